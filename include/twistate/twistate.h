@@ -1,0 +1,9 @@
+// Everything but json.h and checkpoint.h, which bring in nlohmann_json.
+#pragma once
+
+#include "twistate/engine.h"
+#include "twistate/error.h"
+#include "twistate/kernels.h"
+#include "twistate/snapshot.h"
+#include "twistate/state.h"
+#include "twistate/version.h"

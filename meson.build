@@ -1,0 +1,25 @@
+project(
+  'twistate',
+  'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.1',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+
+highway_dep = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
+json_dep = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
+zip_dep = dependency('libzip', required: get_option('zip'), include_type: 'system')
+threads_dep = dependency('threads')
+
+public_includes = include_directories('include')
+private_includes = include_directories('src')
+
+subdir('src')
+subdir('tools')
+if get_option('tests')
+  subdir('tests')
+  subdir('docs/examples')
+endif

@@ -1,0 +1,4 @@
+subdir('cpython')
+subdir('numpy')
+subdir('pytorch')
+subdir('r')

@@ -1,0 +1,5 @@
+library_sources += files(
+  'advance.cc',
+  'engine.cc',
+  'engine_text.cc',
+)

@@ -1,0 +1,115 @@
+#include "kernels/block.h"
+
+#include "kernels/dispatch.h"
+#include "state/recurrence.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/block.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// 624 divides by every lane count up to 16.
+using Tag = hn::CappedTag<std::uint32_t, 16>;
+using Words = hn::Vec<Tag>;
+
+HWY_INLINE Words matrix_where_odd(Words words) {
+#if HWY_TARGET == HWY_AVX2
+  // One shuffle instead of three operations. Highway has no look-up within 128-bit blocks by lane.
+  const __m256 table = _mm256_castsi256_ps(
+      _mm256_set1_epi64x(static_cast<std::int64_t>(std::uint64_t{twist_matrix} << 32)));
+  return Words{_mm256_castps_si256(_mm256_permutevar_ps(table, words.raw))};
+#else
+  const Tag d;
+  return hn::IfThenElseZero(hn::TestBit(words, hn::Set(d, 1U)), hn::Set(d, twist_matrix));
+#endif
+}
+
+HWY_INLINE Words twist(const std::uint32_t* oldest, const std::uint32_t* middle) {
+  const Tag d;
+  const Words second = hn::LoadU(d, oldest + 1);
+  const Words spliced =
+      hn::OrAnd(hn::AndNot(hn::Set(d, top_bit), second), hn::Set(d, top_bit), hn::LoadU(d, oldest));
+  return hn::Xor3(hn::LoadU(d, middle), matrix_where_odd(second), hn::ShiftRight<1>(spliced));
+}
+
+HWY_INLINE Words temper(Words y) {
+  const Tag d;
+  y = hn::Xor(y, hn::ShiftRight<11>(y));
+  y = hn::Xor(y, hn::And(hn::ShiftLeft<7>(y), hn::Set(d, temper_mask_b)));
+  y = hn::Xor(y, hn::And(hn::ShiftLeft<15>(y), hn::Set(d, temper_mask_c)));
+  return hn::Xor(y, hn::ShiftRight<18>(y));
+}
+
+// Twists in place and hands each new vector to `emit(index, vector)`. The first vector is repeated
+// after the block, so the loads that would wrap around need no scalar edge.
+template <class Emit>
+HWY_INLINE void twist_block(std::uint32_t* HWY_RESTRICT block, const Emit& emit) {
+  const Tag d;
+  const std::size_t lanes = hn::Lanes(d);
+  const Words first = twist(block, block + middle_offset);
+  hn::StoreU(first, d, block);
+  hn::StoreU(first, d, block + block_words);
+  emit(0, first);
+  std::size_t i = lanes;
+  for (; i + middle_offset < block_words; i += lanes) {
+    const Words fresh = twist(block + i, block + i + middle_offset);
+    hn::StoreU(fresh, d, block + i);
+    emit(i, fresh);
+  }
+  for (; i < block_words; i += lanes) {
+    const Words fresh = twist(block + i, block + (i + middle_offset - block_words));
+    hn::StoreU(fresh, d, block + i);
+    emit(i, fresh);
+  }
+}
+
+void generate_blocks(std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words,
+                     std::size_t blocks) {
+  for (; blocks > 0; --blocks, words += block_words) {
+    twist_block(block, [words](std::size_t i, Words fresh)
+                           HWY_ATTR { hn::StoreU(temper(fresh), Tag(), words + i); });
+  }
+}
+
+void skip_blocks(std::uint32_t* block, std::size_t blocks) {
+  for (; blocks > 0; --blocks) twist_block(block, [](std::size_t, Words) HWY_ATTR {});
+}
+
+void temper_block(const std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words) {
+  const Tag d;
+  for (std::size_t i = 0; i < block_words; i += hn::Lanes(d)) {
+    hn::StoreU(temper(hn::LoadU(d, block + i)), d, words + i);
+  }
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(generate_blocks);
+HWY_EXPORT(skip_blocks);
+HWY_EXPORT(temper_block);
+
+void generate_blocks(std::uint32_t* block, std::uint32_t* words, std::size_t blocks) {
+  TWISTATE_DISPATCH(generate_blocks)(block, words, blocks);
+}
+
+void skip_blocks(std::uint32_t* block, std::size_t blocks) {
+  TWISTATE_DISPATCH(skip_blocks)(block, blocks);
+}
+
+void temper_block(const std::uint32_t* block, std::uint32_t* words) {
+  TWISTATE_DISPATCH(temper_block)(block, words);
+}
+
+}  // namespace twistate::kernel
+#endif

@@ -1,0 +1,100 @@
+#include "kernels/dispatch.h"
+
+#include <hwy/targets.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "state/fail.h"
+#include "state/names.h"
+#include "twistate/kernels.h"
+
+namespace twistate {
+namespace {
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+class KernelTable {
+ public:
+  KernelTable() {
+    const std::int64_t supported = hwy::SupportedTargets();
+    names_.reserve(64);  // kernels_ holds views of the names
+    // Highway numbers its targets so that lower bits are better.
+    for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) {
+      const std::int64_t target = rest & -rest;
+      hwy::ChosenTarget private_choice;
+      private_choice.Update(target);
+      slots_.push_back(private_choice.GetIndex());
+      names_.push_back(lower_case(hwy::TargetName(target)));
+      kernels_.push_back({names_.back(), (target & (supported | HWY_STATIC_TARGET)) != 0});
+    }
+  }
+
+  [[nodiscard]] std::span<const Kernel> kernels() const { return kernels_; }
+
+  [[nodiscard]] Kernel kernel_in(std::size_t slot) const {
+    std::size_t i = 0;
+    while (slots_[i] != slot) ++i;
+    return kernels_[i];
+  }
+
+  [[nodiscard]] std::size_t best_slot() const {
+    std::size_t i = 0;
+    while (!kernels_[i].supported) ++i;
+    return slots_[i];
+  }
+
+  [[nodiscard]] std::size_t slot_named(std::string_view name, std::string_view origin) const {
+    const std::string wanted = lower_case(name);
+    bool known = false;
+    std::string choices;
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      known = known || kernels_[i].name == wanted;
+      if (!kernels_[i].supported) continue;
+      if (kernels_[i].name == wanted) return slots_[i];
+      choices += concat(choices.empty() ? "" : ", ", kernels_[i].name);
+    }
+    fail(known ? ErrorCode::unsupported : ErrorCode::invalid_argument, origin, "kernel ",
+         quote(name), known ? " does not run on this CPU" : " is unknown", "; choose from ",
+         choices);
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Kernel> kernels_;
+  std::vector<std::size_t> slots_;
+};
+
+const KernelTable& table() {
+  static const KernelTable instance;
+  return instance;
+}
+
+}  // namespace
+
+std::atomic<std::size_t> kernel::chosen_slot{0};
+
+std::size_t kernel::choose_first_slot() {
+  const char* name = std::getenv("TWISTATE_KERNEL");
+  const std::size_t slot = name != nullptr && *name != '\0'
+                               ? table().slot_named(name, "TWISTATE_KERNEL: ")
+                               : table().best_slot();
+  std::size_t earlier = 0;
+  return chosen_slot.compare_exchange_strong(earlier, slot) ? slot : earlier;
+}
+
+std::span<const Kernel> kernels() { return table().kernels(); }
+
+Kernel active_kernel() { return table().kernel_in(kernel::active_slot()); }
+
+void use_kernel(std::string_view name) { kernel::chosen_slot = table().slot_named(name, ""); }
+
+}  // namespace twistate

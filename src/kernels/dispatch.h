@@ -1,0 +1,26 @@
+// Calls a HWY_EXPORTed function on the chosen kernel. Highway's own process-wide choice is left
+// alone, since the host program may be using it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+namespace twistate::kernel {
+
+// The chosen kernel's index in Highway's dispatch tables, or 0 before the first use.
+extern std::atomic<std::size_t> chosen_slot;
+
+// Applies TWISTATE_KERNEL, or else takes the best kernel. Throws if the variable is wrong.
+std::size_t choose_first_slot();
+
+inline std::size_t active_slot() {
+  const std::size_t slot = chosen_slot.load(std::memory_order_relaxed);
+  return slot != 0 ? slot : choose_first_slot();
+}
+
+}  // namespace twistate::kernel
+
+// A build for a single target has tables of one entry.
+#define TWISTATE_DISPATCH(function)                                 \
+  (HWY_DISPATCH_TABLE(function)[::twistate::kernel::active_slot() * \
+                                std::size_t{(HWY_TARGETS & (HWY_TARGETS - 1)) != 0}])

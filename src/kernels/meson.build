@@ -1,0 +1,4 @@
+library_sources += files(
+  'block.cc',
+  'dispatch.cc',
+)

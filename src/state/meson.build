@@ -1,0 +1,1 @@
+library_sources += files('names.cc', 'seed_sequence.cc', 'seeding.cc', 'state.cc', 'window.cc')

@@ -1,0 +1,18 @@
+// Names as text: enumerators by name, and foreign text made safe to print.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace twistate {
+
+// The index of `name` in `names`. Otherwise throws "unknown <what> 'name'; choose from ...".
+std::size_t index_of_name(std::string_view what, std::span<const std::string_view> names,
+                          std::string_view name);
+
+// `text` in single quotes for a message: printable, and cut short if it is long.
+std::string quote(std::string_view text);
+
+}  // namespace twistate

@@ -1,0 +1,110 @@
+#include "twistate/engine.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "support/support.h"
+
+namespace twistate::test {
+namespace {
+
+static_assert(std::uniform_random_bit_generator<Engine>);
+
+// PyTorch's cursor after `drawn` words.
+void check_cursor(const State& state, std::uint64_t drawn) {
+  const auto next = static_cast<int>(drawn == 0 ? 0 : (drawn - 1) % 624 + 1);
+  CHECK(state.next == next);
+  CHECK(state.left == (drawn == 0 ? 1 : 625 - next));
+}
+
+TEST_CASE("fills of 1, 623, 625 and the rest reach the standard's 10,000th word") {
+  on_every_kernel([] {
+    Engine rng;
+    std::vector<std::uint32_t> words(10000);
+    std::span<std::uint32_t> rest(words);
+    for (const std::size_t length : {1, 623, 625, 8751}) {
+      rng.fill(rest.first(length));
+      rest = rest.subspan(length);
+    }
+    CHECK(words.back() == 4123659995U);
+    CHECK(same_fields(rng.snapshot(), engine_after(5489, 10000).snapshot()));
+  });
+}
+
+TEST_CASE("any mix of draws, fills, discards and restores equals std::mt19937") {
+  on_every_kernel([] {
+    std::minstd_rand choose(2024);
+    const std::size_t edges[] = {0, 1, 15, 16, 17, 226, 227, 228, 623, 624, 625, 1247, 1248, 1249};
+    for (std::uint32_t seed = 0; seed < 20; ++seed) {
+      Engine rng(seed);
+      std::mt19937 reference(seed);
+      std::uint64_t drawn = 0;
+      for (int step = 0; step < 100; ++step) {
+        const std::size_t length = choose() % 2 == 0 ? edges[choose() % 14] : choose() % 3000;
+        const std::size_t offset = 1 + choose() % 16;
+        std::vector<std::uint32_t> words(offset + length + 1, 7);
+        std::vector<std::uint32_t> expected = words;
+        std::generate_n(&expected[offset], length, std::ref(reference));
+        switch (choose() % 5) {
+          case 0:
+            std::generate_n(&words[offset], length, std::ref(rng));
+            break;
+          case 1:
+            rng.discard(length);
+            words = expected;
+            break;
+          case 2: {
+            const State saved = rng.snapshot();
+            rng.discard(choose() % 2000);
+            rng.restore(saved);
+            [[fallthrough]];
+          }
+          default:
+            rng.fill({&words[offset], length});
+        }
+        REQUIRE(words == expected);
+        drawn += length;
+        check_cursor(rng.snapshot(), drawn);
+      }
+    }
+  });
+}
+
+template <class Distribution>
+void check_same_values(Distribution ours) {
+  Distribution theirs = ours;
+  Engine rng(7);
+  std::mt19937 reference(7);
+  for (int i = 0; i < 2000; ++i) REQUIRE(ours(rng) == theirs(reference));
+  CHECK(rng() == reference());
+}
+
+TEST_CASE("the standard's distributions and algorithms see std::mt19937") {
+  check_same_values(std::uniform_int_distribution<int>(-5, 1000));
+  check_same_values(std::uniform_int_distribution<std::uint32_t>());
+  check_same_values(std::uniform_int_distribution<std::int64_t>(0, 1'000'000'000'000));
+  check_same_values(std::uniform_real_distribution<double>());
+  check_same_values(std::uniform_real_distribution<float>());
+  check_same_values(std::normal_distribution<double>());
+  check_same_values(std::gamma_distribution<double>(0.5));
+  check_same_values(std::poisson_distribution<int>(40));
+
+  for (const std::size_t size : {100, 70001}) {
+    std::vector<int> ours(size);
+    std::iota(ours.begin(), ours.end(), 0);
+    std::vector<int> theirs = ours;
+    std::shuffle(ours.begin(), ours.end(), Engine(3));
+    std::shuffle(theirs.begin(), theirs.end(), std::mt19937(3));
+    CHECK(ours == theirs);
+  }
+}
+
+TEST_CASE("a fresh engine skips exactly") {
+  Engine rng(1);
+  rng.discard(1);
+  CHECK(rng() == 4282876139U);
+}
+
+}  // namespace
+}  // namespace twistate::test

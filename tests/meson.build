@@ -1,0 +1,37 @@
+doctest_dep = dependency('doctest', include_type: 'system')
+
+# Test code is only lightly optimised, which halves its build time. The library under test is not.
+test_args = ['-O1', '-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
+fixtures_dir = meson.current_source_dir() / 'fixtures'
+test_includes = include_directories('.')
+test_support_dep = declare_dependency(
+  compile_args: test_args,
+  include_directories: test_includes,
+  link_with: static_library(
+    'test_support',
+    'support/support.cc',
+    'support/main.cc',
+    cpp_args: [test_args, '-DTWISTATE_FIXTURES="@0@"'.format(fixtures_dir)],
+    include_directories: [public_includes, test_includes],
+    dependencies: doctest_dep,
+  ),
+  dependencies: [doctest_dep, twistate_internal_dep],
+)
+
+# Each folder adds `name: sources` for its doctest programs.
+unit_tests = {}
+subdir('state')
+subdir('jump')
+subdir('engine')
+subdir('sampling')
+subdir('dialects')
+subdir('formats')
+subdir('checkpoint')
+foreach name, sources : unit_tests
+  program = executable(name + '_test', sources, dependencies: test_support_dep)
+  test(name, program, suite: 'unit', timeout: 900)
+endforeach
+
+if get_option('cli')
+  subdir('cli')
+endif
