@@ -4,6 +4,7 @@
 #include "twistate/engine.h"
 #include "twistate/error.h"
 #include "twistate/kernels.h"
+#include "twistate/numpy.h"
 #include "twistate/snapshot.h"
 #include "twistate/state.h"
 #include "twistate/version.h"

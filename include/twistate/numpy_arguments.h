@@ -1,0 +1,76 @@
+// The parameter types of numpy.h. Arguments convert to them by themselves.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include "twistate/engine.h"
+#include "twistate/export.h"
+
+namespace twistate::numpy {
+
+// The value of any integer type, unchanged, so that a seed or a bound out of range is refused and
+// not wrapped. The bound 2^64 is `Integer::Value{1} << 64`.
+struct Integer {
+  __extension__ using Value = __int128;
+
+  template <std::integral T>
+  requires(sizeof(T) <= sizeof(std::uint64_t)) constexpr Integer(T number) noexcept
+      : value(number) {}
+  template <std::same_as<Value> T>
+  constexpr Integer(T number) noexcept : value(number) {}
+
+  Value value;
+};
+
+// A span, vector or array of bool or of any integer type up to 64 bits, which is the dtype.
+struct IntegerSpan {
+  template <class Range,
+            class T = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
+  requires(std::integral<T> && !std::is_const_v<T> &&
+           sizeof(T) <= sizeof(std::uint64_t)) constexpr IntegerSpan(Range&& range) noexcept
+      : elements(std::data(range)),
+        count(std::size(range)),
+        bits(std::is_same_v<T, bool> ? 1 : 8 * static_cast<int>(sizeof(T))),
+        is_signed(std::is_signed_v<T>) {}
+
+  void* elements;
+  std::size_t count;
+  int bits;  // 1 for bool
+  bool is_signed;
+};
+
+template <class T>
+concept FloatDtype = std::same_as<T, double> || std::same_as<T, float>;
+
+// The `p` of choice: one probability for each index, summing to 1, or nothing for equal ones.
+using Probabilities = std::optional<std::span<const double>>;
+
+namespace detail {
+
+// Draws the index that a shuffle swaps with `last`, the one for `last - 1`, and so on.
+TWISTATE_API void draw_swap_partners(Engine& rng, std::span<std::size_t> partners,
+                                     std::size_t last) noexcept;
+
+template <class Range>
+void shuffle(Engine& rng, Range& items) {
+  const auto first = std::begin(items);
+  using Offset = std::iter_difference_t<decltype(first)>;
+  std::size_t partners[256];
+  for (auto left = static_cast<std::size_t>(std::end(items) - first); left > 1;) {
+    const std::span<std::size_t> batch(partners, std::min(std::size(partners), left - 1));
+    draw_swap_partners(rng, batch, left - 1);
+    for (const std::size_t partner : batch) {
+      std::iter_swap(first + static_cast<Offset>(--left), first + static_cast<Offset>(partner));
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace twistate::numpy
