@@ -1,7 +1,10 @@
 // A State together with what a dialect keeps beside it.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "twistate/export.h"
@@ -22,6 +25,9 @@ struct Snapshot {
   std::optional<float> spare_normal_float32{};     // pytorch
   SampleKind sample_kind = SampleKind::rejection;  // r
 };
+
+// Snapshots by name, as a file or a checkpoint holds them.
+using Streams = std::map<std::string, Snapshot, std::less<>>;
 
 // Throws Error (invalid_state) if the state is invalid, a spare normal is not finite, or an extra
 // is set that the dialect does not have.

@@ -3,6 +3,8 @@
 
 #include "twistate/engine.h"
 #include "twistate/error.h"
+#include "twistate/files.h"
+#include "twistate/formats.h"
 #include "twistate/kernels.h"
 #include "twistate/numpy.h"
 #include "twistate/snapshot.h"

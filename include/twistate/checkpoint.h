@@ -1,0 +1,37 @@
+// Named streams and your own data, saved as one file so that they can never be out of step.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "twistate/export.h"
+#include "twistate/files.h"
+#include "twistate/json.h"
+#include "twistate/snapshot.h"
+
+namespace twistate {
+
+struct TWISTATE_API Checkpoint {
+  Streams streams{};
+  nlohmann::json user{};
+
+  // Throws Error (not_found), listing the streams, if there is none of that name.
+  [[nodiscard]] const Snapshot& stream(std::string_view name) const;
+};
+
+// Writing refuses what JSON cannot bring back: NaN, infinity or binary values in `user`, and text
+// that is not UTF-8. Stream names must not be empty. Saves are atomic, as with AtomicFile.
+TWISTATE_API void save(const std::string& path, const Checkpoint& checkpoint);
+[[nodiscard]] TWISTATE_API std::string encode(const Checkpoint& checkpoint);
+
+// Any format that load reads; `user` is null unless it is a JSON checkpoint.
+[[nodiscard]] TWISTATE_API Checkpoint load_checkpoint(const std::string& path,
+                                                      const LoadOptions& options = {});
+[[nodiscard]] TWISTATE_API Checkpoint decode_checkpoint(std::string_view bytes,
+                                                        const LoadOptions& options = {});
+
+TWISTATE_API void to_json(nlohmann::json& json, const Checkpoint& checkpoint);
+TWISTATE_API void from_json(const nlohmann::json& json, Checkpoint& checkpoint);
+
+}  // namespace twistate

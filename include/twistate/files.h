@@ -1,0 +1,56 @@
+// Snapshots to and from files. Every Error and warning names the file.
+// A std::filesystem::path converts to the `path` parameters by itself.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "twistate/export.h"
+#include "twistate/formats.h"
+#include "twistate/snapshot.h"
+
+namespace twistate {
+
+// As decode. Reads only the parts that it needs of a torch.save file; pipes and /dev/stdin work.
+// A missing file is Error (not_found).
+[[nodiscard]] TWISTATE_API Contents load(const std::string& path, const LoadOptions& options = {});
+
+// The stream with that name or, if `stream` is empty, the file's only one.
+[[nodiscard]] TWISTATE_API Snapshot load_snapshot(const std::string& path,
+                                                  std::string_view stream = {},
+                                                  const LoadOptions& options = {});
+
+// As encode, through an AtomicFile.
+TWISTATE_API void save(const std::string& path, const State& state,
+                       const SaveOptions& options = {});
+TWISTATE_API void save(const std::string& path, const Snapshot& snapshot,
+                       const SaveOptions& options = {});
+TWISTATE_API void save(const std::string& path, const Contents& contents,
+                       const SaveOptions& options = {});
+
+// Replaces a file whole or not at all, whenever the process is killed and however many write at
+// once. The bytes go to a temporary file in the same folder, which commit() flushes to the disk and
+// renames. The old file's permissions are kept and symbolic links are followed.
+//
+// Pipes, devices and /dev/stdout cannot be replaced, so they are written as the bytes arrive.
+class TWISTATE_API AtomicFile {
+ public:
+  // Throws Error (io) at once if the file or its folder cannot be written.
+  explicit AtomicFile(const std::string& path);
+  // Without a commit, leaves the old file as it was.
+  ~AtomicFile();
+
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  // Buffered. Both throw Error (io), after which the file is abandoned and further calls throw.
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
+
+}  // namespace twistate
