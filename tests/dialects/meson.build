@@ -1,0 +1,1 @@
+transcript = files('transcript.cc')

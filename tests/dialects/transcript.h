@@ -1,0 +1,101 @@
+// Replays the calls that a real peer made. tools/record/transcript.py describes the format.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "twistate/snapshot.h"
+
+namespace twistate::test {
+
+// The arguments of one call. Asking for the wrong type fails the test.
+struct Arguments {
+  std::vector<std::string> tokens;
+
+  [[nodiscard]] bool is_none(std::size_t i) const { return tokens.at(i) == "none"; }
+  [[nodiscard]] bool is_negative(std::size_t i) const { return tokens.at(i)[0] == '-'; }
+  [[nodiscard]] const std::string& text(std::size_t i) const { return tokens.at(i); }
+  [[nodiscard]] bool flag(std::size_t i) const { return integer(i) != 0; }
+  [[nodiscard]] std::int64_t integer(std::size_t i) const;
+  [[nodiscard]] std::uint64_t natural(std::size_t i) const;
+  [[nodiscard]] double real(std::size_t i) const;
+  [[nodiscard]] std::string bytes(std::size_t i) const;
+  [[nodiscard]] std::vector<std::int64_t> integers(std::size_t i) const;
+  [[nodiscard]] std::vector<std::uint32_t> words(std::size_t i) const;
+  [[nodiscard]] std::vector<double> reals(std::size_t i) const;
+};
+
+// What a call gave: reals as the bits of a double, integers modulo 2^64.
+struct Values {
+  Values() = default;
+
+  template <class T>
+  Values(const std::vector<T>& values) {
+    bits.reserve(values.size());
+    for (const T value : values) {
+      if constexpr (std::is_floating_point_v<T>) {
+        bits.push_back(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
+      } else {
+        bits.push_back(static_cast<std::uint64_t>(value));
+      }
+    }
+  }
+
+  std::vector<std::uint64_t> bits;
+};
+
+// The values of a bulk call, `fill(std::vector<T>&)`.
+template <class T, class Fill>
+Values filled(std::size_t count, const Fill& fill) {
+  std::vector<T> values(count);
+  fill(values);
+  return values;
+}
+
+// The values of `count` scalar calls.
+template <class Draw>
+Values repeated(std::size_t count, const Draw& draw) {
+  std::vector<decltype(draw())> values;
+  for (std::size_t i = 0; i < count; ++i) values.push_back(draw());
+  return values;
+}
+
+template <class Generator>
+using Calls = std::map<std::string, Values (*)(Generator&, const Arguments&)>;
+
+// A generator with its type erased.
+struct Subject {
+  std::function<void()> reset;
+  std::function<Snapshot()> snapshot;
+  std::function<void(const Snapshot&)> restore;
+  std::function<Values(const std::string&, const Arguments&)> call;
+};
+
+void replay_subject(const std::string& name, const Subject& subject,
+                    const std::set<std::string>& libm_calls);
+
+// Replays NAME.txt on every kernel, from tests/fixtures/dialects or else from the folder that
+// TWISTATE_TRANSCRIPTS names. Name the test case "transcript NAME".
+//
+// The real values of `libm_calls` get a tolerance if this libm is not the recording's.
+template <class Generator>
+void replay(const std::string& name, const Generator& initial, const Calls<Generator>& calls,
+            const std::set<std::string>& libm_calls = {}) {
+  Generator generator = initial;
+  replay_subject(name,
+                 {[&] { generator = initial; }, [&] { return generator.snapshot(); },
+                  [&](const Snapshot& snapshot) { generator.restore(snapshot); },
+                  [&](const std::string& call, const Arguments& arguments) {
+                    return calls.at(call)(generator, arguments);
+                  }},
+                 libm_calls);
+}
+
+}  // namespace twistate::test
