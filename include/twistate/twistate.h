@@ -1,12 +1,15 @@
 // Everything but json.h and checkpoint.h, which bring in nlohmann_json.
 #pragma once
 
+#include "twistate/batches.h"
+#include "twistate/crop.h"
 #include "twistate/engine.h"
 #include "twistate/error.h"
 #include "twistate/files.h"
 #include "twistate/formats.h"
 #include "twistate/kernels.h"
 #include "twistate/numpy.h"
+#include "twistate/r.h"
 #include "twistate/snapshot.h"
 #include "twistate/state.h"
 #include "twistate/version.h"
