@@ -57,4 +57,17 @@ void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
   }
 }
 
+// For rejection samplers. Every value needs at least one attempt, so drawing as many attempts as
+// there are values missing never draws a word too many. `keep(words, attempts, done)` returns how
+// many values it added.
+template <std::size_t WordsPerAttempt, class Keep>
+void draw_until_full(Engine& rng, std::size_t count, const Keep& keep) {
+  for (std::size_t done = 0; done < count;) {
+    draw_in_chunks<WordsPerAttempt>(
+        rng, count - done, [&](const std::uint32_t* words, std::size_t, std::size_t attempts) {
+          done += keep(words, attempts, done);
+        });
+  }
+}
+
 }  // namespace twistate

@@ -1,4 +1,5 @@
 library_sources += files(
   'block.cc',
   'dispatch.cc',
+  'uniform.cc',
 )

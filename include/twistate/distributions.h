@@ -1,0 +1,125 @@
+// twistate's own samplers. They give the same bits on every CPU, kernel, compiler and thread count,
+// in every release, and the engine is their whole state: a fill equals any split into shorter fills
+// and single draws. docs/sampling.md has the formulas.
+//
+// A bad parameter (NaN, infinite, out of range, or so large that a value could overflow) throws
+// Error before any word is drawn.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "twistate/engine.h"
+#include "twistate/export.h"
+#include "twistate/threads.h"
+
+namespace twistate {
+
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+template <class T>
+concept Integer = std::same_as<T, int> || std::same_as<T, long> || std::same_as<T, long long> ||
+    std::same_as<T, unsigned> || std::same_as<T, unsigned long> ||
+    std::same_as<T, unsigned long long>;
+
+// Engine::fill, on several threads.
+TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
+
+// Samplers of fixed cost: one word for a float, two for a double.
+
+// Uniform on [low, high).
+template <Real T = double>
+TWISTATE_API T uniform(Engine& rng, T low = 0, T high = 1);
+TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
+                               Threads threads = {});
+TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double high = 1,
+                               Threads threads = {});
+
+// Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
+template <Real T = double>
+TWISTATE_API T normal(Engine& rng, T mean = 0, T stddev = 1);
+TWISTATE_API void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
+                              Threads threads = {});
+TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 0,
+                              double stddev = 1, Threads threads = {});
+
+// Exponential with mean 1 / rate.
+template <Real T = double>
+TWISTATE_API T exponential(Engine& rng, T rate = 1);
+TWISTATE_API void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
+                                   Threads threads = {});
+TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double rate = 1,
+                                   Threads threads = {});
+
+// On [low, high), with a uniform logarithm. `low` must be positive.
+template <Real T>
+TWISTATE_API T log_uniform(Engine& rng, T low, T high);
+TWISTATE_API void fill_log_uniform(Engine& rng, std::span<float> out, float low, float high,
+                                   Threads threads = {});
+TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double low, double high,
+                                   Threads threads = {});
+
+// True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
+// float, 2^-64 for a double.
+template <Real T>
+TWISTATE_API bool bernoulli(Engine& rng, T p);
+template <Real T>
+TWISTATE_API void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p,
+                                 Threads threads = {});
+template <Real T>
+TWISTATE_API void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {});
+
+// Samplers whose cost varies. They accept a thread count and run on one thread.
+
+// Uniform on low..high-1, without bias. The values depend on the range, not on the type.
+template <Integer T>
+TWISTATE_API T integer(Engine& rng, std::type_identity_t<T> low, T high);
+TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
+                                std::int32_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                                std::uint32_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine& rng, std::span<std::int64_t> out, std::int64_t low,
+                                std::int64_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                                std::uint64_t high, Threads threads = {});
+
+// The same on low..high, which can be the whole range of the type.
+template <Integer T>
+TWISTATE_API T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high);
+TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
+                                          std::int32_t low, std::int32_t high,
+                                          Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint32_t> out,
+                                          std::uint32_t low, std::uint32_t high,
+                                          Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int64_t> out,
+                                          std::int64_t low, std::int64_t high,
+                                          Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint64_t> out,
+                                          std::uint64_t low, std::uint64_t high,
+                                          Threads threads = {});
+
+// Gamma with mean shape * scale. Both must be positive.
+TWISTATE_API double gamma(Engine& rng, double shape, double scale = 1);
+TWISTATE_API void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale = 1,
+                             Threads threads = {});
+
+// Beta on [0, 1] with mean a / (a + b). Both must be positive.
+TWISTATE_API double beta(Engine& rng, double a, double b);
+TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double b,
+                            Threads threads = {});
+
+// Poisson, for a mean from 0 to 2^52.
+TWISTATE_API std::int64_t poisson(Engine& rng, double mean);
+TWISTATE_API void fill_poisson(Engine& rng, std::span<std::int64_t> out, double mean,
+                               Threads threads = {});
+
+// Successes in up to 2^52 trials of probability p.
+TWISTATE_API std::int64_t binomial(Engine& rng, std::int64_t trials, double p);
+TWISTATE_API void fill_binomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
+                                double p, Threads threads = {});
+
+}  // namespace twistate

@@ -1,0 +1,60 @@
+// Shuffles and choices, with the same promise as distributions.h: the same results everywhere.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <vector>
+
+#include "twistate/distributions.h"
+#include "twistate/engine.h"
+#include "twistate/export.h"
+#include "twistate/threads.h"
+
+namespace twistate {
+
+// Shuffles any random-access range. For i from 0, item i is swapped with integer(rng, i, size).
+template <class Range>
+requires std::random_access_iterator<decltype(std::begin(std::declval<Range&>()))>
+void shuffle(Engine& rng, Range&& items) {
+  const auto first = std::begin(items);
+  const auto size = static_cast<std::int64_t>(std::end(items) - first);
+  for (std::int64_t i = 0; i + 1 < size; ++i) {
+    std::ranges::iter_swap(first + i, first + integer(rng, i, size));
+  }
+}
+
+// A shuffle of 0..out.size()-1.
+TWISTATE_API void fill_permutation(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
+TWISTATE_API void fill_permutation(Engine& rng, std::span<std::uint64_t> out, Threads threads = {});
+
+// out.size() different values below `population`, in random order: the start of what
+// fill_permutation would give. Needs memory in proportion to out.size() alone.
+TWISTATE_API void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out,
+                                           std::uint64_t population, Threads threads = {});
+
+// Weights prepared for choice() in constant time. It never changes, so threads may share one.
+class TWISTATE_API WeightTable {
+ public:
+  // The weights must be finite, not negative and not all zero. They need not add up to 1.
+  explicit WeightTable(std::span<const double> weights);
+
+  [[nodiscard]] std::size_t size() const noexcept { return columns_.size(); }
+
+ private:
+  friend struct WeightTableAccess;
+
+  struct Column {
+    double own_share;
+    std::uint64_t alias;
+  };
+  std::vector<Column> columns_;
+};
+
+// An index, with probability in proportion to its weight. A zero weight is never chosen.
+TWISTATE_API std::uint64_t choice(Engine& rng, const WeightTable& table);
+TWISTATE_API void fill_choice(Engine& rng, std::span<std::uint64_t> out, const WeightTable& table,
+                              Threads threads = {});
+
+}  // namespace twistate

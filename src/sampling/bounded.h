@@ -1,0 +1,35 @@
+// Unbiased integers by Lemire's multiply-and-reject method (ACM TOMACS 29(1), 2019).
+//
+// An attempt takes one word if `largest` fits in 32 bits and two otherwise; `largest == 0` takes
+// none. NumPy's Generator.integers draws the same way.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "engine/words.h"
+#include "twistate/engine.h"
+
+namespace twistate {
+
+std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept;
+
+// Uniform on 0..largest.
+inline std::uint64_t draw_up_to(Engine& rng, std::uint64_t largest) noexcept {
+  if (largest == 0) return 0;
+  if (largest >= Engine::max()) return draw_up_to_wide(rng, largest);
+  const auto range = static_cast<std::uint32_t>(largest + 1);
+  for (;;) {
+    const std::uint64_t product = std::uint64_t{rng()} * range;
+    const auto low = static_cast<std::uint32_t>(product);
+    if (low >= range || low >= (0U - range) % range) return product >> 32;
+  }
+}
+
+// Sets each value to offset + draw_up_to(rng, largest), wrapping around.
+void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
+                std::uint32_t largest) noexcept;
+void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
+                std::uint64_t largest) noexcept;
+
+}  // namespace twistate
