@@ -2,15 +2,18 @@
 #pragma once
 
 #include "twistate/batches.h"
+#include "twistate/cpython.h"
 #include "twistate/crop.h"
 #include "twistate/distributions.h"
 #include "twistate/engine.h"
 #include "twistate/error.h"
 #include "twistate/files.h"
 #include "twistate/formats.h"
+#include "twistate/integer.h"
 #include "twistate/kernels.h"
 #include "twistate/log_transform.h"
 #include "twistate/numpy.h"
+#include "twistate/pytorch.h"
 #include "twistate/r.h"
 #include "twistate/shuffle.h"
 #include "twistate/snapshot.h"
