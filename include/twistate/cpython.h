@@ -14,9 +14,9 @@
 #include <string_view>
 #include <vector>
 
+#include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/integer.h"
 #include "twistate/snapshot.h"
 
 namespace twistate::cpython {
@@ -35,7 +35,7 @@ concept Sequence = requires(T& items) {
 class TWISTATE_API Random {
  public:
   // The sign is ignored, as in CPython. snapshot() records the absolute value if it fits.
-  explicit Random(Integer seed);
+  explicit Random(AnyInteger seed);
   explicit Random(const Snapshot& snapshot) { restore(snapshot); }
 
   // An integer seed of any size: an optional sign, then decimal digits, or "0x" and hexadecimal.
@@ -48,7 +48,7 @@ class TWISTATE_API Random {
   [[nodiscard]] static Random from_float(double seed);
 
   // Also forgets the spare normal. For the other kinds of seed, assign a new Random.
-  void seed(Integer seed);
+  void seed(AnyInteger seed);
 
   // restore() takes a snapshot of any dialect, unless it has an extra other than a spare normal.
   [[nodiscard]] Snapshot snapshot() const;
@@ -62,27 +62,29 @@ class TWISTATE_API Random {
   double uniform(double a, double b);
 
   // One word for every 32 bits or part of them. `k` must be in 0..64.
-  void getrandbits(std::span<std::uint64_t> out, Integer k);
-  std::uint64_t getrandbits(Integer k);
+  void getrandbits(std::span<std::uint64_t> out, AnyInteger k);
+  std::uint64_t getrandbits(AnyInteger k);
 
   // getrandbits(k) for any k, as 32-bit digits, lowest first.
-  std::vector<std::uint32_t> getrandbits_digits(Integer k);
+  std::vector<std::uint32_t> getrandbits_digits(AnyInteger k);
 
   // randbytes(out.size()).
   void randbytes(std::span<std::uint8_t> out);
 
   // A member of range(start, stop, step), all of which must fit the result's type.
-  void randrange(std::span<std::int64_t> out, Integer start, Integer stop, Integer step = 1);
-  void randrange(std::span<std::uint64_t> out, Integer start, Integer stop, Integer step = 1);
-  void randrange(std::span<std::int64_t> out, Integer stop) { randrange(out, 0, stop); }
-  void randrange(std::span<std::uint64_t> out, Integer stop) { randrange(out, 0, stop); }
-  std::int64_t randrange(Integer start, Integer stop, Integer step = 1);
-  std::int64_t randrange(Integer stop) { return randrange(0, stop); }
+  void randrange(std::span<std::int64_t> out, AnyInteger start, AnyInteger stop,
+                 AnyInteger step = 1);
+  void randrange(std::span<std::uint64_t> out, AnyInteger start, AnyInteger stop,
+                 AnyInteger step = 1);
+  void randrange(std::span<std::int64_t> out, AnyInteger stop) { randrange(out, 0, stop); }
+  void randrange(std::span<std::uint64_t> out, AnyInteger stop) { randrange(out, 0, stop); }
+  std::int64_t randrange(AnyInteger start, AnyInteger stop, AnyInteger step = 1);
+  std::int64_t randrange(AnyInteger stop) { return randrange(0, stop); }
 
   // On [a, b], both ends included.
-  void randint(std::span<std::int64_t> out, Integer a, Integer b);
-  void randint(std::span<std::uint64_t> out, Integer a, Integer b);
-  std::int64_t randint(Integer a, Integer b);
+  void randint(std::span<std::int64_t> out, AnyInteger a, AnyInteger b);
+  void randint(std::span<std::uint64_t> out, AnyInteger a, AnyInteger b);
+  std::int64_t randint(AnyInteger a, AnyInteger b);
 
   // A copy of one member. `seq` must not be empty.
   template <Sequence Items>
@@ -103,7 +105,7 @@ class TWISTATE_API Random {
   }
 
   // sample(range(n), k=out.size()), and the same from any population.
-  void sample(std::span<std::int64_t> out, Integer n);
+  void sample(std::span<std::int64_t> out, AnyInteger n);
   template <Sequence Out, Sequence Items>
   void sample(Out&& out, const Items& population) {
     std::vector<std::int64_t> indices(std::size(out));
@@ -113,7 +115,7 @@ class TWISTATE_API Random {
 
   // choices(range(n), weights, cum_weights=cum_weights, k=out.size()), and the same from any
   // population. Two words each.
-  void choices(std::span<std::int64_t> out, Integer n, Weights weights = {},
+  void choices(std::span<std::int64_t> out, AnyInteger n, Weights weights = {},
                Weights cum_weights = {});
   template <Sequence Out, Sequence Items>
   void choices(Out&& out, const Items& population, Weights weights = {}, Weights cum_weights = {}) {

@@ -11,9 +11,9 @@
 #include <optional>
 #include <span>
 
+#include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/integer.h"
 #include "twistate/snapshot.h"
 
 namespace twistate::pytorch {
@@ -26,11 +26,11 @@ enum class CpuCapability { avx2, default_ };
 class TWISTATE_API Generator {
  public:
   // `seed` must be in -2^63..2^64 - 1. Only its low 32 bits choose the stream.
-  explicit Generator(Integer seed, CpuCapability capability = CpuCapability::avx2);
+  explicit Generator(AnyInteger seed, CpuCapability capability = CpuCapability::avx2);
   explicit Generator(const Snapshot& snapshot, CpuCapability capability = CpuCapability::avx2);
 
   // Also forgets the spare normals.
-  void manual_seed(Integer seed);
+  void manual_seed(AnyInteger seed);
   [[nodiscard]] std::uint64_t initial_seed() const noexcept { return engine_.snapshot().seed; }
 
   // restore() takes a snapshot of any dialect, unless it has R's old sample kind. Like PyTorch's
@@ -68,12 +68,12 @@ class TWISTATE_API Generator {
   void normal_(std::span<double> out, double mean = 0, double std = 1);
 
   // On [low, high), or [0, high). One word each if the range is below 2^28, else two.
-  void randint(std::span<std::int64_t> out, Integer low, Integer high);
-  void randint(std::span<std::int32_t> out, Integer low, Integer high);
-  void randint(std::span<std::int64_t> out, Integer high) { randint(out, 0, high); }
-  void randint(std::span<std::int32_t> out, Integer high) { randint(out, 0, high); }
-  std::int64_t randint(Integer low, Integer high);
-  std::int64_t randint(Integer high) { return randint(0, high); }
+  void randint(std::span<std::int64_t> out, AnyInteger low, AnyInteger high);
+  void randint(std::span<std::int32_t> out, AnyInteger low, AnyInteger high);
+  void randint(std::span<std::int64_t> out, AnyInteger high) { randint(out, 0, high); }
+  void randint(std::span<std::int32_t> out, AnyInteger high) { randint(out, 0, high); }
+  std::int64_t randint(AnyInteger low, AnyInteger high);
+  std::int64_t randint(AnyInteger high) { return randint(0, high); }
 
   // From 0 to the dtype's maximum, as DataLoader draws its seeds. Two words for an int64, one for
   // an int32.

@@ -1,6 +1,7 @@
 // Everything but json.h and checkpoint.h, which bring in nlohmann_json.
 #pragma once
 
+#include "twistate/any_integer.h"
 #include "twistate/batches.h"
 #include "twistate/cpython.h"
 #include "twistate/crop.h"
@@ -9,7 +10,6 @@
 #include "twistate/error.h"
 #include "twistate/files.h"
 #include "twistate/formats.h"
-#include "twistate/integer.h"
 #include "twistate/kernels.h"
 #include "twistate/log_transform.h"
 #include "twistate/numpy.h"

@@ -7,15 +7,15 @@
 namespace twistate {
 
 // The value of any integer type, unchanged, so that a seed or a bound out of range is refused and
-// not wrapped. The bound 2^64 is `Integer::Value{1} << 64`.
-struct Integer {
+// not wrapped. The bound 2^64 is `AnyInteger::Value{1} << 64`.
+struct AnyInteger {
   __extension__ using Value = __int128;
 
   template <std::integral T>
-  requires(sizeof(T) <= sizeof(std::uint64_t)) constexpr Integer(T number) noexcept
+  requires(sizeof(T) <= sizeof(std::uint64_t)) constexpr AnyInteger(T number) noexcept
       : value(number) {}
   template <std::same_as<Value> T>
-  constexpr Integer(T number) noexcept : value(number) {}
+  constexpr AnyInteger(T number) noexcept : value(number) {}
 
   Value value;
 };
