@@ -1,1 +1,2 @@
 library_sources += files('pytorch.cc')
+library_sources += files('python_forms.cc', 'python_states.cc', 'python_value.cc')
