@@ -26,7 +26,7 @@ namespace twistate::numpy {
 class TWISTATE_API SeedSequence {
  public:
   // `entropy` must not be negative.
-  explicit SeedSequence(Integer entropy);
+  explicit SeedSequence(AnyInteger entropy);
 
   // Entropy of any size, as decimal digits or as hexadecimal ones after "0x".
   [[nodiscard]] static SeedSequence from_digits(std::string_view entropy);
@@ -43,7 +43,7 @@ class TWISTATE_API SeedSequence {
                                             std::uint32_t n_children_spawned = 0) const;
 
   // The next `n_children` children. Each call continues where the last one stopped.
-  [[nodiscard]] std::vector<SeedSequence> spawn(std::size_t n_children);
+  [[nodiscard]] std::vector<SeedSequence> spawn(AnyInteger n_children);
 
   void generate_state(std::span<std::uint32_t> out) const;
   void generate_state(std::span<std::uint64_t> out) const;
@@ -69,14 +69,14 @@ class TWISTATE_API SeedSequence {
 class TWISTATE_API RandomState {
  public:
   // `seed` must be in 0..2^32 - 1.
-  explicit RandomState(Integer seed);
+  explicit RandomState(AnyInteger seed);
   explicit RandomState(const Snapshot& snapshot) { restore(snapshot); }
 
   // RandomState([a, b, ...]). The key must not be empty, and {7} is not the seed 7.
   [[nodiscard]] static RandomState from_key(std::span<const std::uint32_t> key);
 
   // Also forgets the spare normal.
-  void seed(Integer seed);
+  void seed(AnyInteger seed);
 
   // restore() takes a snapshot of any dialect, unless it has an extra other than a spare normal.
   [[nodiscard]] Snapshot snapshot() const;
@@ -100,16 +100,16 @@ class TWISTATE_API RandomState {
 
   // On [low, high), or [0, high). Types under 32 bits share words within one call, so for them
   // two calls differ from one call of twice the size.
-  void randint(IntegerSpan out, Integer low, Integer high);
-  void randint(IntegerSpan out, Integer high) { randint(out, 0, high); }
+  void randint(IntegerSpan out, AnyInteger low, AnyInteger high);
+  void randint(IntegerSpan out, AnyInteger high) { randint(out, 0, high); }
   template <std::integral Dtype = std::int64_t>
-  Dtype randint(Integer low, Integer high) {
+  Dtype randint(AnyInteger low, AnyInteger high) {
     Dtype value{};
     randint(std::span(&value, 1), low, high);
     return value;
   }
   template <std::integral Dtype = std::int64_t>
-  Dtype randint(Integer high) {
+  Dtype randint(AnyInteger high) {
     return randint<Dtype>(0, high);
   }
 
@@ -123,8 +123,8 @@ class TWISTATE_API RandomState {
   void permutation(std::span<std::int64_t> out);
 
   // Indices on [0, a). NumPy's choice from an array takes the elements at these indices.
-  void choice(std::span<std::int64_t> out, Integer a, bool replace = true, Probabilities p = {});
-  std::int64_t choice(Integer a, bool replace = true, Probabilities p = {});
+  void choice(std::span<std::int64_t> out, AnyInteger a, bool replace = true, Probabilities p = {});
+  std::int64_t choice(AnyInteger a, bool replace = true, Probabilities p = {});
 
   // libm, from here on.
   void standard_exponential(std::span<double> out);
@@ -143,8 +143,8 @@ class TWISTATE_API RandomState {
   void poisson(std::span<std::int64_t> out, double lam = 1);
   std::int64_t poisson(double lam = 1);
 
-  void binomial(std::span<std::int64_t> out, Integer n, double p);
-  std::int64_t binomial(Integer n, double p);
+  void binomial(std::span<std::int64_t> out, AnyInteger n, double p);
+  std::int64_t binomial(AnyInteger n, double p);
 
  private:
   Engine engine_;
@@ -159,7 +159,7 @@ enum class ExponentialMethod { zig, inv };
 class TWISTATE_API Generator {
  public:
   // `seed` must not be negative. SeedSequence takes larger seeds, and lists.
-  explicit Generator(Integer seed) : Generator(SeedSequence(seed)) {}
+  explicit Generator(AnyInteger seed) : Generator(SeedSequence(seed)) {}
   explicit Generator(SeedSequence seed_seq);
   explicit Generator(const Snapshot& snapshot) { restore(snapshot); }
 
@@ -173,7 +173,7 @@ class TWISTATE_API Generator {
   [[nodiscard]] const std::optional<SeedSequence>& seed_seq() const noexcept { return seed_seq_; }
 
   // Generators seeded by the seed sequence's next children. Throws if there is no seed sequence.
-  [[nodiscard]] std::vector<Generator> spawn(std::size_t n_children);
+  [[nodiscard]] std::vector<Generator> spawn(AnyInteger n_children);
 
   // Generator(bit_generator.jumped(jumps)). See numpy::jumped.
   [[nodiscard]] Generator jumped(std::int64_t jumps = 1) const;
@@ -206,16 +206,16 @@ class TWISTATE_API Generator {
 
   // On [low, high), or [0, high); with `endpoint`, high is included. Types under 32 bits share
   // words within one call, so for them two calls differ from one call of twice the size.
-  void integers(IntegerSpan out, Integer low, Integer high, bool endpoint = false);
-  void integers(IntegerSpan out, Integer high) { integers(out, 0, high); }
+  void integers(IntegerSpan out, AnyInteger low, AnyInteger high, bool endpoint = false);
+  void integers(IntegerSpan out, AnyInteger high) { integers(out, 0, high); }
   template <std::integral Dtype = std::int64_t>
-  Dtype integers(Integer low, Integer high, bool endpoint = false) {
+  Dtype integers(AnyInteger low, AnyInteger high, bool endpoint = false) {
     Dtype value{};
     integers(std::span(&value, 1), low, high, endpoint);
     return value;
   }
   template <std::integral Dtype = std::int64_t>
-  Dtype integers(Integer high) {
+  Dtype integers(AnyInteger high) {
     return integers<Dtype>(0, high);
   }
 
@@ -230,9 +230,9 @@ class TWISTATE_API Generator {
 
   // Indices on [0, a). NumPy's choice from an array takes the elements at these indices.
   // `shuffle` matters only without replacement and without p.
-  void choice(std::span<std::int64_t> out, Integer a, bool replace = true, Probabilities p = {},
+  void choice(std::span<std::int64_t> out, AnyInteger a, bool replace = true, Probabilities p = {},
               bool shuffle = true);
-  std::int64_t choice(Integer a, bool replace = true, Probabilities p = {});
+  std::int64_t choice(AnyInteger a, bool replace = true, Probabilities p = {});
 
   // libm, from here on.
   void standard_exponential(std::span<double> out,
@@ -265,8 +265,8 @@ class TWISTATE_API Generator {
   void poisson(std::span<std::int64_t> out, double lam = 1);
   std::int64_t poisson(double lam = 1);
 
-  void binomial(std::span<std::int64_t> out, Integer n, double p);
-  std::int64_t binomial(Integer n, double p);
+  void binomial(std::span<std::int64_t> out, AnyInteger n, double p);
+  std::int64_t binomial(AnyInteger n, double p);
 
  private:
   Engine engine_;

@@ -10,24 +10,11 @@
 #include <span>
 #include <type_traits>
 
+#include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 
 namespace twistate::numpy {
-
-// The value of any integer type, unchanged, so that a seed or a bound out of range is refused and
-// not wrapped. The bound 2^64 is `Integer::Value{1} << 64`.
-struct Integer {
-  __extension__ using Value = __int128;
-
-  template <std::integral T>
-  requires(sizeof(T) <= sizeof(std::uint64_t)) constexpr Integer(T number) noexcept
-      : value(number) {}
-  template <std::same_as<Value> T>
-  constexpr Integer(T number) noexcept : value(number) {}
-
-  Value value;
-};
 
 // A span, vector or array of bool or of any integer type up to 64 bits, which is the dtype.
 struct IntegerSpan {

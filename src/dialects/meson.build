@@ -1,3 +1,4 @@
+library_sources += files('digits.cc')
 subdir('cpython')
 subdir('numpy')
 subdir('pytorch')

@@ -1,0 +1,105 @@
+// Gamma and beta variates. RandomState and Generator share the methods, but feed them different
+// normals and exponentials: a Source has uniform(), normal() and exponential().
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "dialects/numpy/checks.h"
+
+namespace twistate::numpy {
+
+template <class Real>
+class Gamma {
+ public:
+  explicit Gamma(Real shape)
+      : shape_(shape), center_(shape - Real{1} / 3), spread_(1 / std::sqrt(9 * center_)) {}
+
+  template <class Source>
+  Real operator()(Source& source) const {
+    if (shape_ == 0) return 0;
+    if (shape_ == 1) return source.exponential();
+    return shape_ < 1 ? draw_below_one(source) : draw_above_one(source);
+  }
+
+ private:
+  // Rejection from a power law near zero that is joined to an exponential tail.
+  template <class Source>
+  Real draw_below_one(Source& source) const {
+    for (;;) {
+      const Real u = source.uniform();
+      Real limit = source.exponential();
+      Real base = u;
+      if (u > 1 - shape_) {
+        const Real tail = -std::log((1 - u) / shape_);
+        base = 1 - shape_ + shape_ * tail;
+        limit += tail;
+      }
+      const Real x = std::pow(base, 1 / shape_);
+      if (x <= limit) return x;
+    }
+  }
+
+  // Marsaglia and Tsang, ACM TOMS 26(3), 2000. A NaN shape ends here, by the first test.
+  template <class Source>
+  Real draw_above_one(Source& source) const {
+    for (;;) {
+      const Real z = source.normal();
+      const Real root = 1 + spread_ * z;
+      if (root <= 0) continue;
+      const Real cube = root * root * root;
+      const Real u = source.uniform();
+      if (u < 1 - static_cast<Real>(0.0331) * (z * z) * (z * z) ||
+          std::log(u) < z / 2 * z + center_ * (1 - cube + std::log(cube))) {
+        return center_ * cube;
+      }
+    }
+  }
+
+  Real shape_;
+  Real center_;
+  Real spread_;
+};
+
+template <class Real, class Source>
+void fill_gammas(Source source, std::span<Real> out, Real shape, Real scale) {
+  require_non_negative("shape", shape);
+  require_non_negative("scale", scale);
+  const Gamma gamma(shape);
+  for (Real& value : out) value = scale * gamma(source);
+}
+
+// A Source also has johnk_beta(a, b), for when neither parameter exceeds 1.
+template <class Source>
+void fill_betas(Source source, std::span<double> out, double a, double b) {
+  require_positive("a", a);
+  require_positive("b", b);
+  if (a <= 1 && b <= 1) {
+    for (double& value : out) value = source.johnk_beta(a, b);
+    return;
+  }
+  const Gamma gamma_a(a);
+  const Gamma gamma_b(b);
+  for (double& value : out) {
+    const double x = gamma_a(source);
+    value = x / (x + gamma_b(source));
+  }
+}
+
+// An accepted attempt of Johnk's method. The variate is x / (x + y), unless those underflow.
+struct JohnkPoint {
+  double u, v;  // uniform
+  double x, y;  // u^(1/a) and v^(1/b)
+};
+
+template <class Source>
+JohnkPoint draw_johnk_point(Source& source, double a, double b) {
+  for (;;) {
+    const double u = source.uniform();
+    const double v = source.uniform();
+    const JohnkPoint point{u, v, std::pow(u, 1 / a), std::pow(v, 1 / b)};
+    if (point.x + point.y <= 1) return point;
+  }
+}
+
+}  // namespace twistate::numpy

@@ -1,0 +1,204 @@
+#include <cmath>
+#include <utility>
+
+#include "dialects/adopt.h"
+#include "dialects/numpy/choice.h"
+#include "dialects/numpy/counts.h"
+#include "dialects/numpy/gamma.h"
+#include "dialects/numpy/integers.h"
+#include "dialects/numpy/reals.h"
+#include "dialects/numpy/seeding.h"
+#include "dialects/numpy/ziggurat.h"
+#include "twistate/numpy.h"
+
+namespace twistate::numpy {
+namespace {
+
+// What gamma.h draws from.
+template <class Real>
+struct Source {
+  Engine& rng;
+
+  Real uniform() { return draw_unit<Real>(rng); }
+  Real normal() { return Ziggurat<Real>::draw_normal(rng); }
+  Real exponential() { return Ziggurat<Real>::draw_exponential(rng); }
+
+  double johnk_beta(double a, double b) {
+    constexpr double leaves_only_zero_and_one = 3e-103;
+    if (a < leaves_only_zero_and_one && b < leaves_only_zero_and_one) {
+      return (a + b) * uniform() < a ? 1 : 0;
+    }
+    JohnkPoint point{};
+    while (point.u + point.v == 0) point = draw_johnk_point(*this, a, b);
+    if (point.x > 0 && point.y > 0) return point.x / (point.x + point.y);
+    const double log_odds = std::log(point.u) / a - std::log(point.v) / b;
+    return log_odds > 0 ? std::exp(-std::log1p(std::exp(-log_odds)))
+                        : std::exp(log_odds - std::log1p(std::exp(log_odds)));
+  }
+};
+
+template <class Real>
+void fill_exponentials(Engine& rng, std::span<Real> out, ExponentialMethod method) {
+  if (method == ExponentialMethod::zig) {
+    Ziggurat<Real>::fill_exponentials(rng, out);
+    return;
+  }
+  // NumPy takes the logarithm in double for float32 as well.
+  fill_mapped(
+      out, [&](auto piece) { fill_uniform(rng, piece); },
+      [](double unit) { return static_cast<Real>(-std::log1p(-unit)); });
+}
+
+}  // namespace
+
+Generator::Generator(SeedSequence seed_seq)
+    : engine_(state_from_sequence(seed_seq)), seed_seq_(std::move(seed_seq)) {}
+
+Snapshot Generator::snapshot() const {
+  return {.state = engine_.snapshot(), .dialect = Dialect::numpy_generator};
+}
+
+void Generator::restore(const Snapshot& snapshot) {
+  require_adoptable(snapshot, Dialect::numpy_generator);
+  engine_.restore(snapshot.state);
+}
+
+std::vector<Generator> Generator::spawn(AnyInteger n_children) {
+  if (!seed_seq_) {
+    fail(ErrorCode::unsupported,
+         "cannot spawn: a generator made from a snapshot or by jumped() has no seed sequence; make "
+         "it from its SeedSequence, then restore the snapshot");
+  }
+  SeedSequence parent = *seed_seq_;
+  std::vector<SeedSequence> sequences = parent.spawn(n_children);
+  std::vector<Generator> children;
+  children.reserve(sequences.size());
+  for (SeedSequence& sequence : sequences) children.emplace_back(std::move(sequence));
+  seed_seq_ = std::move(parent);
+  return children;
+}
+
+void Generator::random(std::span<double> out) { fill_uniform(engine_, out); }
+
+void Generator::random(std::span<float> out) { fill_uniform(engine_, out); }
+
+void Generator::uniform(std::span<double> out, double low, double high) {
+  const double width = width_between(low, high);
+  require_non_negative("high - low", width);
+  fill_uniform(engine_, out, low, width);
+}
+
+double Generator::uniform(double low, double high) {
+  return one_value<double>([&](auto out) { uniform(out, low, high); });
+}
+
+void Generator::standard_normal(std::span<double> out) {
+  Ziggurat<double>::fill_normals(engine_, out);
+}
+
+void Generator::standard_normal(std::span<float> out) {
+  Ziggurat<float>::fill_normals(engine_, out);
+}
+
+void Generator::normal(std::span<double> out, double loc, double scale) {
+  require_non_negative("scale", scale);
+  fill_mapped(
+      out, [&](auto piece) { standard_normal(piece); }, [=](double z) { return loc + scale * z; });
+}
+
+double Generator::normal(double loc, double scale) {
+  require_non_negative("scale", scale);
+  return loc + scale * Ziggurat<double>::draw_normal(engine_);
+}
+
+void Generator::lognormal(std::span<double> out, double mean, double sigma) {
+  require_non_negative("sigma", sigma);
+  fill_mapped(
+      out, [&](auto piece) { standard_normal(piece); },
+      [=](double z) { return std::exp(mean + sigma * z); });
+}
+
+double Generator::lognormal(double mean, double sigma) {
+  return one_value<double>([&](auto out) { lognormal(out, mean, sigma); });
+}
+
+void Generator::integers(IntegerSpan out, AnyInteger low, AnyInteger high, bool endpoint) {
+  fill_integers(engine_, out, low, high, endpoint, Rejection::lemire);
+}
+
+void Generator::permutation(std::span<std::int64_t> out) { fill_permutation(engine_, out); }
+
+void Generator::choice(std::span<std::int64_t> out, AnyInteger a, bool replace, Probabilities p,
+                       bool shuffle) {
+  check_choice(out.size(), a, replace, p);
+  if (p) {
+    choose_weighted(engine_, out, *p, replace);
+  } else if (replace) {
+    integers(out, a);
+  } else {
+    choose_distinct(engine_, out, static_cast<std::int64_t>(a.value), shuffle);
+  }
+}
+
+std::int64_t Generator::choice(AnyInteger a, bool replace, Probabilities p) {
+  return one_value<std::int64_t>([&](auto out) { choice(out, a, replace, p); });
+}
+
+void Generator::standard_exponential(std::span<double> out, ExponentialMethod method) {
+  fill_exponentials(engine_, out, method);
+}
+
+void Generator::standard_exponential(std::span<float> out, ExponentialMethod method) {
+  fill_exponentials(engine_, out, method);
+}
+
+void Generator::exponential(std::span<double> out, double scale) {
+  require_non_negative("scale", scale);
+  fill_mapped(
+      out, [&](auto piece) { standard_exponential(piece); }, [=](double x) { return scale * x; });
+}
+
+double Generator::exponential(double scale) {
+  require_non_negative("scale", scale);
+  return scale * Ziggurat<double>::draw_exponential(engine_);
+}
+
+void Generator::standard_gamma(std::span<double> out, double shape) { gamma(out, shape); }
+
+void Generator::standard_gamma(std::span<float> out, double shape) {
+  fill_gammas(Source<float>{engine_}, out, static_cast<float>(shape), 1.0F);
+}
+
+void Generator::gamma(std::span<double> out, double shape, double scale) {
+  fill_gammas(Source<double>{engine_}, out, shape, scale);
+}
+
+double Generator::gamma(double shape, double scale) {
+  return one_value<double>([&](auto out) { gamma(out, shape, scale); });
+}
+
+void Generator::beta(std::span<double> out, double a, double b) {
+  fill_betas(Source<double>{engine_}, out, a, b);
+}
+
+double Generator::beta(double a, double b) {
+  return one_value<double>([&](auto out) { beta(out, a, b); });
+}
+
+void Generator::poisson(std::span<std::int64_t> out, double lam) {
+  fill_poissons(engine_, out, lam);
+}
+
+std::int64_t Generator::poisson(double lam) {
+  return one_value<std::int64_t>([&](auto out) { poisson(out, lam); });
+}
+
+void Generator::binomial(std::span<std::int64_t> out, AnyInteger n, double p) {
+  fill_binomials(engine_, out, n, p, BinomialRules::corrected);
+}
+
+std::int64_t Generator::binomial(AnyInteger n, double p) {
+  return one_value<std::int64_t>([&](auto out) { binomial(out, n, p); });
+}
+
+}  // namespace twistate::numpy

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <cmath>
+
+#include "dialects/adopt.h"
+#include "dialects/numpy/choice.h"
+#include "dialects/numpy/counts.h"
+#include "dialects/numpy/gamma.h"
+#include "dialects/numpy/integers.h"
+#include "dialects/numpy/polar.h"
+#include "dialects/numpy/reals.h"
+#include "state/seeding.h"
+#include "twistate/numpy.h"
+
+namespace twistate::numpy {
+namespace {
+
+std::uint32_t checked_seed(AnyInteger seed) {
+  require(seed.value >= 0 && seed.value <= Engine::max(),
+          "the seed of a RandomState must be from 0 to 2^32 - 1, but is ", seed);
+  return static_cast<std::uint32_t>(seed.value);
+}
+
+double exponential_from(double unit) { return -std::log(1 - unit); }
+
+// What gamma.h draws from.
+struct Source {
+  Engine& rng;
+  std::optional<double>& spare_normal;
+
+  double uniform() { return draw_unit<double>(rng); }
+  double normal() { return draw_polar_normal(rng, spare_normal); }
+  double exponential() { return exponential_from(uniform()); }
+
+  double johnk_beta(double a, double b) {
+    const JohnkPoint point = draw_johnk_point(*this, a, b);
+    if (point.x + point.y > 0) return point.x / (point.x + point.y);
+    const double log_x = std::log(point.u) / a;
+    const double log_y = std::log(point.v) / b;
+    const double top = std::max(log_x, log_y);
+    return std::exp(log_x - top - std::log(std::exp(log_x - top) + std::exp(log_y - top)));
+  }
+};
+
+}  // namespace
+
+RandomState::RandomState(AnyInteger seed) : engine_(checked_seed(seed)) {}
+
+RandomState RandomState::from_key(std::span<const std::uint32_t> key) {
+  return RandomState(Snapshot{.state = state_from_key(key)});
+}
+
+void RandomState::seed(AnyInteger seed) {
+  engine_.seed(checked_seed(seed));
+  spare_normal_.reset();
+}
+
+Snapshot RandomState::snapshot() const {
+  return {.state = engine_.snapshot(), .dialect = Dialect::numpy, .spare_normal = spare_normal_};
+}
+
+void RandomState::restore(const Snapshot& snapshot) {
+  require_adoptable(snapshot, Dialect::numpy);
+  engine_.restore(snapshot.state);
+  spare_normal_ = snapshot.spare_normal;
+}
+
+void RandomState::random(std::span<double> out) { fill_uniform(engine_, out); }
+
+double RandomState::random() { return draw_unit<double>(engine_); }
+
+void RandomState::uniform(std::span<double> out, double low, double high) {
+  fill_uniform(engine_, out, low, width_between(low, high));
+}
+
+double RandomState::uniform(double low, double high) {
+  return one_value<double>([&](auto out) { uniform(out, low, high); });
+}
+
+void RandomState::standard_normal(std::span<double> out) {
+  fill_polar_normals(engine_, spare_normal_, out);
+}
+
+double RandomState::standard_normal() { return draw_polar_normal(engine_, spare_normal_); }
+
+void RandomState::normal(std::span<double> out, double loc, double scale) {
+  require_non_negative("scale", scale);
+  fill_mapped(
+      out, [&](auto piece) { standard_normal(piece); }, [=](double z) { return loc + scale * z; });
+}
+
+double RandomState::normal(double loc, double scale) {
+  require_non_negative("scale", scale);
+  return loc + scale * standard_normal();
+}
+
+void RandomState::lognormal(std::span<double> out, double mean, double sigma) {
+  require_non_negative("sigma", sigma);
+  fill_mapped(
+      out, [&](auto piece) { standard_normal(piece); },
+      [=](double z) { return std::exp(mean + sigma * z); });
+}
+
+double RandomState::lognormal(double mean, double sigma) {
+  return one_value<double>([&](auto out) { lognormal(out, mean, sigma); });
+}
+
+void RandomState::randint(IntegerSpan out, AnyInteger low, AnyInteger high) {
+  fill_integers(engine_, out, low, high, false, Rejection::masked);
+}
+
+void RandomState::permutation(std::span<std::int64_t> out) { fill_permutation(engine_, out); }
+
+void RandomState::choice(std::span<std::int64_t> out, AnyInteger a, bool replace, Probabilities p) {
+  check_choice(out.size(), a, replace, p);
+  if (p) {
+    choose_weighted(engine_, out, *p, replace);
+  } else if (replace) {
+    randint(out, a);
+  } else {
+    choose_by_permutation(engine_, out, static_cast<std::int64_t>(a.value));
+  }
+}
+
+std::int64_t RandomState::choice(AnyInteger a, bool replace, Probabilities p) {
+  return one_value<std::int64_t>([&](auto out) { choice(out, a, replace, p); });
+}
+
+void RandomState::standard_exponential(std::span<double> out) { exponential(out); }
+
+double RandomState::standard_exponential() { return exponential_from(random()); }
+
+void RandomState::exponential(std::span<double> out, double scale) {
+  require_non_negative("scale", scale);
+  fill_mapped(
+      out, [&](auto piece) { random(piece); },
+      [=](double unit) { return scale * exponential_from(unit); });
+}
+
+double RandomState::exponential(double scale) {
+  return one_value<double>([&](auto out) { exponential(out, scale); });
+}
+
+void RandomState::standard_gamma(std::span<double> out, double shape) { gamma(out, shape); }
+
+double RandomState::standard_gamma(double shape) { return gamma(shape); }
+
+void RandomState::gamma(std::span<double> out, double shape, double scale) {
+  fill_gammas(Source{engine_, spare_normal_}, out, shape, scale);
+}
+
+double RandomState::gamma(double shape, double scale) {
+  return one_value<double>([&](auto out) { gamma(out, shape, scale); });
+}
+
+void RandomState::beta(std::span<double> out, double a, double b) {
+  fill_betas(Source{engine_, spare_normal_}, out, a, b);
+}
+
+double RandomState::beta(double a, double b) {
+  return one_value<double>([&](auto out) { beta(out, a, b); });
+}
+
+void RandomState::poisson(std::span<std::int64_t> out, double lam) {
+  fill_poissons(engine_, out, lam);
+}
+
+std::int64_t RandomState::poisson(double lam) {
+  return one_value<std::int64_t>([&](auto out) { poisson(out, lam); });
+}
+
+void RandomState::binomial(std::span<std::int64_t> out, AnyInteger n, double p) {
+  fill_binomials(engine_, out, n, p, BinomialRules::frozen);
+}
+
+std::int64_t RandomState::binomial(AnyInteger n, double p) {
+  return one_value<std::int64_t>([&](auto out) { binomial(out, n, p); });
+}
+
+}  // namespace twistate::numpy

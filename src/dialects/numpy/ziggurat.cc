@@ -1,0 +1,158 @@
+#include "dialects/numpy/ziggurat.h"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "dialects/numpy/reals.h"
+#include "dialects/numpy/ziggurat_layers.h"
+
+namespace twistate::numpy {
+namespace {
+
+template <class Real>
+using Bits = typename Layers<Real>::Bits;
+
+template <class Real>
+constexpr bool is_double = std::is_same_v<Real, double>;
+
+template <class Real>
+constexpr const Layers<Real>& layers_for(const Layers<double>& wide, const Layers<float>& narrow) {
+  if constexpr (is_double<Real>) {
+    return wide;
+  } else {
+    return narrow;
+  }
+}
+
+// A point in a layer, some whole number of steps from the axis.
+template <class Real>
+struct Attempt {
+  Attempt(const Layers<Real>& layers, std::size_t layer, Bits<Real> steps)
+      : layer(layer),
+        steps(steps),
+        x(static_cast<Real>(static_cast<std::int64_t>(steps)) * layers.widths[layer]),
+        in_core(steps < layers.cores[layer]) {}
+
+  std::size_t layer;
+  Bits<Real> steps;
+  Real x;
+  bool in_core;
+};
+
+template <class Real>
+Real draw_by_inversion(Engine& rng) {
+  return -std::log1p(-draw_unit<Real>(rng));
+}
+
+template <class RealType>
+struct Normal {
+  using Real = RealType;
+  static constexpr auto& layers = layers_for<Real>(normal_layers_double, normal_layers_float);
+
+  static Attempt<Real> decode(Bits<Real> bits) {
+    constexpr Bits<Real> step_mask = (Bits<Real>{1} << (std::numeric_limits<Real>::digits - 1)) - 1;
+    Attempt<Real> attempt(layers, bits & 0xff, bits >> 9 & step_mask);
+    // Bit 8 is the sign. A branch on it would be mispredicted half the time.
+    const Bits<Real> sign = bits >> 8 << (8 * sizeof(Real) - 1);
+    attempt.x = std::bit_cast<Real>(std::bit_cast<Bits<Real>>(attempt.x) | sign);
+    return attempt;
+  }
+
+  // NumPy takes this in double for float32 as well.
+  static double density(double x) { return std::exp(-0.5 * x * x); }
+
+  static Real draw_tail(Engine& rng, Bits<Real> steps) {
+    constexpr auto edge = static_cast<Real>(3.6541528853610088);
+    constexpr auto inverse_edge = static_cast<Real>(0.27366123732975827);
+    for (;;) {
+      const Real excess = inverse_edge * draw_by_inversion<Real>(rng);
+      const Real level = draw_by_inversion<Real>(rng);
+      // The tail takes its sign from the steps, not from the attempt's sign bit.
+      if (2 * level > excess * excess) return (steps & 0x100) != 0 ? -edge - excess : edge + excess;
+    }
+  }
+};
+
+template <class RealType>
+struct Exponential {
+  using Real = RealType;
+  static constexpr auto& layers =
+      layers_for<Real>(exponential_layers_double, exponential_layers_float);
+
+  static Attempt<Real> decode(Bits<Real> bits) {
+    bits >>= is_double<Real> ? 3 : 1;
+    return {layers, bits & 0xff, bits >> 8};
+  }
+
+  static Real density(Real x) { return std::exp(-x); }
+
+  static Real draw_tail(Engine& rng, Bits<Real>) {
+    return static_cast<Real>(7.6971174701310497) + draw_by_inversion<Real>(rng);
+  }
+};
+
+template <class Shape, class Real = typename Shape::Real>
+Real draw(Engine& rng) {
+  for (;;) {
+    const auto attempt = Shape::decode(is_double<Real> ? draw_64_bits(rng) : rng());
+    if (attempt.in_core) [[likely]] {
+      return attempt.x;
+    }
+    if (attempt.layer == 0) return Shape::draw_tail(rng, attempt.steps);
+    const Real top = Shape::layers.heights[attempt.layer - 1];
+    const Real bottom = Shape::layers.heights[attempt.layer];
+    if ((top - bottom) * draw_unit<Real>(rng) + bottom < Shape::density(attempt.x)) {
+      return attempt.x;
+    }
+  }
+}
+
+// Runs along the engine's block while attempts land in a core. The first that does not, or that
+// straddles two blocks, is left to a single draw.
+template <class Shape, class Real>
+void fill(Engine& rng, std::span<Real> out) {
+  constexpr std::size_t stride = is_double<Real> ? 2 : 1;
+  while (!out.empty()) {
+    const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
+    const std::size_t limit = std::min(words.size() / stride, out.size() - 1);
+    std::size_t done = 0;
+    for (; done < limit; ++done) {
+      Bits<Real> bits = words[stride * done];
+      if constexpr (is_double<Real>) bits = bits << 32 | words[stride * done + 1];
+      const auto attempt = Shape::decode(bits);
+      if (!attempt.in_core) break;
+      out[done] = attempt.x;
+    }
+    EngineAccess::consume(rng, stride * done);
+    out[done] = draw<Shape>(rng);
+    out = out.subspan(done + 1);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+Real Ziggurat<Real>::draw_normal(Engine& rng) noexcept {
+  return draw<Normal<Real>>(rng);
+}
+
+template <class Real>
+Real Ziggurat<Real>::draw_exponential(Engine& rng) noexcept {
+  return draw<Exponential<Real>>(rng);
+}
+
+template <class Real>
+void Ziggurat<Real>::fill_normals(Engine& rng, std::span<Real> out) noexcept {
+  fill<Normal<Real>>(rng, out);
+}
+
+template <class Real>
+void Ziggurat<Real>::fill_exponentials(Engine& rng, std::span<Real> out) noexcept {
+  fill<Exponential<Real>>(rng, out);
+}
+
+template struct Ziggurat<double>;
+template struct Ziggurat<float>;
+
+}  // namespace twistate::numpy

@@ -1,0 +1,19 @@
+// Generator's normals and exponentials: the ziggurat method (Marsaglia and Tsang, 2000).
+#pragma once
+
+#include <span>
+
+#include "twistate/engine.h"
+
+namespace twistate::numpy {
+
+// For double and float. Most values take one attempt, of two words and of one.
+template <class Real>
+struct Ziggurat {
+  static Real draw_normal(Engine& rng) noexcept;
+  static Real draw_exponential(Engine& rng) noexcept;
+  static void fill_normals(Engine& rng, std::span<Real> out) noexcept;
+  static void fill_exponentials(Engine& rng, std::span<Real> out) noexcept;
+};
+
+}  // namespace twistate::numpy

@@ -1,0 +1,60 @@
+#include "kernels/unit_disc.h"
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/unit_disc.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+std::size_t keep_points_in_disc(const double* pairs, std::size_t count, DiscPoints points) {
+  std::size_t kept = 0;
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    auto x = hn::Zero(d);
+    auto y = hn::Zero(d);
+    hn::LoadInterleaved2(d, pairs + 2 * i, x, y);
+    const auto s = hn::Add(hn::Mul(x, x), hn::Mul(y, y));
+    const auto inside = hn::And(hn::Gt(s, hn::Zero(d)), hn::Lt(s, hn::Set(d, 1.0)));
+    hn::StoreU(hn::Compress(x, inside), d, points.x + kept);
+    hn::StoreU(hn::Compress(y, inside), d, points.y + kept);
+    hn::StoreU(hn::Compress(s, inside), d, points.s + kept);
+    kept += hn::CountTrue(d, inside);
+  });
+  return kept;
+}
+
+void polar_normals(DiscPoints points, const double* log_s, std::size_t count, double* out) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto radius_squared = hn::Mul(hn::Set(d, -2.0), hn::LoadU(d, log_s + i));
+    const auto f = hn::Sqrt(hn::Div(radius_squared, hn::LoadU(d, points.s + i)));
+    hn::StoreInterleaved2(hn::Mul(f, hn::LoadU(d, points.y + i)),
+                          hn::Mul(f, hn::LoadU(d, points.x + i)), d, out + 2 * i);
+  });
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(keep_points_in_disc);
+HWY_EXPORT(polar_normals);
+
+std::size_t keep_points_in_disc(const double* pairs, std::size_t count, const DiscPoints& kept) {
+  return TWISTATE_DISPATCH(keep_points_in_disc)(pairs, count, kept);
+}
+
+void polar_normals(const DiscPoints& points, const double* log_s, std::size_t count, double* out) {
+  TWISTATE_DISPATCH(polar_normals)(points, log_s, count, out);
+}
+
+}  // namespace twistate::kernel
+#endif
