@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/compress-inl.h"
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,7 +20,7 @@ std::size_t sift_words(const std::uint32_t* words, std::size_t word_count, Sieve
   for_each_vector<std::uint32_t>(word_count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto masked = hn::And(hn::LoadU(d, words + i), hn::Set(d, sieve.mask));
     const auto keep = hn::Eq(hn::Min(masked, hn::Set(d, sieve.highest)), masked);
-    kept += hn::CompressStore(hn::Add(masked, hn::Set(d, sieve.offset)), keep, d, out + kept);
+    kept += store_kept(d, hn::Add(masked, hn::Set(d, sieve.offset)), keep, out + kept);
   });
   return kept;
 }
@@ -38,7 +39,7 @@ HWY_INLINE std::size_t sift_slices(const std::uint32_t* words, std::size_t word_
         const auto keep = hn::Eq(hn::Min(excess, hn::Set(d, sieve.highest - sieve.lowest)), excess);
         const auto value = hn::Add(hn::And(hn::ShiftRightSame(product, sieve.shift), mask),
                                    hn::Set(d, sieve.offset));
-        hn::StoreU(hn::TruncateTo(narrow, hn::Compress(value, keep)), narrow, out + kept);
+        hn::StoreU(hn::TruncateTo(narrow, compress(d, value, keep)), narrow, out + kept);
         kept += hn::CountTrue(d, keep);
       });
   return kept;

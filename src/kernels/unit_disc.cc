@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/compress-inl.h"
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,10 +22,9 @@ std::size_t keep_points_in_disc(const double* pairs, std::size_t count, DiscPoin
     hn::LoadInterleaved2(d, pairs + 2 * i, x, y);
     const auto s = hn::Add(hn::Mul(x, x), hn::Mul(y, y));
     const auto inside = hn::And(hn::Gt(s, hn::Zero(d)), hn::Lt(s, hn::Set(d, 1.0)));
-    hn::StoreU(hn::Compress(x, inside), d, points.x + kept);
-    hn::StoreU(hn::Compress(y, inside), d, points.y + kept);
-    hn::StoreU(hn::Compress(s, inside), d, points.s + kept);
-    kept += hn::CountTrue(d, inside);
+    store_kept(d, x, inside, points.x + kept);
+    store_kept(d, y, inside, points.y + kept);
+    kept += store_kept(d, s, inside, points.s + kept);
   });
   return kept;
 }
