@@ -2,6 +2,8 @@ library_sources += files(
   'block.cc',
   'dispatch.cc',
   'sieve.cc',
+  'polar.cc',
+  'pytorch.cc',
   'uniform.cc',
   'unit_disc.cc',
 )

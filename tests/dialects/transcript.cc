@@ -194,6 +194,15 @@ std::int64_t Arguments::integer(std::size_t i) const { return parse_integer(toke
 
 std::uint64_t Arguments::natural(std::size_t i) const { return parse_natural(tokens.at(i), 10); }
 
+AnyInteger Arguments::any_integer(std::size_t i) const {
+  const int sign = is_negative(i) ? -1 : 1;
+  AnyInteger::Value value = 0;
+  for (const char digit : tokens[i].substr(is_negative(i))) {
+    value = value * 10 + sign * parse_integer({digit});
+  }
+  return value;
+}
+
 double Arguments::real(std::size_t i) const { return parse_real(tokens.at(i)); }
 
 std::string Arguments::bytes(std::size_t i) const {

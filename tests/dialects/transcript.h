@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "twistate/any_integer.h"
 #include "twistate/snapshot.h"
 
 namespace twistate::test {
@@ -25,6 +26,7 @@ struct Arguments {
   [[nodiscard]] bool flag(std::size_t i) const { return integer(i) != 0; }
   [[nodiscard]] std::int64_t integer(std::size_t i) const;
   [[nodiscard]] std::uint64_t natural(std::size_t i) const;
+  [[nodiscard]] AnyInteger any_integer(std::size_t i) const;
   [[nodiscard]] double real(std::size_t i) const;
   [[nodiscard]] std::string bytes(std::size_t i) const;
   [[nodiscard]] std::vector<std::int64_t> integers(std::size_t i) const;

@@ -1,0 +1,84 @@
+#include "dialects/cpython/sha512.h"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace twistate::cpython {
+namespace {
+
+using Hash = std::array<std::uint64_t, 8>;
+constexpr std::size_t block_bytes = 128;
+
+// The first 64 fractional bits of the first primes' square roots, and of their cube roots.
+constexpr Hash initial_hash = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b,
+                               0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f,
+                               0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
+constexpr std::array<std::uint64_t, 80> round_constants = {
+    0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
+    0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
+    0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
+    0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235, 0xc19bf174cf692694,
+    0xe49b69c19ef14ad2, 0xefbe4786384f25e3, 0x0fc19dc68b8cd5b5, 0x240ca1cc77ac9c65,
+    0x2de92c6f592b0275, 0x4a7484aa6ea6e483, 0x5cb0a9dcbd41fbd4, 0x76f988da831153b5,
+    0x983e5152ee66dfab, 0xa831c66d2db43210, 0xb00327c898fb213f, 0xbf597fc7beef0ee4,
+    0xc6e00bf33da88fc2, 0xd5a79147930aa725, 0x06ca6351e003826f, 0x142929670a0e6e70,
+    0x27b70a8546d22ffc, 0x2e1b21385c26c926, 0x4d2c6dfc5ac42aed, 0x53380d139d95b3df,
+    0x650a73548baf63de, 0x766a0abb3c77b2a8, 0x81c2c92e47edaee6, 0x92722c851482353b,
+    0xa2bfe8a14cf10364, 0xa81a664bbc423001, 0xc24b8b70d0f89791, 0xc76c51a30654be30,
+    0xd192e819d6ef5218, 0xd69906245565a910, 0xf40e35855771202a, 0x106aa07032bbd1b8,
+    0x19a4c116b8d2d0c8, 0x1e376c085141ab53, 0x2748774cdf8eeb99, 0x34b0bcb5e19b48a8,
+    0x391c0cb3c5c95a63, 0x4ed8aa4ae3418acb, 0x5b9cca4f7763e373, 0x682e6ff3d6b2b8a3,
+    0x748f82ee5defb2fc, 0x78a5636f43172f60, 0x84c87814a1f0ab72, 0x8cc702081a6439ec,
+    0x90befffa23631e28, 0xa4506cebde82bde9, 0xbef9a3f7b2c67915, 0xc67178f2e372532b,
+    0xca273eceea26619c, 0xd186b8c721c0c207, 0xeada7dd6cde0eb1e, 0xf57d4f7fee6ed178,
+    0x06f067aa72176fba, 0x0a637dc5a2c898a6, 0x113f9804bef90dae, 0x1b710b35131c471b,
+    0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc, 0x431d67c49c100d4c,
+    0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817};
+
+void compress(Hash& hash, std::string_view block) {
+  using std::rotr;
+  std::array<std::uint64_t, round_constants.size()> schedule{};
+  for (std::size_t i = 0; i < block_bytes; ++i) {
+    schedule[i / 8] = schedule[i / 8] << 8 | static_cast<unsigned char>(block[i]);
+  }
+  for (std::size_t t = 16; t < schedule.size(); ++t) {
+    const std::uint64_t far = schedule[t - 15];
+    const std::uint64_t near = schedule[t - 2];
+    schedule[t] = schedule[t - 16] + (rotr(far, 1) ^ rotr(far, 8) ^ far >> 7) + schedule[t - 7] +
+                  (rotr(near, 19) ^ rotr(near, 61) ^ near >> 6);
+  }
+  Hash working = hash;
+  for (std::size_t t = 0; t < schedule.size(); ++t) {
+    const auto [a, b, c, d, e, f, g, h] = working;
+    const std::uint64_t t1 = h + (rotr(e, 14) ^ rotr(e, 18) ^ rotr(e, 41)) + ((e & f) ^ (~e & g)) +
+                             round_constants[t] + schedule[t];
+    const std::uint64_t t2 = (rotr(a, 28) ^ rotr(a, 34) ^ rotr(a, 39)) + ((a & b) | (c & (a | b)));
+    working = {t1 + t2, a, b, c, d + t1, e, f, g};
+  }
+  for (std::size_t i = 0; i < hash.size(); ++i) hash[i] += working[i];
+}
+
+void append_big_endian(std::string& bytes, std::uint64_t value) {
+  for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(value >> shift);
+}
+
+}  // namespace
+
+std::string sha512(std::string_view message) {
+  std::string padded(message);
+  padded += '\x80';
+  while ((padded.size() + 16) % block_bytes != 0) padded += '\0';
+  append_big_endian(padded, 0);
+  append_big_endian(padded, std::uint64_t{message.size()} * 8);
+
+  Hash hash = initial_hash;
+  for (std::size_t at = 0; at < padded.size(); at += block_bytes) {
+    compress(hash, std::string_view(padded).substr(at, block_bytes));
+  }
+  std::string digest;
+  for (const std::uint64_t part : hash) append_big_endian(digest, part);
+  return digest;
+}
+
+}  // namespace twistate::cpython

@@ -1,0 +1,112 @@
+// randint, random_ and randperm. PyTorch takes plain remainders, bias and all.
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "dialects/pytorch/uniform.h"
+#include "state/fail.h"
+#include "twistate/pytorch.h"
+
+namespace twistate::pytorch {
+namespace {
+
+constexpr std::uint64_t smallest_two_word_range = 1 << 28;
+constexpr std::size_t smallest_two_word_permutation =
+    std::numeric_limits<std::uint32_t>::max() / 20;
+
+std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
+  return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
+}
+
+// Barrett's reduction, as in the one-word kernel.
+template <class Int>
+void fill_wide(Engine& rng, std::span<Int> out, std::uint64_t range, std::uint64_t offset) {
+  __extension__ using Product = unsigned __int128;
+  const std::uint64_t reciprocal = std::numeric_limits<std::uint64_t>::max() / range;
+  draw_in_chunks<2>(
+      rng, out.size(), [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) {
+          const std::uint64_t bits = pair_at(words, i);
+          const auto quotient = static_cast<std::uint64_t>(Product{bits} * reciprocal >> 64);
+          const std::uint64_t rest = bits - quotient * range;
+          out[first + i] = static_cast<Int>(offset + std::min(rest, rest - range));
+        }
+      });
+}
+
+template <class Int>
+void fill_range(Engine& rng, std::span<Int> out, AnyInteger low, AnyInteger high) {
+  using Limits = std::numeric_limits<Int>;
+  require(low.value < high.value, "randint: low must be below high");
+  require(low.value >= Limits::min() && high.value - 1 <= Limits::max() &&
+              high.value <= std::numeric_limits<std::int64_t>::max(),
+          "randint: low or high is out of bounds for int", Limits::digits + 1);
+  const auto range = static_cast<std::uint64_t>(high.value - low.value);
+  if (range >= smallest_two_word_range) {
+    fill_wide(rng, out, range, static_cast<std::uint64_t>(low.value));
+    return;
+  }
+  draw_in_chunks<1>(
+      rng, out.size(), [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
+        kernel::word_remainders(words, out.data() + first, count, static_cast<std::uint32_t>(range),
+                                static_cast<std::int64_t>(low.value));
+      });
+}
+
+template <class Int>
+void fill_permutation(Engine& rng, std::span<Int> out) {
+  const std::size_t size = out.size();
+  if (size == 0) return;
+  require(size - 1 <= std::numeric_limits<Int>::max(), "randperm: ", size,
+          " elements are too many for the dtype");
+  if (size >= smallest_two_word_permutation) {
+    draw_in_chunks<2>(rng, size,
+                      [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
+                        for (std::size_t i = first; i < first + count; ++i) {
+                          out[i] = static_cast<Int>(i);
+                          std::swap(out[i], out[pair_at(words, i - first) % (i + 1)]);
+                        }
+                      });
+    return;
+  }
+  std::iota(out.begin(), out.end(), Int{0});
+  draw_in_chunks<1>(
+      rng, size - 1, [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
+        for (std::size_t i = first; i < first + count; ++i) {
+          std::swap(out[i], out[i + words[i - first] % static_cast<std::uint32_t>(size - i)]);
+        }
+      });
+}
+
+}  // namespace
+
+void Generator::randint(std::span<std::int64_t> out, AnyInteger low, AnyInteger high) {
+  fill_range(engine_, out, low, high);
+}
+
+void Generator::randint(std::span<std::int32_t> out, AnyInteger low, AnyInteger high) {
+  fill_range(engine_, out, low, high);
+}
+
+std::int64_t Generator::randint(AnyInteger low, AnyInteger high) {
+  std::int64_t value = 0;
+  randint(std::span(&value, 1), low, high);
+  return value;
+}
+
+void Generator::random_(std::span<std::int64_t> out) {
+  fill_wide(engine_, out, std::uint64_t{1} << 63, 0);
+}
+
+void Generator::random_(std::span<std::int32_t> out) {
+  draw_in_chunks<1>(engine_, out.size(),
+                    [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
+                      kernel::word_remainders(words, out.data() + first, count, 1U << 31, 0);
+                    });
+}
+
+void Generator::randperm(std::span<std::int64_t> out) { fill_permutation(engine_, out); }
+
+void Generator::randperm(std::span<std::int32_t> out) { fill_permutation(engine_, out); }
+
+}  // namespace twistate::pytorch

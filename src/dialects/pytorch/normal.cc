@@ -1,0 +1,107 @@
+// normal_, which is two different Box-Muller samplers on either side of 16 elements.
+#include <algorithm>
+#include <cmath>
+
+#include "dialects/pytorch/uniform.h"
+#include "sampling/box_muller.h"
+#include "state/fail.h"
+#include "twistate/pytorch.h"
+
+namespace twistate::pytorch {
+namespace {
+
+using kernel::normal_group;
+constexpr std::size_t half_group = normal_group / 2;
+
+// Always in doubles, and with the angle drawn first.
+double draw_normal(Engine& rng, std::optional<double>& spare) {
+  if (spare) {
+    const double value = *spare;
+    spare.reset();
+    return value;
+  }
+  const double angle = two_pi * draw_uniform(rng);
+  const double radius = std::sqrt(-2 * std::log1p(-draw_uniform(rng)));
+  const auto [sine, cosine] = libm_sine_cosine(angle, TrigCalls::sincos);
+  spare = radius * sine;
+  return radius * cosine;
+}
+
+void convert_groups(const std::uint32_t* words, std::span<float> out, float mean, float stddev,
+                    bool avx2) {
+  if (avx2) {
+    kernel::float_normal_groups(words, out.data(), out.size() / normal_group, mean, stddev);
+    return;
+  }
+  kernel::low_bits_uniform(words, out.data(), out.size());
+  for (std::size_t first = 0; first < out.size(); first += normal_group) {
+    for (std::size_t i = first; i < first + half_group; ++i) {
+      const float radius = std::sqrt(-2 * std::log(1 - out[i]));
+      const auto angle = static_cast<float>(two_pi * out[i + half_group]);
+      out[i] = radius * std::cos(angle) * stddev + mean;
+      out[i + half_group] = radius * std::sin(angle) * stddev + mean;
+    }
+  }
+}
+
+void convert_groups(const std::uint32_t* words, std::span<double> out, double mean, double stddev,
+                    bool avx2) {
+  kernel::low_bits_uniform(words, out.data(), out.size());
+  BoxMullerBatch batch;
+  for (std::size_t done = 0; done < out.size(); done += 2 * BoxMullerBatch::capacity) {
+    const std::size_t pairs = std::min(BoxMullerBatch::capacity, (out.size() - done) / 2);
+    for (std::size_t pair = 0; pair < pairs; pair += half_group) {
+      const double* group = &out[done + 2 * pair];
+      for (std::size_t i = 0; i < half_group; ++i) {
+        batch.set(pair + i, group[i], group[i + half_group]);
+      }
+    }
+    batch.transform(pairs, TrigCalls::sincos);
+    for (std::size_t pair = 0; pair < pairs; pair += half_group) {
+      double* group = &out[done + 2 * pair];
+      std::copy_n(batch.cosines + pair, half_group, group);
+      std::copy_n(batch.sines + pair, half_group, group + half_group);
+    }
+  }
+  kernel::scale_and_shift(out.data(), out.size(), stddev, mean, avx2);
+}
+
+template <class Real>
+void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out, double mean,
+                 double stddev, CpuCapability capability) {
+  require(stddev >= 0, "normal_: std is ", stddev, "; it must be 0 or more");
+  const bool avx2 = capability == CpuCapability::avx2;
+  if (out.size() < normal_group) {
+    for (Real& value : out) {
+      const double z = draw_normal(rng, spare);
+      value = static_cast<Real>(avx2 ? std::fma(z, stddev, mean) : z * stddev + mean);
+    }
+    return;
+  }
+  const auto fill_groups = [&](std::span<Real> values) {
+    draw_in_chunks<normal_group * words_per<Real>>(
+        rng, values.size() / normal_group,
+        [&](const std::uint32_t* words, std::size_t first, std::size_t groups) {
+          convert_groups(words, values.subspan(first * normal_group, groups * normal_group),
+                         static_cast<Real>(mean), static_cast<Real>(stddev), avx2);
+        });
+  };
+  fill_groups(out);
+  // PyTorch draws uniforms for a partial last group, drops them, and redoes the last 16 values.
+  if (const std::size_t partial = out.size() % normal_group; partial != 0) {
+    for (std::size_t i = 0; i < partial * words_per<Real>; ++i) rng();
+    fill_groups(out.last(normal_group));
+  }
+}
+
+}  // namespace
+
+void Generator::normal_(std::span<float> out, double mean, double std) {
+  fill_normal(engine_, spare_normal_, out, mean, std, capability_);
+}
+
+void Generator::normal_(std::span<double> out, double mean, double std) {
+  fill_normal(engine_, spare_normal_, out, mean, std, capability_);
+}
+
+}  // namespace twistate::pytorch

@@ -1,0 +1,223 @@
+#include "kernels/pytorch.h"
+
+#include <numbers>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/pytorch.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/fused-inl.h"
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+template <class D>
+HWY_INLINE hn::Vec<D> low_24_bits(D d, const std::uint32_t* words) {
+  const hn::RebindToUnsigned<D> du;
+  const auto bits = hn::And(hn::LoadU(du, words), hn::Set(du, 0xffffffU));
+  return hn::ConvertTo(d, hn::BitCast(hn::RebindToSigned<D>(), bits));
+}
+
+void uniform_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                    std::size_t count) {
+  for_each_vector<float>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(low_24_bits(d, words + i), hn::Set(d, 0x1p-24F)), d, out + i);
+  });
+}
+
+// 52 bits fill the mantissa of a number in [1/2, 1). The 53rd says whether the half stays.
+void uniform_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
+                     std::size_t count) {
+  for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const hn::RebindToUnsigned<decltype(d)> du;
+    constexpr std::uint64_t top = std::uint64_t{1} << 52;
+    const auto bits = load_64_bits(du, words + 2 * i);
+    const auto half = hn::Set(d, 0.5);
+    const auto upper = hn::Or(half, hn::BitCast(d, hn::And(bits, hn::Set(du, top - 1))));
+    const auto stays = hn::RebindMask(d, hn::TestBit(bits, hn::Set(du, top)));
+    hn::StoreU(hn::Sub(upper, hn::IfThenZeroElse(stays, half)), d, out + i);
+  });
+}
+
+template <class Real>
+HWY_INLINE void affine(Real* values, std::size_t count, Real scale, Real offset, bool fuse) {
+  for_each_vector<Real>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto x = hn::LoadU(d, values + i);
+    hn::StoreU(fuse ? fused(d, x, hn::Set(d, scale), hn::Set(d, offset))
+                    : hn::Add(hn::Mul(x, hn::Set(d, scale)), hn::Set(d, offset)),
+               d, values + i);
+  });
+}
+
+void affine_floats(float* values, std::size_t count, float scale, float offset, bool fuse) {
+  affine(values, count, scale, offset, fuse);
+}
+
+void affine_doubles(double* values, std::size_t count, double scale, double offset, bool fuse) {
+  affine(values, count, scale, offset, fuse);
+}
+
+// Barrett's reduction. The estimated quotient is at most one too small.
+template <class Int>
+HWY_INLINE void remainders(const std::uint32_t* HWY_RESTRICT words, Int* HWY_RESTRICT out,
+                           std::size_t count, std::uint32_t range, Int offset) {
+  std::size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::uint32_t> d;
+  const hn::ScalableTag<Int> result;
+  const auto reciprocal = hn::Set(d, 0xffffffff / range);
+  const auto divisor = hn::Set(d, range);
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+    const auto word = hn::LoadU(d, words + i);
+    const auto even = hn::BitCast(d, hn::ShiftRight<32>(hn::MulEven(word, reciprocal)));
+    const auto odd = hn::BitCast(d, hn::MulEven(hn::Reverse2(d, word), reciprocal));
+    const auto rest = hn::Sub(word, hn::Mul(hn::OddEven(odd, even), divisor));
+    const auto remainder = hn::Min(rest, hn::Sub(rest, divisor));
+    const auto store = [&](auto value, Int* to) HWY_ATTR {
+      hn::StoreU(hn::Add(hn::BitCast(result, value), hn::Set(result, offset)), result, to);
+    };
+    if constexpr (sizeof(Int) == 4) {
+      store(remainder, out + i);
+    } else {
+      const hn::Half<decltype(d)> half;
+      const hn::RepartitionToWide<decltype(d)> wide;
+      store(hn::PromoteTo(wide, hn::LowerHalf(half, remainder)), out + i);
+      store(hn::PromoteTo(wide, hn::UpperHalf(half, remainder)), out + i + hn::Lanes(wide));
+    }
+  }
+#endif
+  for (; i < count; ++i) out[i] = offset + static_cast<Int>(words[i] % range);
+}
+
+void remainders_64(const std::uint32_t* words, std::int64_t* out, std::size_t count,
+                   std::uint32_t range, std::int64_t offset) {
+  remainders(words, out, count, range, offset);
+}
+
+void remainders_32(const std::uint32_t* words, std::int32_t* out, std::size_t count,
+                   std::uint32_t range, std::int64_t offset) {
+  remainders(words, out, count, range, static_cast<std::int32_t>(offset));
+}
+
+// What follows is Cephes' logf, sinf and cosf, rounded where PyTorch's compiled code rounds them.
+// Rearranging or fusing anything differently changes last bits.
+using Tag = hn::CappedTag<float, normal_group / 2>;
+using Floats = hn::Vec<Tag>;
+
+HWY_INLINE Floats cephes_log(Floats value) {
+  const Tag d;
+  const hn::RebindToSigned<Tag> di;
+  // Takes the mantissa into [sqrt(1/2), sqrt(2)).
+  const auto bits = hn::BitCast(di, value);
+  const auto power = hn::ShiftRight<23>(hn::Sub(bits, hn::Set(di, 0x3f3504f3)));
+  const auto mantissa = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<23>(power)));
+  const auto exponent = hn::ConvertTo(d, power);
+  const auto x = hn::Sub(mantissa, hn::Set(d, 1.0F));
+  const auto square = hn::Mul(x, x);
+  const auto series = fused_horner(d, x, 7.0376836292e-2F, -1.1514610310e-1F, 1.1676998740e-1F,
+                                   -1.2420140846e-1F, 1.4249322787e-1F, -1.6668057665e-1F,
+                                   2.0000714765e-1F, -2.4999993993e-1F, 3.3333331174e-1F);
+  auto tail = fused(d, hn::Mul(series, x), square, hn::Mul(exponent, hn::Set(d, -2.12194440e-4F)));
+  tail = fused(d, square, hn::Set(d, -0.5F), tail);
+  return fused(d, exponent, hn::Set(d, 0.693359375F), hn::Add(x, tail));
+}
+
+HWY_INLINE void cephes_sincos(Floats x, Floats& sine, Floats& cosine) {
+  const Tag d;
+  const hn::RebindToSigned<Tag> di;
+  const auto octant = hn::ConvertTo(di, hn::Mul(x, hn::Set(d, 1.27323954473516F)));
+  const auto even = hn::And(hn::Add(octant, hn::Set(di, 1)), hn::Set(di, ~1));
+  const auto multiple = hn::ConvertTo(d, even);
+  x = fused(d, multiple, hn::Set(d, -0.78515625F), x);
+  x = fused(d, multiple, hn::Set(d, -2.4187564849853515625e-4F), x);
+  x = fused(d, multiple, hn::Set(d, -3.77489497744594108e-8F), x);
+  const auto z = hn::Mul(x, x);
+  const auto c =
+      fused_horner(d, z, 2.443315711809948e-5F, -1.388731625493765e-3F, 4.166664568298827e-2F);
+  cosine = hn::Add(fused(d, hn::Mul(c, z), z, hn::Mul(z, hn::Set(d, -0.5F))), hn::Set(d, 1.0F));
+  const auto s = fused_horner(d, z, -1.9515295891e-4F, 8.3321608736e-3F, -1.6666654611e-1F);
+  sine = fused(d, hn::Mul(s, z), x, x);
+  rotate_quadrants(d, hn::BitCast(hn::RebindToUnsigned<Tag>(), hn::ShiftRight<1>(even)), sine,
+                   cosine);
+}
+
+// Two passes, since one would be a chain of dependent operations too long for the CPU to overlap.
+void float_normal_groups(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                         std::size_t groups, float mean, float stddev) {
+  const Tag d;
+  constexpr std::size_t half = normal_group / 2;
+  const auto for_each_radius = [&](const auto& step) HWY_ATTR {
+    for (std::size_t first = 0; first < groups * normal_group; first += normal_group) {
+      for (std::size_t i = 0; i < half; i += hn::Lanes(d)) step(first + i);
+    }
+  };
+  for_each_radius([&](std::size_t i) HWY_ATTR {
+    // Exact, whether fused or not.
+    const auto u = hn::NegMulAdd(low_24_bits(d, words + i), hn::Set(d, 0x1p-24F), hn::Set(d, 1.0F));
+    hn::StoreU(hn::Mul(hn::Set(d, -2.0F), cephes_log(u)), d, out + i);
+  });
+  for_each_radius([&](std::size_t i) HWY_ATTR {
+    const auto radius = hn::Sqrt(hn::LoadU(d, out + i));
+    const auto step = hn::Set(d, 2 * std::numbers::pi_v<float> * 0x1p-24F);
+    Floats sine;
+    Floats cosine;
+    cephes_sincos(hn::Mul(low_24_bits(d, words + i + half), step), sine, cosine);
+    hn::StoreU(fused(d, hn::Mul(radius, cosine), hn::Set(d, stddev), hn::Set(d, mean)), d, out + i);
+    hn::StoreU(fused(d, hn::Mul(radius, sine), hn::Set(d, stddev), hn::Set(d, mean)), d,
+               out + i + half);
+  });
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(uniform_floats);
+HWY_EXPORT(uniform_doubles);
+HWY_EXPORT(affine_floats);
+HWY_EXPORT(affine_doubles);
+HWY_EXPORT(remainders_64);
+HWY_EXPORT(remainders_32);
+HWY_EXPORT(float_normal_groups);
+
+void low_bits_uniform(const std::uint32_t* words, float* out, std::size_t count) {
+  TWISTATE_DISPATCH(uniform_floats)(words, out, count);
+}
+
+void low_bits_uniform(const std::uint32_t* words, double* out, std::size_t count) {
+  TWISTATE_DISPATCH(uniform_doubles)(words, out, count);
+}
+
+void scale_and_shift(float* values, std::size_t count, float scale, float offset, bool fuse) {
+  TWISTATE_DISPATCH(affine_floats)(values, count, scale, offset, fuse);
+}
+
+void scale_and_shift(double* values, std::size_t count, double scale, double offset, bool fuse) {
+  TWISTATE_DISPATCH(affine_doubles)(values, count, scale, offset, fuse);
+}
+
+void word_remainders(const std::uint32_t* words, std::int64_t* out, std::size_t count,
+                     std::uint32_t range, std::int64_t offset) {
+  TWISTATE_DISPATCH(remainders_64)(words, out, count, range, offset);
+}
+
+void word_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
+                     std::uint32_t range, std::int64_t offset) {
+  TWISTATE_DISPATCH(remainders_32)(words, out, count, range, offset);
+}
+
+void float_normal_groups(const std::uint32_t* words, float* out, std::size_t groups, float mean,
+                         float stddev) {
+  TWISTATE_DISPATCH(float_normal_groups)(words, out, groups, mean, stddev);
+}
+
+}  // namespace twistate::kernel
+#endif

@@ -1,0 +1,75 @@
+#include "sampling/box_muller.h"
+
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "engine/words.h"
+#include "kernels/polar.h"
+#include "support/support.h"
+
+namespace twistate {
+namespace {
+
+// Random angles, and ever closer ones on both sides of each multiple of pi/4.
+std::vector<double> test_angles() {
+  Engine rng(1);
+  std::vector<double> angles;
+  for (int i = 0; i < 50'000; ++i) angles.push_back(two_pi * draw_53_bit_uniform(rng));
+  for (int octant = 0; octant <= 8; ++octant) {
+    for (int i = 0; i < 1100; ++i) {
+      const double offset = std::ldexp(draw_53_bit_uniform(rng) - 0.5, -i / 20);
+      const double angle = two_pi * octant / 8 + offset;
+      if (angle >= 0 && angle <= two_pi) angles.push_back(angle);
+    }
+  }
+  return angles;
+}
+
+// The distance from `value` to `exact`, in steps to the next double on that side.
+double ulps_off(double value, long double exact) {
+  const double neighbour = std::nextafter(value, exact > value ? 2.0 : -2.0);
+  return static_cast<double>((exact - value) / (neighbour - value));
+}
+
+TEST_CASE("the kernel gives a sine or a cosine only if it is within 0.45 ulp" *
+          doctest::skip(std::numeric_limits<long double>::digits < 64)) {
+  const std::vector<double> angles = test_angles();
+  test::on_every_kernel([&] {
+    std::vector<double> sines(angles.size());
+    std::vector<double> cosines(angles.size());
+    kernel::certain_sincos(angles.data(), sines.data(), cosines.data(), angles.size());
+    double worst = 0;
+    std::size_t given = 0;
+    for (std::size_t i = 0; i < angles.size(); ++i) {
+      const long double angle = angles[i];
+      if (!std::isnan(sines[i])) worst = std::max(worst, ulps_off(sines[i], std::sin(angle)));
+      if (!std::isnan(cosines[i])) worst = std::max(worst, ulps_off(cosines[i], std::cos(angle)));
+      given += !std::isnan(sines[i]);
+    }
+    CHECK(worst < 0.45);
+    CHECK((given == 0 || given > angles.size() * 3 / 4));
+  });
+}
+
+TEST_CASE("a batch equals this platform's libm, called pair by pair") {
+  test::on_every_kernel([] {
+    Engine rng(2);
+    std::size_t mismatches = 0;
+    for (std::size_t pairs = 0; pairs <= BoxMullerBatch::capacity; ++pairs) {
+      const TrigCalls calls = pairs % 2 == 0 ? TrigCalls::sincos : TrigCalls::sin_and_cos;
+      BoxMullerBatch batch;
+      for (std::size_t i = 0; i < pairs; ++i) batch.set(i, 0.5, draw_53_bit_uniform(rng));
+      batch.transform(pairs, calls);
+      const double radius = std::sqrt(-2 * std::log(0.5));
+      for (std::size_t i = 0; i < pairs; ++i) {
+        const auto [sine, cosine] = libm_sine_cosine(batch.angles[i], calls);
+        mismatches += batch.sines[i] != radius * sine || batch.cosines[i] != radius * cosine;
+      }
+    }
+    CHECK(mismatches == 0);
+  });
+}
+
+}  // namespace
+}  // namespace twistate

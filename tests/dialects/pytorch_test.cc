@@ -1,0 +1,215 @@
+#include "twistate/pytorch.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "dialects/pytorch/top_k.h"
+#include "dialects/transcript.h"
+#include "support/support.h"
+
+namespace twistate::pytorch {
+namespace {
+
+using test::check_error;
+using test::filled;
+using test::Values;
+using Args = const test::Arguments&;
+using Calls = test::Calls<Generator>;
+
+// As numpy.resize: repeats `pattern` up to `size`.
+template <class Real>
+std::vector<Real> tiled(const std::vector<double>& pattern, std::size_t size) {
+  std::vector<Real> values(size);
+  for (std::size_t i = 0; i < size; ++i) values[i] = static_cast<Real>(pattern[i % pattern.size()]);
+  return values;
+}
+
+template <class T>
+Values bernoulli_(Generator& g, Args a) {
+  return filled<T>(a.natural(0), [&](auto& out) { g.bernoulli_(out, a.real(1)); });
+}
+
+template <class Real>
+void add_real_calls(Calls& calls, const std::string& dtype) {
+  calls["rand" + dtype] = [](Generator& g, Args a) {
+    return filled<Real>(a.natural(0), [&](auto& out) { g.rand(out); });
+  };
+  calls["rand_scalar" + dtype] = [](Generator& g, Args a) {
+    return test::repeated(a.natural(0), [&] { return g.rand<Real>(); });
+  };
+  calls["randn" + dtype] = [](Generator& g, Args a) {
+    return filled<Real>(a.natural(0), [&](auto& out) { g.randn(out); });
+  };
+  calls["randn_scalar" + dtype] = [](Generator& g, Args a) {
+    return test::repeated(a.natural(0), [&] { return g.randn<Real>(); });
+  };
+  calls["uniform_" + dtype] = [](Generator& g, Args a) {
+    return filled<Real>(a.natural(0), [&](auto& out) { g.uniform_(out, a.real(1), a.real(2)); });
+  };
+  calls["normal_" + dtype] = [](Generator& g, Args a) {
+    return filled<Real>(a.natural(0), [&](auto& out) { g.normal_(out, a.real(1), a.real(2)); });
+  };
+  calls["exponential_" + dtype] = [](Generator& g, Args a) {
+    return filled<Real>(a.natural(0), [&](auto& out) { g.exponential_(out, a.real(1)); });
+  };
+  calls["bernoulli_" + dtype] = bernoulli_<Real>;
+  calls["bernoulli" + dtype] = [](Generator& g, Args a) {
+    std::vector<Real> in_place = tiled<Real>(a.reals(1), a.natural(0));
+    g.bernoulli(in_place, in_place);
+    return Values(in_place);
+  };
+  calls["multinomial" + dtype] = [](Generator& g, Args a) {
+    const std::vector<Real> input = tiled<Real>(a.reals(1), a.natural(0) * a.natural(2));
+    return filled<std::int64_t>(a.natural(0) * a.natural(3), [&](auto& out) {
+      g.multinomial(out, input, a.natural(3), a.flag(4));
+    });
+  };
+}
+
+template <class Int>
+void add_integer_calls(Calls& calls, const std::string& dtype) {
+  calls["randint" + dtype] = [](Generator& g, Args a) {
+    return filled<Int>(a.natural(0),
+                       [&](auto& out) { g.randint(out, a.any_integer(1), a.any_integer(2)); });
+  };
+  calls["random_" + dtype] = [](Generator& g, Args a) {
+    return filled<Int>(a.natural(0), [&](auto& out) { g.random_(out); });
+  };
+  // A second argument keeps only every so-many-th element.
+  calls["randperm" + dtype] = [](Generator& g, Args a) {
+    return filled<Int>(a.natural(0), [&](auto& out) {
+      g.randperm(out);
+      const std::size_t stride = a.tokens.size() > 1 ? a.natural(1) : 1;
+      std::size_t kept = 0;
+      for (std::size_t i = 0; i < out.size(); i += stride) out[kept++] = out[i];
+      out.resize(kept);
+    });
+  };
+}
+
+Calls all_calls() {
+  Calls calls;
+  calls["manual_seed"] = [](Generator& g, Args a) {
+    g.manual_seed(a.any_integer(0));
+    return Values(std::vector{g.initial_seed()});
+  };
+  calls["set_spares"] = [](Generator& g, Args a) {
+    g.restore({g.snapshot().state, Dialect::pytorch, a.real(0), static_cast<float>(a.real(1))});
+    return Values();
+  };
+  calls["randint_scalar.i64"] = [](Generator& g, Args a) {
+    return test::repeated(a.natural(0), [&, low = a.integer(1), high = a.integer(2)] {
+      return g.randint(low, high);
+    });
+  };
+  calls["bernoulli_.u8"] = bernoulli_<std::uint8_t>;
+  add_real_calls<float>(calls, ".f32");
+  add_real_calls<double>(calls, ".f64");
+  add_integer_calls<std::int32_t>(calls, ".i32");
+  add_integer_calls<std::int64_t>(calls, ".i64");
+  return calls;
+}
+
+const std::set<std::string> libm_calls = {"randn.f32",        "randn.f64",       "randn_scalar.f32",
+                                          "randn_scalar.f64", "normal_.f32",     "normal_.f64",
+                                          "exponential_.f32", "exponential_.f64"};
+
+TEST_CASE("transcript pytorch") { test::replay("pytorch", Generator(0), all_calls(), libm_calls); }
+
+TEST_CASE("transcript pytorch-default") {
+  test::replay("pytorch-default", Generator(0, CpuCapability::default_), all_calls(), libm_calls);
+}
+
+TEST_CASE("randn changes its algorithm at 16 elements") {
+  const auto check_start = [](std::size_t size, const std::vector<double>& expected) {
+    std::vector<float> values(size);
+    Generator(0).randn(values);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      CHECK(std::abs(values[i] - expected[i]) < 5e-5);
+  };
+  check_start(8, {1.5410, -0.2934, -2.1788});
+  check_start(16, {-1.1258, -1.1524, -0.2506});
+}
+
+TEST_CASE("seeds that share their low 32 bits share a stream, but are recorded whole") {
+  const Generator high(0x100000001);
+  CHECK(high.snapshot() == Generator(1).snapshot());
+  CHECK(high.initial_seed() == 0x100000001);
+  check_error(ErrorCode::invalid_argument, "seed", [] { Generator{AnyInteger::Value{1} << 64}; });
+}
+
+TEST_CASE("the spare normal travels in the snapshot and does not outlive a reseed") {
+  Generator original(7);
+  original.randn();
+  Generator resumed(original.snapshot());
+  CHECK(resumed.snapshot().spare_normal.has_value());
+  original.manual_seed(7);
+  CHECK(original.snapshot() == Generator(7).snapshot());
+  original.randn();
+  CHECK(resumed.randn<double>() == original.randn<double>());
+}
+
+TEST_CASE("restore takes other dialects, and refuses without changing anything") {
+  Generator generator(1);
+  const Snapshot foreign{Engine(2).snapshot(), Dialect::numpy, 0.5};
+  generator.restore(foreign);
+  CHECK(generator.snapshot().dialect == Dialect::pytorch);
+  check_error(ErrorCode::would_lose_data, "sample_kind", [&] {
+    generator.restore({Engine(3).snapshot(), Dialect::r, {}, {}, SampleKind::rounding});
+  });
+  check_error(ErrorCode::invalid_state, "seeded", [&] { generator.restore({}); });
+  CHECK(generator.snapshot() == foreign);
+}
+
+TEST_CASE("spans of the wrong size are refused before any draw") {
+  Generator generator(1);
+  std::vector<std::int64_t> indices(4);
+  std::vector<float> flips(4);
+  const std::vector<float> weights(5, 0.5F);
+  const auto code = ErrorCode::invalid_argument;
+  check_error(code, "rows of 3", [&] { generator.multinomial(indices, weights, 3); });
+  check_error(code, "2 rows", [&] { generator.multinomial(indices, weights, 2); });
+  check_error(code, "input has 5", [&] { generator.bernoulli(flips, weights); });
+  CHECK(generator.snapshot() == Generator(1).snapshot());
+}
+
+#ifdef __GLIBCXX__
+// McIlroy's adversary: scores that make `algorithm` choose the worst pivot every time.
+template <class Algorithm>
+std::vector<Ranked> worst_case(std::size_t size, const Algorithm& algorithm) {
+  std::vector<std::size_t> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> rank(size, size);
+  std::size_t ranked = 0;
+  std::size_t candidate = 0;
+  algorithm(order, [&](std::size_t a, std::size_t b) {
+    if (rank[a] == size && rank[b] == size) rank[a == candidate ? a : b] = ranked++;
+    candidate = rank[a] == size ? a : rank[b] == size ? b : candidate;
+    return rank[a] < rank[b];
+  });
+  std::vector<Ranked> entries;
+  for (const std::size_t place : rank) {
+    const std::size_t tied = std::min(place, size / 2);
+    entries.push_back({-static_cast<double>(tied), std::ssize(entries)});
+  }
+  return entries;
+}
+
+// Random weights never reach the heap sorts that guard against bad pivots.
+TEST_CASE("top k leaves ties as libstdc++ does, even past its depth limit") {
+  for (const std::ptrdiff_t k : {400, 999, 1000}) {
+    const auto topk = [k](auto& items, auto before) {
+      std::nth_element(items.begin(), items.begin() + k - 1, items.end(), before);
+      std::sort(items.begin(), items.begin() + k - 1, before);
+    };
+    std::vector<Ranked> ours = worst_case(1000, topk);
+    std::vector<Ranked> theirs = ours;
+    move_top_k_to_front(ours, static_cast<std::size_t>(k));
+    topk(theirs, outranks);
+    CHECK(std::ranges::equal(ours, theirs, {}, &Ranked::index, &Ranked::index));
+  }
+}
+#endif
+
+}  // namespace
+}  // namespace twistate::pytorch
