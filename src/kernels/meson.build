@@ -4,6 +4,8 @@ library_sources += files(
   'sieve.cc',
   'polar.cc',
   'pytorch.cc',
+  'logarithm.cc',
+  'normal.cc',
   'uniform.cc',
   'unit_disc.cc',
 )

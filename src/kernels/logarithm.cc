@@ -1,0 +1,155 @@
+#include "kernels/logarithm.h"
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/logarithm.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+// (word + 1/2) / 2^32, rounded once.
+template <class D>
+HWY_INLINE hn::Vec<D> open_unit_float(D d, hn::Vec<hn::RebindToUnsigned<D>> word) {
+  const hn::RebindToUnsigned<D> du;
+  const auto high = hn::Or(hn::BitCast(d, hn::ShiftRight<9>(word)), hn::Set(d, 1));
+  const auto low = hn::Or(hn::BitCast(d, hn::And(word, hn::Set(du, 0x1ffU))), hn::Set(d, 0x1p-9F));
+  return hn::Add(hn::Sub(high, hn::Set(d, 1)), hn::Sub(low, hn::Set(d, 0x1p-9F - 0x1p-33F)));
+}
+
+void exponential_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                        std::size_t count, float scale) {
+  for_each_vector<float>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), words + i);
+    hn::Vec<decltype(d)> fraction, exponent;
+    split_for_log(d, open_unit_float(d, hn::Not(word)), fraction, exponent);
+    // Near 1, rounding 1 - p loses the digits that matter, so take the fraction from p itself.
+    fraction =
+        hn::IfThenElse(hn::Eq(exponent, hn::Zero(d)), hn::Neg(open_unit_float(d, word)), fraction);
+    hn::StoreU(hn::Mul(log_from_parts(d, fraction, exponent), hn::Set(d, -scale)), d, out + i);
+  });
+}
+
+void exponential_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
+                         std::size_t count, double scale) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
+    const auto logarithm = log_of_normal(d, open_unit(d, hn::Not(bits)));
+    hn::StoreU(hn::Mul(logarithm, hn::Set(d, -scale)), d, out + i);
+  });
+}
+
+template <class Real>
+HWY_INLINE void scaled_log(const Real* in, Real* out, std::size_t count, Real scale, Real shift,
+                           Real factor) {
+  for_each_vector<Real>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto x = hn::Add(hn::Mul(hn::Set(d, scale), hn::LoadU(d, in + i)), hn::Set(d, shift));
+    const auto y = hn::Mul(log_of_any(d, x), hn::Set(d, factor));
+    // Processors disagree on the sign and payload of a NaN, so replace them all with one.
+    const auto nan = hn::Set(d, std::numeric_limits<Real>::quiet_NaN());
+    hn::StoreU(hn::IfThenElse(hn::Ge(x, hn::Zero(d)), y, nan), d, out + i);
+  });
+}
+
+void scaled_log_floats(const float* in, float* out, std::size_t count, float scale, float shift,
+                       float factor) {
+  scaled_log(in, out, count, scale, shift, factor);
+}
+
+void scaled_log_doubles(const double* in, double* out, std::size_t count, double scale,
+                        double shift, double factor) {
+  scaled_log(in, out, count, scale, shift, factor);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> point_in(D d, const LogRange& range, hn::Vec<D> p) {
+  const auto x =
+      exp_of(d, hn::Add(hn::Set(d, range.log_low), hn::Mul(hn::Set(d, range.log_width), p)));
+  return hn::Min(hn::Max(x, hn::Set(d, range.low)), hn::Set(d, range.largest));
+}
+
+void log_uniform_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                        std::size_t count, LogRange range) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const hn::Rebind<float, decltype(d)> df;
+    const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(df)>(), words + i);
+    const auto bits = hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>(), word);
+    const auto p =
+        hn::Sub(hn::Or(hn::BitCast(d, bits), hn::Set(d, 0x1p20)), hn::Set(d, 0x1p20 - 0x1p-33));
+    hn::StoreU(hn::DemoteTo(df, point_in(d, range, p)), df, out + i);
+  });
+}
+
+void log_uniform_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
+                         std::size_t count, LogRange range) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
+    hn::StoreU(point_in(d, range, open_unit(d, bits)), d, out + i);
+  });
+}
+
+double portable_log(double x) {
+  const hn::CappedTag<double, 1> d;
+  if (!(x >= 0)) return std::numeric_limits<double>::quiet_NaN();
+  return hn::GetLane(log_of_any(d, hn::Set(d, x)));
+}
+
+double portable_exp(double x) {
+  const hn::CappedTag<double, 1> d;
+  return hn::GetLane(exp_of(d, hn::Set(d, x)));
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(exponential_floats);
+HWY_EXPORT(exponential_doubles);
+HWY_EXPORT(scaled_log_floats);
+HWY_EXPORT(scaled_log_doubles);
+HWY_EXPORT(log_uniform_floats);
+HWY_EXPORT(log_uniform_doubles);
+HWY_EXPORT(portable_log);
+HWY_EXPORT(portable_exp);
+
+void exponential(const std::uint32_t* words, float* out, std::size_t count, float scale) {
+  TWISTATE_DISPATCH(exponential_floats)(words, out, count, scale);
+}
+
+void exponential(const std::uint32_t* words, double* out, std::size_t count, double scale) {
+  TWISTATE_DISPATCH(exponential_doubles)(words, out, count, scale);
+}
+
+void scaled_log(const float* in, float* out, std::size_t count, float scale, float shift,
+                float factor) {
+  TWISTATE_DISPATCH(scaled_log_floats)(in, out, count, scale, shift, factor);
+}
+
+void scaled_log(const double* in, double* out, std::size_t count, double scale, double shift,
+                double factor) {
+  TWISTATE_DISPATCH(scaled_log_doubles)(in, out, count, scale, shift, factor);
+}
+
+void log_uniform(const std::uint32_t* words, float* out, std::size_t count, const LogRange& range) {
+  TWISTATE_DISPATCH(log_uniform_floats)(words, out, count, range);
+}
+
+void log_uniform(const std::uint32_t* words, double* out, std::size_t count,
+                 const LogRange& range) {
+  TWISTATE_DISPATCH(log_uniform_doubles)(words, out, count, range);
+}
+
+double portable_log(double x) { return TWISTATE_DISPATCH(portable_log)(x); }
+
+double portable_exp(double x) { return TWISTATE_DISPATCH(portable_exp)(x); }
+
+}  // namespace twistate::kernel
+#endif

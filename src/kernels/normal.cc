@@ -1,0 +1,254 @@
+// Nearly all values need only a rational function. So every lane takes that path, and the few that
+// lie in a tail are then gathered into full vectors, computed with a logarithm, and put back.
+#include "kernels/normal.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/normal.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+constexpr std::size_t batch_words = 2560;
+
+// The positions of a nibble's set bits, as four 16-bit numbers, lowest first.
+constexpr auto set_bits_of_nibble = [] {
+  std::array<std::uint64_t, 16> table{};
+  for (unsigned nibble = 0; nibble < 16; ++nibble) {
+    for (unsigned bit = 4; bit-- > 0;) {
+      if ((nibble >> bit & 1) != 0) table[nibble] = table[nibble] << 16 | bit;
+    }
+  }
+  return table;
+}();
+
+template <class Real>
+constexpr std::size_t words_per_value = sizeof(Real) / sizeof(std::uint32_t);
+
+// The first stage: q = p - 1/2 and v = p (1 - p).
+template <class D>
+HWY_INLINE void read_probability(D d, const std::uint32_t* words, hn::Vec<D>& q, hn::Vec<D>& v) {
+  hn::Vec<D> p;  // or 1 - p
+  if constexpr (sizeof(hn::TFromD<D>) == 8) {
+    p = open_unit(d, load_64_bits(hn::RebindToUnsigned<D>(), words));
+    q = hn::Sub(p, hn::Set(d, 0.5));
+  } else {
+    // A float cannot hold 32 bits, so each is rounded from the integer that is small where it is.
+    const hn::RebindToSigned<D> di;
+    const auto word = hn::BitCast(di, hn::LoadU(hn::RebindToUnsigned<D>(), words));
+    const auto centred = hn::ConvertTo(d, hn::Xor(word, hn::Set(di, INT32_MIN)));
+    q = hn::Mul(hn::Add(centred, hn::Set(d, 0.5F)), hn::Set(d, 0x1p-32F));
+    p = hn::Mul(hn::Abs(hn::ConvertTo(d, word)), hn::Set(d, 0x1p-32F));
+  }
+  v = hn::Mul(p, hn::Sub(hn::Set(d, 1), p));
+}
+
+template <class D>
+HWY_INLINE hn::Mask<D> is_tail(D d, hn::Vec<D> v) {
+  constexpr auto edge = hn::TFromD<D>{1} / (1 << Coefficients<hn::TFromD<D>>::tail_bits);
+  return hn::Lt(v, hn::Set(d, edge * (1 - edge)));
+}
+
+// The second stage.
+template <class D>
+HWY_INLINE hn::Vec<D> centre_fraction(D d, hn::Vec<D> q, hn::Vec<D> v) {
+  using C = Coefficients<hn::TFromD<D>>;
+  return hn::Div(hn::Mul(hn::Mul(q, q), polynomial(d, v, C::centre_top)),
+                 polynomial(d, v, C::centre_bottom));
+}
+
+// The last stage.
+template <class D>
+HWY_INLINE hn::Vec<D> centre_quantile(D d, hn::Vec<D> q, hn::Vec<D> fraction) {
+  return hn::Mul(q, hn::Add(hn::Set(d, Coefficients<hn::TFromD<D>>::root_two_pi), fraction));
+}
+
+// The probability that a value's words stand for, exactly.
+template <class Real>
+HWY_INLINE double probability(const std::uint32_t* words) {
+  const std::uint64_t bits =
+      std::uint64_t{words[0]} << 32 | (sizeof(Real) == 8 ? words[words_per_value<Real> - 1] : 0);
+  const double one_to_two = std::bit_cast<double>(bits >> 12 | std::bit_cast<std::uint64_t>(1.0));
+  return one_to_two - (sizeof(Real) == 8 ? 1 - 0x1p-53 : 1 - 0x1p-33);
+}
+
+// sqrt(-2 ln t) for the smaller of p and 1 - p, with the sign of the quantile.
+template <class D>
+HWY_INLINE hn::Vec<D> tail_radius(D d, hn::Vec<D> p) {
+  const auto log_t = log_of_normal(d, hn::Min(p, hn::Sub(hn::Set(d, 1), p)));
+  return hn::CopySignToAbs(hn::Sqrt(hn::Mul(log_t, hn::Set(d, -2))), hn::Sub(p, hn::Set(d, 0.5)));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> tail_quantile(D d, hn::Vec<D> radius) {
+  using C = Coefficients<double>;
+  const auto s = hn::Abs(radius);
+  const auto z = hn::Sub(s, hn::Set(d, C::tail_origin));
+  const auto change =
+      hn::Div(hn::Mul(z, polynomial(d, z, C::tail_top)), polynomial(d, z, C::tail_bottom));
+  return hn::CopySignToAbs(hn::Sub(hn::Sub(s, hn::Set(d, C::tail_gap)), change), radius);
+}
+
+template <class Real>
+HWY_INLINE Real one_quantile(const std::uint32_t* words) {
+  const hn::CappedTag<Real, 1> d;
+  hn::Vec<decltype(d)> q, v;
+  read_probability(d, words, q, v);
+  if (hn::AllFalse(d, is_tail(d, v))) {
+    return hn::GetLane(centre_quantile(d, q, centre_fraction(d, q, v)));
+  }
+  const hn::CappedTag<double, 1> wide;
+  const auto radius = tail_radius(wide, hn::Set(wide, probability<Real>(words)));
+  return static_cast<Real>(hn::GetLane(tail_quantile(wide, radius)));
+}
+
+// Appends `first + lane` for each lane of the mask, without a branch. May write 4 entries too many.
+template <class D>
+HWY_INLINE std::uint16_t* append_lanes(D d, hn::Mask<D> mask, std::size_t first,
+                                       std::uint16_t* end) {
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(d, mask, bits);
+  for (std::size_t lane = 0; lane < hn::Lanes(d); lane += 4) {
+    const unsigned nibble = (bits[lane / 8] >> lane % 8) & 15;
+    const std::uint64_t indices = set_bits_of_nibble[nibble] + (first + lane) * 0x0001000100010001;
+    std::memcpy(end, &indices, sizeof indices);
+    end += std::popcount(nibble);
+  }
+  return end;
+}
+
+template <class Real>
+HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* HWY_RESTRICT out,
+                                const std::uint16_t* indices, std::size_t tails, Real mean,
+                                Real stddev) {
+  const hn::CappedTag<double, 8> d;
+  HWY_ALIGN_MAX double values[batch_words / words_per_value<Real> + 8];
+  for (std::size_t i = 0; i < tails; ++i) {
+    values[i] = probability<Real>(words + indices[i] * words_per_value<Real>);
+  }
+  std::fill_n(values + tails, hn::Lanes(d), 0.01);
+  // Two short loops overlap better than one long one.
+  for (std::size_t i = 0; i < tails; i += hn::Lanes(d)) {
+    hn::Store(tail_radius(d, hn::Load(d, values + i)), d, values + i);
+  }
+  for (std::size_t i = 0; i < tails; i += hn::Lanes(d)) {
+    hn::Store(tail_quantile(d, hn::Load(d, values + i)), d, values + i);
+  }
+  for (std::size_t i = 0; i < tails; ++i) {
+    out[indices[i]] = mean + stddev * static_cast<Real>(values[i]);
+  }
+}
+
+// Writes `scale(quantile)` for `count` values, a positive multiple of the lane count, as if none
+// were in a tail. Lists those that are, and returns how many. Each turn of the loop runs the stages
+// on different vectors: in a single chain, the processor would mostly be waiting.
+template <class D, class Scale>
+HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words,
+                                    hn::TFromD<D>* HWY_RESTRICT out, std::size_t count,
+                                    std::uint16_t* HWY_RESTRICT tails, const Scale& scale) {
+  constexpr std::size_t stride = words_per_value<hn::TFromD<D>>;
+  const std::size_t lanes = hn::Lanes(d);
+  std::uint16_t* tails_end = tails;
+  hn::Vec<D> q, v;
+  read_probability(d, words, q, v);
+  // The first turn has nothing to finish, and writes zeros that the second overwrites.
+  auto earlier_q = hn::Zero(d);
+  auto earlier_fraction = hn::Zero(d);
+  std::size_t earlier = 0;
+  for (std::size_t i = 0; i < count; i += lanes) {
+    hn::Vec<D> later_q, later_v;
+    read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
+    tails_end = append_lanes(d, is_tail(d, v), i, tails_end);
+    const auto fraction = centre_fraction(d, q, v);
+    hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction)), d, out + earlier);
+    earlier = i;
+    earlier_q = q;
+    earlier_fraction = fraction;
+    q = later_q;
+    v = later_v;
+  }
+  hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction)), d, out + earlier);
+  return static_cast<std::size_t>(tails_end - tails);
+}
+
+template <class Real>
+HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count, Real mean,
+                       Real stddev) {
+  const hn::CappedTag<Real, 16> d;
+  using V = hn::Vec<decltype(d)>;
+  const auto keep = [](V z) HWY_ATTR { return z; };
+  const auto scale = [&](V z) HWY_ATTR {
+    return hn::Add(hn::Set(d, mean), hn::Mul(hn::Set(d, stddev), z));
+  };
+  const std::size_t whole = count - count % hn::Lanes(d);
+  std::size_t i = 0;
+  while (i < whole) {
+    const std::size_t batch = std::min(whole - i, batch_words / words_per_value<Real>);
+    const std::uint32_t* source = words + i * words_per_value<Real>;
+    std::uint16_t tails[batch_words / words_per_value<Real> + 4];
+    const std::size_t tail_count = mean == 0 && stddev == 1
+                                       ? write_centre(d, source, out + i, batch, tails, keep)
+                                       : write_centre(d, source, out + i, batch, tails, scale);
+    replace_tails(source, out + i, tails, tail_count, mean, stddev);
+    i += batch;
+  }
+  for (; i < count; ++i)
+    out[i] = mean + stddev * one_quantile<Real>(words + i * words_per_value<Real>);
+}
+
+void normal_floats(const std::uint32_t* words, float* out, std::size_t count, float mean,
+                   float stddev) {
+  normal(words, out, count, mean, stddev);
+}
+
+void normal_doubles(const std::uint32_t* words, double* out, std::size_t count, double mean,
+                    double stddev) {
+  normal(words, out, count, mean, stddev);
+}
+
+float one_normal_float(std::uint32_t word) { return one_quantile<float>(&word); }
+
+double one_normal_double(std::uint64_t bits) {
+  const std::uint32_t words[] = {static_cast<std::uint32_t>(bits >> 32),
+                                 static_cast<std::uint32_t>(bits)};
+  return one_quantile<double>(words);
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(normal_floats);
+HWY_EXPORT(normal_doubles);
+HWY_EXPORT(one_normal_float);
+HWY_EXPORT(one_normal_double);
+
+void normal(const std::uint32_t* words, float* out, std::size_t count, float mean, float stddev) {
+  TWISTATE_DISPATCH(normal_floats)(words, out, count, mean, stddev);
+}
+
+void normal(const std::uint32_t* words, double* out, std::size_t count, double mean,
+            double stddev) {
+  TWISTATE_DISPATCH(normal_doubles)(words, out, count, mean, stddev);
+}
+
+float standard_normal(std::uint32_t word) { return TWISTATE_DISPATCH(one_normal_float)(word); }
+
+double standard_normal(std::uint64_t bits) { return TWISTATE_DISPATCH(one_normal_double)(bits); }
+
+}  // namespace twistate::kernel
+#endif

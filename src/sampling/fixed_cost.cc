@@ -1,0 +1,255 @@
+// The samplers that spend one word on a float and two on a double.
+//
+// Each is a small struct whose constructor checks the parameters, with `convert` for arrays of
+// words and `draw` for a single value.
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "engine/words.h"
+#include "kernels/logarithm.h"
+#include "kernels/normal.h"
+#include "kernels/uniform.h"
+#include "sampling/parallel.h"
+#include "sampling/subnormals.h"
+#include "state/fail.h"
+#include "twistate/distributions.h"
+
+namespace twistate {
+namespace {
+
+template <class T>
+constexpr std::size_t words_for = sizeof(T) / sizeof(std::uint32_t);
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+template <class T>
+BitsOf<T> draw_bits(Engine& rng) {
+  return sizeof(T) == 4 ? rng() : static_cast<BitsOf<T>>(draw_64_bits(rng));
+}
+
+template <class T>
+T just_below(T value) {
+  if (value == 0) return -std::numeric_limits<T>::denorm_min();
+  const auto bits = std::bit_cast<BitsOf<T>>(value);
+  return std::bit_cast<T>(value > 0 ? bits - 1 : bits + 1);
+}
+
+template <class T, class Sampler>
+T draw_by_converting(Engine& rng, const Sampler& sampler) {
+  std::uint32_t words[words_for<T>];
+  for (std::uint32_t& word : words) word = rng();
+  T value;
+  sampler.convert(words, &value, 1);
+  return value;
+}
+
+template <class T>
+struct Uniform {
+  Uniform(T low, T high) : low(low), high(high), width(high - low) {
+    require(low < high, "uniform: 'low' (", low, ") must be below 'high' (", high, ")");
+    require(std::isfinite(width), "uniform: 'high' - 'low' must be finite, but they are ", high,
+            " and ", low);
+  }
+
+  void convert(const std::uint32_t* words, T* out, std::size_t count) const {
+    if constexpr (sizeof(T) == 4) {
+      kernel::uniform_24_bits(words, out, count, low, width, just_below(high));
+    } else {
+      kernel::uniform_53_bits(words, out, count, low, width, just_below(high));
+    }
+  }
+
+  T draw(Engine& rng) const {
+    const T unit = sizeof(T) == 4 ? static_cast<T>(rng() >> 8) * 0x1p-24F
+                                  : static_cast<T>(draw_53_bit_uniform(rng));
+    const T value = low + width * unit;
+    return value < high ? value : just_below(high);
+  }
+
+  T low, high, width;
+};
+
+template <class T>
+struct Normal {
+  Normal(T mean, T stddev) : mean(mean), stddev(stddev) {
+    require(std::isfinite(mean), "normal: 'mean' is ", mean, "; it must be finite");
+    require(stddev >= 0, "normal: 'stddev' is ", stddev, "; it must be 0 or more");
+    require(std::isfinite(std::abs(mean) + 9 * stddev), "normal: 'stddev' is ", stddev,
+            ", so large that values could overflow");
+  }
+
+  void convert(const std::uint32_t* words, T* out, std::size_t count) const {
+    kernel::normal(words, out, count, mean, stddev);
+  }
+
+  T draw(Engine& rng) const { return mean + stddev * kernel::standard_normal(draw_bits<T>(rng)); }
+
+  T mean, stddev;
+};
+
+template <class T>
+struct Exponential {
+  explicit Exponential(T rate) : scale(1 / rate) {
+    require(rate > 0 && std::isfinite(rate), "exponential: 'rate' is ", rate,
+            "; it must be positive and finite");
+    require(std::isfinite(37 * scale), "exponential: 'rate' is ", rate,
+            ", so small that values could overflow");
+  }
+
+  void convert(const std::uint32_t* words, T* out, std::size_t count) const {
+    kernel::exponential(words, out, count, scale);
+  }
+
+  T draw(Engine& rng) const { return draw_by_converting<T>(rng, *this); }
+
+  T scale;
+};
+
+template <class T>
+struct LogUniform {
+  LogUniform(T low, T high) {
+    require(low > 0, "log_uniform: 'low' is ", low, "; it must be positive");
+    require(low < high && std::isfinite(high), "log_uniform: 'high' (", high,
+            ") must be finite and above 'low' (", low, ")");
+    const double log_low = kernel::portable_log(low);
+    range = {log_low, kernel::portable_log(high) - log_low, low, just_below(high)};
+  }
+
+  void convert(const std::uint32_t* words, T* out, std::size_t count) const {
+    kernel::log_uniform(words, out, count, range);
+  }
+
+  T draw(Engine& rng) const { return draw_by_converting<T>(rng, *this); }
+
+  kernel::LogRange range{};
+};
+
+template <class T>
+struct Bernoulli {
+  explicit Bernoulli(T p) : certain(p == 1) {
+    require(p >= 0 && p <= 1, "bernoulli: 'p' is ", p, "; it must be from 0 to 1");
+    if (certain) return;
+    // The ceiling of p * 2^bits.
+    const T scaled = p * (sizeof(T) == 4 ? 0x1p32F : 0x1p64F);
+    limit = static_cast<BitsOf<T>>(scaled);
+    limit += static_cast<T>(limit) < scaled ? 1 : 0;
+  }
+
+  void convert(const std::uint32_t* words, std::uint8_t* out, std::size_t count) const {
+    if (certain) {
+      std::fill_n(out, count, 1);
+    } else if constexpr (sizeof(T) == 4) {
+      kernel::words_below(words, out, count, limit);
+    } else {
+      kernel::pairs_below(words, out, count, limit);
+    }
+  }
+
+  bool draw(Engine& rng) const { return draw_bits<T>(rng) < limit || certain; }
+
+  bool certain;
+  BitsOf<T> limit = 0;
+};
+
+// True for zero and for sizes from 2^-40 to 2^40, with which no sampler meets a subnormal number.
+template <class T>
+bool is_moderate(T parameter) {
+  const BitsOf<T> size = std::bit_cast<BitsOf<T>>(parameter) << 1;
+  return size == 0 || (size >= std::bit_cast<BitsOf<T>>(T{0x1p-40}) << 1 &&
+                       size <= std::bit_cast<BitsOf<T>>(T{0x1p40}) << 1);
+}
+
+template <template <class> class Sampler, class T, class... Rest>
+auto draw_one(Engine& rng, T first, Rest... rest) {
+  // Reading the processor's mode costs more than a uniform draw, so skip it where it can't matter.
+  if ((is_moderate(first) && ... && is_moderate(rest))) [[likely]] {
+    return Sampler<T>(first, rest...).draw(rng);
+  }
+  return with_subnormals([=, &rng] { return Sampler<T>(first, rest...).draw(rng); });
+}
+
+template <template <class> class Sampler, class Value, class T, class... Rest>
+void fill_with(Engine& rng, std::span<Value> out, Threads threads, T first, Rest... rest) {
+  // New threads inherit the floating-point mode.
+  with_subnormals([&] {
+    const Sampler<T> sampler(first, rest...);
+    fill_in_parallel(rng, out, words_for<T>, threads, [&](Engine& own, std::span<Value> share) {
+      draw_in_chunks<words_for<T>>(
+          own, share.size(), [&](const std::uint32_t* words, std::size_t done, std::size_t count) {
+            sampler.convert(words, share.data() + done, count);
+          });
+    });
+  });
+}
+
+}  // namespace
+
+void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads) {
+  fill_in_parallel(rng, out, 1, threads,
+                   [](Engine& own, std::span<std::uint32_t> share) { own.fill(share); });
+}
+
+template <Real T>
+T uniform(Engine& rng, T low, T high) {
+  return draw_one<Uniform>(rng, low, high);
+}
+
+template <Real T>
+T normal(Engine& rng, T mean, T stddev) {
+  return draw_one<Normal>(rng, mean, stddev);
+}
+
+template <Real T>
+T exponential(Engine& rng, T rate) {
+  return draw_one<Exponential>(rng, rate);
+}
+
+template <Real T>
+T log_uniform(Engine& rng, T low, T high) {
+  return draw_one<LogUniform>(rng, low, high);
+}
+
+template <Real T>
+bool bernoulli(Engine& rng, T p) {
+  return draw_one<Bernoulli>(rng, p);
+}
+
+template <Real T>
+void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads) {
+  fill_with<Bernoulli>(rng, out, threads, p);
+}
+
+template <Real T>
+void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads) {
+  static_assert(sizeof(bool) == 1);
+  fill_bernoulli(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
+                 threads);
+}
+
+#define TWISTATE_DEFINE_SAMPLERS(T)                                                      \
+  template T uniform(Engine&, T, T);                                                     \
+  template T normal(Engine&, T, T);                                                      \
+  template T exponential(Engine&, T);                                                    \
+  template T log_uniform(Engine&, T, T);                                                 \
+  template bool bernoulli(Engine&, T);                                                   \
+  template void fill_bernoulli(Engine&, std::span<std::uint8_t>, T, Threads);            \
+  template void fill_bernoulli(Engine&, std::span<bool>, T, Threads);                    \
+  void fill_uniform(Engine& rng, std::span<T> out, T low, T high, Threads threads) {     \
+    fill_with<Uniform>(rng, out, threads, low, high);                                    \
+  }                                                                                      \
+  void fill_normal(Engine& rng, std::span<T> out, T mean, T stddev, Threads threads) {   \
+    fill_with<Normal>(rng, out, threads, mean, stddev);                                  \
+  }                                                                                      \
+  void fill_exponential(Engine& rng, std::span<T> out, T rate, Threads threads) {        \
+    fill_with<Exponential>(rng, out, threads, rate);                                     \
+  }                                                                                      \
+  void fill_log_uniform(Engine& rng, std::span<T> out, T low, T high, Threads threads) { \
+    fill_with<LogUniform>(rng, out, threads, low, high);                                 \
+  }
+
+TWISTATE_DEFINE_SAMPLERS(float)
+TWISTATE_DEFINE_SAMPLERS(double)
+
+}  // namespace twistate

@@ -1,0 +1,67 @@
+// Uniform integers: the public ranges, checked and handed to Lemire's method.
+#include "sampling/bounded.h"
+#include "state/fail.h"
+#include "twistate/distributions.h"
+
+namespace twistate {
+namespace {
+
+// The largest value of low..high-1.
+template <class T>
+T last_before(T low, T high) {
+  require(low < high, "integers: 'low' (", low, ") must be below 'high' (", high, ")");
+  return high - 1;
+}
+
+template <class T>
+std::make_unsigned_t<T> span_of(T low, T high) {
+  require(low <= high, "integers: 'low' (", low, ") must not be above 'high' (", high, ")");
+  using Unsigned = std::make_unsigned_t<T>;
+  return static_cast<Unsigned>(high) - static_cast<Unsigned>(low);
+}
+
+template <class T>
+void fill_range(Engine& rng, std::span<T> out, T low, T high) {
+  using Unsigned = std::make_unsigned_t<T>;
+  fill_up_to(rng, std::span(reinterpret_cast<Unsigned*>(out.data()), out.size()),
+             static_cast<Unsigned>(low), span_of(low, high));
+}
+
+}  // namespace
+
+template <Integer T>
+T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high) {
+  return static_cast<T>(static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high)));
+}
+
+template <Integer T>
+T integer(Engine& rng, std::type_identity_t<T> low, T high) {
+  return static_cast<T>(static_cast<std::uint64_t>(low) +
+                        draw_up_to(rng, span_of(low, last_before(low, high))));
+}
+
+#define TWISTATE_DEFINE_DRAWS(T)     \
+  template T integer(Engine&, T, T); \
+  template T integer_inclusive(Engine&, T, T);
+
+TWISTATE_DEFINE_DRAWS(int)
+TWISTATE_DEFINE_DRAWS(long)
+TWISTATE_DEFINE_DRAWS(long long)
+TWISTATE_DEFINE_DRAWS(unsigned)
+TWISTATE_DEFINE_DRAWS(unsigned long)
+TWISTATE_DEFINE_DRAWS(unsigned long long)
+
+#define TWISTATE_DEFINE_FILLS(T)                                                        \
+  void fill_integers(Engine& rng, std::span<T> out, T low, T high, Threads) {           \
+    fill_range(rng, out, low, last_before(low, high));                                  \
+  }                                                                                     \
+  void fill_integers_inclusive(Engine& rng, std::span<T> out, T low, T high, Threads) { \
+    fill_range(rng, out, low, high);                                                    \
+  }
+
+TWISTATE_DEFINE_FILLS(std::int32_t)
+TWISTATE_DEFINE_FILLS(std::uint32_t)
+TWISTATE_DEFINE_FILLS(std::int64_t)
+TWISTATE_DEFINE_FILLS(std::uint64_t)
+
+}  // namespace twistate

@@ -1,0 +1,81 @@
+// Weighted choice by Walker's alias method, with Vose's construction (IEEE TSE 17(9), 1991).
+#include <algorithm>
+#include <cmath>
+
+#include "sampling/bounded.h"
+#include "sampling/subnormals.h"
+#include "state/fail.h"
+#include "twistate/shuffle.h"
+
+namespace twistate {
+
+struct WeightTableAccess {
+  using Columns = std::vector<WeightTable::Column>;
+
+  // Each weight as a multiple of the average. Every alias starts as the heaviest index, so that a
+  // column which rounding leaves without a partner can never yield a zero weight.
+  static Columns unpaired_columns(std::span<const double> weights) {
+    require(!weights.empty(), "choice: 'weights' is empty");
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      require(weights[i] >= 0 && std::isfinite(weights[i]), "choice: 'weights'[", i, "] is ",
+              weights[i], "; it must be finite and not negative");
+    }
+    const auto heaviest = std::max_element(weights.begin(), weights.end());
+    require(*heaviest > 0, "choice: 'weights' are all zero");
+
+    double total = 0;  // in units of the heaviest, so that it cannot overflow
+    for (const double weight : weights) total += weight / *heaviest;
+    const double scale = static_cast<double>(weights.size()) / total;
+    Columns columns;
+    columns.reserve(weights.size());
+    for (const double weight : weights) {
+      columns.push_back(
+          {weight / *heaviest * scale, static_cast<std::uint64_t>(heaviest - weights.begin())});
+    }
+    return columns;
+  }
+
+  static Columns build(std::span<const double> weights) {
+    Columns columns = unpaired_columns(weights);
+    std::vector<std::size_t> light;
+    std::vector<std::size_t> heavy;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      (columns[i].own_share < 1 ? light : heavy).push_back(i);
+    }
+    while (!light.empty() && !heavy.empty()) {
+      WeightTable::Column& taker = columns[light.back()];
+      light.pop_back();
+      taker.alias = heavy.back();
+      double& share = columns[heavy.back()].own_share;
+      share = (share + taker.own_share) - 1;
+      if (share < 1) {
+        light.push_back(heavy.back());
+        heavy.pop_back();
+      }
+    }
+    // A share below the coin's resolution must not depend on whether subnormals are flushed.
+    for (WeightTable::Column& column : columns) {
+      if (column.own_share < 0x1p-54) column.own_share = 0;
+    }
+    return columns;
+  }
+
+  static std::uint64_t choose(Engine& rng, const WeightTable& table) {
+    const std::uint64_t index = draw_up_to(rng, table.size() - 1);
+    const WeightTable::Column& column = table.columns_[index];
+    return draw_53_bit_uniform(rng) < column.own_share ? index : column.alias;
+  }
+};
+
+WeightTable::WeightTable(std::span<const double> weights)
+    : columns_(with_subnormals([&] { return WeightTableAccess::build(weights); })) {}
+
+std::uint64_t choice(Engine& rng, const WeightTable& table) {
+  return WeightTableAccess::choose(rng, table);
+}
+
+void fill_choice(Engine& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {
+  for (std::uint64_t& index : out) index = WeightTableAccess::choose(rng, table);
+}
+
+}  // namespace twistate
