@@ -98,11 +98,13 @@ class Poisson {
       chance_of_zero_ = portable_exp(-mean);
       return;
     }
+    // With the published constants the hat and the squeeze each miss by up to 0.6% at some means,
+    // hence the two margins.
     const double b = 0.931 + 2.53 * std::sqrt(mean);
     hat_ = {.a = -0.059 + 0.02483 * b,
             .b = b,
-            .height = 1.1239 + 1.1328 / (b - 3.4),
-            .squeeze = 0.9277 - 3.6224 / (b - 2),
+            .height = 1.015 * (1.1239 + 1.1328 / (b - 3.4)),
+            .squeeze = 0.97 * (0.9277 - 3.6224 / (b - 2)),
             .mean = mean,
             .shift = 0.43,
             .largest = 2 * largest_count};
