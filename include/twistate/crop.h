@@ -1,7 +1,7 @@
 // Random crops that keep an object in view: TensorFlow's SampleDistortedBoundingBoxV2.
 //
-// Given the same words, the crops are those of TensorFlow 2.19 on x86-64, on every platform of
-// ours. Areas are 64 bits wide here, so images of 2^31 pixels and more work too.
+// Given the same words, the crops are those of TensorFlow 2.19 built with fused multiply-add, on
+// every platform of ours. Areas are 64 bits wide here, so images of 2^31 pixels and more work too.
 #pragma once
 
 #include <array>

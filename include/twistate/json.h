@@ -7,10 +7,14 @@
 // its target as it was, if the object is damaged or the state invalid.
 #pragma once
 
+#include <concepts>
 #include <nlohmann/json.hpp>
 
+#include "twistate/batches.h"
+#include "twistate/crop.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/log_transform.h"
 #include "twistate/snapshot.h"
 
 namespace twistate {
@@ -39,6 +43,34 @@ void to_json(Json& json, const Engine& engine) {
 template <class Json>
 void from_json(const Json& json, Engine& engine) {
   engine.restore(json.template get<State>());
+}
+
+// Option structs are objects under their field names, and an absent key takes its default; a
+// BatchPosition needs all of its keys. An unknown key or a bad value is an Error that names it.
+// BatchOptions may be incomplete: they are checked when batches are made from them.
+TWISTATE_API void to_json(nlohmann::json& json, const CropOptions& options);
+TWISTATE_API void to_json(nlohmann::json& json, const BatchOptions& options);
+TWISTATE_API void to_json(nlohmann::json& json, const BatchPosition& position);
+TWISTATE_API void to_json(nlohmann::json& json, const LogOptions& options);
+TWISTATE_API void from_json(const nlohmann::json& json, CropOptions& options);
+TWISTATE_API void from_json(const nlohmann::json& json, BatchOptions& options);
+TWISTATE_API void from_json(const nlohmann::json& json, BatchPosition& position);
+TWISTATE_API void from_json(const nlohmann::json& json, LogOptions& options);
+
+namespace detail {
+template <class T>
+concept json_record = std::same_as<T, CropOptions> || std::same_as<T, BatchOptions> ||
+    std::same_as<T, BatchPosition> || std::same_as<T, LogOptions>;
+}  // namespace detail
+
+template <detail::json_record Record>
+void to_json(nlohmann::ordered_json& json, const Record& record) {
+  json = nlohmann::json(record);
+}
+
+template <detail::json_record Record>
+void from_json(const nlohmann::ordered_json& json, Record& record) {
+  from_json(nlohmann::json(json), record);
 }
 
 }  // namespace twistate

@@ -11,3 +11,4 @@ library_sources += files(
   'shuffle.cc',
   'weight_table.cc',
 )
+library_sources += files('batches.cc', 'crop.cc')
