@@ -7,7 +7,6 @@
 // the same C library. Use one generator per thread.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -102,13 +101,13 @@ class TWISTATE_API RandomState {
   // two calls differ from one call of twice the size.
   void randint(IntegerSpan out, AnyInteger low, AnyInteger high);
   void randint(IntegerSpan out, AnyInteger high) { randint(out, 0, high); }
-  template <std::integral Dtype = std::int64_t>
+  template <IntegerDtype Dtype = std::int64_t>
   Dtype randint(AnyInteger low, AnyInteger high) {
     Dtype value{};
     randint(std::span(&value, 1), low, high);
     return value;
   }
-  template <std::integral Dtype = std::int64_t>
+  template <IntegerDtype Dtype = std::int64_t>
   Dtype randint(AnyInteger high) {
     return randint<Dtype>(0, high);
   }
@@ -208,13 +207,13 @@ class TWISTATE_API Generator {
   // words within one call, so for them two calls differ from one call of twice the size.
   void integers(IntegerSpan out, AnyInteger low, AnyInteger high, bool endpoint = false);
   void integers(IntegerSpan out, AnyInteger high) { integers(out, 0, high); }
-  template <std::integral Dtype = std::int64_t>
+  template <IntegerDtype Dtype = std::int64_t>
   Dtype integers(AnyInteger low, AnyInteger high, bool endpoint = false) {
     Dtype value{};
     integers(std::span(&value, 1), low, high, endpoint);
     return value;
   }
-  template <std::integral Dtype = std::int64_t>
+  template <IntegerDtype Dtype = std::int64_t>
   Dtype integers(AnyInteger high) {
     return integers<Dtype>(0, high);
   }

@@ -16,16 +16,21 @@
 
 namespace twistate::numpy {
 
+template <class T>
+concept IntegerDtype = std::integral<T> && !std::is_const_v<T> && sizeof(T) <= 8;
+
 // A span, vector or array of bool or of any integer type up to 64 bits, which is the dtype.
 struct IntegerSpan {
-  template <class Range,
-            class T = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
-  requires(std::integral<T> && !std::is_const_v<T> &&
-           sizeof(T) <= sizeof(std::uint64_t)) constexpr IntegerSpan(Range&& range) noexcept
-      : elements(std::data(range)),
-        count(std::size(range)),
+  template <IntegerDtype T, std::size_t Extent>
+  constexpr IntegerSpan(std::span<T, Extent> span) noexcept
+      : elements(span.data()),
+        count(span.size()),
         bits(std::is_same_v<T, bool> ? 1 : 8 * static_cast<int>(sizeof(T))),
         is_signed(std::is_signed_v<T>) {}
+
+  template <class Range,
+            IntegerDtype T = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
+  constexpr IntegerSpan(Range& range) noexcept : IntegerSpan(std::span<T>(range)) {}
 
   void* elements;
   std::size_t count;

@@ -42,7 +42,7 @@ kernel::Sieve lemire_sieve(int bits, std::uint32_t offset, std::uint32_t largest
 // Candidates are slices of words. What is left of the last word is lost.
 template <class Slice>
 void fill_sifted(Engine& rng, std::span<Slice> out, const kernel::Sieve& sieve) {
-  constexpr std::size_t slices_per_word = sizeof(std::uint32_t) / sizeof(Slice);
+  constexpr std::size_t slices_per_word = 4 / sizeof(Slice);
   std::size_t done = 0;
   while (out.size() - done >= few_values) {
     draw_in_chunks<1>(rng, (out.size() - done) / slices_per_word,
