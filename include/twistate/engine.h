@@ -10,6 +10,7 @@
 
 #include "twistate/error.h"
 #include "twistate/export.h"
+#include "twistate/jump.h"
 #include "twistate/state.h"
 
 namespace twistate {
@@ -80,8 +81,17 @@ class TWISTATE_API Engine {
   [[nodiscard]] State snapshot() const noexcept;
   void restore(const State& state);
 
-  // Skips `words` words, leaving the state that drawing them would have left.
+  // Skips `words` words, leaving the state that drawing them would have left. This and the next
+  // three step or jump, whichever is faster; twistate::advance gives the details.
   void discard(unsigned long long words);
+  void rewind(unsigned long long words);
+  void advance(const Distance& distance);
+  void advance(const Jump& jump);
+
+  // An engine exactly `index * 2^128` words ahead of this one, so 0 gives a copy. Quickest when a
+  // thread asks one parent for evenly rising indices. Substreams do not nest: substream 1 of
+  // substream 1 is substream 2.
+  [[nodiscard]] Engine substream(std::uint64_t index) const;
 
  private:
   friend struct EngineAccess;

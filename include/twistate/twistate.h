@@ -3,6 +3,7 @@
 
 #include "twistate/any_integer.h"
 #include "twistate/batches.h"
+#include "twistate/compare.h"
 #include "twistate/cpython.h"
 #include "twistate/crop.h"
 #include "twistate/distributions.h"
@@ -10,6 +11,7 @@
 #include "twistate/error.h"
 #include "twistate/files.h"
 #include "twistate/formats.h"
+#include "twistate/jump.h"
 #include "twistate/kernels.h"
 #include "twistate/log_transform.h"
 #include "twistate/numpy.h"

@@ -1,0 +1,4 @@
+library_sources += files(
+  'audit.cc',
+  'diff.cc',
+)

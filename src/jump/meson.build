@@ -1,0 +1,15 @@
+library_sources += files(
+  'advance.cc',
+  'distance.cc',
+  'distance_text.cc',
+  'fingerprint.cc',
+  'landmarks.cc',
+  'natural.cc',
+  'polynomial.cc',
+  'search.cc',
+  'search_neighbours.cc',
+  'search_pairs.cc',
+  'since_seed.cc',
+  'stepping.cc',
+  'substream.cc',
+)

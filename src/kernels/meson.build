@@ -1,6 +1,8 @@
 library_sources += files(
   'block.cc',
   'dispatch.cc',
+  'find.cc',
+  'polynomial.cc',
   'sieve.cc',
   'polar.cc',
   'pytorch.cc',

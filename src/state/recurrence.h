@@ -34,4 +34,10 @@ constexpr std::uint32_t spliced_ancestors(std::uint32_t word, std::uint32_t midd
   return (twisted & top_bit) != 0 ? ((twisted ^ twist_matrix) << 1) | 1 : twisted << 1;
 }
 
+// The window's first word with the low 31 bits that the recurrence would have given it. They
+// affect no later word, so seeding rules leave anything there.
+constexpr std::uint32_t fitting_first_word(const Block& window) {
+  return splice(window[0], spliced_ancestors(window.back(), window[middle_offset - 1]));
+}
+
 }  // namespace twistate

@@ -46,7 +46,7 @@ std::optional<Block> preceding_words(const State& state) noexcept {
 }
 
 bool follows_recurrence(const Block& words) noexcept {
-  return splice(words[0], spliced_ancestors(words.back(), words[middle_offset - 1])) == words[0];
+  return fitting_first_word(words) == words[0];
 }
 
 bool is_all_zero(const Block& block) noexcept {

@@ -1,0 +1,83 @@
+// Why do two runs differ, and do any streams of one run collide?
+// An invalid snapshot is an Error (invalid_state) that names its stream.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "twistate/export.h"
+#include "twistate/jump.h"
+#include "twistate/snapshot.h"
+
+namespace twistate {
+
+enum class Presence { both, only_in_a, only_in_b };
+
+// How one stream changes from A to B. As with ==, seeds and dialects are not compared.
+struct StreamDiff {
+  Presence presence = Presence::both;
+  // Words that B is ahead of A; negative if behind. Empty if not within the bound, or one-sided.
+  std::optional<std::int64_t> distance{};
+  bool spare_differs = false;
+  bool sample_kind_differs = false;
+  // A likely cause, or empty. It is a guess, and its text begins "guess: ". The wording may change.
+  std::string hint{};
+
+  [[nodiscard]] bool identical() const noexcept {
+    return distance == 0 && !spare_differs && !sample_kind_differs;
+  }
+};
+
+struct Diff {
+  std::uint64_t within = 0;                                  // the bound that was searched
+  std::map<std::string, StreamDiff, std::less<>> streams{};  // every name in A or B
+
+  [[nodiscard]] bool identical() const noexcept {
+    for (const auto& entry : streams) {
+      if (!entry.second.identical()) return false;
+    }
+    return true;
+  }
+};
+
+[[nodiscard]] TWISTATE_API StreamDiff diff(const Snapshot& a, const Snapshot& b,
+                                           std::uint64_t within = default_search_words);
+
+// Pairs the streams by name. Much faster than comparing the pairs one at a time.
+[[nodiscard]] TWISTATE_API Diff diff(const Streams& a, const Streams& b,
+                                     std::uint64_t within = default_search_words);
+
+// After `words` more words, the stream `behind` starts to repeat what `ahead` gives from now on.
+struct Overlap {
+  std::string behind;
+  std::string ahead;
+  std::uint64_t words;
+};
+
+struct Audit {
+  std::uint64_t within = 0;  // the bound that was searched
+  // Each group names streams at one position, whatever their spare normals. In order of name.
+  std::vector<std::vector<std::string>> duplicates{};
+  // For each stream, the nearest one ahead of it within the bound, in order of `behind`. A group of
+  // duplicates goes by its first name.
+  std::vector<Overlap> overlaps{};
+
+  [[nodiscard]] bool clean() const noexcept { return duplicates.empty() && overlaps.empty(); }
+};
+
+// The bound that keeps an audit of that many streams to seconds: 2^40 words for up to 16 streams,
+// a quarter as many each time the count doubles, and never under 2^20.
+[[nodiscard]] TWISTATE_API std::uint64_t default_audit_words(std::size_t streams) noexcept;
+
+// Finds duplicates, and streams within `within` words of each other. The time grows with the number
+// of streams, not of pairs. To audit several files, merge them under names such as "file:stream".
+[[nodiscard]] TWISTATE_API Audit audit(const Streams& streams,
+                                       std::optional<std::uint64_t> within = std::nullopt);
+
+}  // namespace twistate

@@ -1,0 +1,21 @@
+// The inside of a Distance.
+#pragma once
+
+#include <cstdint>
+
+#include "jump/natural.h"
+#include "twistate/jump.h"
+
+namespace twistate {
+
+struct DistanceAccess {
+  static bool is_negative(const Distance& distance) { return distance.negative_; }
+  static const natural::Number& magnitude(const Distance& distance) { return distance.magnitude_; }
+
+  // Reduces a huge magnitude, as jump.h describes.
+  static Distance make(bool negative, natural::Number magnitude);
+};
+
+Distance power(const Distance& base, std::uint64_t exponent);
+
+}  // namespace twistate
