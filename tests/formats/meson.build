@@ -1,0 +1,1 @@
+unit_tests += {'options_json': files('options_json_test.cc')}
