@@ -5,7 +5,7 @@
 // equals n calls of one, sampling without replacement aside, so a loop stands in for R's vectors of
 // parameters. What R refuses, or answers with NaN or NA and a warning, is an Error.
 //
-// runif and sample use no libm. The last bits of the others follow the platform's, as R's own do.
+// runif, rexp and sample use no libm. The others follow the platform's, as R's own do.
 #pragma once
 
 #include <concepts>

@@ -11,3 +11,4 @@ library_sources += files(
   'uniform.cc',
   'unit_disc.cc',
 )
+library_sources += files('r_variates.cc')

@@ -1,0 +1,30 @@
+// Counts are computed as doubles, as in R, and stored as doubles or as 64-bit integers.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "state/fail.h"
+#include "twistate/engine.h"
+
+namespace twistate::r {
+
+template <class Count>
+void require_room(std::string_view parameter, double value) {
+  require(std::is_floating_point_v<Count> || value <= 0x1p62, parameter,
+          " must be at most 2^62 for integer results, not ", value, "; ask for doubles");
+}
+
+template <class Count, class Sampler>
+void fill_counts(Engine& rng, std::span<Count> out, Sampler sampler) {
+  for (Count& count : out) {
+    double value = sampler.draw(rng);
+    // R's normal is infinite once in 2^54 draws, and rpois passes that on.
+    if constexpr (std::is_integral_v<Count>) value = std::min(value, 0x1.fffffffffffffp62);
+    count = static_cast<Count>(value);
+  }
+}
+
+}  // namespace twistate::r

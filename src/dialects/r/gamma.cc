@@ -1,0 +1,145 @@
+// rgamma, by two algorithms of Ahrens and Dieter.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "dialects/r/variates.h"
+#include "state/fail.h"
+#include "twistate/r.h"
+
+namespace twistate::r {
+namespace {
+
+// GS (Computing 12, 1974), for a shape below 1: the hat is a power up to 1, then an exponential.
+double draw_small_shape(Engine& rng, double shape) {
+  constexpr double inverse_e = 0.36787944117144233;
+  const double hat_area = 1 + inverse_e * shape;
+  for (;;) {
+    const double point = hat_area * draw_uniform(rng);
+    const bool in_tail = point >= 1;
+    const double value =
+        in_tail ? -std::log((hat_area - point) / shape) : std::exp(std::log(point) / shape);
+    const double excess = in_tail ? (1 - shape) * std::log(value) : value;
+    if (draw_exponential(rng) >= excess) return value;
+  }
+}
+
+// GD (Communications of the ACM 25(1), 1982), for a shape of 1 or more. The result is
+// (center + t / 2)^2, where t is nearly normal. A normal t that is rejected is made up for from the
+// difference of the two densities, under a Laplace hat.
+class LargeShape {
+ public:
+  explicit LargeShape(double shape)
+      : center_squared_(shape - 0.5),
+        center_(std::sqrt(center_squared_)),
+        squeeze_(5.656854 - center_ * 12),
+        log_ratio_at_0_(polynomial(stirling_fit, 1 / shape)),
+        hat_(hat_for(shape)) {}
+
+  double draw(Engine& rng, double scale) const {
+    const double t = draw_normal(rng);
+    const double root = center_ + 0.5 * t;
+    if (t >= 0 || keeps_negative(t, draw_uniform(rng))) return scale * (root * root);
+    const double other_root = center_ + 0.5 * draw_difference(rng);
+    return scale * other_root * other_root;
+  }
+
+ private:
+  struct Hat {
+    double location;
+    double spread;
+    double height;
+  };
+
+  static constexpr std::array stirling_fit{2.424e-4,   2.4511e-4,  -7.388e-5,  0.00144121,
+                                           0.00801191, 0.02083148, 0.04166669, 0.0};
+  static constexpr std::array log_fit{0.1233795, -0.1367177, 0.1423657, -0.1662921,
+                                      0.2000062, -0.250003,  0.3333333};
+
+  [[nodiscard]] Hat hat_for(double shape) const {
+    if (shape <= 3.686) {
+      return {0.463 + center_ + 0.178 * center_squared_, 1.235,
+              0.195 / center_ - 0.079 + 0.16 * center_};
+    }
+    if (shape <= 13.022) {
+      return {1.654 + 0.0076 * center_squared_, 1.68 / center_ + 0.275, 0.062 / center_ + 0.024};
+    }
+    return {1.77, 0.75, 0.1515 / center_};
+  }
+
+  // The logarithm of t's true density over the normal one.
+  [[nodiscard]] double log_ratio(double t) const {
+    const double relative = t / (2 * center_);
+    if (std::abs(relative) <= 0.25) {
+      return log_ratio_at_0_ + 0.5 * t * t * polynomial(log_fit, relative) * relative;
+    }
+    return log_ratio_at_0_ - center_ * t + 0.25 * t * t +
+           2 * center_squared_ * std::log(1 + relative);
+  }
+
+  [[nodiscard]] bool keeps_negative(double t, double uniform) const {
+    if (squeeze_ * uniform <= t * t * t) return true;
+    return center_ + 0.5 * t > 0 && std::log(1 - uniform) <= log_ratio(t);
+  }
+
+  double draw_difference(Engine& rng) const {
+    constexpr double lowest_crossing = -0.71874483771719;
+    for (;;) {
+      const double distance = draw_exponential(rng);
+      const double side = 2 * draw_uniform(rng) - 1;
+      const double t = hat_.location + std::copysign(hat_.spread * distance, side);
+      if (t < lowest_crossing) continue;
+      const double excess = log_ratio(t);
+      if (excess > 0 &&
+          hat_.height * std::abs(side) <= std::expm1(excess) * std::exp(distance - 0.5 * t * t)) {
+        return t;
+      }
+    }
+  }
+
+  double center_squared_;
+  double center_;
+  double squeeze_;
+  double log_ratio_at_0_;
+  Hat hat_;
+};
+
+// As in R, a shape or a scale of 0 excuses a negative value of the other.
+void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) {
+  const auto is_allowed = [](double value, double other) {
+    return !std::isnan(value) && (value >= 0 || other == 0);
+  };
+  require(is_allowed(shape, scale), "rgamma: shape must be at least 0, not ", shape);
+  require(is_allowed(scale, shape), "rgamma: scale, which is 1 / rate, must be at least 0, not ",
+          scale);
+  if (shape == 0 || scale == 0) {
+    std::fill(out.begin(), out.end(), 0);
+  } else if (std::isinf(shape) || std::isinf(scale)) {
+    std::fill(out.begin(), out.end(), std::numeric_limits<double>::infinity());
+  } else if (shape < 1) {
+    for (double& value : out) value = scale * draw_small_shape(rng, shape);
+  } else {
+    const LargeShape sampler(shape);
+    for (double& value : out) value = sampler.draw(rng, scale);
+  }
+}
+
+}  // namespace
+
+void Generator::rgamma(std::span<double> out, double shape, double rate) {
+  fill_gamma(engine_, out, shape, 1 / rate);
+}
+
+void Generator::rgamma(std::span<double> out, double shape, Scale scale) {
+  fill_gamma(engine_, out, shape, scale.value);
+}
+
+double Generator::rgamma(double shape, double rate) { return rgamma(shape, Scale{1 / rate}); }
+
+double Generator::rgamma(double shape, Scale scale) {
+  double value = 0;
+  fill_gamma(engine_, {&value, 1}, shape, scale.value);
+  return value;
+}
+
+}  // namespace twistate::r

@@ -1,0 +1,88 @@
+// Seeding, snapshots, and the calls that only scale a standard variate.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "dialects/adopt.h"
+#include "dialects/r/variates.h"
+#include "engine/words.h"
+#include "state/fail.h"
+#include "state/seeding.h"
+#include "twistate/r.h"
+
+namespace twistate::r {
+namespace {
+
+// The lowest 32-bit integer is R's NA.
+template <class Seed>
+State seeded_state(Seed seed) {
+  constexpr std::int32_t largest = std::numeric_limits<std::int32_t>::max();
+  require(std::cmp_greater_equal(seed, -largest) && std::cmp_less_equal(seed, largest),
+          "set.seed: seed must be from ", -largest, " to ", largest, ", not ", seed);
+  return state_from_r_seed(static_cast<std::int32_t>(seed));
+}
+
+// These two check the parameters, and tell whether the result is random at all.
+bool uniform_varies(double min, double max) {
+  require(std::isfinite(min) && std::isfinite(max) && min <= max,
+          "runif: min and max must be finite and in order, not ", min, " and ", max);
+  return min != max;
+}
+
+bool normal_varies(double mean, double sd) {
+  require(!std::isnan(mean), "rnorm: mean must not be NaN");
+  require(std::isfinite(sd) && sd >= 0, "rnorm: sd must be finite and at least 0, not ", sd);
+  return sd != 0 && std::isfinite(mean);
+}
+
+}  // namespace
+
+void Generator::reseed(std::int64_t seed) { engine_.restore(seeded_state(seed)); }
+void Generator::reseed(std::uint64_t seed) { engine_.restore(seeded_state(seed)); }
+
+Snapshot Generator::snapshot() const {
+  return {.state = engine_.snapshot(), .dialect = Dialect::r, .sample_kind = sample_kind_};
+}
+
+void Generator::restore(const Snapshot& snapshot) {
+  require_adoptable(snapshot, Dialect::r);
+  engine_.restore(snapshot.state);
+  sample_kind_ = snapshot.sample_kind;
+}
+
+void Generator::runif(std::span<double> out, double min, double max) {
+  if (!uniform_varies(min, max)) return std::fill(out.begin(), out.end(), min);
+  draw_in_chunks<1>(engine_, out.size(),
+                    [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
+                      kernel::r_uniforms(words, &out[first], count, min, max - min);
+                    });
+}
+
+double Generator::runif(double min, double max) {
+  return uniform_varies(min, max) ? min + (max - min) * draw_uniform(engine_) : min;
+}
+
+void Generator::rnorm(std::span<double> out, double mean, double sd) {
+  if (!normal_varies(mean, sd)) return std::fill(out.begin(), out.end(), mean);
+  fill_normals(engine_, out, mean, sd);
+}
+
+double Generator::rnorm(double mean, double sd) {
+  return normal_varies(mean, sd) ? mean + sd * draw_normal(engine_) : mean;
+}
+
+void Generator::rexp(std::span<double> out, double rate) {
+  const double scale = 1 / rate;
+  require(std::isfinite(scale) && scale >= 0,
+          "rexp: rate must be positive, with a finite reciprocal, not ", rate);
+  for (double& value : out) value = scale == 0 ? 0 : scale * draw_exponential(engine_);
+}
+
+double Generator::rexp(double rate) {
+  double value = 0;
+  rexp({&value, 1}, rate);
+  return value;
+}
+
+}  // namespace twistate::r

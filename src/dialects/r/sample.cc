@@ -1,0 +1,123 @@
+// sample.int: the checks, the choice of algorithm, and the algorithms for equal weights.
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "dialects/r/index.h"
+#include "dialects/r/weighted_sample.h"
+#include "engine/words.h"
+#include "state/fail.h"
+#include "twistate/r.h"
+
+namespace twistate::r {
+namespace {
+
+constexpr std::int64_t largest_population = 4'500'000'000'000'000;
+
+// Above this, R redraws repeats instead of keeping a pool, unless it needs over half of the pool.
+constexpr std::uint64_t largest_pooled_population = 10'000'000;
+
+std::int64_t from_one(std::uint64_t index) { return static_cast<std::int64_t>(index + 1); }
+
+// Every missing value needs at least one attempt, so making that many never draws too far.
+template <std::size_t Words>
+void fill_by_rejection(Engine& rng, std::span<std::int64_t> out, std::uint64_t n, int bits) {
+  const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
+  std::size_t filled = 0;
+  const auto attempt = [&](const std::uint32_t* words, std::size_t, std::size_t attempts) {
+    std::size_t kept = filled;
+    for (std::size_t i = 0; i < attempts; ++i) {
+      std::uint64_t index = 0;
+      for (std::size_t j = 0; j < Words; ++j) index = index << 16 | words[i * Words + j] >> 16;
+      index &= mask;
+      out[kept] = from_one(index);
+      kept += index < n ? 1 : 0;
+    }
+    filled = kept;
+  };
+  while (filled < out.size()) draw_in_chunks<Words>(rng, out.size() - filled, attempt);
+}
+
+void with_replacement(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
+  if (kind == SampleKind::rounding || out.size() < 8) {
+    for (std::int64_t& value : out) value = from_one(draw_index(rng, kind, n));
+    return;
+  }
+  constexpr std::array fills{fill_by_rejection<1>, fill_by_rejection<2>, fill_by_rejection<3>,
+                             fill_by_rejection<4>};
+  const int bits = index_bits(n);
+  fills[static_cast<std::size_t>(words_per_attempt(bits) - 1)](rng, out, n, bits);
+}
+
+// Takes from a pool of 1..n and moves its last member into the gap. `slot(i)` is place i.
+template <class Slot>
+void take_from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n,
+                    const Slot& slot) {
+  // Places first: the cache misses of the second loop then overlap.
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    out[i] = static_cast<std::int64_t>(std::min(draw_index(rng, kind, n - i), n - i - 1));
+  }
+  for (std::int64_t& value : out) {
+    const std::int64_t last = slot(--n);
+    std::int64_t& taken = slot(static_cast<std::uint64_t>(value));
+    value = taken;
+    taken = last;
+  }
+}
+
+void from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
+  if (out.size() < n / 128) {
+    // The same results, with only the places that have been touched in memory.
+    std::unordered_map<std::uint64_t, std::int64_t> touched(2 * out.size());
+    take_from_pool(rng, kind, out, n, [&](std::uint64_t place) -> std::int64_t& {
+      return touched.try_emplace(place, from_one(place)).first->second;
+    });
+    return;
+  }
+  std::vector<std::int64_t> pool(n);
+  std::iota(pool.begin(), pool.end(), 1);
+  take_from_pool(rng, kind, out, n,
+                 [&](std::uint64_t place) -> std::int64_t& { return pool[place]; });
+}
+
+void redrawing_repeats(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
+  constexpr int most_tries = 100;  // R then keeps the repeat
+  std::unordered_set<std::int64_t> seen(out.size());
+  for (std::int64_t& value : out) {
+    for (int tries = 0; tries < most_tries; ++tries) {
+      value = from_one(draw_index(rng, kind, n));
+      if (seen.insert(value).second) break;
+    }
+  }
+}
+
+}  // namespace
+
+void Generator::sample(std::span<std::int64_t> out, std::int64_t n, bool replace,
+                       std::span<const double> prob) {
+  require(n >= (out.empty() ? 0 : 1) && n <= largest_population,
+          "sample: n must be from 1 to 4.5e15, not ", n);
+  const auto population = static_cast<std::uint64_t>(n);
+  require(replace || out.size() <= population, "sample: size is ", out.size(), ", but n is only ",
+          n, " and replace is false");
+  if (!prob.empty()) {
+    require(prob.size() == population, "sample: prob has ", prob.size(), " weights, but n is ", n);
+    sample_by_weight(engine_, sample_kind_, out, replace, prob);
+  } else if (replace || out.size() < 2) {
+    with_replacement(engine_, sample_kind_, out, population);
+  } else if (population > largest_pooled_population && out.size() <= population / 2) {
+    redrawing_repeats(engine_, sample_kind_, out, population);
+  } else {
+    from_pool(engine_, sample_kind_, out, population);
+  }
+}
+
+std::int64_t Generator::sample(std::int64_t n, bool replace, std::span<const double> prob) {
+  std::int64_t value = 0;
+  sample(std::span(&value, 1), n, replace, prob);
+  return value;
+}
+
+}  // namespace twistate::r

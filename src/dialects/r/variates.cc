@@ -1,0 +1,106 @@
+#include "dialects/r/variates.h"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "engine/words.h"
+
+namespace twistate::r {
+namespace {
+
+constexpr int coarse_normal_bits = 27;
+
+// The rest of AS 241, in the depth sqrt(-log(tail probability)): up to 5, and beyond.
+constexpr kernel::RationalFunction near_tail{
+    {0.0007745450142783414, 0.022723844989269184, 0.2417807251774506, 1.2704582524523684,
+     3.6478483247632045, 5.769497221460691, 4.630337846156546, 1.4234371107496835},
+    {1.0507500716444169e-09, 0.0005475938084995345, 0.015198666563616457, 0.14810397642748008,
+     0.6897673349851, 1.6763848301838038, 2.053191626637759, 1}};
+constexpr kernel::RationalFunction far_tail{
+    {2.0103343992922881e-07, 2.7115555687434876e-05, 0.0012426609473880784, 0.026532189526576124,
+     0.29656057182850487, 1.7848265399172913, 5.463784911164114, 6.657904643501103},
+    {2.0442631033899397e-15, 1.421511758316446e-07, 1.8463183175100548e-05, 0.0007868691311456133,
+     0.014875361290850615, 0.1369298809227358, 0.599832206555888, 1}};
+
+double evaluate(const kernel::RationalFunction& function, double x, double factor = 1) {
+  return factor * polynomial(function.numerator, x) / polynomial(function.denominator, x);
+}
+
+double normal_of(std::uint32_t first, std::uint32_t second) {
+  return normal_quantile(fine_uniform_of<coarse_normal_bits>(first, second));
+}
+
+// Errs only towards true, and by a few words.
+bool may_lie_in_tail(std::uint32_t first_word) {
+  constexpr auto tail_words = static_cast<std::uint32_t>((0.5 - kernel::as241_reach) * 0x1p32) + 64;
+  return first_word + tail_words < 2 * tail_words;
+}
+
+// The sums of log(2)^i / i! for i from 1 to 1, 2, 3..., as R has them.
+constexpr std::array<double, 16> log_2_series{
+    0.6931471805599453, 0.9333736875190459, 0.9888777961838675, 0.998495925291496,
+    0.9998292811061389, 0.9999833164100727, 0.9999985691438767, 0.9999998906925558,
+    0.9999999924734159, 0.9999999995283275, 0.9999999999728814, 0.9999999999985598,
+    0.999999999999929,  0.9999999999999968, 0.9999999999999999, 1};
+
+// By repeated addition, which rounds differently from multiplication.
+constexpr auto log_2_multiples = [] {
+  std::array<double, 33> multiples{};
+  for (std::size_t i = 1; i < multiples.size(); ++i) {
+    multiples[i] = multiples[i - 1] + std::numbers::ln2;
+  }
+  return multiples;
+}();
+
+}  // namespace
+
+double normal_quantile(double p) {
+  const double q = p - 0.5;
+  if (std::abs(q) <= kernel::as241_reach) {
+    return evaluate(kernel::as241_middle, kernel::as241_reach_squared - q * q, q);
+  }
+  if (p == 1) return std::numeric_limits<double>::infinity();
+  const double depth = std::sqrt(-std::log(std::min(p, 1 - p)));
+  const double size = depth <= 5 ? evaluate(near_tail, depth - 1.6) : evaluate(far_tail, depth - 5);
+  return std::copysign(size, q);
+}
+
+double draw_normal(Engine& rng) {
+  const std::uint32_t first = rng();
+  return normal_of(first, rng());
+}
+
+// The middle 85% need no logarithm and are done in vectors. The tails must use libm's, as R does.
+void fill_normals(Engine& rng, std::span<double> out, double mean, double sd) {
+  const auto convert = [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
+    kernel::r_middle_normals(words, &out[first], count, mean, sd);
+    std::uint16_t tails[chunk_words / 2];
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      tails[found] = static_cast<std::uint16_t>(i);
+      found += may_lie_in_tail(words[2 * i]) ? 1 : 0;
+    }
+    for (const std::size_t i : std::span(tails, found)) {
+      out[first + i] = mean + sd * normal_of(words[2 * i], words[2 * i + 1]);
+    }
+  };
+  draw_in_chunks<2>(rng, out.size(), convert);
+}
+
+// Ahrens and Dieter's algorithm SA (Communications of the ACM 15(10), 1972). A word's leading zeros
+// give whole multiples of log 2, and its other bits the remainder.
+double draw_exponential(Engine& rng) {
+  const std::uint32_t word = rng();
+  const int zeros = std::countl_zero(std::max(word, 1U) - 1);
+  const double whole = log_2_multiples[static_cast<std::size_t>(zeros)];
+  const double rest = uniform_of(word) * static_cast<double>(std::int64_t{2} << zeros) - 1;
+  if (rest <= log_2_series[0]) return whole + rest;
+
+  std::uint32_t least = rng();
+  for (std::size_t i = 0; rest > log_2_series[i]; ++i) least = std::min(least, rng());
+  return whole + uniform_of(least) * std::numbers::ln2;
+}
+
+}  // namespace twistate::r

@@ -1,0 +1,157 @@
+#include "dialects/r/weighted_sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "dialects/r/index.h"
+#include "dialects/r/variates.h"
+#include "state/fail.h"
+
+namespace twistate::r {
+namespace {
+
+struct Outcome {
+  double share;
+  std::int64_t number;
+};
+using Outcomes = std::vector<Outcome>;
+
+Outcomes normalise(std::span<const double> weights, std::size_t positives_needed) {
+  require(weights.size() <= std::numeric_limits<std::int32_t>::max(),
+          "sample: prob must have fewer than 2^31 weights, not ", weights.size());
+  double total = 0;
+  std::size_t positives = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    require(std::isfinite(weights[i]) && weights[i] >= 0, "sample: prob[", i,
+            "] must be finite and at least 0, not ", weights[i]);
+    total += weights[i];
+    positives += weights[i] > 0 ? 1 : 0;
+  }
+  require(positives >= positives_needed, "sample: prob has ", positives,
+          " positive weights, but needs ", positives_needed);
+  Outcomes outcomes(weights.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    outcomes[i] = {weights[i] / total, static_cast<std::int64_t>(i + 1)};
+  }
+  return outcomes;
+}
+
+// The heap has its smallest share on top. Ties go to the parent, then to the left child.
+void sift_down(std::span<Outcome> heap, std::size_t parent) {
+  for (std::size_t child = 2 * parent + 1; child < heap.size(); child = 2 * parent + 1) {
+    if (child + 1 < heap.size() && heap[child + 1].share < heap[child].share) ++child;
+    if (heap[parent].share <= heap[child].share) return;
+    std::swap(heap[parent], heap[child]);
+    parent = child;
+  }
+}
+
+// The textbook heapsort. No other sort, std::sort_heap included, leaves equal shares in R's order.
+void sort_largest_first(std::span<Outcome> outcomes) {
+  for (std::size_t parent = outcomes.size() / 2; parent-- > 0;) sift_down(outcomes, parent);
+  for (std::size_t end = outcomes.size() - 1; end > 0; --end) {
+    std::swap(outcomes[0], outcomes[end]);
+    sift_down(outcomes.first(end), 0);
+  }
+}
+
+void by_inversion(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
+  sort_largest_first(outcomes);
+  for (std::size_t i = 1; i < outcomes.size(); ++i) outcomes[i].share += outcomes[i - 1].share;
+  for (std::int64_t& value : out) {
+    const double uniform = draw_uniform(rng);
+    const auto falls_short = [uniform](const Outcome& outcome) { return outcome.share < uniform; };
+    value = std::partition_point(outcomes.begin(), outcomes.end() - 1, falls_short)->number;
+  }
+}
+
+// Each draw adds the shares up afresh. A tree of sums would be faster, but would round otherwise.
+void without_replacement(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
+  sort_largest_first(outcomes);
+  std::span<Outcome> left = outcomes;
+  double left_share = 1;
+  for (std::int64_t& value : out) {
+    const double target = left_share * draw_uniform(rng);
+    auto chosen = left.begin();
+    for (double sum = chosen->share; sum < target && chosen + 1 != left.end();) {
+      sum += (++chosen)->share;
+    }
+    value = chosen->number;
+    left_share -= chosen->share;
+    std::copy_backward(left.begin(), chosen, chosen + 1);
+    left = left.subspan(1);
+  }
+}
+
+// A unit column of Walker's table: its own outcome up to `height`, and `alias` above.
+struct Column {
+  double height;
+  std::size_t alias;
+};
+
+// Short columns are topped up in rising order, from tall ones in falling order. A tall one that
+// becomes short joins the queue.
+std::vector<Column> alias_table(const Outcomes& outcomes) {
+  std::vector<Column> columns(outcomes.size());
+  std::vector<std::size_t> short_queue;
+  std::vector<std::size_t> tall_stack;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    columns[i] = {outcomes[i].share * static_cast<double>(columns.size()), i};
+    (columns[i].height < 1 ? short_queue : tall_stack).push_back(i);
+  }
+  for (std::size_t next = 0; next < short_queue.size() && !tall_stack.empty(); ++next) {
+    Column& taker = columns[short_queue[next]];
+    taker.alias = tall_stack.back();
+    Column& giver = columns[taker.alias];
+    giver.height += taker.height - 1;
+    if (giver.height < 1) {
+      short_queue.push_back(taker.alias);
+      tall_stack.pop_back();
+    }
+  }
+  return columns;
+}
+
+void by_alias(Engine& rng, SampleKind kind, std::span<std::int64_t> out, const Outcomes& outcomes) {
+  const std::vector<Column> columns = alias_table(outcomes);
+  for (std::int64_t& value : out) {
+    double point = 0;
+    std::size_t column = 0;
+    if (kind == SampleKind::rounding) {
+      point = draw_uniform(rng) * static_cast<double>(columns.size());
+      column = static_cast<std::size_t>(point);
+    } else {
+      column = draw_index(rng, kind, columns.size());
+      point = static_cast<double>(column) + draw_uniform(rng);
+    }
+    const bool is_own = point < columns[column].height + static_cast<double>(column);
+    value = static_cast<std::int64_t>((is_own ? column : columns[column].alias) + 1);
+  }
+}
+
+// R's rule: over 200 outcomes have more than a tenth of an even share.
+bool suits_alias_method(const Outcomes& outcomes) {
+  const auto count = static_cast<double>(outcomes.size());
+  return std::count_if(outcomes.begin(), outcomes.end(), [count](const Outcome& outcome) {
+           return count * outcome.share > 0.1;
+         }) > 200;
+}
+
+}  // namespace
+
+void sample_by_weight(Engine& rng, SampleKind kind, std::span<std::int64_t> out, bool replace,
+                      std::span<const double> weights) {
+  Outcomes outcomes = normalise(weights, replace || out.empty() ? 1 : out.size());
+  if (!replace) {
+    without_replacement(rng, out, std::move(outcomes));
+  } else if (suits_alias_method(outcomes)) {
+    by_alias(rng, kind, out, outcomes);
+  } else {
+    by_inversion(rng, out, std::move(outcomes));
+  }
+}
+
+}  // namespace twistate::r

@@ -1,0 +1,203 @@
+#include "twistate/r.h"
+
+#include <array>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "dialects/r/binomial_quantile.h"
+#include "dialects/transcript.h"
+#include "support/support.h"
+
+namespace twistate::test {
+namespace {
+
+using r::Generator;
+using Counts = std::vector<std::int64_t>;
+using Args = const Arguments&;
+
+template <class T, void (Generator::*Fill)(std::span<T>, double)>
+Values bulk(Generator& g, Args a) {
+  return filled<T>(a.natural(0), [&](auto& out) { (g.*Fill)(out, a.real(1)); });
+}
+
+template <class T, void (Generator::*Fill)(std::span<T>, double, double)>
+Values bulk_2(Generator& g, Args a) {
+  return filled<T>(a.natural(0), [&](auto& out) { (g.*Fill)(out, a.real(1), a.real(2)); });
+}
+
+template <class T, T (Generator::*Draw)(double)>
+Values each(Generator& g, Args a) {
+  return repeated(a.natural(0), [&, x = a.real(1)] { return (g.*Draw)(x); });
+}
+
+template <class T, T (Generator::*Draw)(double, double)>
+Values each_2(Generator& g, Args a) {
+  return repeated(a.natural(0), [&, x = a.real(1), y = a.real(2)] { return (g.*Draw)(x, y); });
+}
+
+Values sample(Generator& g, Args a) {
+  return filled<std::int64_t>(
+      a.natural(0), [&](auto& out) { g.sample(out, a.integer(1), a.flag(2), a.reals(3)); });
+}
+
+Values sample_each(Generator& g, Args a) {
+  return repeated(a.natural(0), [&, n = a.integer(1)] { return g.sample(n); });
+}
+
+Calls<Generator> calls() {
+  Calls<Generator> calls{
+      {"set_seed", [](Generator& g, Args a) { return g.set_seed(a.integer(0)), Values(); }},
+      {"set_rounding",
+       [](Generator& g, Args a) {
+         g.set_sample_kind(a.flag(0) ? SampleKind::rounding : SampleKind::rejection);
+         return Values();
+       }},
+      {"runif", bulk_2<double, &Generator::runif>},
+      {"runif_each", each_2<double, &Generator::runif>},
+      {"rnorm", bulk_2<double, &Generator::rnorm>},
+      {"rnorm_each", each_2<double, &Generator::rnorm>},
+      {"rexp", bulk<double, &Generator::rexp>},
+      {"rexp_each", each<double, &Generator::rexp>},
+      {"rgamma", bulk_2<double, &Generator::rgamma>},
+      {"rgamma_each", each_2<double, &Generator::rgamma>},
+      {"rgamma_scale",
+       [](Generator& g, Args a) {
+         return filled<double>(a.natural(0),
+                               [&](auto& out) { g.rgamma(out, a.real(1), r::Scale{a.real(2)}); });
+       }},
+      {"rpois", bulk<std::int64_t, &Generator::rpois>},
+      {"rpois_double", bulk<double, &Generator::rpois>},
+      {"rpois_each", each<std::int64_t, &Generator::rpois>},
+      {"rbinom", bulk_2<std::int64_t, &Generator::rbinom>},
+      {"rbinom_double", bulk_2<double, &Generator::rbinom>},
+      {"rbinom_each", each_2<std::int64_t, &Generator::rbinom>},
+  };
+  for (const std::string name : {"sample", "rounding_sample"}) {
+    calls[name + "_each"] = sample_each;
+    for (const char* algorithm :
+         {"", "_replacing", "_pooled", "_hashed", "_weighted", "_aliased", "_weighted_once"}) {
+      calls[name + algorithm] = sample;
+    }
+  }
+  return calls;
+}
+
+TEST_CASE("transcript r") {
+  replay("r", Generator(1), calls(),
+         {"rnorm", "rnorm_each", "rgamma", "rgamma_each", "rgamma_scale"});
+}
+
+TEST_CASE("seed 1 gives R's first uniform") {
+  CHECK(std::abs(Generator(1).runif() - 0.2655086631421) < 1e-13);
+}
+
+TEST_CASE("scripts from before R 3.6 need the Rounding kind") {
+  const auto first_five = [](Generator g) {
+    Counts picks(900);
+    g.sample(picks, 1000);
+    picks.resize(5);
+    return picks;
+  };
+  CHECK(first_five(Generator(123)) == Counts{415, 463, 179, 526, 195});
+  const Counts rounded{288, 788, 409, 881, 937};
+  Generator old(123, SampleKind::rounding);
+  CHECK(first_five(old) == rounded);
+  CHECK(first_five(Generator(old.snapshot())) == rounded);
+  old.runif();
+  old.set_seed(123);
+  CHECK(first_five(old) == rounded);
+  old.set_seed(123, SampleKind::rejection);
+  CHECK(old.snapshot() == Generator(123).snapshot());
+}
+
+TEST_CASE("generators on two threads each equal their serial run") {
+  const auto run = [](int seed, double size, double prob) {
+    Generator g(seed);
+    std::vector<double> values;
+    for (int i = 0; i < 20'000; ++i) {
+      values.push_back(static_cast<double>(g.rbinom(size, prob)));
+      values.push_back(static_cast<double>(g.rpois(size * prob)));
+      values.push_back(g.rgamma(size * prob));
+    }
+    return values;
+  };
+  std::vector<double> first;
+  std::thread other([&] { first = run(1, 1000, 0.3); });
+  const std::vector<double> second = run(2, 20, 0.4);
+  other.join();
+  CHECK(first == run(1, 1000, 0.3));
+  CHECK(second == run(2, 20, 0.4));
+}
+
+TEST_CASE("elements are sampled by R's indices") {
+  const std::array<std::string, 5> letters{"a", "b", "c", "d", "e"};
+  std::vector<std::string> picks(4);
+  Generator g(42);
+  g.sample(picks, letters);
+  CHECK(picks == std::vector<std::string>{"a", "e", "d", "c"});  // sample(letters[1:5], 4)
+  const double only_the_third[] = {0, 0, 1, 0, 0};
+  g.sample(std::span(picks), letters, true, only_the_third);
+  CHECK(picks == std::vector<std::string>(4, "c"));
+
+  Counts lone(3);
+  g.sample(lone, Counts{10}, true);
+  CHECK(lone == Counts(3, 10));
+}
+
+TEST_CASE("refusals name the parameter and change nothing") {
+  Generator g(7, SampleKind::rounding);
+  const Snapshot before = g.snapshot();
+  const auto refuses = [](std::string_view fragment, const std::function<void()>& call) {
+    check_error(ErrorCode::invalid_argument, fragment, call);
+  };
+  refuses("18446744073709551615",
+          [&] { g.set_seed(std::numeric_limits<std::uint64_t>::max(), SampleKind::rejection); });
+  refuses("seed", [] { Generator(std::numeric_limits<std::int32_t>::min()).runif(); });
+  refuses("min and max", [&] { g.runif(2, 1); });
+  refuses("sd", [&] { g.rnorm(0, -1); });
+  refuses("rate", [&] { g.rexp(0); });
+  refuses("shape", [&] { g.rgamma(-1); });
+  refuses("scale", [&] { g.rgamma(1, r::Scale{-1}); });
+  refuses("lambda must be at most 2^62", [&] { g.rpois(1e19); });
+  refuses("size must be at most 2^62", [&] { g.rbinom(1e19, 0.5); });
+  refuses("prob[1]", [&] { g.sample(2, true, std::array{1.0, -1.0}); });
+  check_error(ErrorCode::would_lose_data, "spare_normal", [&] {
+    g.restore({.state = Engine(1).snapshot(), .dialect = Dialect::numpy, .spare_normal = 0.5});
+  });
+  CHECK(g.snapshot() == before);
+}
+
+TEST_CASE("a snapshot of another dialect continues with the same words") {
+  Engine rng = engine_after(5, 700);
+  Generator g(Snapshot{rng.snapshot()});
+  CHECK(g.runif() == rng() * 0x1p-32);
+  CHECK(g.engine() == rng);
+  CHECK(g.snapshot().dialect == Dialect::r);
+}
+
+TEST_CASE("the tail of a huge binomial is R's pbinom") {
+  struct Case {
+    double count, size, prob, tail;
+  };
+  const Case cases[] = {
+      {3, 3e9, 1e-9, 0.3527681112177678},
+      {99, 3e9, 3e-8, 0.15822098568830659},
+      {100, 3e9, 3e-8, 0.13490016026316459},
+      {100, 3e9, 5e-8, 0.99999094974433622},
+      {100, 3e9, 2e-8, 8.6853868637285656e-07},
+      {2999999990, 3e9, 0.999999997, 0.58740823398523334},
+      {1000700, 1e12, 1e-6, 0.24178094686721596},
+      {899960000, 3e9, 0.3, 0.9444896733015451},
+      {700000020000000, 1e15, 0.7, 0.08377313199627226},
+  };
+  for (const Case& c : cases) {
+    CAPTURE(c.count);
+    CHECK(std::abs(r::upper_binomial_tail(c.count, c.size, c.prob) - c.tail) < 2e-14);
+  }
+}
+
+}  // namespace
+}  // namespace twistate::test
