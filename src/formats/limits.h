@@ -15,6 +15,8 @@ inline constexpr std::uint64_t max_json_bytes = std::uint64_t{32} << 30;
 inline constexpr std::uint64_t max_buffered_bytes = std::uint64_t{2} << 30;
 // Other libraries' text and JSON, and a checkpoint's user data.
 inline constexpr std::uint64_t max_text_bytes = std::uint64_t{1} << 30;
+// The text of R and of C++, which holds one state.
+inline constexpr std::uint64_t max_number_list_bytes = std::uint64_t{1} << 20;
 inline constexpr std::size_t max_nesting = 200;
 inline constexpr std::size_t max_name_bytes = 4096;
 

@@ -1,4 +1,4 @@
-// States for formats whose position runs from 1 to 624, or is always 624.
+// Other libraries' positions: some run from 0 to 624, some from 1, and one is always 624.
 #pragma once
 
 #include <string_view>
@@ -7,6 +7,17 @@
 #include "state/window.h"
 
 namespace twistate {
+
+// The state with a position that came from a file, under the name `field`.
+inline State checked_state_at(const Block& block, std::int64_t position, std::string_view field) {
+  if (position < 0 || position > std::int64_t{block_words}) {
+    fail(ErrorCode::invalid_state, "field '", field, "' is ", position,
+         "; it must be from 0 to 624");
+  }
+  const State state = state_at(block, static_cast<std::size_t>(position));
+  validate(state);
+  return state;
+}
 
 // The same stream at position 624. `format` is named in the refusal if there is none.
 inline State at_block_end(const State& state, std::string_view format) {

@@ -1,7 +1,6 @@
 #include "formats/pytorch.h"
 
 #include <bit>
-#include <limits>
 
 #include "formats/little_endian.h"
 #include "formats/position.h"
@@ -20,16 +19,6 @@ constexpr std::size_t spare_at = 5024;
 constexpr std::size_t has_spare_at = 5040;
 constexpr std::size_t spare_float32_at = 5048;
 constexpr std::size_t has_spare_float32_at = 5052;
-
-// PyTorch widens 32-bit fields to 64 bits, so anything in the upper half is damage.
-std::uint32_t load_widened(const char* bytes, std::string_view field) {
-  const auto value = load_little_endian<std::uint64_t>(bytes);
-  if (value > std::numeric_limits<std::uint32_t>::max()) {
-    fail(ErrorCode::invalid_state, "field '", field, "' holds ", value,
-         ", which does not fit in 32 bits");
-  }
-  return static_cast<std::uint32_t>(value);
-}
 
 void check_size(std::size_t size) {
   if (is_gpu_state_size(size)) {
