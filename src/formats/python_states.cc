@@ -32,11 +32,6 @@ std::string key_name(const Value& key, std::size_t index) {
   return std::holds_alternative<Node*>(key) ? concat(index) : describe(key);
 }
 
-std::string_view class_of(const Object& object) {
-  const Global* global = as<Global>(object.callable);
-  return global ? std::string_view(global->name) : std::string_view();
-}
-
 bool may_hold_state(const Value& value) {
   return std::holds_alternative<Node*>(value) && !as<Text>(value) && !as<Global>(value);
 }
@@ -157,7 +152,7 @@ class Search {
 
   // An object's attributes and items are named as if they were its keys.
   void visit_object(const Object& object, bool expected) {
-    const std::string_view name = class_of(object);
+    const std::string_view name = name_of(object.callable);
     const Sequence* arguments = as<Sequence>(object.arguments);
     const Sequence* parts = as<Sequence>(object.state);
     if (name.starts_with("numpy.random.") && name.ends_with("_ctor")) {

@@ -49,11 +49,11 @@ struct Dict {
 
 // The result of a call that a pickle asks for and we never make.
 struct Object {
-  Value callable;
-  Value arguments;
-  Value state;    // what __setstate__ would get
-  Value items;    // a Sequence, if the pickle appends to the object
-  Value entries;  // a Dict, if it assigns to it
+  Value callable{};
+  Value arguments{};
+  Value state{};    // what __setstate__ would get
+  Value items{};    // a Sequence, if the pickle appends to the object
+  Value entries{};  // a Dict, if it assigns to it
 };
 
 // A class or function, as "module.name".
@@ -101,6 +101,12 @@ Content* as(const Value& value) {
 inline std::string_view text_of(const Value& value) {
   const Text* text = as<Text>(value);
   return text ? std::string_view(text->text) : std::string_view();
+}
+
+// Empty unless `value` is a Global.
+inline std::string_view name_of(const Value& value) {
+  const Global* global = as<Global>(value);
+  return global ? std::string_view(global->name) : std::string_view();
 }
 
 // Makes and owns nodes. Throws Error (limit_exceeded) once they take more than `max_bytes`.

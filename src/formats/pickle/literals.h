@@ -1,0 +1,21 @@
+// Values that a pickle spells out: the text lines of protocol 0, and integers of any length.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/python_value.h"
+
+namespace twistate::python {
+
+// Each is empty if the line is malformed.
+std::optional<Value> parse_integer_line(std::string_view line);
+std::optional<Value> parse_float_line(std::string_view line);
+std::optional<std::string> parse_quoted_line(std::string_view line);   // Python 2's repr of a str
+std::optional<std::string> parse_unicode_line(std::string_view line);  // raw-unicode-escape
+
+// Two's complement, lowest byte first.
+Value integer_from_bytes(std::string_view bytes);
+
+}  // namespace twistate::python

@@ -1,0 +1,293 @@
+#include "formats/pickle/rebuilder.h"
+
+#include <algorithm>
+
+#include "formats/limits.h"
+#include "formats/pytorch.h"
+
+namespace twistate::python {
+namespace {
+
+// About what a source and a storage take, with their control blocks.
+constexpr std::size_t storage_overhead = 160;
+constexpr std::size_t max_dimensions = 64;
+
+struct NamedType {
+  std::string_view name;
+  ElementType type;
+};
+
+// Storage classes, then the dtypes that have none and come with an untyped storage.
+constexpr NamedType torch_types[] = {{"ByteStorage", {'u', 1}},
+                                     {"UntypedStorage", {'u', 1}},
+                                     {"CharStorage", {'i', 1}},
+                                     {"ShortStorage", {'i', 2}},
+                                     {"IntStorage", {'i', 4}},
+                                     {"LongStorage", {'i', 8}},
+                                     {"FloatStorage", {'f', 4}},
+                                     {"DoubleStorage", {'f', 8}},
+                                     {"HalfStorage", {'?', 2}},
+                                     {"BFloat16Storage", {'?', 2}},
+                                     {"BoolStorage", {'?', 1}},
+                                     {"ComplexFloatStorage", {'?', 8}},
+                                     {"ComplexDoubleStorage", {'?', 16}},
+                                     {"QInt32Storage", {'?', 4}},
+                                     {"uint8", {'u', 1}},
+                                     {"uint32", {'u', 4}},
+                                     {"uint64", {'u', 8}}};
+
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+// NumPy 2 renamed numpy.core to numpy._core.
+bool is_numpy(std::string_view name, std::string_view function) {
+  return name.starts_with("numpy.") && last_part(name) == function;
+}
+
+// The types left out have elements of one byte.
+ElementType torch_type(const Value& storage_class_or_dtype) {
+  for (const auto& [name, type] : torch_types) {
+    if (name == last_part(name_of(storage_class_or_dtype))) return type;
+  }
+  return {};
+}
+
+// A dtype is called with a code such as 'u4', and the second item of its state is the byte order.
+ElementType numpy_type(const Value& dtype) {
+  const Object* object = as<Object>(dtype);
+  const Sequence* arguments = object ? as<Sequence>(object->arguments) : nullptr;
+  const Sequence* state = object ? as<Sequence>(object->state) : nullptr;
+  if (!arguments || arguments->size < 1 || !state || state->size < 2) return {};
+  const std::string_view code = text_of(arguments->at(0));
+  if (code.size() != 2 || code.find_first_of("uifb") != 0 || code.find_first_of("1248") != 1) {
+    return {};
+  }
+  return {code[0] == 'b' ? '?' : code[0], static_cast<std::size_t>(code[1] - '0'),
+          text_of(state->at(1)) == ">"};
+}
+
+std::optional<std::uint64_t> count_of(const Value& value) {
+  const auto* integer = std::get_if<std::int64_t>(&value);
+  return integer && *integer >= 0 ? std::optional<std::uint64_t>(*integer) : std::nullopt;
+}
+
+using Counts = std::vector<std::uint64_t>;
+
+std::optional<Counts> counts_of(const Value& value) {
+  const Sequence* items = as<Sequence>(value);
+  if (!items || items->size > max_dimensions) return std::nullopt;
+  Counts counts;
+  for (std::size_t i = 0; i < items->size; ++i) {
+    const std::optional<std::uint64_t> count = count_of(items->at(i));
+    if (!count) return std::nullopt;
+    counts.push_back(*count);
+  }
+  return counts;
+}
+
+// An array of more than two dimensions holds no state, and is left empty.
+Array shaped(std::shared_ptr<Storage> storage, std::uint64_t offset, const Counts& shape,
+             const Counts& strides) {
+  Array array{.storage = std::move(storage), .offset = offset};
+  if (shape.size() == 1 || shape.size() == 2) {
+    array.length = shape.back();
+    array.stride = strides.back();
+  }
+  if (shape.size() == 2) {
+    array.rows = shape[0];
+    array.row_stride = strides[0];
+  }
+  return array;
+}
+
+// The bytes of an untyped storage, as elements of a tensor's dtype.
+class TypedView final : public Storage {
+ public:
+  TypedView(std::shared_ptr<Storage> bytes, ElementType type)
+      : bytes_(std::move(bytes)), type_(type) {}
+
+  ElementType element_type() override { return type_; }
+  std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) override {
+    const std::uint64_t width = type_.bytes;
+    std::string bytes;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      bytes += bytes_->read((first + i * stride) * width, width, 1);
+    }
+    bytes.resize(count * width);  // in case the storage was not untyped
+    return bytes;
+  }
+
+ private:
+  std::shared_ptr<Storage> bytes_;
+  ElementType type_;
+};
+
+}  // namespace
+
+Value Rebuilder::long_text(SharedSource utf8) {
+  heap_.charge(storage_overhead);
+  const Value text = heap_.text("...");
+  long_texts_.emplace(as<Text>(text), std::move(utf8));
+  return text;
+}
+
+Value Rebuilder::long_bytes(SharedSource bytes, std::uint64_t length) {
+  heap_.charge(storage_overhead);
+  return heap_.make(
+      Array{.storage = std::make_shared<SourceStorage>(std::move(bytes), ElementType{'u', 1}),
+            .length = length});
+}
+
+void Rebuilder::load_key(const Value& key) {
+  Text* text = as<Text>(key);
+  if (!text || text->text != "...") return;
+  if (const auto found = long_texts_.find(text); found != long_texts_.end()) {
+    text->text = found->second->head(max_name_bytes + 1);
+    heap_.charge(text->text.size());
+  }
+}
+
+SharedSource Rebuilder::bytes_of(const Value& value) {
+  heap_.charge(storage_overhead);
+  if (const Array* array = as<Array>(value)) {
+    const auto* storage = dynamic_cast<const SourceStorage*>(array->storage.get());
+    return storage ? storage->source() : nullptr;
+  }
+  const Text* text = as<Text>(value);
+  if (!text) return nullptr;
+  if (const auto found = long_texts_.find(text); found != long_texts_.end()) return found->second;
+  heap_.charge(text->text.size());
+  return owned_source(text->text);
+}
+
+std::optional<Value> Rebuilder::encoded(const Value& text, const Value& encoding) {
+  if (!as<Text>(text) || (text_of(encoding) != "latin1" && text_of(encoding) != "latin-1")) {
+    return std::nullopt;
+  }
+  const SharedSource utf8 = bytes_of(text);
+  const SharedSource bytes = latin1_source(utf8, budget_);
+  if (utf8->size() <= max_held_bytes) return heap_.text(bytes->head(max_held_bytes));
+  // Counting means reading, so the length is left at 0 where it cannot be a state's.
+  const bool may_be_state =
+      utf8->size() >= pytorch_state_bytes && utf8->size() <= 2 * pytorch_state_bytes;
+  return long_bytes(bytes, may_be_state ? bytes->size() : 0);
+}
+
+std::optional<Array> Rebuilder::ndarray(const Value& data, const Value& dtype, const Value& shape,
+                                        bool is_column_major) {
+  const std::optional<Counts> sizes = counts_of(shape);
+  SharedSource bytes = bytes_of(data);
+  if (!sizes || !bytes) return std::nullopt;
+  Counts strides{1};
+  if (sizes->size() == 2)
+    strides = is_column_major ? Counts{1, sizes->front()} : Counts{sizes->back(), 1};
+  return shaped(std::make_shared<SourceStorage>(std::move(bytes), numpy_type(dtype)), 0, *sizes,
+                strides);
+}
+
+// The arguments are storage, offset, shape, strides, requires_grad, hooks and perhaps a dtype.
+std::optional<Value> Rebuilder::tensor(const Sequence& arguments, bool has_dtype) {
+  if (arguments.size < (has_dtype ? 7 : 4)) return std::nullopt;
+  const Array* whole = as<Array>(arguments.at(0));
+  if (!whole) return std::nullopt;
+  const std::optional<std::uint64_t> offset = count_of(arguments.at(1));
+  const std::optional<Counts> shape = counts_of(arguments.at(2));
+  const std::optional<Counts> strides = counts_of(arguments.at(3));
+  if (!offset || !shape || !strides || shape->size() != strides->size()) {
+    fail(ErrorCode::invalid_format, "a tensor's offset, shape or strides are malformed");
+  }
+  std::shared_ptr<Storage> storage = whole->storage;
+  if (has_dtype) {
+    // A view of a view is nothing that PyTorch writes, and a long chain would exhaust the stack.
+    if (dynamic_cast<const TypedView*>(storage.get())) return std::nullopt;
+    heap_.charge(storage_overhead);
+    storage = std::make_shared<TypedView>(std::move(storage), torch_type(arguments.at(6)));
+  }
+  return heap_.make(shaped(std::move(storage), *offset, *shape, *strides));
+}
+
+std::optional<Value> Rebuilder::known_call(std::string_view name, const Sequence& arguments) {
+  if (arguments.size == 0) return std::nullopt;
+  const Value first = arguments.at(0);
+  if (name.starts_with("torch._utils._rebuild_tensor")) {
+    return tensor(arguments, name.ends_with("_v3"));
+  }
+  if (name.starts_with("torch._utils._rebuild_parameter") && as<Array>(first)) return first;
+  // A subclass of Tensor: the function for a plain one, the class, then that function's arguments.
+  if (name.starts_with("torch._tensor._rebuild_from_type") && arguments.size >= 3) {
+    const Sequence* inner = as<Sequence>(arguments.at(2));
+    if (inner && name_of(first).starts_with("torch._utils._rebuild_tensor")) {
+      return tensor(*inner, name_of(first).ends_with("_v3"));
+    }
+  }
+  if (name == "torch.storage._load_from_bytes" && tensors_.embedded) {
+    if (SharedSource bytes = bytes_of(first)) {
+      return heap_.make(Array{.storage = tensors_.embedded(std::move(bytes))});
+    }
+  }
+  const bool is_bytearray = name == "builtins.bytearray" || name == "__builtin__.bytearray";
+  if ((name == "_codecs.encode" || is_bytearray) && arguments.size == 2) {
+    return encoded(first, arguments.at(1));
+  }
+  if (is_bytearray && (as<Text>(first) || as<Array>(first))) return first;
+  if (is_numpy(name, "_frombuffer") && arguments.size >= 4) {
+    const bool is_column_major = text_of(arguments.at(3)) == "F";
+    if (auto array = ndarray(first, arguments.at(1), arguments.at(2), is_column_major)) {
+      return heap_.make(std::move(*array));
+    }
+  }
+  if (is_numpy(name, "scalar") && arguments.size == 2) {
+    const ElementType type = numpy_type(first);
+    const std::string_view bytes = text_of(arguments.at(1));
+    if (type.kind != '?' && bytes.size() == type.bytes) return element_at(bytes, type, 0);
+  }
+  return std::nullopt;
+}
+
+Value Rebuilder::call(const Value& callable, const Value& arguments) {
+  if (const Sequence* items = as<Sequence>(arguments)) {
+    if (const std::optional<Value> result = known_call(name_of(callable), *items)) return *result;
+  }
+  return heap_.make(Object{.callable = callable, .arguments = arguments});
+}
+
+void Rebuilder::set_state(const Value& object, const Value& state) {
+  Object* target = as<Object>(object);
+  if (!target) return;  // a tensor's attributes
+  target->state = state;
+
+  // An ndarray's state is a version, the shape, the dtype, whether it is column-major, and the
+  // data.
+  const Sequence* parts = as<Sequence>(state);
+  if (!is_numpy(name_of(target->callable), "_reconstruct") || !parts || parts->size != 5) return;
+  const Value data = parts->at(4);
+  if (const Sequence* objects = as<Sequence>(data)) {
+    const bool is_scalar = objects->size == 1 && counts_of(parts->at(1)) == Counts{};
+    target->state = is_scalar ? objects->at(0) : data;
+    return;
+  }
+  const Value order = parts->at(3);
+  const bool* is_column_major = std::get_if<bool>(&order);
+  if (auto array = ndarray(data, parts->at(2), parts->at(1), is_column_major && *is_column_major)) {
+    std::get<Node*>(object)->content = std::move(*array);
+  }
+}
+
+// torch.save's id is 'storage', the class, the key, the device and the length. The legacy format
+// adds None, or a key, an offset and a length if only part of the storage is meant.
+Value Rebuilder::persistent(const Value& id) {
+  const Sequence* parts = as<Sequence>(id);
+  if (!tensors_.filed || !parts || parts->size < 5 || text_of(parts->at(0)) != "storage") {
+    return heap_.make(Object{.arguments = id});
+  }
+  const ElementType type = torch_type(parts->at(1));
+  const std::string key(text_of(parts->at(2)));
+  heap_.charge(storage_overhead + key.size());
+  if (parts->size > 5 && as<Sequence>(parts->at(5))) {
+    fail(ErrorCode::unsupported, "views of storages, from before PyTorch 0.4, are not read");
+  }
+  return heap_.make(
+      Array{.storage = std::make_shared<SourceStorage>(tensors_.filed(key, type.bytes), type),
+            .length = count_of(parts->at(4)).value_or(0)});
+}
+
+}  // namespace twistate::python

@@ -1,0 +1,54 @@
+// What a pickle's calls stand for. The few that spell bytes, arrays and tensors become plain data,
+// and every other one an opaque Object.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "formats/pickle/sources.h"
+#include "formats/python_value.h"
+
+namespace twistate::python {
+
+// Where the kind of file being read keeps the elements of its tensors.
+struct TensorData {
+  // The bytes that torch.save filed under `key`. Unset in a plain pickle.
+  std::function<SharedSource(const std::string& key, std::size_t element_bytes)> filed{};
+  // The storage in `bytes`, which are a legacy torch.save file: plain pickles hold tensors so.
+  std::function<std::shared_ptr<Storage>(SharedSource bytes)> embedded{};
+};
+
+class Rebuilder {
+ public:
+  // Longer strings and bytes objects stay in the file.
+  static constexpr std::size_t max_held_bytes = 256;
+
+  Rebuilder(Heap& heap, Budget& budget, TensorData tensors)
+      : heap_(heap), budget_(budget), tensors_(std::move(tensors)) {}
+
+  Heap& heap() { return heap_; }
+
+  Value long_text(SharedSource utf8);
+  Value long_bytes(SharedSource bytes, std::uint64_t length);
+  // Reads a long text that turns out to be a dictionary's key.
+  void load_key(const Value& key);
+
+  Value call(const Value& callable, const Value& arguments);
+  void set_state(const Value& object, const Value& state);
+  Value persistent(const Value& id);
+
+ private:
+  std::optional<Value> known_call(std::string_view name, const Sequence& arguments);
+  std::optional<Value> encoded(const Value& text, const Value& encoding);
+  std::optional<Value> tensor(const Sequence& arguments, bool has_dtype);
+  std::optional<Array> ndarray(const Value& data, const Value& dtype, const Value& shape,
+                               bool is_column_major);
+  SharedSource bytes_of(const Value& value);
+
+  Heap& heap_;
+  Budget& budget_;
+  TensorData tensors_;
+  std::unordered_map<const Text*, SharedSource> long_texts_;
+};
+
+}  // namespace twistate::python

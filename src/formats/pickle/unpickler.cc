@@ -1,0 +1,303 @@
+#include "formats/pickle/unpickler.h"
+
+#include <limits>
+
+#include "formats/pickle/literals.h"
+#include "formats/pickle/opcodes.h"
+
+namespace twistate::python {
+namespace {
+
+class Unpickler {
+ public:
+  Unpickler(Cursor& cursor, Rebuilder& rebuilder)
+      : cursor_(cursor), rebuilder_(rebuilder), heap_(rebuilder.heap()) {}
+
+  Value run() {
+    for (;;) {
+      opcode_at_ = cursor_.position();
+      const auto opcode = static_cast<Opcode>(cursor_.byte());
+      if (opcode == Opcode::stop) break;
+      step(opcode);
+    }
+    const Value result = pop();
+    // Python would ignore leftovers, but they mean damage, and may be parts of a state.
+    if (!stack_.empty() || !marks_.empty()) damaged("it stops with values left over");
+    return result;
+  }
+
+ private:
+  template <class... Parts>
+  [[noreturn]] void damaged(const Parts&... cause) const {
+    fail(ErrorCode::invalid_format, "the pickle is damaged at byte ", opcode_at_, ": ", cause...);
+  }
+
+  template <class Result>
+  Result well_formed(std::optional<Result> literal) const {
+    if (!literal) damaged("a literal is malformed");
+    return std::move(*literal);
+  }
+
+  template <class Item>
+  void grow(std::vector<Item>& items, const Item& item) {
+    if (items.size() == items.capacity()) heap_.charge((items.size() + 1) * sizeof item);
+    items.push_back(item);
+  }
+
+  void push(Value value) { grow(stack_, value); }
+
+  // Where the top `count` values start. Values below the last mark are out of reach.
+  [[nodiscard]] std::size_t top(std::size_t count) const {
+    if (stack_.size() - (marks_.empty() ? 0 : marks_.back()) < count) damaged("a value is missing");
+    return stack_.size() - count;
+  }
+
+  Value pop() {
+    const Value value = stack_[top(1)];
+    stack_.pop_back();
+    return value;
+  }
+
+  std::size_t pop_mark() {
+    if (marks_.empty()) damaged("a mark is missing");
+    const std::size_t start = marks_.back();
+    marks_.pop_back();
+    return start;
+  }
+
+  void append_from(std::size_t start, const Value& sequence) {
+    for (std::size_t i = start; i < stack_.size(); ++i) heap_.append(sequence, stack_[i]);
+    stack_.resize(start);
+  }
+
+  void insert_from(std::size_t start, const Value& dict) {
+    if ((stack_.size() - start) % 2 != 0) damaged("a key has no value");
+    for (std::size_t i = start; i < stack_.size(); i += 2) {
+      rebuilder_.load_key(stack_[i]);
+      heap_.insert(dict, stack_[i], stack_[i + 1]);
+    }
+    stack_.resize(start);
+  }
+
+  Value sequence_from(std::size_t start) {
+    const Value sequence = heap_.sequence();
+    append_from(start, sequence);
+    return sequence;
+  }
+
+  // The container that lies below stack_[start], or the one that stands in for an object's own.
+  template <class Container>
+  Value container_below(std::size_t start, Value Object::*part) {
+    const Value target = stack_[top(stack_.size() - start + 1)];
+    if (as<Container>(target)) return target;
+    Object* object = as<Object>(target);
+    if (!object) damaged("items are added to ", describe(target));
+    if (!as<Container>(object->*part)) object->*part = heap_.make(Container{});
+    return object->*part;
+  }
+
+  void extend(std::size_t start) {
+    append_from(start, container_below<Sequence>(start, &Object::items));
+  }
+  void update(std::size_t start) {
+    insert_from(start, container_below<Dict>(start, &Object::entries));
+  }
+
+  std::string line() {
+    std::string text;
+    for (char c = 0; (c = static_cast<char>(cursor_.byte())) != '\n'; text += c) heap_.charge(1);
+    return text;
+  }
+
+  std::uint64_t index_line() {
+    const Value index = well_formed(parse_integer_line(line()));
+    if (!std::holds_alternative<std::int64_t>(index)) damaged("a literal is malformed");
+    return static_cast<std::uint64_t>(std::get<std::int64_t>(index));
+  }
+
+  void push_string(std::uint64_t size, bool is_text) {
+    if (size <= Rebuilder::max_held_bytes) return push(heap_.text(cursor_.bytes(size)));
+    push_long_string(cursor_.skip(size), is_text);
+  }
+
+  void push_held_string(std::string bytes, bool is_text) {
+    if (bytes.size() <= Rebuilder::max_held_bytes) return push(heap_.text(std::move(bytes)));
+    push_long_string(owned_source(std::move(bytes)), is_text);
+  }
+
+  void push_long_string(const SharedSource& bytes, bool is_text) {
+    push(is_text ? rebuilder_.long_text(bytes) : rebuilder_.long_bytes(bytes, bytes->size()));
+  }
+
+  void push_integer(std::uint64_t size) {
+    if (size <= Rebuilder::max_held_bytes) return push(integer_from_bytes(cursor_.bytes(size)));
+    cursor_.skip(size);
+    push(std::numeric_limits<double>::infinity());
+  }
+
+  Value global(std::string_view module, std::string_view name) {
+    heap_.charge(module.size() + name.size());
+    return heap_.make(Global{concat(module, ".", name.substr(0, Rebuilder::max_held_bytes))});
+  }
+
+  Value global_lines() {
+    const std::string module = line().substr(0, Rebuilder::max_held_bytes);
+    return global(module, line());
+  }
+
+  void remember(std::uint64_t index) {
+    // Picklers count up from 0 or 1, so that the memo is never longer than the pickle.
+    if (index > cursor_.position() + 0xff) damaged("memo index ", index, " is out of range");
+    const Value value = stack_[top(1)];
+    while (memo_.size() <= index) grow(memo_, {});
+    memo_count_ += !memo_[index];
+    memo_[index] = value;
+  }
+
+  void recall(std::uint64_t index) {
+    const std::optional<Value> value = index < memo_.size() ? memo_[index] : std::nullopt;
+    if (!value) damaged("memo index ", index, " was never set");
+    push(*value);
+  }
+
+  void call() {
+    const Value arguments = pop();
+    push(rebuilder_.call(pop(), arguments));
+  }
+
+  void call_with_keywords() {
+    const Value keywords = pop();
+    call();
+    // Named like attributes, and kept apart from those that a BUILD may bring.
+    if (Object* object = as<Object>(stack_.back()); object && as<Dict>(keywords)) {
+      object->entries = keywords;
+    }
+  }
+
+  void build() {
+    const Value state = pop();
+    const Value target = stack_[top(1)];
+    if (as<Sequence>(target) || as<Dict>(target)) damaged(describe(target), " is given a state");
+    rebuilder_.set_state(target, state);
+  }
+
+  void check_protocol(unsigned protocol) {
+    if (protocol <= highest_protocol) return;
+    fail(ErrorCode::unsupported, "pickle protocol ", protocol, " is newer than ", highest_protocol);
+  }
+
+  std::uint64_t number(std::size_t bytes) { return cursor_.little_endian(bytes); }
+
+  void step(Opcode opcode) {
+    // clang-format off
+    switch (opcode) {
+      case Opcode::proto: return check_protocol(cursor_.byte());
+      case Opcode::frame: return cursor_.require(number(8));
+      case Opcode::mark: return grow(marks_, stack_.size());
+      case Opcode::dup: return push(stack_[top(1)]);
+      case Opcode::pop_mark: return stack_.resize(pop_mark());
+      case Opcode::pop:
+        if (!marks_.empty() && marks_.back() == stack_.size()) return marks_.pop_back();
+        return stack_.resize(top(1));
+
+      case Opcode::put: return remember(index_line());
+      case Opcode::binput: return remember(number(1));
+      case Opcode::long_binput: return remember(number(4));
+      case Opcode::memoize: return remember(memo_count_);
+      case Opcode::get: return recall(index_line());
+      case Opcode::binget: return recall(number(1));
+      case Opcode::long_binget: return recall(number(4));
+
+      case Opcode::none: return push(None{});
+      case Opcode::newtrue: return push(true);
+      case Opcode::newfalse: return push(false);
+      case Opcode::text_int:
+      case Opcode::text_long: return push(well_formed(parse_integer_line(line())));
+      case Opcode::binint: return push(std::int64_t{static_cast<std::int32_t>(number(4))});
+      case Opcode::binint1: return push(static_cast<std::int64_t>(number(1)));
+      case Opcode::binint2: return push(static_cast<std::int64_t>(number(2)));
+      case Opcode::long1: return push_integer(number(1));
+      case Opcode::long4: return push_integer(number(4));
+      case Opcode::text_float: return push(well_formed(parse_float_line(line())));
+      case Opcode::binfloat: return push(element_at(cursor_.bytes(8), {'f', 8, true}, 0));
+
+      case Opcode::string: return push_held_string(well_formed(parse_quoted_line(line())), false);
+      case Opcode::unicode: return push_held_string(well_formed(parse_unicode_line(line())), true);
+      case Opcode::short_binunicode: return push_string(number(1), true);
+      case Opcode::binunicode: return push_string(number(4), true);
+      case Opcode::binunicode8: return push_string(number(8), true);
+      case Opcode::short_binstring:
+      case Opcode::short_binbytes: return push_string(number(1), false);
+      case Opcode::binstring:
+      case Opcode::binbytes: return push_string(number(4), false);
+      case Opcode::binbytes8:
+      case Opcode::bytearray8: return push_string(number(8), false);
+      case Opcode::next_buffer: return push(heap_.make(Object{}));  // its bytes are not in the file
+      case Opcode::readonly_buffer: return push(pop());
+
+      case Opcode::empty_tuple:
+      case Opcode::empty_list:
+      case Opcode::empty_set: return push(heap_.sequence());
+      case Opcode::tuple1: return push(sequence_from(top(1)));
+      case Opcode::tuple2: return push(sequence_from(top(2)));
+      case Opcode::tuple3: return push(sequence_from(top(3)));
+      case Opcode::tuple:
+      case Opcode::list:
+      case Opcode::frozenset: return push(sequence_from(pop_mark()));
+      case Opcode::append: return extend(top(1));
+      case Opcode::appends:
+      case Opcode::additems: return extend(pop_mark());
+      case Opcode::empty_dict: return push(heap_.dict());
+      case Opcode::dict: {
+        const Value dict = heap_.dict();
+        insert_from(pop_mark(), dict);
+        return push(dict);
+      }
+      case Opcode::setitem: return update(top(2));
+      case Opcode::setitems: return update(pop_mark());
+
+      case Opcode::global: return push(global_lines());
+      case Opcode::stack_global: {
+        const Value name = pop();
+        return push(global(text_of(pop()), text_of(name)));
+      }
+      case Opcode::ext1: return push(global("extension", concat(number(1))));
+      case Opcode::ext2: return push(global("extension", concat(number(2))));
+      case Opcode::ext4: return push(global("extension", concat(number(4))));
+      case Opcode::reduce:
+      case Opcode::newobj: return call();
+      case Opcode::newobj_ex: return call_with_keywords();
+      case Opcode::inst: {
+        const Value type = global_lines();
+        return push(rebuilder_.call(type, sequence_from(pop_mark())));
+      }
+      case Opcode::obj: {
+        const std::size_t start = pop_mark();
+        if (start == stack_.size()) damaged("a value is missing");
+        push(sequence_from(start + 1));
+        return call();
+      }
+      case Opcode::build: return build();
+      case Opcode::persid: return push(rebuilder_.persistent(heap_.text(line())));
+      case Opcode::binpersid: return push(rebuilder_.persistent(pop()));
+      case Opcode::stop: return;
+    }
+    // clang-format on
+    damaged("there is no opcode ", static_cast<unsigned>(opcode));
+  }
+
+  Cursor& cursor_;
+  Rebuilder& rebuilder_;
+  Heap& heap_;
+  std::vector<Value> stack_;
+  std::vector<std::size_t> marks_;
+  std::vector<std::optional<Value>> memo_;
+  std::uint64_t memo_count_ = 0;
+  std::uint64_t opcode_at_ = 0;
+};
+
+}  // namespace
+
+Value unpickle(Cursor& cursor, Rebuilder& rebuilder) { return Unpickler(cursor, rebuilder).run(); }
+
+}  // namespace twistate::python

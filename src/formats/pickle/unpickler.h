@@ -1,0 +1,12 @@
+// The pickle machine, protocols 0 to 5. It imports nothing and calls nothing.
+#pragma once
+
+#include "formats/pickle/rebuilder.h"
+#include "formats/pickle/sources.h"
+
+namespace twistate::python {
+
+// Reads one pickle and leaves `cursor` just after it.
+Value unpickle(Cursor& cursor, Rebuilder& rebuilder);
+
+}  // namespace twistate::python
