@@ -4,6 +4,7 @@ library_sources += files(
   'exponential_layers.cc',
   'generator.cc',
   'integers.cc',
+  'jumped.cc',
   'normal_layers.cc',
   'poisson.cc',
   'polar.cc',

@@ -1,0 +1,144 @@
+// What the transcripts cannot say: snapshots, messages, argument types and cases from the field.
+#include "twistate/numpy.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <string>
+
+#include "support/support.h"
+
+namespace twistate::test {
+namespace {
+
+using numpy::Generator;
+using numpy::RandomState;
+using numpy::SeedSequence;
+
+TEST_CASE("one seed gives each of NumPy's APIs its own numbers") {
+  CHECK(RandomState(1).random() == 0.417022004702574);
+  CHECK(RandomState(1234).random() == 0.1915194503788923);
+  CHECK(Generator(1234).random() == 0.12038356302504949);
+  std::array<long long, 5> values{};
+  RandomState(1).randint(values, 1000);
+  CHECK(values == std::array<long long, 5>{37, 235, 908, 72, 767});
+  CHECK(RandomState(1).randint(1000) == 37);
+}
+
+TEST_CASE("the spare normal travels in the snapshot") {
+  RandomState rng(31);
+  std::array<double, 3> normals{};
+  rng.standard_normal(normals);
+  const Snapshot saved = rng.snapshot();
+  CHECK(saved.dialect == Dialect::numpy);
+  CHECK(RandomState(saved).standard_normal() ==
+        doctest::Approx(-0.7910269524243271).epsilon(1e-15));
+
+  Generator other(1);
+  check_error(ErrorCode::would_lose_data, "spare_normal", [&] { other.restore(saved); });
+  CHECK(other.snapshot() == Generator(1).snapshot());
+}
+
+TEST_CASE("reseeding forgets the spare normal") {
+  RandomState rng(31);
+  rng.standard_normal();
+  rng.seed(5);
+  CHECK(rng.snapshot() == RandomState(5).snapshot());
+  CHECK(rng.standard_normal() == RandomState(5).standard_normal());
+}
+
+TEST_CASE("a refused restore keeps the spare normal") {
+  RandomState rng(31);
+  rng.standard_normal();
+  const Snapshot before = rng.snapshot();
+  check_error(ErrorCode::invalid_state, "seeded", [&] { rng.restore(Snapshot{}); });
+  CHECK(rng.snapshot() == before);
+}
+
+TEST_CASE("a seed is recorded where it fits") {
+  CHECK(RandomState(7).snapshot().state.seed == 7);
+  CHECK(Generator(~0ULL).snapshot().state.seed == ~0ULL);
+  CHECK(Generator(AnyInteger::Value{3} << 63).snapshot().state.seed == 0);
+  CHECK(Generator(7).snapshot().dialect == Dialect::numpy_generator);
+}
+
+TEST_CASE("spawned children are keyed streams") {
+  Generator parent(42);
+  const Snapshot start = parent.snapshot();
+  CHECK(parent.spawn(2)[1].engine() == Engine::keyed(42, {1}));
+  parent.restore(start);
+  Generator third = parent.spawn(1)[0];
+  CHECK(third.spawn(1)[0].engine() == Engine::keyed(42, {2, 0}));
+  CHECK(parent.seed_seq()->n_children_spawned() == 3);
+
+  check_error(ErrorCode::unsupported, "no seed sequence", [&] { (void)Generator(start).spawn(1); });
+  SeedSequence full = SeedSequence(1).with_spawn_key({}, 0xfffffffe);
+  check_error(ErrorCode::invalid_argument, "from 0 to 1, but is 2", [&] { (void)full.spawn(2); });
+}
+
+TEST_CASE("entropy as text") {
+  const auto entropy = [](std::string_view digits) {
+    const SeedSequence sequence = SeedSequence::from_digits(digits);
+    return std::vector(sequence.entropy().begin(), sequence.entropy().end());
+  };
+  CHECK(entropy("0x00000000aB00000000ffffffff") == std::vector<std::uint32_t>{0xffffffff, 0, 0xab});
+  CHECK(entropy("00000000000") == std::vector<std::uint32_t>{0});
+  for (const char* text : {"", "0x", "-1", "+1", "1.0", "12345678 9", "12345678-9", "ab", "0xg"}) {
+    check_error(ErrorCode::invalid_argument, "whole number", [&] { entropy(text); });
+  }
+}
+
+TEST_CASE("entropy from the operating system is recorded") {
+  const SeedSequence sequence = SeedSequence::from_os();
+  const std::vector<std::uint64_t> limbs(sequence.entropy().begin(), sequence.entropy().end());
+  CHECK(limbs.size() == 4);
+  CHECK(Generator(sequence).snapshot() == Generator(SeedSequence::from_list(limbs)).snapshot());
+  CHECK(Generator(sequence).snapshot() != Generator(SeedSequence::from_os()).snapshot());
+}
+
+TEST_CASE("shuffle takes any random-access range") {
+  std::vector<std::int64_t> order(700);
+  Generator(3).permutation(order);
+  std::deque<std::string> names;
+  std::vector<bool> is_odd;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    names.push_back(std::to_string(i));
+    is_odd.push_back(i % 2 == 1);
+  }
+  Generator(3).shuffle(names);
+  Generator(3).shuffle(is_odd);
+  CHECK(std::equal(order.begin(), order.end(), names.begin(),
+                   [](auto i, auto& name) { return std::to_string(i) == name; }));
+  CHECK(std::equal(order.begin(), order.end(), is_odd.begin(),
+                   [](auto i, bool odd) { return (i % 2 == 1) == odd; }));
+}
+
+TEST_CASE("a shuffle of more than 2^32 items masks as randint does") {
+  constexpr std::size_t last = (std::size_t{1} << 32) + 20;
+  std::array<std::size_t, 50> partners{};
+  Engine engine(9);
+  numpy::detail::draw_swap_partners(engine, partners, last);
+  RandomState model(9);
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    CHECK(partners[i] == model.randint<std::size_t>(last - i + 1));
+  }
+  CHECK(engine == model.engine());
+}
+
+TEST_CASE("refusals name the argument and its value") {
+  const auto refuses = [](std::string_view fragment, const std::function<void()>& call) {
+    check_error(ErrorCode::invalid_argument, fragment, call);
+  };
+  RandomState rng(1);
+  refuses("2^32 - 1, but is 4294967296", [] { RandomState(1ULL << 32); });
+  refuses("must not be negative, but is -15", [] { Generator(-15); });
+  refuses("high is 257, which is out of bounds for uint8", [&] { rng.randint<std::uint8_t>(257); });
+  refuses("low is 3 and high is 3", [&] { rng.randint(3, 3); });
+  refuses("sigma must not be negative, but is -2", [&] { rng.lognormal(0, -2); });
+  refuses("sums to 0.75", [&] { rng.choice(2, true, std::array{0.5, 0.25}); });
+  check_error(ErrorCode::limit_exceeded, "do not fit", [&] { rng.choice(1ULL << 62, false); });
+  CHECK(rng.snapshot() == RandomState(1).snapshot());
+}
+
+}  // namespace
+}  // namespace twistate::test
