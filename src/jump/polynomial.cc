@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "jump/distance.h"
-#include "kernels/block.h"
+#include "jump/stepping.h"
 
 namespace twistate {
 namespace {
@@ -94,16 +94,9 @@ std::size_t degree_at_most(const Polynomial& polynomial, std::size_t bound) {
   return 64 * limb + 63 - static_cast<std::size_t>(std::countl_zero(polynomial[limb]));
 }
 
-using Sequence = std::array<std::uint32_t, kernel::applied_sequence_words>;
-
-void extend(const Block& window, Sequence& sequence) {
-  alignas(64) std::uint32_t block[kernel::padded_block_words];
-  std::copy(window.begin(), window.end(), block);
-  block[0] = fitting_first_word(window);
-  for (std::size_t i = 0; i < sequence.size(); i += block_words) {
-    if (i > 0) kernel::skip_blocks(block, 1);
-    std::copy_n(block, block_words, sequence.data() + i);
-  }
+Block fitted(Block window) {
+  window[0] = fitting_first_word(window);
+  return window;
 }
 
 }  // namespace
@@ -155,23 +148,21 @@ Polynomial inverse(const Polynomial& polynomial) {
 }
 
 Block apply_to_window(const Polynomial& polynomial, const Block& window) {
-  alignas(64) Sequence sequence;
-  extend(window, sequence);
-  alignas(64) Block result;
-  kernel::apply_polynomial(polynomial.data(), sequence.data(), result.data());
+  Block result;
+  kernel::apply_polynomial(polynomial.data(), fitted(window).data(), result.data());
   return result;
 }
 
 Polynomial polynomial_of(const Block& window) {
   // With s the top bits of the sequence, the sum of s[i] / t^(i + 1) is a fraction over the
   // modulus, and a step multiplies it by t. This is its numerator.
-  Sequence sequence;
-  extend(window, sequence);
+  Block block = window;
   constexpr std::size_t point = 64 * polynomial_limbs;
   Polynomial fraction{};
   for (std::size_t i = 0; i < state_bits; ++i) {
+    if (i > 0 && i % block_words == 0) block = step_window(block, block_words);
     const std::size_t exponent = point - 1 - i;
-    fraction[exponent / 64] |= std::uint64_t{sequence[i] >> 31} << exponent % 64;
+    fraction[exponent / 64] |= std::uint64_t{block[i % block_words] >> 31} << exponent % 64;
   }
   std::array<std::uint64_t, 2 * polynomial_limbs> product{};
   add_shifted(product, fraction, state_bits);

@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <span>
 
-#include "twistate/state.h"
-
 namespace twistate::kernel {
 
 // The bits of a state that matter, and the degree of the characteristic polynomial.
@@ -21,11 +19,9 @@ inline constexpr std::size_t max_modulus_terms = 134;
 // number at most max_modulus_terms, and stay at least 576 below 19937.
 void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t> exponents);
 
-// The words that apply_polynomial may read.
-inline constexpr std::size_t applied_sequence_words = 34 * block_words;
-
-// Sets window[j], for j below 624, to the XOR of sequence[i + j] over the polynomial's terms t^i.
-void apply_polynomial(const std::uint64_t* polynomial, const std::uint32_t* sequence,
-                      std::uint32_t* window);
+// With x the untempered sequence that begins with `window`, sets result[j], for j below 624, to the
+// XOR of x[i + j] over the polynomial's terms t^i. All of `window` must fit the recurrence.
+void apply_polynomial(const std::uint64_t* polynomial, const std::uint32_t* window,
+                      std::uint32_t* result);
 
 }  // namespace twistate::kernel

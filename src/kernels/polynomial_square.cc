@@ -1,14 +1,13 @@
-#include "kernels/polynomial.h"
-
+// Squaring modulo a sparse polynomial.
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <utility>
 
 #include "kernels/dispatch.h"
+#include "kernels/polynomial.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/polynomial.cc"
+#define HWY_TARGET_INCLUDE "kernels/polynomial_square.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -120,88 +119,6 @@ void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t>
   std::copy_n(square, polynomial_limbs, polynomial);
 }
 
-// 624 words are a whole number of groups of 13 vectors, for every lane count up to 16.
-using WordTag = hn::CappedTag<std::uint32_t, 16>;
-constexpr std::size_t group_vectors = 13;
-
-// The polynomial is cut into patterns of this many bits that begin with a one. A table holds the
-// sequence already multiplied by each pattern, for one stretch of the polynomial at a time.
-constexpr std::size_t pattern_bits = 4;
-constexpr std::size_t patterns = std::size_t{1} << (pattern_bits - 1);
-constexpr std::size_t stretch_bits = 1248;
-constexpr std::size_t row_words = stretch_bits + block_words;
-
-// XORs table[offset...] into `window` for every offset, with the sums held in registers.
-template <std::size_t... Index, class... Sums>
-HWY_INLINE void add_group(std::index_sequence<Index...>, const std::uint32_t* table,
-                          std::span<const std::uint32_t> offsets, std::uint32_t* window,
-                          Sums... sums) {
-  const WordTag d;
-  const std::size_t lanes = hn::Lanes(d);
-  for (const std::uint32_t offset : offsets) {
-    const std::uint32_t* words = table + offset;
-    ((sums = hn::Xor(sums, hn::LoadU(d, words + Index * lanes))), ...);
-  }
-  (hn::StoreU(sums, d, window + Index * lanes), ...);
-}
-
-template <std::size_t... Index>
-HWY_INLINE void add_windows(std::index_sequence<Index...> group, const std::uint32_t* table,
-                            std::span<const std::uint32_t> offsets, std::uint32_t* window) {
-  const WordTag d;
-  const std::size_t lanes = hn::Lanes(d);
-  for (std::size_t i = 0; i < block_words; i += group_vectors * lanes) {
-    add_group(group, table + i, offsets, window + i, hn::LoadU(d, window + i + Index * lanes)...);
-  }
-}
-
-// Row r belongs to the pattern 2r + 1.
-HWY_INLINE void fill_table(const std::uint32_t* sequence, std::uint32_t* table) {
-  const WordTag d;
-  for (std::size_t i = 0; i < row_words; i += hn::Lanes(d)) {
-    const auto word = [&](std::size_t shift)
-                          HWY_ATTR { return hn::LoadU(d, sequence + i + shift); };
-    const auto store_pair = [&](std::size_t row, hn::Vec<WordTag> words) HWY_ATTR {
-      hn::Store(words, d, table + row * row_words + i);
-      hn::Store(hn::Xor(words, word(1)), d, table + (row + 1) * row_words + i);
-    };
-    static_assert(patterns == 8);
-    store_pair(0, word(0));
-    store_pair(2, hn::Xor(word(0), word(2)));
-    store_pair(4, hn::Xor(word(0), word(3)));
-    store_pair(6, hn::Xor3(word(0), word(2), word(3)));
-  }
-}
-
-void apply_polynomial(const std::uint64_t* polynomial, const std::uint32_t* sequence,
-                      std::uint32_t* window) {
-  std::uint8_t bytes[(polynomial_limbs + 2) * 8] = {};
-  std::memcpy(bytes, polynomial, polynomial_limbs * 8);
-  const auto bits_from = [&](std::size_t bit) {
-    std::uint64_t bits;
-    std::memcpy(&bits, bytes + bit / 8, sizeof bits);
-    return bits >> bit % 8;
-  };
-
-  alignas(64) std::uint32_t table[patterns * row_words];
-  std::uint32_t offsets[stretch_bits / pattern_bits];
-  std::fill_n(window, block_words, 0);
-  for (std::size_t start = 0, bit = 0; start < state_bits; start += stretch_bits) {
-    std::size_t count = 0;
-    while (bit < start + stretch_bits) {
-      const std::uint64_t bits = bits_from(bit);
-      const auto zeros = static_cast<std::size_t>(std::countr_zero(bits | std::uint64_t{1} << 48));
-      bit += zeros;
-      if (zeros == 48 || bit >= start + stretch_bits) continue;
-      const std::size_t row = (bits >> (zeros + 1)) % patterns;
-      offsets[count++] = static_cast<std::uint32_t>(row * row_words + bit - start);
-      bit += pattern_bits;
-    }
-    fill_table(sequence + start, table);
-    add_windows(std::make_index_sequence<group_vectors>(), table, {offsets, count}, window);
-  }
-}
-
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -210,15 +127,9 @@ HWY_AFTER_NAMESPACE();
 namespace twistate::kernel {
 
 HWY_EXPORT(square_polynomial);
-HWY_EXPORT(apply_polynomial);
 
 void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t> exponents) {
   TWISTATE_DISPATCH(square_polynomial)(polynomial, exponents);
-}
-
-void apply_polynomial(const std::uint64_t* polynomial, const std::uint32_t* sequence,
-                      std::uint32_t* window) {
-  TWISTATE_DISPATCH(apply_polynomial)(polynomial, sequence, window);
 }
 
 }  // namespace twistate::kernel
