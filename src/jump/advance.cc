@@ -24,8 +24,8 @@ namespace {
 constexpr std::int64_t block_length = block_words;
 
 // Stepping wins up to about these lengths. Going back has no SIMD kernel.
-constexpr std::uint64_t max_steps_forward = 1 << 19;
-constexpr std::uint64_t max_steps_back = 1 << 15;
+constexpr std::uint64_t max_steps_forward = 350'000;
+constexpr std::uint64_t max_steps_back = 50'000;
 
 std::optional<std::int64_t> as_few_steps(const Distance& distance) {
   const natural::Number& digits = DistanceAccess::magnitude(distance);

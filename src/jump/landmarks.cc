@@ -19,7 +19,7 @@ constexpr std::uint32_t landmark_threshold = ~std::uint32_t{0} << 18;
 constexpr std::uint64_t max_scanned_words = std::uint64_t{1} << 35;
 
 // A giant step takes about as long as scanning this many words.
-constexpr double words_per_giant_step = 350'000;
+constexpr double words_per_giant_step = 200'000;
 
 // Calls `visit(offset, hash)` at each landmark from `state` on, until it returns false.
 template <class Visit>

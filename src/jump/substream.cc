@@ -10,7 +10,7 @@ namespace twistate {
 namespace {
 
 // Beyond this many set bits in the count, one new polynomial costs less than a jump for each.
-constexpr int max_cached_jumps = 8;
+constexpr int max_cached_jumps = 28;
 
 Distance substream_words(std::uint64_t count) {
   static const Distance spacing = Distance::power_of_two(128);
