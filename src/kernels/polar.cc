@@ -13,6 +13,7 @@
 
 #include "kernels/fused-inl.h"
 #include "kernels/lanes-inl.h"
+#include "kernels/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
@@ -34,6 +35,9 @@ constexpr double taylor = [] {
 constexpr double taylor_3_low = -0x1.5555555555555p-57;
 constexpr double taylor_4_low = 0x1.5555555555555p-59;
 constexpr double half_pi_low = 0x1.1a62633145c07p-54;
+
+constexpr double ln2_high = 0x1.62e42fefa38p-1;
+constexpr double ln2_low = 0x1.ef35793c7673p-45;
 
 // Ziv's rounding test: high + low, rounded, if that moved it by less than 0.44 ulp.
 template <class D>
@@ -92,7 +96,47 @@ HWY_INLINE void sincos_step(D d, const double* angles, double* sines, double* co
   hn::StoreU(cosine, d, cosines);
 }
 
+// ln(1 + f) = 2 (s + s^3/3 + s^5/5 + ...) with s = f / (2 + f), again within 0.01 ulp.
+template <class D>
+HWY_INLINE hn::Vec<D> log_step(D d, hn::Vec<D> x) {
+  hn::Vec<D> f;
+  hn::Vec<D> exponent;
+  split_for_log(d, x, f, exponent);
+  const auto two = hn::Set(d, 2.0);
+  const auto divisor = hn::Add(two, f);
+  const auto divisor_low = hn::Add(hn::Sub(two, divisor), f);
+  const auto inverse = hn::Div(hn::Set(d, 1.0), divisor);
+  const auto s = hn::Mul(f, inverse);
+  const auto s_low = hn::Mul(hn::NegMulAdd(s, divisor_low, hn::NegMulAdd(s, divisor, f)), inverse);
+
+  const auto s2 = hn::Mul(s, s);
+  const auto s3 = hn::Mul(s2, s);
+  const auto s3_low = hn::MulAdd(hn::MulSub(s, s, s2), s, hn::MulSub(s2, s, s3));
+  const auto third = hn::Set(d, 2.0 / 3);
+  const auto tail = fused_horner(d, s2, 2.0 / 23, 2.0 / 21, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13,
+                                 2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, -4 * taylor_3_low);
+  const auto series = hn::MulAdd(s3, third, hn::Add(s, s));
+  auto low = hn::MulAdd(s3, third, hn::MulSub(two, s, series));
+  low = hn::MulAdd(s3_low, third, hn::MulAdd(s_low, hn::MulAdd(s2, two, two), low));
+
+  const auto octaves = hn::Mul(exponent, hn::Set(d, ln2_high));  // exact
+  const auto high = hn::Add(octaves, series);
+  low = hn::Add(low, hn::Add(hn::Sub(octaves, high), series));
+  low = hn::MulAdd(exponent, hn::Set(d, ln2_low), low);
+  return round_if_certain(d, high, hn::MulAdd(s3, tail, low));
+}
+
 #endif
+
+void certain_log([[maybe_unused]] const double* values, double* logs, std::size_t count) {
+#if HWY_NATIVE_FMA
+  for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(log_step(d, hn::LoadU(d, values + i)), d, logs + i);
+  });
+#else
+  std::fill_n(logs, count, uncertain);
+#endif
+}
 
 void certain_sincos([[maybe_unused]] const double* angles, double* sines, double* cosines,
                     std::size_t count) {
@@ -121,8 +165,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace twistate::kernel {
 
+HWY_EXPORT(certain_log);
 HWY_EXPORT(certain_sincos);
 HWY_EXPORT(scale_by_radius);
+
+void certain_log(const double* values, double* logs, std::size_t count) {
+  TWISTATE_DISPATCH(certain_log)(values, logs, count);
+}
 
 void certain_sincos(const double* angles, double* sines, double* cosines, std::size_t count) {
   TWISTATE_DISPATCH(certain_sincos)(angles, sines, cosines, count);

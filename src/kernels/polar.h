@@ -5,9 +5,10 @@
 
 namespace twistate::kernel {
 
-// For angles in [0, 2 pi]. Each result is either NaN or within 0.45 ulp of the true value, and so
-// the only double that a libm with errors up to 0.55 ulp can return. About one in eight is NaN; on
-// a kernel without fused multiply-add, all are.
+// Each result of these two is either NaN or within 0.45 ulp of the true value, and so the only
+// double that a libm with errors up to 0.55 ulp can return. About one in eight is NaN; on a kernel
+// without fused multiply-add, all are. Angles are in [0, 2 pi], and values in [2^-53, 1].
+void certain_log(const double* values, double* logs, std::size_t count);
 void certain_sincos(const double* angles, double* sines, double* cosines, std::size_t count);
 
 // Multiplies sines[i] and cosines[i] by sqrt(-2 * logs[i]).

@@ -108,6 +108,7 @@ void remainders_32(const std::uint32_t* words, std::int32_t* out, std::size_t co
 // Rearranging or fusing anything differently changes last bits.
 using Tag = hn::CappedTag<float, normal_group / 2>;
 using Floats = hn::Vec<Tag>;
+constexpr std::size_t batch_groups = 64;
 
 HWY_INLINE Floats cephes_log(Floats value) {
   const Tag d;
@@ -127,29 +128,31 @@ HWY_INLINE Floats cephes_log(Floats value) {
   return fused(d, exponent, hn::Set(d, 0.693359375F), hn::Add(x, tail));
 }
 
-HWY_INLINE void cephes_sincos(Floats x, Floats& sine, Floats& cosine) {
+// x - multiple * pi/4.
+HWY_INLINE Floats cephes_reduce(Floats x, Floats multiple) {
   const Tag d;
-  const hn::RebindToSigned<Tag> di;
-  const auto octant = hn::ConvertTo(di, hn::Mul(x, hn::Set(d, 1.27323954473516F)));
-  const auto even = hn::And(hn::Add(octant, hn::Set(di, 1)), hn::Set(di, ~1));
-  const auto multiple = hn::ConvertTo(d, even);
   x = fused(d, multiple, hn::Set(d, -0.78515625F), x);
   x = fused(d, multiple, hn::Set(d, -2.4187564849853515625e-4F), x);
-  x = fused(d, multiple, hn::Set(d, -3.77489497744594108e-8F), x);
+  return fused(d, multiple, hn::Set(d, -3.77489497744594108e-8F), x);
+}
+
+HWY_INLINE void cephes_sincos(Floats x, Floats& sine, Floats& cosine) {
+  const Tag d;
   const auto z = hn::Mul(x, x);
   const auto c =
       fused_horner(d, z, 2.443315711809948e-5F, -1.388731625493765e-3F, 4.166664568298827e-2F);
   cosine = hn::Add(fused(d, hn::Mul(c, z), z, hn::Mul(z, hn::Set(d, -0.5F))), hn::Set(d, 1.0F));
   const auto s = fused_horner(d, z, -1.9515295891e-4F, 8.3321608736e-3F, -1.6666654611e-1F);
   sine = fused(d, hn::Mul(s, z), x, x);
-  rotate_quadrants(d, hn::BitCast(hn::RebindToUnsigned<Tag>(), hn::ShiftRight<1>(even)), sine,
-                   cosine);
 }
 
-// Two passes, since one would be a chain of dependent operations too long for the CPU to overlap.
-void float_normal_groups(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
-                         std::size_t groups, float mean, float stddev) {
+// Three passes, since one would be a chain of dependent operations too long for the CPU to overlap.
+HWY_INLINE void normal_batch(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                             std::size_t groups, float mean, float stddev) {
   const Tag d;
+  const hn::RebindToSigned<Tag> di;
+  const hn::RebindToUnsigned<Tag> du;
+  HWY_ALIGN std::uint32_t quadrants[batch_groups * normal_group];
   constexpr std::size_t half = normal_group / 2;
   const auto for_each_radius = [&](const auto& step) HWY_ATTR {
     for (std::size_t first = 0; first < groups * normal_group; first += normal_group) {
@@ -162,15 +165,32 @@ void float_normal_groups(const std::uint32_t* HWY_RESTRICT words, float* HWY_RES
     hn::StoreU(hn::Mul(hn::Set(d, -2.0F), cephes_log(u)), d, out + i);
   });
   for_each_radius([&](std::size_t i) HWY_ATTR {
-    const auto radius = hn::Sqrt(hn::LoadU(d, out + i));
     const auto step = hn::Set(d, 2 * std::numbers::pi_v<float> * 0x1p-24F);
+    const auto angle = hn::Mul(low_24_bits(d, words + i + half), step);
+    const auto octant = hn::ConvertTo(di, hn::Mul(angle, hn::Set(d, 1.27323954473516F)));
+    const auto even = hn::And(hn::Add(octant, hn::Set(di, 1)), hn::Set(di, ~1));
+    hn::StoreU(cephes_reduce(angle, hn::ConvertTo(d, even)), d, out + i + half);
+    hn::StoreU(hn::BitCast(du, hn::ShiftRight<1>(even)), du, quadrants + i);
+    hn::StoreU(hn::Sqrt(hn::LoadU(d, out + i)), d, out + i);
+  });
+  for_each_radius([&](std::size_t i) HWY_ATTR {
+    const auto radius = hn::LoadU(d, out + i);
     Floats sine;
     Floats cosine;
-    cephes_sincos(hn::Mul(low_24_bits(d, words + i + half), step), sine, cosine);
+    cephes_sincos(hn::LoadU(d, out + i + half), sine, cosine);
+    rotate_quadrants(d, hn::LoadU(du, quadrants + i), sine, cosine);
     hn::StoreU(fused(d, hn::Mul(radius, cosine), hn::Set(d, stddev), hn::Set(d, mean)), d, out + i);
     hn::StoreU(fused(d, hn::Mul(radius, sine), hn::Set(d, stddev), hn::Set(d, mean)), d,
                out + i + half);
   });
+}
+
+void float_normal_groups(const std::uint32_t* words, float* out, std::size_t groups, float mean,
+                         float stddev) {
+  for (std::size_t done = 0; done < groups; done += batch_groups) {
+    normal_batch(words + done * normal_group, out + done * normal_group,
+                 HWY_MIN(batch_groups, groups - done), mean, stddev);
+  }
 }
 
 }  // namespace

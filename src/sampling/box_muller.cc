@@ -1,6 +1,7 @@
 #include "sampling/box_muller.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -9,8 +10,8 @@
 namespace twistate {
 namespace {
 
-// Since 2.28, glibc bounds the error of its sine and cosine at 0.55 ulp, and before that it rounded
-// them correctly. That lets the kernel predict most results. Other libraries are always called.
+// glibc keeps the errors of log, sin and cos within 0.55 ulp, which lets the kernel predict most
+// results. Other libraries are always called.
 #ifdef __GLIBC__
 constexpr bool libm_is_predictable = true;
 #else
@@ -49,12 +50,18 @@ SineCosine libm_sine_cosine(double angle, [[maybe_unused]] TrigCalls calls) noex
 }
 
 void BoxMullerBatch::transform(std::size_t pairs, TrigCalls calls) noexcept {
+  alignas(64) double logs[capacity];
   if (libm_is_predictable) {
+    kernel::certain_log(radials, logs, pairs);
     kernel::certain_sincos(angles, sines, cosines, pairs);
   } else {
-    std::fill_n(sines, pairs, std::numeric_limits<double>::quiet_NaN());
-    std::fill_n(cosines, pairs, std::numeric_limits<double>::quiet_NaN());
+    for (double* results : {logs, sines, cosines}) {
+      std::fill_n(results, pairs, std::numeric_limits<double>::quiet_NaN());
+    }
   }
+  fill_gaps(
+      pairs, [&](std::size_t i) { return std::isnan(logs[i]); },
+      [&](std::size_t i) { logs[i] = std::log(radials[i]); });
   if (calls == TrigCalls::sincos) {
     fill_gaps(
         pairs, [&](std::size_t i) { return std::isunordered(sines[i], cosines[i]); },

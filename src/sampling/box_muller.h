@@ -1,7 +1,6 @@
 // The Box-Muller transform in doubles, with the bits that the C library gives PyTorch and CPython.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <numbers>
 
@@ -26,14 +25,14 @@ struct BoxMullerBatch {
 
   // Takes two uniforms on [0, 1).
   void set(std::size_t pair, double radial, double angular) noexcept {
-    logs[pair] = std::log(1 - radial);
+    radials[pair] = 1 - radial;
     angles[pair] = two_pi * angular;
   }
 
   // Fills `sines` and `cosines` with the normals of the first `pairs` pairs.
   void transform(std::size_t pairs, TrigCalls calls) noexcept;
 
-  alignas(64) double logs[capacity];
+  alignas(64) double radials[capacity];
   double angles[capacity];
   double sines[capacity];
   double cosines[capacity];

@@ -28,7 +28,7 @@ std::vector<double> test_angles() {
 
 // The distance from `value` to `exact`, in steps to the next double on that side.
 double ulps_off(double value, long double exact) {
-  const double neighbour = std::nextafter(value, exact > value ? 2.0 : -2.0);
+  const double neighbour = std::nextafter(value, exact > value ? 99.0 : -99.0);
   return static_cast<double>((exact - value) / (neighbour - value));
 }
 
@@ -52,6 +52,26 @@ TEST_CASE("the kernel gives a sine or a cosine only if it is within 0.45 ulp" *
   });
 }
 
+TEST_CASE("the kernel gives a logarithm only if it is within 0.45 ulp" *
+          doctest::skip(std::numeric_limits<long double>::digits < 64)) {
+  Engine rng(3);
+  std::vector<double> values = {1, 0x1p-53, 1 - 0x1p-53, 0.5};
+  for (int i = 0; i < 20'000; ++i) {
+    const double u = 0.5 + draw_53_bit_uniform(rng) / 2;
+    values.insert(values.end(), {u, std::ldexp(u, -i % 53), 1 - std::ldexp(u, -1 - i % 52)});
+  }
+  test::on_every_kernel([&] {
+    std::vector<double> logs(values.size());
+    kernel::certain_log(values.data(), logs.data(), values.size());
+    double worst = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const long double value = values[i];
+      if (!std::isnan(logs[i])) worst = std::max(worst, ulps_off(logs[i], std::log(value)));
+    }
+    CHECK(worst < 0.45);
+  });
+}
+
 TEST_CASE("a batch equals this platform's libm, called pair by pair") {
   test::on_every_kernel([] {
     Engine rng(2);
@@ -59,10 +79,13 @@ TEST_CASE("a batch equals this platform's libm, called pair by pair") {
     for (std::size_t pairs = 0; pairs <= BoxMullerBatch::capacity; ++pairs) {
       const TrigCalls calls = pairs % 2 == 0 ? TrigCalls::sincos : TrigCalls::sin_and_cos;
       BoxMullerBatch batch;
-      for (std::size_t i = 0; i < pairs; ++i) batch.set(i, 0.5, draw_53_bit_uniform(rng));
-      batch.transform(pairs, calls);
-      const double radius = std::sqrt(-2 * std::log(0.5));
       for (std::size_t i = 0; i < pairs; ++i) {
+        const double radial = draw_53_bit_uniform(rng);
+        batch.set(i, radial, draw_53_bit_uniform(rng));
+      }
+      batch.transform(pairs, calls);
+      for (std::size_t i = 0; i < pairs; ++i) {
+        const double radius = std::sqrt(-2 * std::log(batch.radials[i]));
         const auto [sine, cosine] = libm_sine_cosine(batch.angles[i], calls);
         mismatches += batch.sines[i] != radius * sine || batch.cosines[i] != radius * cosine;
       }

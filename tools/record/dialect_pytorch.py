@@ -111,6 +111,7 @@ def record_reals(t: Transcript, real: str) -> None:
         t.call(f"uniform_.{real}", 21, *ends)
     for ends in ((-1e308, 1e308), (math.nan, 1.0), (0.0, math.inf)):
         t.call(f"uniform_.{real}", 1, *ends)
+    t.call(f"uniform_.{real}", 21, 1.0, 1 + (2.0**-23 if real == "f32" else 2.0**-52))  # rounds up
     for lambd in (0.3, math.inf, 1e-40, 0.0, -1.0, math.nan):
         t.call(f"exponential_.{real}", 9, lambd)
     for p in (0.0, 1.0, -0.1, 1.5, math.nan):

@@ -46,6 +46,10 @@ void fill_range(Engine& rng, std::span<Int> out, AnyInteger low, AnyInteger high
     fill_wide(rng, out, range, static_cast<std::uint64_t>(low.value));
     return;
   }
+  if (out.size() == 1) {
+    out[0] = static_cast<Int>(low.value + rng() % static_cast<std::uint32_t>(range));
+    return;
+  }
   draw_in_chunks<1>(
       rng, out.size(), [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
         kernel::word_remainders(words, out.data() + first, count, static_cast<std::uint32_t>(range),

@@ -20,8 +20,8 @@ double draw_normal(Engine& rng, std::optional<double>& spare) {
     spare.reset();
     return value;
   }
-  const double angle = two_pi * draw_uniform(rng);
-  const double radius = std::sqrt(-2 * std::log1p(-draw_uniform(rng)));
+  const double angle = two_pi * draw_uniform<double>(rng);
+  const double radius = std::sqrt(-2 * std::log1p(-draw_uniform<double>(rng)));
   const auto [sine, cosine] = libm_sine_cosine(angle, TrigCalls::sincos);
   spare = radius * sine;
   return radius * cosine;

@@ -30,6 +30,15 @@ void fill_uniform(Engine& rng, std::span<Real> out, double from, double to,
       });
 }
 
+template <class Real>
+void fill_unit(Engine& rng, std::span<Real> out) {
+  if (out.size() == 1) {
+    out[0] = draw_uniform<Real>(rng);
+  } else {
+    fill_uniform(rng, out, 0, 1, CpuCapability::avx2);
+  }
+}
+
 // A table, since compilers turn a conversion from bool into a branch that cannot be predicted.
 template <class Out>
 constexpr Out outcomes[] = {0, 1};
@@ -60,9 +69,9 @@ void fill_exponential(Engine& rng, std::span<Real> out, double lambd) {
 
 }  // namespace
 
-void Generator::rand(std::span<float> out) { uniform_(out); }
+void Generator::rand(std::span<float> out) { fill_unit(engine_, out); }
 
-void Generator::rand(std::span<double> out) { uniform_(out); }
+void Generator::rand(std::span<double> out) { fill_unit(engine_, out); }
 
 void Generator::uniform_(std::span<float> out, double from, double to) {
   fill_uniform(engine_, out, from, to, capability_);

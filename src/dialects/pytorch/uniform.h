@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "engine/words.h"
@@ -13,8 +14,11 @@ namespace twistate::pytorch {
 template <class Real>
 inline constexpr std::size_t words_per = sizeof(Real) / sizeof(std::uint32_t);
 
-inline double draw_uniform(Engine& rng) noexcept {
-  return static_cast<double>(static_cast<std::int64_t>(draw_64_bits(rng) << 11 >> 11)) * 0x1p-53;
+template <class Real>
+Real draw_uniform(Engine& rng) noexcept {
+  constexpr std::uint64_t steps = std::uint64_t{1} << std::numeric_limits<Real>::digits;
+  const std::uint64_t bits = words_per<Real> == 1 ? rng() : draw_64_bits(rng);
+  return static_cast<Real>(bits % steps) / steps;
 }
 
 // Sets out[i] = convert(uniform, i), each uniform being a Real.
