@@ -21,34 +21,64 @@ def evaluate(coefficients: list[Number], x: Number) -> Number:
     return mp.fdot((c, x**k) for k, c in enumerate(coefficients))
 
 
+def rounded(value: Number, kind: str) -> Number:
+    with mp.workprec(24 if kind == "float" else 53):
+        return +value
+
+
 def fit(
-    target: Function, weight: Function, low: Number, high: Number, degrees: tuple[int, int]
+    kind: str,
+    target: Function,
+    weight: Function,
+    ends: tuple[Number, Number],
+    degrees: tuple[int, int],
 ) -> tuple[list[Number], list[Number], Number]:
-    """P / Q with a monic Q and nearly the least weighted error, by reweighted least squares."""
-    top, bottom = degrees
-    count = 80
+    """P / Q with a monic Q and nearly the least weighted error, by reweighted least squares.
+
+    The coefficients are rounded one by one, so that those still free make up for each rounding.
+    """
+    (low, high), (top, bottom), count = ends, degrees, 80
     xs = [low + (high - low) * mp.sinpi((k + HALF) / (2 * count)) ** 2 for k in range(count)]
-    ys = [target(x) for x in xs]
-    weights = [weight(x) for x in xs]
+    points = [(x, target(x), weight(x)) for x in xs]
+    terms = [
+        [x**k for k in range(top + 1)] + [-y * x**k for k in range(bottom + 1)]
+        for x, y, _ in points
+    ]
+    values = [mp.mpf(0)] * (top + bottom + 1) + [mp.mpf(1)]
+    free = list(range(top + bottom + 1))
     emphasis = [mp.mpf(1)] * count
     q = [mp.mpf(1)]
-    for step in range(14):
-        scales = [weights[i] * mp.sqrt(emphasis[i]) / evaluate(q, x) for i, x in enumerate(xs)]
-        points = list(zip(scales, xs, ys, strict=True))
-        columns = [[s * x**k for s, x, _ in points] for k in range(top + 1)]
-        columns += [[-s * y * x**k for s, x, y in points] for k in range(1, bottom + 1)]
-        wanted = [s * y for s, _, y in points]
-        gram = mp.matrix([[mp.fdot(a, b) for b in columns] for a in columns])
-        solution = list(mp.lu_solve(gram, [mp.fdot(a, wanted) for a in columns]))
-        p, q = solution[: top + 1], [mp.mpf(1), *solution[top + 1 :]]
-        errors = [
-            abs(w * (evaluate(p, x) / evaluate(q, x) - y))
-            for x, y, w in zip(xs, ys, weights, strict=True)
+    step = 0
+    while free:
+        scales = [
+            w * mp.sqrt(e) / evaluate(q, x) for (x, _, w), e in zip(points, emphasis, strict=True)
         ]
-        worst = max(errors)
-        if step >= 3:
-            emphasis = [e * error / worst for e, error in zip(emphasis, errors, strict=True)]
-    return [c / q[-1] for c in p], [c / q[-1] for c in q], worst
+        rows = [[scale * term for term in row] for scale, row in zip(scales, terms, strict=True)]
+        columns = [[row[k] for row in rows] for k in free]
+        wanted = [
+            -mp.fsum(c * row[k] for k, c in enumerate(values) if k not in free) for row in rows
+        ]
+        gram = mp.matrix([[mp.fdot(a, b) for b in columns] for a in columns])
+        for k, value in zip(
+            free, mp.lu_solve(gram, [mp.fdot(a, wanted) for a in columns]), strict=True
+        ):
+            values[k] = value
+        step += 1
+        if step > 15:
+            k = max(free, key=lambda k: max(abs(values[k] * row[k]) for row in rows))
+            values[k] = rounded(values[k], kind)
+            free.remove(k)
+        p, q = values[: top + 1], values[top + 1 :]
+        errors = [abs(w * (evaluate(p, x) / evaluate(q, x) - y)) for x, y, w in points]
+        if 4 < step < 15:
+            emphasis = [e * error for e, error in zip(emphasis, errors, strict=True)]
+    return p, q, max(errors)
+
+
+def quantile_weight(v: Number) -> Number:
+    """Rounding costs the most ulps just below 2, so the fit must be closest there."""
+    x = centre_slope(v) * mp.sqrt(HALF**2 - v)
+    return (HALF**2 - v) / centre_slope(v) * (4 if 1.6 < x < 2.02 else 1)
 
 
 def centre_slope(v: Number) -> Number:
@@ -63,9 +93,7 @@ def tail_quantile(s: Number) -> Number:
 
 
 def literal(value: Number, kind: str) -> str:
-    with mp.workprec(24 if kind == "float" else 53):
-        rounded = float(+value)
-    mantissa, exponent = rounded.hex().split("p")
+    mantissa, exponent = float(rounded(value, kind)).hex().split("p")
     return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}{'F' if kind == 'float' else ''}"
 
 
@@ -75,7 +103,7 @@ def print_constant(name: str, kind: str, value: Number) -> None:
 
 def print_fit(name: str, kind: str, result: tuple[list[Number], list[Number], Number]) -> None:
     p, q, error = result
-    print(f"// Adds a relative error of at most {mp.nstr(error, 2)}.")
+    print(f"// The weighted relative error of the fit is {mp.nstr(error, 2)}.")
     parts = {name: p} if len(q) == 1 else {f"{name}_top": p, f"{name}_bottom": q}
     for part, values in parts.items():
         print(
@@ -93,26 +121,28 @@ def print_shared(kind: str, log_degree: int, tail_bits: int, degrees: tuple[int,
     print("\n// ln((1 + s) / (1 - s)) = 2 s + s z log_series(z), with z = s^2.")
     largest = (3 - 2 * mp.sqrt(2)) ** 2 * mp.mpf("1.001")
     series = fit(
+        kind,
         lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z,
         lambda z: z / 2,
-        mp.mpf(0),
-        largest,
+        (mp.mpf(0), largest),
         (log_degree, 0),
     )
     print_fit("log_series", kind, series)
 
     print("\n// For p at least 2^-tail_bits from 0 and 1, with q = p - 1/2 and v = p (1 - p), the")
-    print("// normal quantile is q (root_two_pi + q^2 centre_top(v) / centre_bottom(v)).")
+    form = "4 q + 4 q" if kind == "float" else "q"
+    print(f"// normal quantile is {form} (centre_offset + q^2 centre_top(v) / centre_bottom(v)).")
+    unit, lead = (4, 1) if kind == "float" else (1, 0)
     edge = HALF**tail_bits
     centre = fit(
-        lambda v: (centre_slope(v) - mp.sqrt(2 * mp.pi)) / (HALF**2 - v),
-        lambda v: (HALF**2 - v) / centre_slope(v),
-        edge * (1 - edge),
-        HALF**2,
+        kind,
+        lambda v: (centre_slope(v) - mp.sqrt(2 * mp.pi)) / (HALF**2 - v) / unit,
+        lambda v: quantile_weight(v) * unit,
+        (edge * (1 - edge), HALF**2),
         degrees,
     )
     print_fit("centre", kind, centre)
-    print_constant("root_two_pi", kind, mp.sqrt(2 * mp.pi))
+    print_constant("centre_offset", kind, mp.sqrt(2 * mp.pi) / unit - lead)
     print(f"static constexpr int tail_bits = {tail_bits};")
 
 
@@ -121,10 +151,10 @@ def print_double_only() -> None:
     print("// quantile's size is s - (tail_gap + z tail_top(z) / tail_bottom(z)).")
     gap = TAIL_ORIGIN - tail_quantile(TAIL_ORIGIN)
     tail = fit(
+        "double",
         lambda z: (TAIL_ORIGIN + z - tail_quantile(TAIL_ORIGIN + z) - gap) / z,
         lambda z: z / tail_quantile(TAIL_ORIGIN + z),
-        mp.mpf(0),
-        mp.mpf("8.58") - TAIL_ORIGIN,
+        (mp.mpf(0), mp.mpf("8.58") - TAIL_ORIGIN),
         (6, 7),
     )
     print_fit("tail", "double", tail)
@@ -134,7 +164,11 @@ def print_double_only() -> None:
     print("\n// exp(r) = 1 + r + r^2 exp_series(r), for r within ln(2) / 2 of 0.")
     limit = mp.mpf("0.3467")
     series = fit(
-        lambda r: (mp.expm1(r) - r) / r**2, lambda r: r**2 / mp.exp(r), -limit, limit, (9, 0)
+        "double",
+        lambda r: (mp.expm1(r) - r) / r**2,
+        lambda r: r**2 / mp.exp(r),
+        (-limit, limit),
+        (9, 0),
     )
     print_fit("exp_series", "double", series)
 

@@ -36,7 +36,7 @@ constexpr auto set_bits_of_nibble = [] {
 template <class Real>
 constexpr std::size_t words_per_value = sizeof(Real) / sizeof(std::uint32_t);
 
-// The first stage: q = p - 1/2 and v = p (1 - p).
+// The first stage: v = p (1 - p), and q = p - 1/2, times 4 for floats.
 template <class D>
 HWY_INLINE void read_probability(D d, const std::uint32_t* words, hn::Vec<D>& q, hn::Vec<D>& v) {
   hn::Vec<D> p;  // or 1 - p
@@ -48,7 +48,7 @@ HWY_INLINE void read_probability(D d, const std::uint32_t* words, hn::Vec<D>& q,
     const hn::RebindToSigned<D> di;
     const auto word = hn::BitCast(di, hn::LoadU(hn::RebindToUnsigned<D>(), words));
     const auto centred = hn::ConvertTo(d, hn::Xor(word, hn::Set(di, INT32_MIN)));
-    q = hn::Mul(hn::Add(centred, hn::Set(d, 0.5F)), hn::Set(d, 0x1p-32F));
+    q = hn::Mul(hn::Add(centred, hn::Set(d, 0.5F)), hn::Set(d, 0x1p-30F));
     p = hn::Mul(hn::Abs(hn::ConvertTo(d, word)), hn::Set(d, 0x1p-32F));
   }
   v = hn::Mul(p, hn::Sub(hn::Set(d, 1), p));
@@ -60,18 +60,21 @@ HWY_INLINE hn::Mask<D> is_tail(D d, hn::Vec<D> v) {
   return hn::Lt(v, hn::Set(d, edge * (1 - edge)));
 }
 
-// The second stage.
+// The second stage. 1/4 - v is q^2, without the rounding of q.
 template <class D>
-HWY_INLINE hn::Vec<D> centre_fraction(D d, hn::Vec<D> q, hn::Vec<D> v) {
+HWY_INLINE hn::Vec<D> centre_fraction(D d, hn::Vec<D> v) {
   using C = Coefficients<hn::TFromD<D>>;
-  return hn::Div(hn::Mul(hn::Mul(q, q), polynomial(d, v, C::centre_top)),
+  return hn::Div(hn::Mul(hn::Sub(hn::Set(d, 0.25F), v), polynomial(d, v, C::centre_top)),
                  polynomial(d, v, C::centre_bottom));
 }
 
-// The last stage.
+// The last stage. Floats have no accuracy to spare, so they keep most of the value in an exact
+// term.
 template <class D>
 HWY_INLINE hn::Vec<D> centre_quantile(D d, hn::Vec<D> q, hn::Vec<D> fraction) {
-  return hn::Mul(q, hn::Add(hn::Set(d, Coefficients<hn::TFromD<D>>::root_two_pi), fraction));
+  using Real = hn::TFromD<D>;
+  const auto product = hn::Mul(q, hn::Add(hn::Set(d, Coefficients<Real>::centre_offset), fraction));
+  return sizeof(Real) == 4 ? hn::Add(q, product) : product;
 }
 
 // The probability that a value's words stand for, exactly.
@@ -106,7 +109,7 @@ HWY_INLINE Real one_quantile(const std::uint32_t* words) {
   hn::Vec<decltype(d)> q, v;
   read_probability(d, words, q, v);
   if (hn::AllFalse(d, is_tail(d, v))) {
-    return hn::GetLane(centre_quantile(d, q, centre_fraction(d, q, v)));
+    return hn::GetLane(centre_quantile(d, q, centre_fraction(d, v)));
   }
   const hn::CappedTag<double, 1> wide;
   const auto radius = tail_radius(wide, hn::Set(wide, probability<Real>(words)));
@@ -170,7 +173,7 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     hn::Vec<D> later_q, later_v;
     read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
     tails_end = append_lanes(d, is_tail(d, v), i, tails_end);
-    const auto fraction = centre_fraction(d, q, v);
+    const auto fraction = centre_fraction(d, v);
     hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction)), d, out + earlier);
     earlier = i;
     earlier_q = q;

@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/compress-inl.h"
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -94,7 +95,7 @@ std::size_t scale_words(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* 
   for (; i < whole; i += lanes) {
     const auto drawn = hn::LoadU(d, words + i);
     const auto rejected = hn::Lt(hn::Mul(drawn, factor), hn::Set(d, threshold));
-    kept += hn::CompressStore(scaled(drawn), hn::Not(rejected), d, out + kept);
+    kept += store_kept(d, scaled(drawn), hn::Not(rejected), out + kept);
   }
 #endif
   for (; i < count; ++i) {

@@ -1,2 +1,17 @@
 unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc')}
 unit_tests += {'augmentation': files('batches_test.cc', 'crop_test.cc')}
+unit_tests += {'pinned': files('pinned_test.cc')}
+
+# The caller's flags must not reach the values.
+caller_flags = {'unoptimised': ['-O0'], 'fast_math': ['-O3', '-ffast-math', '-ffp-contract=fast']}
+native = meson.is_cross_build() ? [] : cpp.get_supported_arguments('-march=native')
+foreach name, flags : caller_flags
+  program = executable(
+    'pinned_@0@_test'.format(name),
+    'pinned_test.cc',
+    cpp_args: name == 'fast_math' ? flags + native : flags,
+    link_args: flags,
+    dependencies: test_support_dep,
+  )
+  test('pinned_' + name, program, suite: 'unit', timeout: 900)
+endforeach
