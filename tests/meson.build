@@ -20,7 +20,6 @@ test_support_dep = declare_dependency(
 
 # Each folder adds `name: sources` for its doctest programs.
 unit_tests = {}
-subdir('state')
 subdir('jump')
 subdir('engine')
 subdir('sampling')

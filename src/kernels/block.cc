@@ -1,5 +1,7 @@
 #include "kernels/block.h"
 
+#include <hwy/cache_control.h>
+
 #include "kernels/dispatch.h"
 #include "state/recurrence.h"
 
@@ -46,39 +48,23 @@ HWY_INLINE Words temper(Words y) {
   return hn::Xor(y, hn::ShiftRight<18>(y));
 }
 
-// Twists in place and hands each new vector to `emit(index, vector)`. The first vector is repeated
-// after the block, so the loads that would wrap around need no scalar edge.
+// Twists in place. `emit(index, vector)` sees each new vector while the old words from `index` on
+// are still there. The first vector is repeated after the block, so the loads that would wrap
+// around need no scalar edge.
 template <class Emit>
-HWY_INLINE void twist_block(std::uint32_t* HWY_RESTRICT block, const Emit& emit) {
+HWY_INLINE void twist_block(std::uint32_t* block, const Emit& emit) {
   const Tag d;
   const std::size_t lanes = hn::Lanes(d);
-  const Words first = twist(block, block + middle_offset);
-  hn::StoreU(first, d, block);
-  hn::StoreU(first, d, block + block_words);
-  emit(0, first);
+  const auto step = [&](std::size_t i, std::size_t middle) HWY_ATTR {
+    const Words fresh = twist(block + i, block + middle);
+    emit(i, fresh);
+    hn::StoreU(fresh, d, block + i);
+    return fresh;
+  };
+  hn::StoreU(step(0, middle_offset), d, block + block_words);
   std::size_t i = lanes;
-  for (; i + middle_offset < block_words; i += lanes) {
-    const Words fresh = twist(block + i, block + i + middle_offset);
-    hn::StoreU(fresh, d, block + i);
-    emit(i, fresh);
-  }
-  for (; i < block_words; i += lanes) {
-    const Words fresh = twist(block + i, block + (i + middle_offset - block_words));
-    hn::StoreU(fresh, d, block + i);
-    emit(i, fresh);
-  }
-}
-
-void generate_blocks(std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words,
-                     std::size_t blocks) {
-  for (; blocks > 0; --blocks, words += block_words) {
-    twist_block(block, [words](std::size_t i, Words fresh)
-                           HWY_ATTR { hn::StoreU(temper(fresh), Tag(), words + i); });
-  }
-}
-
-void skip_blocks(std::uint32_t* block, std::size_t blocks) {
-  for (; blocks > 0; --blocks) twist_block(block, [](std::size_t, Words) HWY_ATTR {});
+  for (; i + middle_offset < block_words; i += lanes) step(i, i + middle_offset);
+  for (; i < block_words; i += lanes) step(i, i + middle_offset - block_words);
 }
 
 void temper_block(const std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words) {
@@ -86,6 +72,40 @@ void temper_block(const std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RE
   for (std::size_t i = 0; i < block_words; i += hn::Lanes(d)) {
     hn::StoreU(temper(hn::LoadU(d, block + i)), d, words + i);
   }
+}
+
+HWY_INLINE void generate_block(std::uint32_t* HWY_RESTRICT block,
+                               std::uint32_t* HWY_RESTRICT words) {
+  twist_block(block, [words](std::size_t i, Words fresh)
+                         HWY_ATTR { hn::StoreU(temper(fresh), Tag(), words + i); });
+}
+
+// Writes past the cache, which saves reading each line before it is overwritten. Such stores must
+// be aligned, so each pass tempers the block that it replaces, from the first aligned word on.
+void stream_blocks(std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words,
+                   std::size_t blocks) {
+  const Tag d;
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t skew = (0 - reinterpret_cast<std::uintptr_t>(words) / sizeof *words) % lanes;
+  generate_block(block, words);
+  for (; blocks > 1; --blocks, words += block_words) {
+    twist_block(block, [&](std::size_t i, Words) HWY_ATTR {
+      hn::Stream(temper(hn::LoadU(d, block + i + skew)), d, words + i + skew);
+    });
+  }
+  hwy::FlushStream();
+  temper_block(block, words);
+}
+
+void generate_blocks(std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRICT words,
+                     std::size_t blocks) {
+  constexpr std::size_t beyond_cache = (std::size_t{32} << 20) / (block_words * sizeof *words);
+  if (blocks > beyond_cache) return stream_blocks(block, words, blocks);
+  for (; blocks > 0; --blocks, words += block_words) generate_block(block, words);
+}
+
+void skip_blocks(std::uint32_t* block, std::size_t blocks) {
+  for (; blocks > 0; --blocks) twist_block(block, [](std::size_t, Words) HWY_ATTR {});
 }
 
 }  // namespace

@@ -71,6 +71,22 @@ TEST_CASE("any mix of draws, fills, discards and restores equals std::mt19937") 
   });
 }
 
+TEST_CASE("fills too large for the cache equal std::mt19937 at any alignment") {
+  std::vector<std::uint32_t> expected(9'000'000);
+  std::generate(expected.begin(), expected.end(), std::mt19937(8));
+  std::vector<std::uint32_t> words(expected.size() + 16);
+  on_every_kernel([&] {
+    for (const std::size_t offset : {0, 4, 7, 12}) {
+      std::fill(words.begin(), words.end(), 0);
+      Engine rng(8);
+      rng.fill({&words[offset], expected.size() - 1});
+      CHECK(words[offset + expected.size() - 1] == 0);
+      words[offset + expected.size() - 1] = rng();
+      CHECK(std::equal(expected.begin(), expected.end(), &words[offset]));
+    }
+  });
+}
+
 template <class Distribution>
 void check_same_values(Distribution ours) {
   Distribution theirs = ours;

@@ -1,1 +1,5 @@
-unit_tests += {'engine': files('engine_test.cc')}
+unit_tests += {
+  'engine': files('engine_test.cc', 'state_test.cc', 'text_test.cc'),
+  'threads': files('threads_test.cc'),
+  'allocation': files('allocation_test.cc'),
+}

@@ -1,0 +1,103 @@
+// operator<< and operator>>, against the standard library's own engine.
+#include <iomanip>
+#include <locale>
+#include <random>
+#include <sstream>
+
+#include "state/window.h"
+#include "support/support.h"
+
+namespace twistate::test {
+namespace {
+
+struct GroupedDigits : std::numpunct<char> {
+  char do_thousands_sep() const override { return ','; }
+  std::string do_grouping() const override { return "\3"; }
+};
+
+template <class Range>
+std::string joined(const Range& words) {
+  std::string text;
+  for (const auto word : words) text.append(text.empty() ? "" : " ").append(std::to_string(word));
+  return text;
+}
+
+// The untempered sequence of seed 7, computed here from the definition.
+std::vector<std::uint32_t> raw_sequence(std::size_t count) {
+  std::vector<std::uint32_t> x = {7};
+  for (std::uint32_t i = 1; i < 624; ++i)
+    x.push_back(1812433253U * (x.back() ^ x.back() >> 30) + i);
+  for (std::size_t i = 0; x.size() < count; ++i) {
+    const std::uint32_t y = (x[i] & 0x80000000) | (x[i + 1] & 0x7fffffff);
+    x.push_back(x[i + 397] ^ y >> 1 ^ (y % 2 == 1 ? 0x9908b0df : 0));
+  }
+  return x;
+}
+
+TEST_CASE("the text is std::mt19937's, whatever the locale and flags") {
+  for (const std::size_t drawn : {0, 1, 623, 624, 625, 1000}) {
+    std::mt19937 reference(7);
+    reference.discard(drawn);
+    std::stringstream theirs;
+    theirs << reference;
+
+    std::stringstream ours;
+    ours.imbue(std::locale(std::locale::classic(), new GroupedDigits));
+    ours << std::hex << std::showbase << std::setfill('*') << std::noskipws << std::setw(9000);
+    const auto flags = ours.flags();
+    ours << engine_after(7, drawn);
+    CHECK(ours.str() == theirs.str());
+
+    Engine rng;
+    CHECK(static_cast<bool>(ours >> rng));
+    CHECK(ours.flags() == flags);
+    CHECK(rng() == reference());
+  }
+}
+
+TEST_CASE("both libraries' forms continue with the same words") {
+  const std::vector<std::uint32_t> x = raw_sequence(2000);
+  const std::string standard_form = joined(std::span(x).subspan(700, 624));
+  const std::string libstdcxx_form = joined(std::span(x).subspan(1248, 624)) + " 76";
+  for (const std::string& text :
+       {standard_form, standard_form + "\r\n", libstdcxx_form, libstdcxx_form + "\n"}) {
+    std::istringstream in(text);
+    Engine rng;
+    CHECK(static_cast<bool>(in >> rng));
+    CHECK(next_words(rng, 1300) == next_words(engine_after(7, 700), 1300));
+    CHECK(rng == engine_after(7, 700));
+  }
+  CHECK(joined(preceding_words(engine_after(7, 700).snapshot()).value()) == standard_form);
+}
+
+TEST_CASE("engines can stand among other data, on wide streams too") {
+  std::wstringstream stream;
+  stream << engine_after(1, 5) << L' ' << 12 << L' ' << engine_after(2, 700) << L' ' << 3.5;
+  Engine first, second;
+  int step = 0;
+  double time = 0;
+  CHECK(static_cast<bool>(stream >> first >> step >> second >> time));
+  CHECK(
+      (first == engine_after(1, 5) && step == 12 && second == engine_after(2, 700) && time == 3.5));
+}
+
+TEST_CASE("bad text fails and leaves the engine alone") {
+  const std::vector<std::uint32_t> x = raw_sequence(1248);
+  const std::string most = joined(std::span(x).last(623));
+  std::vector<std::string> texts = {"", most, "-1 " + most + " 1", "4294967296 " + most + " 1",
+                                    joined(std::vector<int>(624)) + " 1"};
+#ifdef __GLIBCXX__
+  const std::string block = joined(std::span(x).last(624));
+  texts.insert(texts.end(),
+               {block + " 626", block + " -1", block + " ", block.substr(0, block.size() - 2)});
+#endif
+  for (const std::string& text : texts) {
+    std::istringstream in(text);
+    Engine rng = engine_after(3, 4);
+    CHECK((in >> rng).fail());
+    CHECK(same_fields(rng.snapshot(), engine_after(3, 4).snapshot()));
+  }
+}
+
+}  // namespace
+}  // namespace twistate::test
