@@ -1,0 +1,22 @@
+bench_deps = [
+  twistate_dep,
+  dependency('benchmark', include_type: 'system'),
+  dependency('boost', include_type: 'system'),
+  dependency('gsl', include_type: 'system'),
+]
+
+# Two programs, because the linker would merge the peers' templates if both builds shared one.
+executable(
+  'bench',
+  'bulk.cc',
+  'dialects.cc',
+  'loops.cc',
+  cpp_args: ['-O2', '-DTWISTATE_BENCH_FLAGS="-O2"'],
+  dependencies: bench_deps,
+)
+executable(
+  'bench_native',
+  'loops.cc',
+  cpp_args: ['-O3', '-march=native', '-DTWISTATE_BENCH_FLAGS="native"'],
+  dependencies: bench_deps,
+)

@@ -1,0 +1,86 @@
+// Calls into compiled libraries: our fills, streams and files, GSL, and memset as the limit.
+#define HAVE_INLINE  // GSL's fastest way
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_rng.h>
+
+#include <cstring>
+#include <memory>
+
+#include "cases.h"
+#include "twistate/twistate.h"
+
+namespace twistate::bench {
+namespace {
+
+using Words = std::span<std::uint32_t>;
+
+void add_words() {
+  for (const std::size_t count : word_counts) {
+    add<std::uint32_t>("words/twistate", count, Engine(),
+                       [](Engine& rng, Words out) { rng.fill(out); });
+    add<std::uint32_t>("words/two threads", count, Engine(),
+                       [](Engine& rng, Words out) { fill_words(rng, out, {2}); });
+    add<std::uint32_t>("words/memset", count, 1, [](int byte, Words out) {
+      std::memset(out.data(), byte, out.size_bytes());
+    });
+  }
+}
+
+template <class T>
+void add_reals(const std::string& type) {
+  add<T>("uniform " + type + "/twistate", in_cache, Engine(),
+         [](Engine& rng, std::span<T> out) { fill_uniform(rng, out); });
+  add<T>("normal " + type + "/twistate", in_cache, Engine(),
+         [](Engine& rng, std::span<T> out) { fill_normal(rng, out); });
+}
+
+void add_samplers() {
+  add_reals<float>("float");
+  add_reals<double>("double");
+  add<std::int32_t>("integers/twistate", in_cache, Engine(),
+                    [](Engine& rng, auto out) { fill_integers(rng, out, 0, 1000); });
+  add<double>("normal double/twistate", 100'000'000, Engine(),
+              [](Engine& rng, auto out) { fill_normal(rng, out); });
+  add<double>("normal double/two threads", 100'000'000, Engine(),
+              [](Engine& rng, auto out) { fill_normal(rng, out, 0, 1, {2}); });
+}
+
+void add_streams() {
+  add<std::uint32_t>("substream/twistate", 1, Engine(), [](Engine& rng, Words out) {
+    rng = rng.substream(1);
+    out[0] = rng();
+  });
+  add<std::uint32_t>("keyed/twistate", 1, std::uint64_t{0}, [](std::uint64_t& event, Words out) {
+    out[0] = Engine::keyed(42, {++event})();
+  });
+  add<State>("snapshot and restore/twistate", 1, Engine(), [](Engine& rng, std::span<State> out) {
+    out[0] = rng.snapshot();
+    rng.restore(out[0]);
+    rng();
+  });
+  add<State>("json round trip/twistate", 1, Engine(), [](Engine& rng, std::span<State> out) {
+    out[0] = pick_stream(decode(encode(Snapshot{rng.snapshot()}))).state;
+  });
+}
+
+template <class T, class Draw>
+void add_gsl(const std::string& work, Draw draw) {
+  const std::shared_ptr<gsl_rng> shared(gsl_rng_alloc(gsl_rng_mt19937), gsl_rng_free);
+  add<T>(work + "/GSL", in_cache, shared,
+         [draw](const std::shared_ptr<gsl_rng>& rng, std::span<T> out) {
+           for (T& value : out) value = static_cast<T>(draw(rng.get()));
+         });
+}
+
+[[maybe_unused]] const bool registered = [] {
+  add_words();
+  add_samplers();
+  add_streams();
+  add_gsl<std::uint32_t>("words", [](gsl_rng* rng) { return gsl_rng_get(rng); });
+  add_gsl<double>("normal double", [](gsl_rng* rng) { return gsl_ran_gaussian_ziggurat(rng, 1); });
+  add_gsl<std::int32_t>("integers", [](gsl_rng* rng) { return gsl_rng_uniform_int(rng, 1000); });
+  return true;
+}();
+
+}  // namespace
+}  // namespace twistate::bench

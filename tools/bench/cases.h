@@ -1,0 +1,44 @@
+// Registers benchmarks under the names that compare.py reads: "work/who/values".
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace twistate::bench {
+
+inline constexpr std::size_t in_cache = 32768;
+inline constexpr std::size_t one_gigabyte = std::size_t{1} << 28;  // in words
+inline constexpr std::size_t word_counts[] = {16,      256,     4096,        in_cache,
+                                              1 << 20, 1 << 24, one_gigabyte};
+
+// Every case writes to the same memory, whose pages already exist.
+template <class T>
+std::span<T> buffer(std::size_t count) {
+  static std::vector<T> storage;
+  if (storage.size() < count) storage.resize(count);
+  return {storage.data(), count};
+}
+
+// Times `fill(generator, span of count Ts)` on a copy of `generator`.
+template <class T, class Generator, class Fill>
+void add(const std::string& work_and_who, std::size_t count, const Generator& generator,
+         Fill fill) {
+  const auto run = [=](benchmark::State& state) {
+    Generator own = generator;
+    const std::span<T> out = buffer<T>(count);
+    for (auto _ : state) {
+      fill(own, out);
+      benchmark::DoNotOptimize(out.data());
+      benchmark::ClobberMemory();
+    }
+  };
+  const std::string name = work_and_who + "/" + std::to_string(count);
+  benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->MinTime(0.001);
+}
+
+}  // namespace twistate::bench
