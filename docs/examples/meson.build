@@ -7,3 +7,5 @@ if mpi_dep.found() and not meson.is_cross_build()
     dependencies: [twistate_dep, mpi_dep],
   )
 endif
+
+resume_example = executable('resume', 'resume.cc', dependencies: twistate_dep)

@@ -1,0 +1,11 @@
+"""Prints how many cases of a JUnit report passed and how many failed."""
+
+import sys
+from xml.etree import ElementTree
+
+outcomes = [
+    {child.tag for child in case} for case in ElementTree.parse(sys.argv[1]).iter("testcase")
+]
+failed = sum(bool(tags & {"failure", "error"}) for tags in outcomes)
+skipped = sum("skipped" in tags for tags in outcomes)
+print(len(outcomes) - failed - skipped, failed)
