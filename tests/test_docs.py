@@ -1,0 +1,104 @@
+"""Runs every fenced block of the README and the manual.
+
+The blocks of one page run in order in one empty folder. A cpp block without a main function is
+wrapped in one. `text` blocks show output and are not run. A block that follows the comment
+<!-- run by PATH --> needs more than a folder, so the named file runs it instead.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(
+    r"^(?:<!-- run by (\S+) -->\n+)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL
+)
+STANDARD_HEADERS = "algorithm cassert cstdint fstream iostream random span sstream string vector"
+
+
+def as_program(code):
+    if re.search(r"\bmain\(", code):
+        return code
+    lines = code.splitlines()
+    includes = [f"#include <{name}>" for name in ["twistate/twistate.h", *STANDARD_HEADERS.split()]]
+    includes += [line for line in lines if line.startswith("#include")]
+    body = [line for line in lines if not line.startswith("#include")]
+    return "\n".join([*includes, "int main() {", *body, "}"])
+
+
+class Page:
+    def __init__(self, folder, build_dir):
+        self.folder = folder
+        self.library = build_dir / "src"
+        path = [build_dir / "tools" / "cli", Path(sys.executable).parent, os.environ["PATH"]]
+        self.environment = os.environ | {
+            "PATH": os.pathsep.join(map(str, path)),
+            "PYTHONPATH": str(build_dir / "python"),
+            "LD_LIBRARY_PATH": str(self.library),
+        }
+
+    def call(self, *command):
+        result = subprocess.run(
+            command, cwd=self.folder, env=self.environment, capture_output=True, errors="replace"
+        )
+        assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-4000:]
+
+    def write(self, name, code):
+        (self.folder / name).write_text(code)
+        return name
+
+    def compile_and_run(self, compiler, standard, source):
+        link = [f"-L{self.library}", "-ltwistate", "-pthread"]
+        self.call(compiler, standard, f"-I{ROOT / 'include'}", source, *link, "-o", "snippet")
+        self.call("./snippet")
+
+    def run(self, language, code):
+        match language:
+            case "sh":
+                self.call("bash", "-e", self.write("snippet.sh", code))
+            case "python":
+                self.call(sys.executable, self.write("snippet.py", code))
+            case "r":
+                self.call("Rscript", self.write("snippet.R", code))
+            case "cpp":
+                self.compile_and_run(
+                    "c++", "-std=c++20", self.write("snippet.cc", as_program(code))
+                )
+            case "c":
+                self.compile_and_run("cc", "-std=c99", self.write("snippet.c", code))
+            case "json":
+                json.loads(code)
+            case _:
+                assert language == "text", f"no way to run a block of language '{language}'"
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_every_block_runs(path, tmp_path, build_dir):
+    page = Page(tmp_path, build_dir)
+    text = path.read_text()
+    blocks = BLOCK.findall(text)
+    assert 2 * len(blocks) == len(re.findall(r"^ *```", text, re.MULTILINE))
+    for runner, language, code in blocks:
+        print(code)
+        if runner:
+            assert path.name in (ROOT / runner).read_text(), f"{runner} does not read this page"
+        else:
+            page.run(language, code)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", path.read_text()))
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+        assert (path.parent / target).exists(), target
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []

@@ -1,0 +1,119 @@
+"""The include graph follows the layer table in docs/architecture.md."""
+
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LAYERS = ["state", "kernels", "jump", "engine", "sampling", "dialects", "formats", "checkpoint"]
+PUBLIC_HEADERS = {
+    "state": "error export snapshot state version",
+    "kernels": "kernels",
+    "jump": "jump",
+    "engine": "engine",
+    "sampling": "batches crop distributions log_transform shuffle threads",
+    "dialects": "any_integer cpython numpy numpy_arguments pytorch r",
+    "formats": "formats json",
+    "checkpoint": "checkpoint compare files",
+    "fronts": "c_api twistate",
+}
+LAYER_OF_HEADER = {
+    f"twistate/{name}.h": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()
+}
+DIALECTS = {"cpython", "numpy", "pytorch", "r"}
+
+
+def sources(*folders):
+    found = [p for f in folders for p in (ROOT / f).rglob("*") if p.suffix in (".h", ".cc", ".c")]
+    assert found
+    return found
+
+
+def includes(path):
+    return re.findall(r'^\s*#\s*include\s*["<]([^">]+)[">]', path.read_text(), re.MULTILINE)
+
+
+def name_of(path):
+    """The file as an #include would spell it."""
+    return "/".join(path.relative_to(ROOT).parts[1:])
+
+
+def rank_of(name):
+    layer = LAYER_OF_HEADER[name] if name.startswith("twistate/") else name.split("/")[0]
+    return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
+
+
+def is_ours(name):
+    return name.startswith("twistate/") or (ROOT / "src" / name).is_file()
+
+
+def dialect_of(name):
+    parts = re.split(r"[/._]", name)
+    return parts[1] if parts[0] in ("dialects", "twistate") and parts[1] in DIALECTS else None
+
+
+def test_each_layer_includes_only_those_before_it():
+    for path in sources("src", "include"):
+        for name in filter(is_ours, includes(path)):
+            assert rank_of(name) <= rank_of(name_of(path)), f"{path} includes {name}"
+
+
+def test_no_dialect_includes_another():
+    for path in sources("src/dialects", "include"):
+        if name_of(path) != "twistate/twistate.h":
+            for name in includes(path):
+                assert dialect_of(name) in (None, dialect_of(name_of(path))), f"{path}: {name}"
+
+
+def test_highway_stays_in_the_kernels():
+    for path in sources("src", "include", "tools", "python", "docs"):
+        if not name_of(path).startswith("kernels/"):
+            assert not [n for n in includes(path) if n.startswith("hwy/") or "-inl.h" in n], path
+
+
+def test_fronts_and_public_headers_see_no_internals():
+    for path in sources("include", "src/c_api", "tools", "python", "docs"):
+        for name in includes(path):
+            assert name.split("/")[0] not in LAYERS, f"{path} includes {name}"
+
+
+def test_formats_open_no_files():
+    for path in sources("src/formats"):
+        assert not {"fstream", "fcntl.h", "filesystem"} & set(includes(path)), path
+
+
+def test_public_headers_are_light():
+    heavy = {"twistate/json.h", "twistate/checkpoint.h"}
+    for path in sources("include"):
+        names = includes(path)
+        assert "iostream" not in names, path
+        if name_of(path) not in heavy:
+            assert not [n for n in names if n.startswith("nlohmann/") or n in heavy], path
+
+
+def test_the_umbrella_includes_every_light_header():
+    reached, pending = set(), ["twistate/twistate.h"]
+    while pending:
+        reached.add(name := pending.pop())
+        pending += [n for n in includes(ROOT / "include" / name) if is_ours(n) and n not in reached]
+    left_out = {name_of(path) for path in sources("include")} - reached
+    assert left_out == {"twistate/json.h", "twistate/checkpoint.h", "twistate/c_api.h"}
+
+
+def test_each_public_header_compiles_alone():
+    compiler = os.environ.get("CXX", "c++").split()
+    flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion"]
+
+    def compile_alone(path):
+        return subprocess.run(
+            [*compiler, *flags, "-Werror", f"-I{ROOT / 'include'}", "-xc++", "-"],
+            input=f"#include <{name_of(path)}>",
+            text=True,
+            capture_output=True,
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for result in pool.map(compile_alone, sources("include")):
+            assert result.returncode == 0, result.stderr
