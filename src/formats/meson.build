@@ -14,7 +14,6 @@ library_sources += files(
   'pytorch.cc',
   'r_seed.cc',
   'text.cc',
-  'without_pickle.cc',
 )
 library_sources += files('python_forms.cc', 'python_states.cc', 'python_value.cc')
 library_sources += files('options_json.cc')
