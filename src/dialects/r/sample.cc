@@ -21,12 +21,10 @@ constexpr std::uint64_t largest_pooled_population = 10'000'000;
 
 std::int64_t from_one(std::uint64_t index) { return static_cast<std::int64_t>(index + 1); }
 
-// Every missing value needs at least one attempt, so making that many never draws too far.
 template <std::size_t Words>
 void fill_by_rejection(Engine& rng, std::span<std::int64_t> out, std::uint64_t n, int bits) {
   const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-  std::size_t filled = 0;
-  const auto attempt = [&](const std::uint32_t* words, std::size_t, std::size_t attempts) {
+  const auto attempt = [&](const std::uint32_t* words, std::size_t attempts, std::size_t filled) {
     std::size_t kept = filled;
     for (std::size_t i = 0; i < attempts; ++i) {
       std::uint64_t index = 0;
@@ -35,9 +33,9 @@ void fill_by_rejection(Engine& rng, std::span<std::int64_t> out, std::uint64_t n
       out[kept] = from_one(index);
       kept += index < n ? 1 : 0;
     }
-    filled = kept;
+    return kept - filled;
   };
-  while (filled < out.size()) draw_in_chunks<Words>(rng, out.size() - filled, attempt);
+  draw_until_full<Words>(rng, out.size(), attempt);
 }
 
 void with_replacement(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
