@@ -9,3 +9,10 @@ if mpi_dep.found() and not meson.is_cross_build()
 endif
 
 resume_example = executable('resume', 'resume.cc', dependencies: twistate_dep)
+
+test(
+  'augmentation_example',
+  executable('augmentation', 'augmentation.cc', dependencies: twistate_dep),
+  args: meson.current_build_dir() / 'augmentation.json',
+  suite: 'examples',
+)
