@@ -1,0 +1,61 @@
+cli11_dep = dependency('CLI11', version: '>=2.1', include_type: 'system')
+
+# CLI11 builds in a fraction of the time unoptimised, and parsing is over in an instant anyway.
+cli_parser = static_library(
+  'cli_parser',
+  'parser.cc',
+  dependencies: [twistate_dep.partial_dependency(includes: true), cli11_dep],
+  override_options: ['optimization=0'],
+)
+
+origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
+twistate_cli = executable(
+  'twistate',
+  'arguments.cc',
+  'commands/about.cc',
+  'commands/audit.cc',
+  'commands/batches.cc',
+  'commands/commands.cc',
+  'commands/crop.cc',
+  'commands/diff.cc',
+  'commands/draw.cc',
+  'commands/inspect.cc',
+  'commands/states.cc',
+  'completion.cc',
+  'draw/kinds.cc',
+  'draw/recipes.cc',
+  'draw/sampler.cc',
+  'draw/values.cc',
+  'help.cc',
+  'json_text.cc',
+  'main.cc',
+  'messages.cc',
+  'output.cc',
+  'seeds.cc',
+  'source.cc',
+  'state_file.cc',
+  link_with: cli_parser,
+  dependencies: twistate_dep,
+  install: true,
+  install_rpath: origin / '..' / get_option('libdir'),
+)
+meson.override_find_program('twistate', twistate_cli)
+
+# These come from running the command, which a cross build cannot do.
+if not meson.is_cross_build()
+  data = get_option('datadir')
+  foreach file, recipe : {
+    'twistate.1': [['man'], get_option('mandir') / 'man1'],
+    'twistate.bash': [['completion', 'bash'], data / 'bash-completion/completions'],
+    '_twistate': [['completion', 'zsh'], data / 'zsh/site-functions'],
+    'twistate.fish': [['completion', 'fish'], data / 'fish/vendor_completions.d'],
+  }
+    custom_target(
+      output: file,
+      command: [twistate_cli, recipe[0]],
+      capture: true,
+      install: true,
+      install_dir: recipe[1],
+    )
+  endforeach
+endif

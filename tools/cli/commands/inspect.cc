@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include "commands/commands.h"
+#include "json_text.h"
+#include "messages.h"
+#include "state_file.h"
+#include "twistate/jump.h"
+
+namespace twistate::cli {
+namespace {
+
+struct StreamFacts {
+  const std::string& name;
+  const Snapshot& snapshot;
+  std::optional<std::uint64_t> searched;  // how far from the seed; empty if not at all
+  std::optional<std::uint64_t> words_since_seed;
+};
+
+// Every search that finds nothing costs time, so the more streams there are, the shorter they get.
+// A seed of 0 is mostly no seed, and is not worth the longest search.
+std::optional<std::uint64_t> affordable_bound(std::size_t streams, bool deserves_longest) {
+  if (streams <= 16) return deserves_longest ? default_search_words : quick_search_words;
+  if (streams <= 1000) return std::uint64_t{1} << 20;
+  return std::nullopt;
+}
+
+std::vector<StreamFacts> gather_facts(const Streams& streams, std::optional<std::uint64_t> within) {
+  const auto with_seed = std::count_if(streams.begin(), streams.end(), [](const auto& stream) {
+    return stream.second.state.seed != 0;
+  });
+  std::vector<StreamFacts> facts;
+  for (const auto& [name, snapshot] : streams) {
+    const std::optional<std::uint64_t> bound =
+        within ? within
+               : affordable_bound(streams.size(), with_seed == 1 && snapshot.state.seed != 0);
+    facts.push_back({name, snapshot, bound, bound ? words_since_seed(snapshot, *bound) : bound});
+  }
+  return facts;
+}
+
+// The index of the next word in the block, as NumPy and CPython count it.
+int position_of(const State& state) { return static_cast<int>(block_words) + 1 - state.left; }
+
+std::string since_seed_text(const StreamFacts& facts) {
+  if (facts.words_since_seed) return count_of(*facts.words_since_seed, "word");
+  if (!facts.searched) return "not searched, with so many streams; use --stream or --within";
+  if (facts.snapshot.state.seed == 0) return "unknown";
+  return "not within " + bound_text(*facts.searched) + " words";
+}
+
+std::string stream_text(const StreamFacts& facts) {
+  const Snapshot& snapshot = facts.snapshot;
+  const bool seed_is_known = snapshot.state.seed != 0 || facts.words_since_seed;
+  std::string text = "\nstream " + printable(facts.name) + "\n";
+  const auto add = [&](std::string label, std::string_view value) {
+    label.resize(15, ' ');
+    text.append("  ").append(label).append(value).append("\n");
+  };
+  add("valid", "yes");
+  add("dialect", to_string(snapshot.dialect));
+  add("fingerprint", fingerprint(snapshot.state));
+  add("seed", seed_is_known ? std::to_string(snapshot.state.seed) : "not recorded");
+  add("since the seed", since_seed_text(facts));
+  add("position", std::to_string(position_of(snapshot.state)) + " of 624");
+  add("spare normal", snapshot.spare_normal ? real_text(*snapshot.spare_normal) : "none");
+  if (snapshot.spare_normal_float32)
+    add("float32 spare", real_text(*snapshot.spare_normal_float32));
+  if (snapshot.dialect == Dialect::r) add("sample kind", to_string(snapshot.sample_kind));
+  return text;
+}
+
+std::string report_text(const StateFile& file, const std::vector<StreamFacts>& streams) {
+  const Contents& contents = file.contents;
+  std::string text = display_name(file.path) + ": format " +
+                     std::string(to_string(contents.format)) + ", " +
+                     count_of(streams.size(), "stream") +
+                     (contents.user_json.empty() ? "\n" : ", with user data\n");
+  for (const StreamFacts& facts : streams) text += stream_text(facts);
+  for (const auto& [name, reason] : contents.unsupported) {
+    text += "\nunsupported " + printable(name) + "\n  " + reason + "\n";
+  }
+  return text;
+}
+
+std::string stream_json(const StreamFacts& facts) {
+  const Snapshot& snapshot = facts.snapshot;
+  const auto count = [](std::optional<std::uint64_t> value) {
+    return value ? json_string(std::to_string(*value)) : json_null;
+  };
+  const auto real = [](std::optional<double> value) {
+    return value ? real_text(*value) : json_null;
+  };
+  return json_object(
+      {{"valid", json_bool(true)},
+       {"dialect", json_string(to_string(snapshot.dialect))},
+       {"fingerprint", json_string(fingerprint(snapshot.state))},
+       {"seed", count(snapshot.state.seed)},
+       {"words_since_seed", count(facts.words_since_seed)},
+       {"within", count(facts.searched)},
+       {"position", std::to_string(position_of(snapshot.state))},
+       {"spare_normal", real(snapshot.spare_normal)},
+       {"spare_normal_float32", real(snapshot.spare_normal_float32)},
+       {"sample_kind", snapshot.dialect == Dialect::r ? json_string(to_string(snapshot.sample_kind))
+                                                      : json_null}});
+}
+
+std::string report_json(const StateFile& file, const std::vector<StreamFacts>& streams) {
+  const Contents& contents = file.contents;
+  JsonMembers described;
+  for (const StreamFacts& facts : streams) described.emplace_back(facts.name, stream_json(facts));
+  JsonMembers unsupported;
+  for (const auto& [name, reason] : contents.unsupported) {
+    unsupported.emplace_back(name, json_string(reason));
+  }
+  return json_object({{"file", json_string(file.path)},
+                      {"format", json_string(to_string(contents.format))},
+                      {"streams", json_object(described, JsonLayout::nested)},
+                      {"unsupported", json_object(unsupported, JsonLayout::nested)},
+                      {"has_user_data", json_bool(!contents.user_json.empty())},
+                      {"warnings", json_strings(contents.warnings)}},
+                     JsonLayout::outermost);
+}
+
+Exit run_inspect(const Arguments& arguments) {
+  const std::optional<std::uint64_t> within = search_bound(arguments);
+  const std::string path = arguments.text("FILE");
+  StateFile file{path, load_contents(path, arguments)};
+  for (const std::string& warning : file.contents.warnings) warn(warning);
+  if (arguments.has("--stream")) {
+    const Snapshot only = file.choose(arguments.text("--stream"));
+    file.contents.streams = {{file.chosen, only}};
+  }
+  const std::vector<StreamFacts> facts = gather_facts(file.contents.streams, within);
+  print_result(arguments,
+               arguments.has("--json") ? report_json(file, facts) : report_text(file, facts));
+  return Exit::done;
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {.name = "inspect",
+          .summary = "Describe a state file",
+          .details =
+              "Shows its format and, for each stream, the fingerprint, the spare normal and how "
+              "many words were drawn since the seed, where that can be proven. A file that is not "
+              "valid is an error that names the cause.",
+          .parameters = {file_parameter(), stream_option("describe this stream alone"),
+                         within_option("up to 2^40, and fewer with many streams"), from_option(),
+                         json_flag(), output_option()},
+          .examples = {"twistate inspect rng_state.pth"},
+          .run = run_inspect};
+}
+
+}  // namespace twistate::cli

@@ -1,0 +1,167 @@
+// The commands whose result is a state file: seed, dump, convert, advance and split.
+#include "commands/commands.h"
+#include "messages.h"
+#include "seeds.h"
+#include "state_file.h"
+#include "twistate/engine.h"
+#include "twistate/jump.h"
+
+namespace twistate::cli {
+namespace {
+
+Parameter optional_to_option() {
+  return to_option(
+      "the format to write (default json, or that of a file replaced in place, or pt for -o *.pt "
+      "and *.pth)");
+}
+
+StateOutput open_output(StateFile& file, const Arguments& arguments,
+                        std::optional<Format> format = {}) {
+  return {arguments.text("--output", standard_stream), file, arguments, format};
+}
+
+Exit run_seed(const Arguments& arguments) {
+  const Dialect dialect = parse_dialect(arguments.text("--dialect", "native"));
+  StateFile file = StateFile::holding(seeded_snapshot(arguments.text("SEED"), dialect));
+  apply_sample_kind(file.chosen_stream(), arguments);
+  open_output(file, arguments).write();
+  return Exit::done;
+}
+
+Exit run_convert(const Arguments& arguments) {
+  StateFile file = StateFile::read(arguments.text("FILE"), arguments);
+  if (arguments.has("--stream")) {
+    file.choose(arguments.text("--stream"));
+    file.drop_the_rest();
+  }
+  open_output(file, arguments, parse_format(arguments.text("--to", "json"))).write();
+  return Exit::done;
+}
+
+Distance distance_by(const Arguments& arguments) {
+  const std::string text = arguments.text("--by");
+  if (text.find_first_of("xX") == std::string::npos) return Distance::parse(text);
+  constexpr WideInteger most = std::numeric_limits<std::uint64_t>::max();
+  const WideInteger words = arguments.integer_within("--by", -most, most);
+  const Distance magnitude = static_cast<std::uint64_t>(words < 0 ? -words : words);
+  return words < 0 ? -magnitude : magnitude;
+}
+
+Exit run_advance(const Arguments& arguments) {
+  const Distance distance = distance_by(arguments);
+  StateFile file = StateFile::read(arguments.text("FILE"), arguments);
+  Snapshot& stream = file.choose(arguments.text("--stream", ""));
+  stream.state = advance(stream.state, distance);
+  if (stream.spare_normal) note("the spare normal is kept: only the words have moved");
+  open_output(file, arguments).write();
+  return Exit::done;
+}
+
+Exit run_split(const Arguments& arguments) {
+  const auto count =
+      static_cast<std::uint64_t>(arguments.integer_within("--count", 1, max_streams));
+  StateFile file = StateFile::read(arguments.text("FILE"), arguments);
+  const Snapshot parent = file.choose(arguments.text("--stream", ""));
+  file.drop_the_rest();
+  file.contents.lone_state = false;
+  file.contents.streams = {{"0", parent}};
+  const Engine engine(parent.state);
+  {
+    Progress progress(count, "streams", false);
+    for (std::uint64_t index = 1; index < count; ++index) {
+      // A copied spare normal would give every stream the same first normal.
+      file.contents.streams[std::to_string(index)] = {.state = engine.substream(index).snapshot(),
+                                                      .dialect = parent.dialect,
+                                                      .sample_kind = parent.sample_kind};
+      progress.update(index);
+    }
+  }
+  const std::string path = arguments.text("--output", standard_stream);
+  const bool is_torch =
+      arguments.has("--to") ? arguments.text("--to") == "pt" : is_torch_name(path);
+  // What the input was no longer says anything about these streams.
+  file.contents.format = Format::json;
+  open_output(file, arguments, is_torch ? Format::pt : Format::json).write();
+  return Exit::done;
+}
+
+}  // namespace
+
+Command seed_command() {
+  return {.name = "seed",
+          .summary = "Make a fresh state",
+          .details =
+              "Each dialect takes the seeds that its library takes. In cpython, a seed that is not "
+              "a number is a string, and str:42 is the string '42'.",
+          .parameters = {{.name = "SEED",
+                          .help = "a whole number, or random for one from the system",
+                          .required = true},
+                         dialect_option("native"),
+                         sample_kind_option(),
+                         optional_to_option(),
+                         allow_loss_flag(),
+                         output_option()},
+          .examples = {"twistate seed 42 -o state.json", "twistate seed random --dialect pytorch"},
+          .run = run_seed};
+}
+
+Command dump_command() {
+  return {.name = "dump",
+          .summary = "Write any state file as JSON",
+          .details = "A checkpoint stays whole, user data included.",
+          .parameters = {file_parameter(), stream_option("write this stream alone"), from_option(),
+                         allow_loss_flag(), output_option()},
+          .examples = {"twistate dump rng_state.pth --stream cpu"},
+          .run = run_convert};
+}
+
+Command convert_command() {
+  Parameter to = to_option("the format to write");
+  to.required = true;
+  return {.name = "convert",
+          .summary = "Write a state in another library's format",
+          .details = "Only json and pt hold several streams.",
+          .parameters = {file_parameter(), to, stream_option("write this stream alone"),
+                         from_option(), allow_loss_flag(), output_option()},
+          .examples = {"twistate convert state.json --to pt -o state.pt"},
+          .run = run_convert};
+}
+
+Command advance_command() {
+  return {.name = "advance",
+          .summary = "Move a state on or back by any number of words",
+          .details = "A checkpoint keeps its other streams and its user data.",
+          .parameters = {file_parameter(),
+                         {.name = "--by",
+                          .value = "N",
+                          .help = "words to move, back if negative: 10, -5, 1e12, 2^128",
+                          .required = true},
+                         stream_option(),
+                         from_option(),
+                         optional_to_option(),
+                         allow_loss_flag(),
+                         output_option()},
+          .examples = {"twistate advance state.json --by 1e12 -o later.json",
+                       "twistate advance rng_state.pth --stream cpu --by -2 -o repaired.pth"},
+          .run = run_advance};
+}
+
+Command split_command() {
+  return {.name = "split",
+          .summary = "Make a checkpoint of substreams that cannot overlap",
+          .details = "Stream k lies k * 2^128 words on, so stream 0 is the state itself.",
+          .parameters = {file_parameter(),
+                         {.name = "--count",
+                          .value = "K",
+                          .help = "how many streams, named 0 to K-1",
+                          .required = true},
+                         stream_option(),
+                         from_option(),
+                         {"--to", "FORMAT", "the format to write", {"json", "pt"}},
+                         allow_loss_flag(),
+                         output_option()},
+          .examples = {"twistate split state.json --count 8 -o workers.json"},
+          .run = run_split};
+}
+
+}  // namespace twistate::cli

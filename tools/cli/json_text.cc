@@ -1,0 +1,42 @@
+#include "json_text.h"
+
+#include <nlohmann/json.hpp>
+
+#include "messages.h"
+
+namespace twistate::cli {
+namespace {
+
+std::string enclose(char open, const std::vector<std::string>& items, char close,
+                    JsonLayout layout) {
+  const std::string end = layout == JsonLayout::outermost ? "\n" : "";
+  if (layout == JsonLayout::one_line || items.empty()) return open + join(items) + close + end;
+  const std::string margin = layout == JsonLayout::outermost ? "\n" : "\n  ";
+  return open + margin + "  " + join(items, "," + margin + "  ") + margin + close + end;
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_strings(const std::vector<std::string>& texts) {
+  std::vector<std::string> values;
+  values.reserve(texts.size());
+  for (const std::string& text : texts) values.push_back(json_string(text));
+  return json_array(values);
+}
+
+std::string json_array(const std::vector<std::string>& values, JsonLayout layout) {
+  return enclose('[', values, ']', layout);
+}
+
+std::string json_object(const JsonMembers& members, JsonLayout layout) {
+  std::vector<std::string> items;
+  items.reserve(members.size());
+  for (const auto& [key, value] : members) items.push_back(json_string(key) + ": " + value);
+  return enclose('{', items, '}', layout);
+}
+
+}  // namespace twistate::cli

@@ -1,0 +1,96 @@
+#include "source.h"
+
+#include <optional>
+#include <string>
+
+#include "messages.h"
+#include "seeds.h"
+
+namespace twistate::cli {
+namespace {
+
+void require_beside(const Arguments& arguments, const std::string& option,
+                    const std::string& needed) {
+  if (arguments.has(option) && !arguments.has(needed)) refuse(option + " needs " + needed);
+}
+
+// The same stream under another dialect, with each extra that the library lets it have.
+Snapshot relabelled(const Snapshot& original, Dialect dialect) {
+  Snapshot result{original.state, dialect};
+  const auto carry = [&](auto extra) {
+    Snapshot attempt = result;
+    attempt.*extra = original.*extra;
+    try {
+      validate(attempt);
+      result = attempt;
+    } catch (const Error&) {
+      return;
+    }
+  };
+  carry(&Snapshot::spare_normal);
+  carry(&Snapshot::spare_normal_float32);
+  carry(&Snapshot::sample_kind);
+  return result;
+}
+
+void change_dialect(StateFile& file, const Arguments& arguments) {
+  Snapshot& stream = file.chosen_stream();
+  const Snapshot changed = relabelled(stream, parse_dialect(arguments.text("--dialect")));
+  if (changed != stream) {
+    const std::string problem = display_name(file.path) + ": dialect " +
+                                arguments.text("--dialect") + " has no place for its " +
+                                (stream.dialect == Dialect::r ? "sample kind" : "spare normal");
+    if (arguments.has("--save") && !arguments.has("--allow-loss")) {
+      refuse(problem + "; pass --allow-loss to save without it", ErrorCode::would_lose_data);
+    }
+    note(problem + ", which goes unused");
+  }
+  stream = changed;
+}
+
+}  // namespace
+
+StateFile open_source(const Arguments& arguments) {
+  if (arguments.has("--seed") == arguments.has("--state")) {
+    refuse("give either --seed or --state; '--seed random' takes a seed from the system");
+  }
+  require_beside(arguments, "--stream", "--state");
+  require_beside(arguments, "--from", "--state");
+  StateFile file;
+  if (arguments.has("--seed")) {
+    const Dialect dialect = parse_dialect(arguments.text("--dialect", "native"));
+    file = StateFile::holding(seeded_snapshot(arguments.text("--seed"), dialect));
+  } else {
+    file = StateFile::read(arguments.text("--state"), arguments);
+    file.choose(arguments.text("--stream", ""));
+    if (arguments.has("--dialect")) change_dialect(file, arguments);
+  }
+  apply_sample_kind(file.chosen_stream(), arguments);
+  return file;
+}
+
+void deliver_then_save(const Arguments& arguments, StateFile& source,
+                       const std::function<void(Output&)>& produce) {
+  require_beside(arguments, "--to", "--save");
+  Output results(result_path(arguments));
+  std::optional<StateOutput> saved;
+  if (arguments.has("--save")) {
+    const std::string path = arguments.text("--save");
+    saved.emplace(path, source, arguments);
+    if (!arguments.has("--allow-loss")) protect_other_checkpoint(path, source);
+    saved->rehearse();
+  }
+  try {
+    produce(results);
+    // A spare normal may have appeared since, and then neither file is to change.
+    if (saved) saved->rehearse();
+    results.finish();
+  } catch (const PipeClosed&) {
+    if (!saved) throw;
+    refuse("the output closed early, so " + quote(arguments.text("--save")) + " was not saved",
+           ErrorCode::io);
+  }
+  if (saved) saved->write();
+}
+
+}  // namespace twistate::cli

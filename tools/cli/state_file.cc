@@ -1,0 +1,164 @@
+#include "state_file.h"
+
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "messages.h"
+#include "twistate/files.h"
+
+namespace twistate::cli {
+namespace {
+
+// The reader takes only the states from these, and passes over weights and all else.
+bool may_hold_more(const Contents& contents) {
+  return !contents.lone_state &&
+         (contents.format == Format::pt || contents.format == Format::pickle);
+}
+
+constexpr const char* all_but_states = "everything in it but the MT19937 states";
+
+bool holds_names(Format format) { return format == Format::json || format == Format::pt; }
+
+bool is_binary(Format format) {
+  return format == Format::pytorch || format == Format::pt || format == Format::gsl ||
+         format == Format::portable;
+}
+
+bool replaces(const std::string& path, const StateFile& file) {
+  return !file.path.empty() && is_same_file(file.path, path);
+}
+
+Format format_for(const std::string& path, const StateFile& file, const Arguments& arguments) {
+  if (arguments.has("--to")) return parse_format(arguments.text("--to"));
+  if (replaces(path, file)) return file.contents.format;
+  return is_torch_name(path) ? Format::pt : Format::json;
+}
+
+[[noreturn]] void refuse_replacing(const std::string& path, const std::string& loss) {
+  refuse(printable(path) + ": replacing it would lose " + loss +
+             "; write to another file, or pass --allow-loss",
+         ErrorCode::would_lose_data);
+}
+
+}  // namespace
+
+std::string display_name(const std::string& path) {
+  return path == standard_stream ? "standard input" : printable(path);
+}
+
+bool is_torch_name(const std::string& path) {
+  return path.ends_with(".pt") || path.ends_with(".pth");
+}
+
+Contents load_contents(const std::string& path, const Arguments& arguments) {
+  LoadOptions options;
+  if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
+  return load(path == standard_stream ? "/dev/stdin" : path, options);
+}
+
+StateFile StateFile::read(const std::string& path, const Arguments& arguments) {
+  StateFile file{path, load_contents(path, arguments)};
+  for (const std::string& warning : file.contents.warnings) warn(warning);
+  for (const auto& [name, reason] : file.contents.unsupported) {
+    warn(display_name(path) + ": " + quote(name) + " is unsupported and left out: " + reason);
+  }
+  if (may_hold_more(file.contents)) file.left_out = all_but_states;
+  return file;
+}
+
+StateFile StateFile::holding(const Snapshot& snapshot) {
+  StateFile file;
+  file.chosen = default_stream;
+  file.contents.streams[file.chosen] = snapshot;
+  file.contents.lone_state = true;
+  return file;
+}
+
+Snapshot& StateFile::choose(const std::string& name) {
+  try {
+    static_cast<void>(pick_stream(contents, name));
+  } catch (const Error& error) {
+    const bool is_ambiguous = name.empty() && contents.streams.size() > 1;
+    refuse(display_name(path) + ": " + error.what() + (is_ambiguous ? "; use --stream NAME" : ""),
+           error.code());
+  }
+  chosen = name.empty() ? contents.streams.begin()->first : name;
+  return chosen_stream();
+}
+
+void StateFile::drop_the_rest() {
+  if (!contents.user_json.empty()) left_out = "its user data";
+  if (contents.streams.size() > 1) left_out = "its other streams";
+  const Format format = contents.format;
+  contents = holding(chosen_stream()).contents;
+  contents.format = format;
+  chosen = default_stream;
+}
+
+StateOutput::StateOutput(const std::string& path, StateFile& file, const Arguments& arguments,
+                         std::optional<Format> format)
+    : file_(file),
+      options_{format ? *format : format_for(path, file, arguments), arguments.has("--allow-loss")},
+      output_(path) {
+  if (is_binary(options_.format)) output_.refuse_terminal(to_string(options_.format));
+  if (!holds_names(options_.format)) {
+    if (arguments.has("--stream")) file.drop_the_rest();
+    if (file.contents.streams.size() != 1) file.choose({});
+  }
+  if (!file.left_out.empty() && !options_.allow_loss && replaces(path, file)) {
+    refuse_replacing(path, file.left_out);
+  }
+  if (options_.format == Format::pt && may_hold_more(file.contents)) {
+    note("only the MT19937 states of " + display_name(file.path) + " are carried over");
+  }
+  // They have been reported.
+  file.contents.unsupported.clear();
+}
+
+void StateOutput::rehearse() const {
+  if (options_.format != Format::json) encode_to([](std::string_view) {});
+}
+
+void StateOutput::write() {
+  encode_to([&](std::string_view bytes) { output_.write(bytes); });
+  output_.finish();
+}
+
+void StateOutput::encode_to(const ByteSink& sink) const {
+  try {
+    encode(file_.contents, sink, options_);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::io) throw;
+    const bool can_be_allowed = error.code() == ErrorCode::would_lose_data && !options_.allow_loss;
+    refuse((file_.path.empty() ? "" : display_name(file_.path) + ": ") + error.what() +
+               (can_be_allowed ? " (see --allow-loss)" : ""),
+           error.code());
+  }
+}
+
+void protect_other_checkpoint(const std::string& path, const StateFile& file) {
+  struct stat status {};
+  if (path == standard_stream || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      replaces(path, file)) {
+    return;
+  }
+  Contents old;
+  try {
+    old = load(path);
+  } catch (const Error&) {
+    return;  // no checkpoint, so an ordinary file to be replaced
+  }
+  if (old.lone_state) return;
+  if (may_hold_more(old)) refuse_replacing(path, all_but_states);
+  for (const auto& stream : old.streams) {
+    if (!file.contents.streams.contains(stream.first)) {
+      refuse_replacing(path, "its stream " + quote(stream.first));
+    }
+  }
+  if (!old.user_json.empty() && file.contents.user_json.empty()) {
+    refuse_replacing(path, "its user data");
+  }
+}
+
+}  // namespace twistate::cli

@@ -1,0 +1,63 @@
+// Reading state files, and writing them back without losing anything unnoticed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arguments.h"
+#include "output.h"
+#include "twistate/formats.h"
+
+namespace twistate::cli {
+
+// "standard input", or the path made printable.
+std::string display_name(const std::string& path);
+
+// Whether the name is one that torch.load will be given.
+bool is_torch_name(const std::string& path);
+
+// Honours --from, and leaves it to the caller to show warnings and unsupported entries.
+Contents load_contents(const std::string& path, const Arguments& arguments);
+
+struct StateFile {
+  // Honours --from, and shows warnings and unsupported entries on standard error.
+  static StateFile read(const std::string& path, const Arguments& arguments);
+  static StateFile holding(const Snapshot& snapshot);
+
+  // Chooses the stream of that name or, if it is empty, the only one.
+  Snapshot& choose(const std::string& name);
+  Snapshot& chosen_stream() { return contents.streams.at(chosen); }
+
+  // Leaves the chosen stream as a lone state.
+  void drop_the_rest();
+
+  std::string path{};  // empty if it came from no file
+  Contents contents{};
+  std::string chosen{};
+  std::string left_out{};  // what the file has, or may have, beyond `contents`
+};
+
+// A state file that is yet to be written. Whatever can be refused at once is refused here.
+class StateOutput {
+ public:
+  // The format is `format`, else that of --to, else the input's if this replaces it, else pt for a
+  // name that ends in .pt or .pth, else json. One without names takes only the stream of --stream.
+  StateOutput(const std::string& path, StateFile& file, const Arguments& arguments,
+              std::optional<Format> format = {});
+
+  // Refuses now what write() would refuse if the states stayed as they are.
+  void rehearse() const;
+  void write();
+
+ private:
+  void encode_to(const ByteSink& sink) const;
+
+  StateFile& file_;
+  SaveOptions options_;
+  Output output_;
+};
+
+// Refuses if `path` is another checkpoint, with streams or data that `file` lacks.
+void protect_other_checkpoint(const std::string& path, const StateFile& file);
+
+}  // namespace twistate::cli
