@@ -19,6 +19,9 @@ private_includes = include_directories('src')
 
 subdir('src')
 subdir('tools')
+if get_option('python')
+  subdir('python')
+endif
 if get_option('tests')
   subdir('tests')
   subdir('docs/examples')

@@ -1,0 +1,95 @@
+#include "arguments.h"
+
+namespace twistate::binding {
+namespace {
+
+nb::object checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+std::string spell(AnyInteger bound) {
+  return bound.value < 0 ? std::to_string(static_cast<std::int64_t>(bound.value))
+                         : std::to_string(static_cast<std::uint64_t>(bound.value));
+}
+
+}  // namespace
+
+void refuse(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
+
+void refuse_type(std::string_view name, std::string_view wanted, nb::handle value) {
+  const std::string message = std::string(name) + " must be " + std::string(wanted) + ", not " +
+                              nb::inst_name(value).c_str();
+  throw nb::type_error(message.c_str());
+}
+
+nb::object imported(const char* module, const char* name) {
+  return nb::module_::import_(module).attr(name);
+}
+
+bool is_integer(nb::handle value) {
+  return PyLong_Check(value.ptr()) || nb::isinstance(value, imported("numbers", "Integral"));
+}
+
+nb::int_ to_index(nb::handle value, std::string_view name) {
+  if (!PyIndex_Check(value.ptr())) refuse_type(name, "an integer", value);
+  return nb::borrow<nb::int_>(checked(PyNumber_Index(value.ptr())));
+}
+
+std::string to_hex(nb::handle value, std::string_view name) {
+  return nb::cast<std::string>(checked(PyNumber_ToBase(to_index(value, name).ptr(), 16)));
+}
+
+AnyInteger to_any_integer(nb::handle value, std::string_view name) {
+  const nb::int_ number = to_index(value, name);
+  std::int64_t high = 0;
+  if (nb::try_cast(number, high)) return high;
+  // Half of the type's range, so that callers can add to it.
+  std::int32_t top = 0;
+  if (!nb::try_cast(number >> nb::int_(94), top)) {
+    refuse(std::string(name) + " is out of range: it has " +
+           nb::str(number.attr("bit_length")()).c_str() + " bits");
+  }
+  high = nb::cast<std::int64_t>(number >> nb::int_(64));
+  return AnyInteger::Value{high} * (AnyInteger::Value{1} << 64) +
+         PyLong_AsUnsignedLongLongMask(number.ptr());
+}
+
+AnyInteger to_any_integer(nb::handle value, std::string_view name, AnyInteger low,
+                          AnyInteger high) {
+  const AnyInteger number = to_any_integer(value, name);
+  if (number.value < low.value || number.value > high.value) {
+    refuse(std::string(name) + " must be from " + spell(low) + " to " + spell(high) + ", not " +
+           nb::str(value).c_str());
+  }
+  return number;
+}
+
+nb::str to_python(std::string_view text) {
+  const auto size = static_cast<Py_ssize_t>(text.size());
+  return nb::borrow<nb::str>(checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogateescape")));
+}
+
+std::string to_text(nb::handle value, std::string_view name) {
+  if (!nb::isinstance<nb::str>(value)) refuse_type(name, "a string", value);
+  const nb::object encoded = value.attr("encode")("utf-8", "surrogateescape");
+  return std::string(view_of(nb::borrow<nb::bytes>(encoded)));
+}
+
+Snapshot to_snapshot(nb::handle source) {
+  if (nb::isinstance<Snapshot>(source)) return nb::cast<const Snapshot&>(source);
+  if (nb::isinstance<State>(source)) return {nb::cast<const State&>(source)};
+  return nb::cast<Snapshot>(imported("twistate._peers", "snapshot")(source));
+}
+
+State to_state(nb::handle source) {
+  const Snapshot snapshot = to_snapshot(source);
+  if (snapshot != Snapshot{snapshot.state}) {
+    throw Error(ErrorCode::would_lose_data,
+                "the snapshot has a spare normal or R's old sample kind, and only its words would "
+                "be kept; pass its .state to take the words alone");
+  }
+  return snapshot.state;
+}
+
+}  // namespace twistate::binding

@@ -1,0 +1,79 @@
+// Python values to the library's arguments, and back. A value of the wrong type is a TypeError, and
+// one out of range an Error that names the argument.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "twistate/any_integer.h"
+#include "twistate/error.h"
+#include "twistate/snapshot.h"
+
+namespace twistate::binding {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+[[noreturn]] void refuse(const std::string& message);
+[[noreturn]] void refuse_type(std::string_view name, std::string_view wanted, nb::handle value);
+
+nb::object imported(const char* module, const char* name);
+
+// One of the plain Python classes that results come in.
+inline nb::object record(const char* name) { return imported("twistate._records", name); }
+
+// True for int and NumPy's integers, but not for arrays and tensors, which have __index__ too.
+bool is_integer(nb::handle value);
+
+nb::int_ to_index(nb::handle value, std::string_view name);
+
+// "-0x1f". Unlike decimal, it has no limit on its length.
+std::string to_hex(nb::handle value, std::string_view name);
+
+AnyInteger to_any_integer(nb::handle value, std::string_view name);
+AnyInteger to_any_integer(nb::handle value, std::string_view name, AnyInteger low, AnyInteger high);
+
+template <class T>
+T to_integer(nb::handle value, std::string_view name) {
+  using Limits = std::numeric_limits<T>;
+  return static_cast<T>(to_any_integer(value, name, Limits::min(), Limits::max()).value);
+}
+
+template <class T>
+std::vector<T> to_integers(nb::handle values, std::string_view name) {
+  std::vector<T> integers;
+  for (const nb::handle value : values) integers.push_back(to_integer<T>(value, name));
+  return integers;
+}
+
+inline bool exceeds_int64(AnyInteger number) {
+  return number.value > std::numeric_limits<std::int64_t>::max();
+}
+
+// Names from files need not be UTF-8, so they travel as Python's own file names do.
+nb::str to_python(std::string_view text);
+std::string to_text(nb::handle value, std::string_view name);
+
+inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+// Takes whatever twistate.snapshot() takes.
+Snapshot to_snapshot(nb::handle source);
+
+// The same for a target that holds the words alone, and so refuses a dialect's extras.
+State to_state(nb::handle source);
+
+// Runs `work`, which must not touch Python, with the GIL released.
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+}  // namespace twistate::binding

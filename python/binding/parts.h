@@ -1,0 +1,18 @@
+// The parts of the extension module, one a source file.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace twistate::binding {
+
+void bind_snapshots(nanobind::module_& module);
+void bind_engine(nanobind::module_& module);
+void bind_options(nanobind::module_& module);
+void bind_batches(nanobind::module_& module);
+void bind_samplers(nanobind::module_ module);
+void bind_pytorch(nanobind::module_ module);
+void bind_numpy(nanobind::module_ module);
+void bind_cpython(nanobind::module_ module);
+void bind_r(nanobind::module_ module);
+
+}  // namespace twistate::binding

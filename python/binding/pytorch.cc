@@ -1,0 +1,117 @@
+#include "twistate/pytorch.h"
+
+#include "dialect.h"
+#include "parts.h"
+
+namespace twistate::binding {
+namespace {
+
+using pytorch::CpuCapability;
+using pytorch::Generator;
+using Class = DialectClass<Generator>;
+using Self = Class::Self;
+using std::int32_t, std::int64_t;
+
+CpuCapability parse_capability(std::string_view name) {
+  if (name == "avx2") return CpuCapability::avx2;
+  if (name == "default") return CpuCapability::default_;
+  refuse("capability must be 'avx2' or 'default', not '" + printable(name) + "'");
+}
+
+// name(out, numbers...), as PyTorch's methods that end in an underscore.
+template <class... Ts, class Fill, class... Arguments>
+void def_in_place(Class& type, const char* name, Fill fill, const Arguments&... arguments) {
+  type.def(
+      name,
+      [fill](const Self& self, nb::handle out, Class::Real<Arguments>... numbers) {
+        return draw<Ts...>(self, {.out = out},
+                           [&](Generator& rng, auto span) { fill(rng, span, numbers...); });
+      },
+      "out"_a, arguments...);
+}
+
+Array read_reals(nb::handle input) {
+  return Array::read(input, "input", {dtype_of<float>, dtype_of<double>});
+}
+
+// As in PyTorch, the second of two arguments is the size if it is not a number.
+nb::object randint(const Self& self, nb::handle low, nb::handle high, nb::handle size,
+                   nb::handle dtype, nb::handle out) {
+  if (size.is_none() && (nb::isinstance<nb::tuple>(high) || nb::isinstance<nb::list>(high))) {
+    std::swap(high, size);
+  }
+  const Bounds bounds(low, high);
+  return draw<int64_t, int32_t>(self, {size, dtype, out}, [&](Generator& rng, auto span) {
+    rng.randint(span, bounds.low, bounds.high);
+  });
+}
+
+nb::object bernoulli(const Self& self, nb::handle probabilities, nb::handle out) {
+  const Array input = read_reals(probabilities);
+  const nb::object size = out.is_none() ? nb::object(input.shape_tuple()) : nb::none();
+  const nb::object dtype = input.object().attr("dtype");
+  return draw<float, double>(self, {size, dtype, out},
+                             [&]<class T>(Generator& rng, std::span<T> span) {
+                               rng.bernoulli(span, input.span<const T>());
+                             });
+}
+
+nb::object multinomial(const Self& self, nb::handle weights, nb::handle num_samples,
+                       bool replacement) {
+  const Array input = read_reals(weights);
+  const std::span<const Py_ssize_t> shape = input.shape();
+  if (shape.empty() || shape.size() > 2) refuse("input must have one or two dimensions");
+  const auto count = to_integer<std::size_t>(num_samples, "num_samples");
+  const nb::tuple size =
+      shape.size() == 1 ? nb::make_tuple(count) : nb::make_tuple(shape[0], count);
+  return draw<int64_t>(self, {.size = size}, [&](Generator& rng, auto span) {
+    input.dtype() == dtype_of<float>
+        ? rng.multinomial(span, input.span<const float>(), count, replacement)
+        : rng.multinomial(span, input.span<const double>(), count, replacement);
+  });
+}
+
+}  // namespace
+
+void bind_pytorch(nb::module_ module) {
+  Class type(module, "twistate.pytorch", "Generator", "torch.Generator on the CPU.");
+  type.def(
+      "__init__",
+      [](Self* self, nb::handle seed, std::string_view name) {
+        const CpuCapability capability = parse_capability(name);
+        new (self) Self(is_integer(seed) ? Generator(to_any_integer(seed, "seed"), capability)
+                                         : Generator(to_snapshot(seed), capability));
+      },
+      "seed"_a, "capability"_a = "avx2", "From an integer seed, or from any generator's state.");
+  type.seeder("manual_seed", TWISTATE_MEMBER(manual_seed));
+  type.def("initial_seed", [](const Self& self) {
+    return self.locked([](const Generator& rng) { return rng.initial_seed(); });
+  });
+  type.def_prop_ro("capability", [](const Self& self) {
+    return self.unlocked().capability() == CpuCapability::avx2 ? "avx2" : "default";
+  });
+
+  type.sampler<float, double>("rand", TWISTATE_MEMBER(rand));
+  type.sampler<float, double>("randn", TWISTATE_MEMBER(randn));
+  type.def("randint", randint, "low"_a, "high"_a = nb::none(), "size"_a = nb::none(),
+           "dtype"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
+  type.def(
+      "randperm",
+      [](const Self& self, nb::handle n, nb::handle dtype, nb::handle out) {
+        return draw<int64_t, int32_t>(self, by_length(n, dtype, out), TWISTATE_MEMBER(randperm));
+      },
+      "n"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
+  type.def("bernoulli", bernoulli, "input"_a, nb::kw_only(), "out"_a = nb::none());
+  type.def("multinomial", multinomial, "input"_a, "num_samples"_a, "replacement"_a = false);
+
+  def_in_place<float, double>(type, "uniform_", TWISTATE_MEMBER(uniform_), "from_"_a = 0.0,
+                              "to"_a = 1.0);
+  def_in_place<float, double>(type, "normal_", TWISTATE_MEMBER(normal_), "mean"_a = 0.0,
+                              "std"_a = 1.0);
+  def_in_place<float, double>(type, "exponential_", TWISTATE_MEMBER(exponential_), "lambd"_a = 1.0);
+  def_in_place<float, double, std::uint8_t>(type, "bernoulli_", TWISTATE_MEMBER(bernoulli_),
+                                            "p"_a = 0.5);
+  def_in_place<int64_t, int32_t>(type, "random_", TWISTATE_MEMBER(random_));
+}
+
+}  // namespace twistate::binding

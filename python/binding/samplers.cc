@@ -1,0 +1,228 @@
+// twistate's own samplers. A single draw is a fill of one, as the library promises.
+#include "arrays.h"
+#include "parts.h"
+#include "shared.h"
+#include "twistate/distributions.h"
+#include "twistate/shuffle.h"
+
+namespace twistate::binding {
+namespace {
+
+using std::int32_t, std::int64_t, std::uint32_t, std::uint64_t;
+
+// One call from Python: where the words come from and where the values go.
+struct Call {
+  const SharedEngine& engine;
+  Request request;
+  Threads threads{};
+
+  // Calls fill(rng, out, parameters..., threads), with the parameters cast to the type of `out`.
+  template <class... Ts, class Fill, class... Parameters>
+  [[nodiscard]] nb::object narrowed(const Fill& fill, Parameters... parameters) const {
+    return draw<Ts...>(engine, request, [&]<class T>(Engine& rng, std::span<T> out) {
+      fill(rng, out, static_cast<T>(parameters)..., threads);
+    });
+  }
+
+  // The same with the parameters as they are.
+  template <class... Ts, class Fill, class... Parameters>
+  [[nodiscard]] nb::object fill(const Fill& fill, const Parameters&... parameters) const {
+    return draw<Ts...>(engine, request,
+                       [&](Engine& rng, auto out) { fill(rng, out, parameters..., threads); });
+  }
+};
+
+#define TWISTATE_OVERLOADS(function) [](auto&&... arguments) { function(arguments...); }
+
+template <class... Parameters, class... Arguments>
+void def_fill(nb::module_& module, const char* name, const char* doc,
+              nb::object (*sample)(const Call&, Parameters...), const Arguments&... arguments) {
+  module.def(
+      name,
+      [sample](const SharedEngine& rng, nb::handle out, Parameters... parameters,
+               nb::handle threads) {
+        return sample({rng, {.out = out}, {to_integer<unsigned>(threads, "threads")}},
+                      parameters...);
+      },
+      "rng"_a, "out"_a, arguments..., nb::kw_only(), "threads"_a = 1, doc);
+}
+
+// The single draw, and its fill.
+template <class... Parameters, class... Arguments>
+void def_both(nb::module_& module, const char* name, const char* fill_name, const char* doc,
+              nb::object (*sample)(const Call&, Parameters...), const Arguments&... arguments) {
+  module.def(
+      name,
+      [sample](const SharedEngine& rng, Parameters... parameters, nb::handle dtype) {
+        return sample({rng, {.dtype = dtype}}, parameters...);
+      },
+      "rng"_a, arguments..., nb::kw_only(), "dtype"_a = nb::none(), doc);
+  def_fill(module, fill_name, doc, sample, arguments...);
+}
+
+void bind_reals(nb::module_& module) {
+  def_both(
+      module, "uniform", "fill_uniform", "Uniform on [low, high).",
+      +[](const Call& call, double low, double high) {
+        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_uniform), low, high);
+      },
+      "low"_a = 0.0, "high"_a = 1.0);
+  def_both(
+      module, "normal", "fill_normal", "Normal, by the inverse CDF.",
+      +[](const Call& call, double mean, double stddev) {
+        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_normal), mean, stddev);
+      },
+      "mean"_a = 0.0, "stddev"_a = 1.0);
+  def_both(
+      module, "exponential", "fill_exponential", "Exponential with mean 1 / rate.",
+      +[](const Call& call, double rate) {
+        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_exponential), rate);
+      },
+      "rate"_a = 1.0);
+  def_both(
+      module, "log_uniform", "fill_log_uniform", "On [low, high), with a uniform logarithm.",
+      +[](const Call& call, double low, double high) {
+        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_log_uniform), low, high);
+      },
+      "low"_a, "high"_a);
+  def_both(
+      module, "gamma", "fill_gamma", "Gamma with mean shape * scale.",
+      +[](const Call& call, double shape, double scale) {
+        return call.fill<double>(fill_gamma, shape, scale);
+      },
+      "shape"_a, "scale"_a = 1.0);
+  def_both(
+      module, "beta", "fill_beta", "Beta with mean a / (a + b).",
+      +[](const Call& call, double a, double b) { return call.fill<double>(fill_beta, a, b); },
+      "a"_a, "b"_a);
+}
+
+nb::object bernoulli_of(const Call& call, nb::handle p) {
+  const auto fill = TWISTATE_OVERLOADS(fill_bernoulli);
+  double number = 0;
+  if (!nb::try_cast(p, number)) refuse_type("p", "a number", p);
+  if (!PyFloat_Check(p.ptr()) && nb::isinstance(p, imported("numpy", "float32"))) {
+    return call.fill<bool, std::uint8_t>(fill, static_cast<float>(number));
+  }
+  return call.fill<bool, std::uint8_t>(fill, number);
+}
+
+template <class T, bool inclusive>
+void fill_range(const Call& call, Output& output, nb::handle low, nb::handle high) {
+  if (output.dtype() != dtype_of<T>) return;
+  const T first = to_integer<T>(low, "low");
+  const T last = to_integer<T>(high, "high");
+  write(call.engine, output, [&](Engine& rng) {
+    inclusive ? fill_integers_inclusive(rng, output.span<T>(), first, last, call.threads)
+              : fill_integers(rng, output.span<T>(), first, last, call.threads);
+  });
+}
+
+template <bool inclusive>
+nb::object integers_of(const Call& call, nb::handle low, nb::handle high) {
+  const Dtypes signed_first{dtype_of<int64_t>, dtype_of<uint64_t>, dtype_of<int32_t>,
+                            dtype_of<uint32_t>};
+  const nb::str wide("uint64");
+  Request request = call.request;
+  if (request.is_plain_number() && exceeds_int64(to_any_integer(high, "high"))) {
+    request.dtype = wide;
+  }
+  Output output(request, signed_first);
+  fill_range<int64_t, inclusive>(call, output, low, high);
+  fill_range<uint64_t, inclusive>(call, output, low, high);
+  fill_range<int32_t, inclusive>(call, output, low, high);
+  fill_range<uint32_t, inclusive>(call, output, low, high);
+  return output.result();
+}
+
+void bind_integers(nb::module_& module) {
+  def_fill(
+      module, "fill_words", "Engine.fill, on several threads.",
+      +[](const Call& call) { return call.fill<uint32_t>(fill_words); });
+  def_both(module, "bernoulli", "fill_bernoulli",
+           "True with probability p. Costs two words, or one if p is a numpy.float32.",
+           bernoulli_of, "p"_a);
+  def_both(module, "integer", "fill_integers", "Uniform on low..high-1.", integers_of<false>,
+           "low"_a, "high"_a);
+  def_both(module, "integer_inclusive", "fill_integers_inclusive", "Uniform on low..high.",
+           integers_of<true>, "low"_a, "high"_a);
+  def_both(
+      module, "poisson", "fill_poisson", "Poisson, for a mean from 0 to 2**52.",
+      +[](const Call& call, double mean) { return call.fill<int64_t>(fill_poisson, mean); },
+      "mean"_a);
+  def_both(
+      module, "binomial", "fill_binomial", "Successes in trials of probability p.",
+      +[](const Call& call, nb::handle trials, double p) {
+        return call.fill<int64_t>(fill_binomial, to_integer<int64_t>(trials, "trials"), p);
+      },
+      "trials"_a, "p"_a);
+}
+
+// The library's indices are unsigned, but NumPy and PyTorch index with int64.
+template <class Fill>
+auto as_unsigned(Fill fill) {
+  return [fill]<class T>(Engine& rng, std::span<T> out, const auto&... rest) {
+    using Unsigned = std::make_unsigned_t<T>;
+    fill(rng, std::span(reinterpret_cast<Unsigned*>(out.data()), out.size()), rest...);
+  };
+}
+
+nb::object without_replacement(const Call& call, nb::handle population) {
+  const auto count = to_integer<uint64_t>(population, "population");
+  const auto fill = as_unsigned(fill_without_replacement);
+  return exceeds_int64(count) ? call.fill<uint64_t>(fill, count)
+                              : call.fill<int64_t, uint64_t>(fill, count);
+}
+
+// The weights are kept so that the table can be pickled.
+struct Table {
+  std::vector<double> weights;
+  WeightTable table{weights};
+};
+
+void bind_choices(nb::module_& module) {
+  public_class<Table>(module, "twistate", "WeightTable", "Weights prepared for choice().")
+      .def(
+          "__init__",
+          [](Table* self, nb::handle weights) {
+            const Doubles given(weights, "weights");
+            const std::span<const double> all = given.span().value_or(std::span<const double>());
+            without_gil([&] { new (self) Table{{all.begin(), all.end()}}; });
+          },
+          "weights"_a)
+      .def("__len__", [](const Table& self) { return self.table.size(); })
+      .def_prop_ro("weights", [](const Table& self) {
+        const Array copy = Array::empty(nb::int_(self.weights.size()), dtype_of<double>);
+        std::copy(self.weights.begin(), self.weights.end(), copy.span<double>().begin());
+        return copy.object();
+      });
+  def_both(
+      module, "choice", "fill_choice", "An index, with probability in proportion to its weight.",
+      +[](const Call& call, const Table& table) {
+        return call.fill<int64_t, uint64_t>(as_unsigned(fill_choice), table.table);
+      },
+      "table"_a);
+  def_fill(
+      module, "fill_permutation", "A shuffle of 0..out.size-1.", +[](const Call& call) {
+        return call.fill<int64_t, uint64_t, uint32_t>(
+            as_unsigned(TWISTATE_OVERLOADS(fill_permutation)));
+      });
+  def_fill(module, "fill_without_replacement", "Different values below population.",
+           without_replacement, "population"_a);
+  module.def(
+      "shuffle",
+      [](const SharedEngine& engine, nb::handle items) {
+        shuffle_items(engine, items, [](Engine& rng, auto& order) { shuffle(rng, order); });
+      },
+      "rng"_a, "items"_a, "Shuffles a list, or the rows of an array, in place.");
+}
+
+}  // namespace
+
+void bind_samplers(nb::module_ module) {
+  bind_reals(module);
+  bind_integers(module);
+  bind_choices(module);
+}
+
+}  // namespace twistate::binding

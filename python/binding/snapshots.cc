@@ -1,0 +1,240 @@
+// States and snapshots: their fields, their files, and how they compare.
+#include <algorithm>
+
+#include "arrays.h"
+#include "parts.h"
+#include "shared.h"
+#include "twistate/compare.h"
+#include "twistate/files.h"
+#include "twistate/formats.h"
+
+namespace twistate::binding {
+namespace {
+
+State make_state(nb::handle seed, nb::handle left, bool seeded, nb::handle next, nb::handle block) {
+  State state{.seed = to_integer<std::uint64_t>(seed, "seed"),
+              .left = to_integer<std::int32_t>(left, "left"),
+              .seeded = seeded,
+              .next = to_integer<std::uint32_t>(next, "next"),
+              .state = {}};
+  const auto words = to_integers<std::uint32_t>(block, "a word of state");
+  if (words.size() != block_words) {
+    refuse("state must have 624 words, not " + std::to_string(words.size()));
+  }
+  std::copy(words.begin(), words.end(), state.state.begin());
+  validate(state);
+  return state;
+}
+
+void bind_state(nb::module_& module) {
+  auto type = public_class<State>(module, "twistate", "State",
+                                  "The whole state of a stream. Always valid, and immutable.");
+  type.def(
+      "__init__",
+      [](State* self, nb::handle seed, nb::handle left, bool seeded, nb::handle next,
+         nb::handle state) { new (self) State(make_state(seed, left, seeded, next, state)); },
+      "seed"_a, "left"_a, "seeded"_a, "next"_a, "state"_a);
+  type.def_ro("seed", &State::seed).def_ro("left", &State::left);
+  type.def_ro("seeded", &State::seeded).def_ro("next", &State::next);
+  type.def_prop_ro("state", [](const State& self) {
+    nb::list words;
+    for (const std::uint32_t word : self.state) words.append(word);
+    return nb::tuple(words);
+  });
+  type.def("__repr__", [](const State& self) {
+    return nb::str("<twistate.State {} seed={}>").format(fingerprint(self), self.seed);
+  });
+  def_equality(type, std::equal_to<>());
+}
+
+void bind_snapshot(nb::module_& module) {
+  auto type = public_class<Snapshot>(module, "twistate", "Snapshot",
+                                     "A State with what a dialect keeps beside it. Immutable.");
+  type.def(
+      "__init__",
+      [](Snapshot* self, const State& state, std::string_view dialect,
+         std::optional<double> spare_normal, std::optional<float> spare_normal_float32,
+         std::string_view sample_kind) {
+        const Snapshot snapshot{state, parse_dialect(dialect), spare_normal, spare_normal_float32,
+                                parse_sample_kind(sample_kind)};
+        validate(snapshot);
+        new (self) Snapshot(snapshot);
+      },
+      "state"_a, "dialect"_a = "native", "spare_normal"_a = nb::none(),
+      "spare_normal_float32"_a = nb::none(), "sample_kind"_a = "rejection");
+  type.def_ro("state", &Snapshot::state).def_ro("spare_normal", &Snapshot::spare_normal);
+  type.def_ro("spare_normal_float32", &Snapshot::spare_normal_float32);
+  type.def_prop_ro("dialect", [](const Snapshot& self) { return to_string(self.dialect); });
+  type.def_prop_ro("sample_kind", [](const Snapshot& self) { return to_string(self.sample_kind); });
+  type.def("__repr__", [](const Snapshot& self) {
+    return nb::str("<twistate.Snapshot {} dialect={!r} spare_normal={}>")
+        .format(fingerprint(self.state), to_string(self.dialect), self.spare_normal);
+  });
+  def_equality(type, std::equal_to<>());
+
+  module.def(
+      "to_bytes",
+      [](nb::handle source) {
+        const PortableBytes bytes = to_bytes(to_snapshot(source));
+        return nb::bytes(bytes.data(), bytes.size());
+      },
+      "source"_a, "A whole snapshot in a fixed size: versioned, checksummed and portable.");
+  module.def(
+      "from_bytes",
+      [](const nb::bytes& data) { return from_bytes(std::as_bytes(std::span(view_of(data)))); },
+      "data"_a);
+}
+
+Streams to_streams(nb::handle mapping) {
+  Streams streams;
+  for (const nb::handle entry : mapping.attr("items")()) {
+    const std::string name = to_text(entry[0], "a stream's name");
+    streams.emplace(name, to_snapshot(entry[1]));
+  }
+  return streams;
+}
+
+Contents to_contents(nb::handle source) {
+  Contents contents{.streams = to_streams(source.attr("streams")),
+                    .lone_state = nb::cast<bool>(source.attr("lone_state")),
+                    .user_json = to_text(source.attr("user_json"), "user_json")};
+  for (const nb::handle entry : source.attr("unsupported")) {
+    contents.unsupported.push_back({to_text(entry[0], "name"), to_text(entry[1], "reason")});
+  }
+  return contents;
+}
+
+nb::list to_list(const std::vector<std::string>& texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(to_python(text));
+  return list;
+}
+
+nb::object describe(const Contents& contents) {
+  nb::dict streams;
+  for (const auto& [name, snapshot] : contents.streams) {
+    streams[to_python(name)] = nb::cast(snapshot, nb::rv_policy::copy);
+  }
+  nb::list unsupported;
+  for (const auto& [name, reason] : contents.unsupported) {
+    unsupported.append(record("UnsupportedEntry")(to_python(name), to_python(reason)));
+  }
+  return record("Contents")(to_string(contents.format), streams, unsupported,
+                            to_list(contents.warnings), contents.lone_state,
+                            to_python(contents.user_json));
+}
+
+std::string to_path(nb::handle path) {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(path.ptr(), &encoded) == 0) throw nb::python_error();
+  return std::string(view_of(nb::steal<nb::bytes>(encoded)));
+}
+
+using FormatName = std::optional<std::string_view>;
+
+LoadOptions load_options(FormatName format) {
+  return format ? LoadOptions{parse_format(*format)} : LoadOptions{};
+}
+
+std::string to_stream_name(nb::handle name) {
+  return name.is_none() ? "" : to_text(name, "stream");
+}
+
+void bind_reading(nb::module_& module) {
+  module.def(
+      "load",
+      [](nb::handle path, FormatName format) {
+        const std::string file = to_path(path);
+        return describe(without_gil([&] { return load(file, load_options(format)); }));
+      },
+      "path"_a, nb::kw_only(), "format"_a = nb::none(), "What a file of any known format holds.");
+  module.def(
+      "load_snapshot",
+      [](nb::handle path, nb::handle stream, FormatName format) {
+        const std::string file = to_path(path);
+        const std::string name = to_stream_name(stream);
+        return without_gil([&] { return load_snapshot(file, name, load_options(format)); });
+      },
+      "path"_a, "stream"_a = nb::none(), nb::kw_only(), "format"_a = nb::none(),
+      "The stream of that name, or the file's only one.");
+  module.def(
+      "decode",
+      [](const nb::bytes& data, FormatName format) {
+        const std::string_view bytes = view_of(data);
+        return describe(without_gil([&] { return decode(bytes, load_options(format)); }));
+      },
+      "data"_a, nb::kw_only(), "format"_a = nb::none(), "What bytes of any known format hold.");
+  module.def(
+      "pick_stream",
+      [](nb::handle contents, nb::handle stream) {
+        return Snapshot(pick_stream(to_contents(contents), to_stream_name(stream)));
+      },
+      "contents"_a, "stream"_a = nb::none(), "The stream of that name, or the only one.");
+}
+
+void bind_writing(nb::module_& module) {
+  module.def(
+      "save",
+      [](nb::handle path, nb::handle source, std::string_view format, bool allow_loss) {
+        const std::string file = to_path(path);
+        const Contents contents = to_contents(source);
+        without_gil([&] { save(file, contents, {parse_format(format), allow_loss}); });
+      },
+      "path"_a, "contents"_a, "format"_a, "allow_loss"_a);
+  module.def(
+      "encode",
+      [](nb::handle source, std::string_view format, bool allow_loss) {
+        const Contents contents = to_contents(source);
+        std::string bytes;
+        const ByteSink append = [&](std::string_view piece) { bytes += piece; };
+        without_gil([&] { encode(contents, append, {parse_format(format), allow_loss}); });
+        return nb::bytes(bytes.data(), bytes.size());
+      },
+      "contents"_a, "format"_a, "allow_loss"_a);
+}
+
+nb::object describe(const StreamDiff& found) {
+  const char* presence = found.presence == Presence::both        ? "both"
+                         : found.presence == Presence::only_in_a ? "only_in_a"
+                                                                 : "only_in_b";
+  return record("StreamDiff")(presence, found.distance, found.spare_differs,
+                              found.sample_kind_differs, to_python(found.hint), found.identical());
+}
+
+nb::object diff_streams(nb::handle a, nb::handle b, nb::handle within) {
+  const Streams first = to_streams(a);
+  const Streams second = to_streams(b);
+  const auto bound = to_integer<std::uint64_t>(within, "within");
+  const Diff found = without_gil([&] { return diff(first, second, bound); });
+  nb::dict streams;
+  for (const auto& [name, stream] : found.streams) streams[to_python(name)] = describe(stream);
+  return record("Diff")(found.within, streams, found.identical());
+}
+
+nb::object audit_streams(nb::handle source, nb::handle within) {
+  const Streams streams = to_streams(source);
+  std::optional<std::uint64_t> bound;
+  if (!within.is_none()) bound = to_integer<std::uint64_t>(within, "within");
+  const Audit found = without_gil([&] { return audit(streams, bound); });
+  nb::list duplicates;
+  for (const auto& group : found.duplicates) duplicates.append(to_list(group));
+  nb::list overlaps;
+  for (const auto& [behind, ahead, words] : found.overlaps) {
+    overlaps.append(record("Overlap")(to_python(behind), to_python(ahead), words));
+  }
+  return record("Audit")(found.within, duplicates, overlaps, found.clean());
+}
+
+}  // namespace
+
+void bind_snapshots(nb::module_& module) {
+  bind_state(module);
+  bind_snapshot(module);
+  bind_reading(module);
+  bind_writing(module);
+  module.attr("default_stream") = default_stream;
+  module.def("diff", diff_streams, "a"_a, "b"_a, "within"_a);
+  module.def("audit", audit_streams, "streams"_a, "within"_a.none());
+}
+
+}  // namespace twistate::binding

@@ -1,0 +1,53 @@
+# The interpreter is the machine file's `python`, or else the first on PATH.
+python_program = find_program('python', 'python3')
+python = import('python').find_installation(python_program.full_path(), pure: false)
+fs = import('fs')
+
+# nanobind ships as source inside its Python package.
+nanobind_query = run_command(
+  python,
+  ['-c', 'import nanobind; print(nanobind.__path__[0])'],
+  check: false,
+)
+if nanobind_query.returncode() != 0
+  error('-Dpython=true needs nanobind: @0@ -m pip install nanobind'.format(python.full_path()))
+endif
+nanobind_dir = nanobind_query.stdout().strip()
+nanobind_headers_dep = declare_dependency(
+  compile_args: ['-isystem' + nanobind_dir / 'include'],
+  dependencies: python.dependency().as_system(),
+)
+nanobind_dep = declare_dependency(
+  link_with: static_library(
+    'nanobind',
+    nanobind_dir / 'src' / 'nb_combined.cpp',
+    cpp_args: [
+      '-isystem' + nanobind_dir / 'ext' / 'robin_map' / 'include',
+      '-DNDEBUG',
+      '-fno-strict-aliasing',
+      '-w',
+    ],
+    dependencies: nanobind_headers_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: nanobind_headers_dep,
+)
+
+binding_sources = files(
+  'binding/arguments.cc',
+  'binding/arrays.cc',
+  'binding/batches.cc',
+  'binding/cpython.cc',
+  'binding/engine.cc',
+  'binding/module.cc',
+  'binding/numpy.cc',
+  'binding/options.cc',
+  'binding/pytorch.cc',
+  'binding/r.cc',
+  'binding/samplers.cc',
+  'binding/snapshots.cc',
+)
+
+# The build folder mirrors the package, so that PYTHONPATH=<build>/python imports it.
+subdir('twistate')

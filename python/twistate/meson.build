@@ -1,0 +1,33 @@
+python.extension_module(
+  '_core',
+  binding_sources,
+  # The work is done in the library, so the glue is optimised for build time.
+  cpp_args: ['-O1'],
+  dependencies: [nanobind_dep, twistate_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+  install: true,
+  subdir: 'twistate',
+)
+
+package_files = [
+  '__init__.py',
+  '_bit_generator.py',
+  '_checkpoints.py',
+  '_compare.py',
+  '_globals.py',
+  '_peers.py',
+  '_pickling.py',
+  '_records.py',
+  '_types.py',
+  'cpython.py',
+  'numpy.py',
+  'py.typed',
+  'pytorch.py',
+  'r.py',
+]
+python.install_sources(package_files, subdir: 'twistate')
+foreach file : package_files
+  fs.copyfile(file)
+endforeach
+
+subdir('_core')

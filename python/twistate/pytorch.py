@@ -1,0 +1,5 @@
+"""PyTorch's CPU generator: the same values from the same words, without PyTorch."""
+
+from twistate._core.pytorch import Generator
+
+__all__ = ["Generator"]

@@ -1,0 +1,71 @@
+"""The stubs describe the extension as it is."""
+
+import ast
+import importlib
+from pathlib import Path
+
+import pytest
+import twistate
+
+STUBS = sorted((Path(twistate.__file__).parent / "_core").glob("*.pyi"))
+
+
+def declared(body, classes):
+    """Each name in a module or class, inherited ones too, with its last declaration."""
+    names = {}
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names[node.name] = node
+    for name, node in names.items():
+        if isinstance(node, ast.ClassDef):
+            classes[name] = node
+    return names
+
+
+def members(node, classes):
+    names = {}
+    for base in node.bases:
+        names |= members(classes[base.id], classes)
+    return names | declared(node.body, classes)
+
+
+def parameters(function):
+    arguments = function.args
+    return [a.arg for a in arguments.args], [a.arg for a in arguments.kwonlyargs]
+
+
+def assert_same_parameters(node, function):
+    for signature, *_ in getattr(function, "__nb_signature__", ()):
+        # Defaults are spelled \0, \=1 and so on, and R's need not come last.
+        inside = signature[signature.index("(") + 1 : signature.rindex(") ->")]
+        if "**" not in inside:
+            names = [part.split(":")[0].strip() for part in inside.split(",") if part]
+            positional, keywords = parameters(node)
+            assert names == positional + ["*"] * bool(keywords) + keywords, signature
+
+
+def public(names):
+    return {name for name in names if not name.startswith("_")}
+
+
+@pytest.mark.parametrize("stub", STUBS, ids=lambda path: path.stem)
+def test_names_and_parameters_match(stub):
+    classes = {}
+    declared(ast.parse((stub.parent / "__init__.pyi").read_text()).body, classes)
+    names = declared(ast.parse(stub.read_text()).body, classes)
+    module = importlib.import_module(f"twistate._core.{stub.stem}".removesuffix(".__init__"))
+    assert public(names) == public(name for name, value in vars(module).items() if callable(value))
+    for name in public(names):
+        node, value = names[name], getattr(module, name)
+        if isinstance(node, ast.FunctionDef):
+            assert_same_parameters(node, value)
+            continue
+        methods = members(node, classes)
+        assert public(methods) == public(vars(value)), name
+        for method, declaration in methods.items():
+            assert_same_parameters(declaration, getattr(value, method))
+
+
+def test_the_package_is_marked_as_typed():
+    assert len(STUBS) == 6
+    assert (Path(twistate.__file__).parent / "py.typed").exists()
