@@ -36,7 +36,7 @@ std::size_t start_of_values(std::string_view text) {
     const std::string_view rest = text.substr(at, longest_title);
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     const bool is_comment = line.starts_with('#') || line.starts_with("//");
-    if (const std::size_t brace = line.find("{"); !is_comment && brace != line.npos &&
+    if (const std::size_t brace = line.find('{'); !is_comment && brace != line.npos &&
                                                   line.find(':', brace) != line.npos &&
                                                   line.find_first_of(openers) == brace) {
       return at + brace;
@@ -51,7 +51,9 @@ std::size_t start_of_values(std::string_view text) {
     if (!is_comment && line.size() == longest_title) return text.find_first_of(openers, at);
     at = std::min(text.find_first_of("\r\n", at), text.size()) + 1;
   }
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  // A short text has no state, but what it does hold may explain why.
+  const std::size_t first =
+      text.size() < longest_title ? text.find_first_of(openers) : text.find_first_not_of(" \t\r\n");
   return first != text.npos && is_one_of(text[first], openers) ? first : text.npos;
 }
 

@@ -1,0 +1,1 @@
+unit_tests += {'checkpoint': files('files_test.cc', 'json_test.cc')}

@@ -1,0 +1,54 @@
+"""The manual's checksum script and schema agree with the library, and jq breaks nothing."""
+
+import json
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+KEPT = ROOT / "tests" / "fixtures" / "format-v1"
+
+
+@pytest.fixture(scope="module")
+def checksum():
+    script = (ROOT / "docs" / "json.md").read_text().split("```python")[1].split("```")[0]
+    names = {"__name__": "manual"}
+    exec(script, names)
+    return names["checksum"]
+
+
+def pipe(text, *command):
+    return subprocess.run(
+        command, input=text, check=True, stdout=subprocess.PIPE, encoding="utf-8"
+    ).stdout
+
+
+@pytest.mark.parametrize("path", sorted(KEPT.glob("*.json")), ids=lambda path: path.name)
+def test_kept_files_meet_the_definition(path, checksum):
+    document = json.loads(path.read_bytes())
+    schema = json.loads((ROOT / "docs" / "twistate-v1.schema.json").read_text())
+    jsonschema.validate(document, schema)
+    assert not jsonschema.Draft202012Validator(schema).is_valid({**document, "version": 2})
+    assert checksum(document) == document["checksum"]
+
+
+def test_a_checkpoint_written_in_python_survives_jq(cli_path, checksum):
+    generator = random.Random(1)
+    doubles = [x for x in struct.unpack("<2000d", generator.randbytes(16000)) if x - x == 0]
+    wholes = [float(generator.getrandbits(bits)) for bits in range(100)]
+    state = {**json.loads((KEPT / "pytorch.json").read_text()), "spare_normal": "-0.0"}
+    state["checksum"] = checksum(state)
+    user = {"numbers": [*doubles, *wholes, 0, -0.0, 1500, 2**53], "\U0001f3b2": "", "\uffee": [{}]}
+    document = {
+        "format": "twistate",
+        "version": 1,
+        "streams": {"é": state, "z": state},
+        "user": user,
+    }
+    document["checksum"] = checksum(document)
+    for text in (json.dumps(document), pipe(json.dumps(document), "jq", "--sort-keys", ".")):
+        assert json.loads(pipe(text, cli_path, "dump", "-"))["checksum"] == document["checksum"]
