@@ -109,6 +109,12 @@ Contents read_numbers(std::string_view text, std::optional<Format> format) {
     if (!format) question_std(list, snapshot.state, warnings);
     return lone(Format::std, snapshot, warnings);
   }
+  const auto is_byte = [](std::int64_t number) { return number >= 0 && number <= 0xff; };
+  if (count == pytorch_state_bytes &&
+      std::all_of(list.numbers.begin(), list.numbers.end(), is_byte)) {
+    return lone(Format::pytorch,
+                read_pytorch(std::string(list.numbers.begin(), list.numbers.end())));
+  }
   if (count == 0)
     fail(ErrorCode::invalid_format, "this text holds no state in a format that twistate knows");
   fail(ErrorCode::invalid_format, "this text has ", count, count == 1 ? " number" : " numbers",

@@ -33,35 +33,30 @@ class SourceBuffer final : public std::streambuf {
   std::uint64_t offset_ = 0;
 };
 
+// Builds the document without its streams and unknown keys. nlohmann's own filtering parser would
+// do, but it takes quadratic time on an array of objects.
+//
 // Keys come in any order, so whether the document is ours may show only at its end. Until then an
 // error in a stream is kept, not thrown.
-class DocumentReader {
+class DocumentReader final : public Json::json_sax_t {
  public:
   explicit DocumentReader(const ByteSource& source) : source_(source), buffer_(source) {}
 
   std::optional<Contents> read() {
     std::istream input(&buffer_);
-    Json document;
-    try {
-      document = Json::parse(
-          input,
-          [this](int depth, Json::parse_event_t event, Json& value) {
-            return keep(depth, event, value);
-          },
-          /*allow_exceptions=*/true, /*ignore_comments=*/true);
-    } catch (const Json::exception& error) {
-      if (!is_claimed_ || !has_streams_) return std::nullopt;
-      refuse_syntax(error);
+    if (!Json::sax_parse(input, this, Json::input_format_t::json, /*strict=*/true,
+                         /*ignore_comments=*/true)) {
+      return std::nullopt;
     }
     const bool is_plain_checkpoint = !contents_.streams.empty() && contents_.warnings.empty();
-    if (is_state_object(document)) {
+    if (is_state_object(document_)) {
       contents_.streams = {
-          {std::string(default_stream), read_state_object(document, contents_.warnings)}};
+          {std::string(default_stream), read_state_object(document_, contents_.warnings)}};
       contents_.lone_state = true;
-    } else if (is_claimed_ || (is_plain_checkpoint && !stream_error_)) {
-      check_header(document);
+    } else if (claims_our_format(document_) || (is_plain_checkpoint && !stream_error_)) {
+      check_header(document_);
       if (stream_error_) throw Error(*stream_error_);
-      const Json& user = check_checkpoint(document, contents_.streams);
+      const Json& user = check_checkpoint(document_, contents_.streams);
       if (!user.is_null()) contents_.user_json = user.dump();
     } else {
       return std::nullopt;
@@ -69,12 +64,32 @@ class DocumentReader {
     return std::move(contents_);
   }
 
- private:
-  using Event = Json::parse_event_t;
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(std::int64_t value) override { return add(value); }
+  bool number_unsigned(std::uint64_t value) override { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+  bool string(std::string& value) override { return add(value); }
+  bool binary(Json::binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return open(Json::value_t::object); }
+  bool start_array(std::size_t /*size*/) override {
+    return !open_.empty() && open(Json::value_t::array);
+  }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
 
-  [[noreturn]] void refuse_syntax(const Json::exception& error) const {
-    const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
-    if (syntax != nullptr && syntax->byte > source_.size()) {
+  bool key(std::string& key) override {
+    key_ = key;
+    if (open_.size() == 1) start_field();
+    if (is_among_streams()) name_ = key;
+    return true;
+  }
+
+  // A lone state goes on to the Python reader, which is more lenient.
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    if (!claims_our_format(document_) || !document_.contains("streams")) return false;
+    if (position > source_.size()) {
       fail(ErrorCode::invalid_format, "the JSON is cut short: it ends after ", source_.size(),
            " bytes");
     }
@@ -83,58 +98,70 @@ class DocumentReader {
     fail(ErrorCode::invalid_format, "the JSON is damaged: ", printable(cause.substr(0, 300)));
   }
 
-  bool keep(int depth, Event event, Json& value) {
-    if (event == Event::object_start || event == Event::array_start) {
-      check_limit(static_cast<std::size_t>(depth) + 1, max_nesting, "levels of nesting");
-    }
-    check_limit(buffer_.bytes_read() - kept_from_, max_text_bytes + (1 << 20),
-                "bytes in one value");
-    if (depth == 1) return keep_field(event, value);
-    if (depth != 2 || field_ != "streams") return true;
-    if (event == Event::key) name_ = value.get<std::string>();
-    if (event == Event::key || event == Event::object_start || event == Event::array_start)
-      return true;
-    take_stream(value);
-    return false;
+ private:
+  [[nodiscard]] bool is_among_streams() const {
+    return open_.size() == 2 && is_in_streams_ && open_[1]->is_object();
   }
 
-  bool keep_field(Event event, const Json& value) {
-    if (event == Event::key) {
-      field_ = value.get<std::string>();
-      kept_from_ = buffer_.bytes_read();
-      has_streams_ = has_streams_ || field_ == "streams";
-      if (field_ == "streams" || field_ == "user" || is_state_key(field_)) return true;
-      warn_of_unknown_key(field_, contents_.warnings);
-      return false;
-    }
-    if (event == Event::value && field_ == "format") is_claimed_ = value == "twistate";
-    if (event == Event::value && field_ == "version" && is_claimed_) {
-      check_header(Json{{"version", value}});
-      has_known_version_ = true;
-    }
+  void start_field() {
+    kept_from_ = buffer_.bytes_read();
+    is_in_streams_ = key_ == "streams";
+    is_skipping_ = !is_in_streams_ && key_ != "user" && !is_state_key(key_);
+    if (is_skipping_) warn_of_unknown_key(key_, contents_.warnings);
+  }
+
+  // Where the next value goes.
+  Json& place() {
+    check_limit(buffer_.bytes_read() - kept_from_, max_text_bytes + (1 << 20),
+                "bytes in one value");
+    if (open_.empty()) return document_;
+    if (is_skipping_ || is_among_streams()) return scratch_;
+    Json& parent = *open_.back();
+    return parent.is_array() ? parent.emplace_back() : parent[key_];
+  }
+
+  bool add(Json value) {
+    place() = std::move(value);
+    if (is_among_streams()) take_stream();
     return true;
   }
 
-  void take_stream(const Json& object) {
+  bool open(Json::value_t type) {
+    check_limit(open_.size() + 1, max_nesting, "levels of nesting");
+    open_.push_back(&(place() = type));
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    if (is_among_streams()) take_stream();
+    return true;
+  }
+
+  void take_stream() {
     kept_from_ = buffer_.bytes_read();
     if (stream_error_) return;
     try {
-      add_stream(contents_.streams, name_, object, contents_.warnings);
+      add_stream(contents_.streams, name_, scratch_, contents_.warnings);
     } catch (const Error& error) {
-      if (has_known_version_) throw;
       stream_error_ = error;
+      if (!claims_our_format(document_) || !document_.contains("version")) return;
+      check_header(document_);
+      throw;
     }
   }
 
   const ByteSource& source_;
   SourceBuffer buffer_;
   Contents contents_;
-  std::string field_;            // the key of the outer object that is being read
-  std::string name_;             // and that of the stream
+  Json document_;
+  Json scratch_;             // the stream that is being read, or a value that is skipped
+  std::vector<Json*> open_;  // the containers around the next value
+  std::string key_;
+  std::string name_;             // of that stream
   std::uint64_t kept_from_ = 0;  // where the value that is held in memory began
-  bool is_claimed_ = false;
-  bool has_known_version_ = false;
-  bool has_streams_ = false;
+  bool is_in_streams_ = false;
+  bool is_skipping_ = false;
   std::optional<Error> stream_error_;
 };
 

@@ -26,6 +26,7 @@ bool is_negative_zero(double value) { return value == 0 && std::signbit(value); 
 
 std::string describe(const Json& value) {
   if (value.is_string()) return quote(value.get_ref<const std::string&>());
+  if (value.is_number_float()) return concat(value.get<double>());
   if (value.is_number() || value.is_boolean() || value.is_null()) return value.dump();
   return concat("a JSON ", value.type_name());
 }

@@ -10,9 +10,10 @@
 namespace twistate::python {
 namespace {
 
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 constexpr bool is_word_character(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '.' ||
-         c == '+' || c == '-';
+  return is_digit(c) || is_letter(c) || c == '_' || c == '.' || c == '+' || c == '-';
 }
 
 std::optional<Value> constant_named(std::string_view word) {
@@ -32,11 +33,13 @@ class LiteralReader {
       : text_(text), at_(start), heap_(heap), filter_(filter) {}
 
   void read_all(std::vector<Value>& values) {
+    const bool is_call = text_.substr(at_).starts_with('(');
+    while (is_call && at_ > 0 && is_letter(text_[at_ - 1])) --at_;
     while (true) {
       skip_space();
       if (at_ == text_.size()) return;
       if (take(',') || take(';')) continue;
-      if (!is_one_of(text_[at_], "([{")) refuse("after the last bracket");
+      if (!values.empty() && !is_one_of(text_[at_], "([{")) refuse("after the last bracket");
       heap_.charge(sizeof(Value));
       keys_.assign(1, concat(values.size()));
       values.push_back(read_value());
@@ -98,7 +101,15 @@ class LiteralReader {
     keys_.push_back(make_key());
     const Value value = read_value();
     keys_.pop_back();
-    return value;
+    return unquoted(value);
+  }
+
+  // Some serialisers write every number as a string.
+  static Value unquoted(const Value& value) {
+    const std::string_view text = text_of(value);
+    if (const auto integer = parse_integer(text)) return *integer;
+    const auto real = text.find_first_of(".eE") != text.npos ? parse_real(text) : std::nullopt;
+    return real ? Value(*real) : value;
   }
 
   // Commas are optional, since NumPy prints an array without them.
@@ -174,10 +185,11 @@ class LiteralReader {
     ++at_;
     check_limit(++depth_, max_nesting, "levels of nesting");
     std::optional<Value> first;
-    const Value keywords = heap_.dict();
+    Value keywords = None{};
     while (!take(')')) {
       const Value argument = read_value();
       if (take('=')) {
+        if (!as<Dict>(keywords)) keywords = heap_.dict();
         heap_.insert(keywords, argument, read_value_under([&] { return name_of(argument); }));
       } else if (!first) {
         first = argument;

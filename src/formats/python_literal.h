@@ -16,8 +16,8 @@ namespace twistate::python {
 // the outermost value. Returns true to drop it.
 using DictFilter = std::function<bool(const Dict&, std::span<const std::string> keys)>;
 
-// Reads from `start` to the end of `text`, and appends each value found there to `values`.
-// Calls such as array(...) and np.float64(...) stand for their first argument.
+// Reads from the bracket at `start` to the end of `text`, and appends each value found there to
+// `values`. Calls such as array(...) and np.float64(...) stand for their first argument.
 void read_literals(std::string_view text, std::size_t start, Heap& heap, const DictFilter& filter,
                    std::vector<Value>& values);
 

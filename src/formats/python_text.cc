@@ -131,7 +131,7 @@ bool looks_like_python_text(std::string_view text) {
 }
 
 Contents read_python_text(std::string_view text) {
-  python::Heap heap((std::uint64_t{1} << 20) + 16 * std::uint64_t{text.size()});
+  python::Heap heap;
   OwnStates own_states;
   std::vector<python::Value> values;
   python::read_literals(

@@ -103,6 +103,8 @@ std::string to_utf8(std::string_view bytes, Encoding encoding) {
 std::string_view strip_marks(std::string_view text) {
   while (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
   if (text.ends_with(end_of_file_mark)) text.remove_suffix(1);
+  const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  if (trimmed.ends_with("```")) return trimmed.substr(0, trimmed.size() - 3);
   return text;
 }
 

@@ -178,6 +178,11 @@ TEST_CASE("a checkpoint keeps its user data through Contents") {
   CHECK(same(decode_checkpoint(encode(Checkpoint{})), {}));
 }
 
+TEST_CASE("user data may hold many objects") {
+  const Checkpoint checkpoint{.user = Json(100'000, Json::object())};
+  CHECK(decode_checkpoint(encode(checkpoint)).user == checkpoint.user);
+}
+
 TEST_CASE("what JSON would not bring back is refused") {
   const auto check_unwritten = [](const Checkpoint& checkpoint, ErrorCode code,
                                   std::string_view fragment) {

@@ -63,6 +63,10 @@ TEST_CASE("encodings, line ends, titles and spellings make no difference") {
         replaced(text, " ", "\xc2\xa0"),
         "State of rank 3 (step 1200), 2024-01-02\n" + text,
         "[INFO] \xe9tat\n\n" + text + "\n\x1a",
+        "```text\n" + text + "\n```\n",
+        replaced(
+            with_words(text, [](const std::string& word) { return '"' + word + '"'; }) + "\n#-\"",
+            "-\"", "\"-"),
         "# saved { by hand\n" + text + "\n# end\n",
         with_words(text, [](const std::string& word) { return word + ".0"; }),
         with_words(text, [](const std::string& word) { return printed("%.18e", std::stod(word)); }),
@@ -92,6 +96,16 @@ TEST_CASE("a list of numbers may have any separator, brackets or label") {
     CHECK(identical(only_stream(variant), only_stream(text)));
   }
   check_refused(replaced(hexadecimal, "0000007f\n", "127"), damaged, "may be decimal");
+}
+
+TEST_CASE("PyTorch's bytes may be a list of numbers") {
+  const std::string bytes = state_file("pytorch_spare.bin");
+  std::string list;
+  for (const unsigned char byte : bytes) list += concat(list.empty() ? "[" : ", ", int{byte});
+  for (const std::string& text :
+       {list + "]", "tensor(" + list + "], dtype=torch.uint8)", "{'cpu': " + list + "]}"}) {
+    CHECK(identical(only_stream(text), only_stream(bytes)));
+  }
 }
 
 TEST_CASE("624 numbers may be a clipped 625, and are not taken quietly") {
@@ -148,6 +162,7 @@ TEST_CASE("numbers that lost something are refused with the cause") {
   check_refused("tensor([42,  0,  0,  ...,  0,  0,  0], dtype=torch.uint8)", damaged, "'...'");
   check_refused("1 2\n3 4.5 6\n", damaged, "line 2: '4.5'");
   check_refused("1 2 3", damaged, "3 numbers");
+  check_refused(replaced(state_file("r_write.txt"), " -", " - "), damaged, "'-'");
   check_refused("hello", damaged, "no state");
   check_refused(replaced(state_file("r_print.txt"), "[13]", "[19]"), damaged, "line 3");
   check_refused("4294967296" + text.substr(text.find(' ')), ErrorCode::invalid_state, "'state'");
