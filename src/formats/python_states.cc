@@ -15,7 +15,7 @@ namespace {
 using Kind = Finding::Kind;
 
 // Objects that point to each other nest more deeply than any data that people write.
-constexpr std::size_t max_depth = 2000;
+constexpr std::size_t max_depth = 1000;
 constexpr std::size_t max_warnings = 20;
 
 bool suggests_state(std::string_view key) {
@@ -28,7 +28,10 @@ bool suggests_state(std::string_view key) {
 
 // Keys that are neither text nor numbers go by their place in the dictionary.
 std::string key_name(const Value& key, std::size_t index) {
-  if (const Text* text = as<Text>(key)) return text->text.substr(0, max_name_bytes + 1);
+  if (const Text* text = as<Text>(key)) {
+    const std::string name = text->text.substr(0, max_name_bytes + 1);
+    return is_utf8(name) ? name : printable(name);
+  }
   return std::holds_alternative<Node*>(key) ? concat(index) : describe(key);
 }
 
@@ -40,8 +43,9 @@ bool may_hold_state(const Value& value) {
 // seeing. Values that hold no state, or lie on a cycle, are searched only once.
 class Search {
  public:
-  explicit Search(const Heap& heap)
-      : max_steps_((1 << 22) + 8 * heap.bytes()), max_names_(10'000 + heap.bytes() / 24) {}
+  Search(const Heap& heap, std::uint64_t input_bytes)
+      : max_steps_((1 << 22) + 8 * heap.bytes()),
+        max_names_(std::min(10'000 + heap.bytes() / 24, 150'000 + input_bytes / 2048)) {}
 
   Contents run(const Value& root) {
     visit(root, true);
@@ -220,7 +224,7 @@ class Search {
   }
 
   std::uint64_t max_steps_;
-  std::uint64_t max_names_;
+  std::uint64_t max_names_;  // each needs a reference, and beyond a point room for its own words
   std::uint64_t steps_ = 0;
   std::uint64_t cycles_met_ = 0;
   std::size_t depth_ = 0;
@@ -233,6 +237,8 @@ class Search {
 
 }  // namespace
 
-Contents find_states(const Heap& heap, const Value& root) { return Search(heap).run(root); }
+Contents find_states(const Heap& heap, const Value& root, std::uint64_t input_bytes) {
+  return Search(heap, input_bytes).run(root);
+}
 
 }  // namespace twistate::python

@@ -13,6 +13,7 @@ namespace twistate::python {
 //   PyTorch  5056 bytes as a tensor, array, list or bytes, and pickled torch.Generator
 // A state at the root sets `lone_state`. `format` is left for the caller to set, and the result may
 // have no streams. A damaged state throws an Error that names the path, the field and the cause.
-Contents find_states(const Heap& heap, const Value& root);
+// `input_bytes` bounds the streams that shared references can multiply one state into.
+Contents find_states(const Heap& heap, const Value& root, std::uint64_t input_bytes = UINT64_MAX);
 
 }  // namespace twistate::python

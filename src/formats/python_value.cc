@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "formats/limits.h"
+#include "formats/text.h"
 #include "state/names.h"
 
 namespace twistate::python {
@@ -64,6 +65,23 @@ Value element_at(std::string_view bytes, const ElementType& type, std::size_t in
     return double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))};
   }
   return None{};
+}
+
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto lead = static_cast<unsigned char>(bytes[0]);
+    const int ones = std::countl_one(lead);
+    const std::string_view character = bytes.substr(0, static_cast<std::size_t>(std::max(ones, 1)));
+    char32_t code = lead & (0x7fU >> ones);
+    for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
+    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
+    // Whatever else is wrong with the bytes makes them differ from the code's true spelling.
+    std::string spelling;
+    append_utf8(spelling, code);
+    if (spelling != character) return false;
+    bytes.remove_prefix(character.size());
+  }
+  return true;
 }
 
 std::string describe(const Value& value) {

@@ -151,6 +151,9 @@ std::optional<Value> member(const Dict& dict, std::string_view key);
 // Element `index` of bytes that a Storage gave. Only kinds 'u', 'i' and 'f' are numbers.
 Value element_at(std::string_view bytes, const ElementType& type, std::size_t index);
 
+// Whether `bytes` can be a str. Those of a bytes object or of a damaged pickle may not.
+bool is_utf8(std::string_view bytes);
+
 // For a message: "None", "-1", "'PCG64'", "a sequence of 3 items".
 std::string describe(const Value& value);
 

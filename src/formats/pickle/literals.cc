@@ -2,8 +2,8 @@
 
 #include <charconv>
 #include <limits>
-#include <locale>
-#include <sstream>
+
+#include "formats/text.h"
 
 namespace twistate::python {
 namespace {
@@ -24,13 +24,6 @@ char take(std::string_view& text) {
   return first;
 }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(leads[trailing] | code >> (6 * trailing));
-  while (trailing-- > 0) text += static_cast<char>(0x80 | (code >> (6 * trailing) & 0x3f));
-}
-
 }  // namespace
 
 std::optional<Value> parse_integer_line(std::string_view line) {
@@ -46,13 +39,7 @@ std::optional<Value> parse_float_line(std::string_view line) {
   if (line == "nan") return std::numeric_limits<double>::quiet_NaN();
   if (line == "inf") return std::numeric_limits<double>::infinity();
   if (line == "-inf") return -std::numeric_limits<double>::infinity();
-  std::istringstream stream{std::string(line)};
-  stream.imbue(std::locale::classic());
-  double value = 0;
-  stream >> value;
-  // libc++ reports failure for a subnormal number, though it reads it rightly.
-  return stream.eof() && (!stream.fail() || value != 0) ? std::optional<Value>(value)
-                                                        : std::nullopt;
+  return parse_real(line);
 }
 
 std::optional<std::string> parse_quoted_line(std::string_view line) {

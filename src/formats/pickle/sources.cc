@@ -13,6 +13,7 @@ constexpr std::uint64_t free_bytes = std::uint64_t{64} << 20;
 constexpr std::uint64_t bytes_per_file_byte = 64;
 constexpr std::uint64_t max_heap_bytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t buffer_bytes = 16 << 10;
+constexpr std::uint64_t max_span_bytes = 4 << 20;
 
 class OwnedSource final : public ByteSource {
  public:
@@ -123,8 +124,12 @@ std::string SourceStorage::read(std::uint64_t first, std::uint64_t count, std::u
     source_->read(first * width, bytes);
     return bytes;
   }
+  // Elements that lie close together come in one read, gaps and all.
+  const std::uint64_t span_bytes = ((count - 1) * stride + 1) * width;
+  SharedSource span = slice(source_, first * width, span_bytes);
+  if (span_bytes <= max_span_bytes) span = owned_source(span->head(span_bytes));
   for (std::uint64_t i = 0; i < count; ++i) {
-    source_->read((first + i * stride) * width, std::span(bytes).subspan(i * width, width));
+    span->read(i * stride * width, std::span(bytes).subspan(i * width, width));
   }
   return bytes;
 }

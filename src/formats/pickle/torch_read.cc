@@ -134,7 +134,7 @@ Contents read_zip(const ByteSource& source) {
   };
   Rebuilder rebuilder(heap, budget, std::move(tensors));
   Cursor cursor(pickle);
-  Contents contents = find_states(heap, unpickle(cursor, rebuilder));
+  Contents contents = find_states(heap, unpickle(cursor, rebuilder), source.size());
   contents.format = Format::pt;
   return contents;
 }
@@ -145,7 +145,7 @@ Contents read_unzipped(const ByteSource& source) {
   Heap heap(budget.heap_bytes(source.size()));
   const bool legacy = is_legacy(source);
   Contents contents =
-      find_states(heap, (legacy ? read_legacy : read_plain)(borrowed, heap, budget));
+      find_states(heap, (legacy ? read_legacy : read_plain)(borrowed, heap, budget), source.size());
   contents.format = legacy ? Format::pt : Format::pickle;
   return contents;
 }

@@ -6,6 +6,7 @@
 #include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
 #include "formats/pytorch.h"
+#include "state/names.h"
 #include "state/window.h"
 
 namespace twistate {
@@ -180,6 +181,10 @@ std::string write_torch_save(const Snapshot& snapshot) {
 }
 
 std::string write_torch_save(const Streams& streams) {
+  for (const auto& entry : streams) {
+    require(python::is_utf8(entry.first), "the stream name ", quote(entry.first),
+            " is not UTF-8, which Python needs");
+  }
   python::Writer writer;
   writer.dictionary(streams, streams.begin(), streams.end(), 0, 0);
   return writer.finish();
