@@ -26,6 +26,7 @@ subdir('sampling')
 subdir('dialects')
 subdir('formats')
 subdir('checkpoint')
+subdir('fuzz')
 foreach name, sources : unit_tests
   program = executable(name + '_test', sources, dependencies: test_support_dep)
   test(name, program, suite: 'unit', timeout: 900)

@@ -1,0 +1,27 @@
+// Format detection and the JSON, text and fixed-size readers.
+#include "fuzz.h"
+
+namespace twistate::test {
+namespace {
+
+void check(std::string_view input, std::optional<Format> format) {
+  Contents contents;
+  if (!succeeds([&] { contents = decode(input, {.format = format}); })) return;
+  demand_sound(contents);
+
+  std::string json;
+  if (contents.streams.size() > 100) return;
+  if (!succeeds([&] { encode(contents, [&](std::string_view piece) { json += piece; }); })) return;
+  demand(decode(json).streams == contents.streams, "what is written reads back");
+}
+
+}  // namespace
+}  // namespace twistate::test
+
+void fuzz(std::string_view input) {
+  using twistate::Format;
+  twistate::test::check(input, std::nullopt);
+  // A named format skips detection, so its reader meets bytes that it otherwise would not.
+  constexpr std::size_t formats = static_cast<std::size_t>(Format::portable) + 1;
+  twistate::test::check(input, static_cast<Format>(input.size() % formats));
+}

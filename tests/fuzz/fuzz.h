@@ -1,0 +1,51 @@
+// What every fuzz target demands of a reader, beyond not crashing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#include "twistate/error.h"
+#include "twistate/formats.h"
+
+// Each target defines this.
+void fuzz(std::string_view input);
+
+namespace twistate::test {
+
+inline void demand(bool holds, const char* what) {
+  if (holds) return;
+  std::fprintf(stderr, "broken promise: %s\n", what);
+  std::abort();
+}
+
+inline void demand_printable(std::string_view text) {
+  demand(printable(text) == text, "messages are printable");
+}
+
+// False if `call` throws Error. Any other exception escapes, and so is a finding.
+template <class Call>
+bool succeeds(const Call& call) {
+  try {
+    call();
+    return true;
+  } catch (const Error& error) {
+    demand_printable(error.what());
+    return false;
+  }
+}
+
+inline void demand_sound(const Contents& contents) {
+  for (const auto& entry : contents.streams) {
+    demand(succeeds([&] { validate(entry.second); }), "every stream is valid");
+  }
+  for (const UnsupportedEntry& entry : contents.unsupported) demand_printable(entry.reason);
+  for (const std::string& warning : contents.warnings) demand_printable(warning);
+  demand(!contents.lone_state ||
+             (contents.streams.size() == 1 && contents.streams.contains(default_stream)),
+         "a lone state is the stream 'default'");
+}
+
+}  // namespace twistate::test

@@ -1,0 +1,26 @@
+// torch.save archives. A mutated archive seldom passes its CRCs, so any other input is packed into
+// a sound one as its pickle.
+#include "formats/pickle/archive.h"
+#include "formats/pickle/torch_save.h"
+#include "formats/pytorch.h"
+#include "fuzz.h"
+#include "state/seeding.h"
+
+void fuzz(std::string_view input) {
+  using namespace twistate;
+  static const std::string state = write_pytorch({.state = state_from_seed(1)});
+  const std::string archive = looks_like_zip(input)
+                                  ? std::string(input)
+                                  : python::write_archive({{"a/data.pkl", std::string(input)},
+                                                           {"a/data/0", state + state},
+                                                           {"a/data/1", state}});
+  Contents contents;
+  if (!test::succeeds([&] { contents = read_torch_save(MemorySource(archive)); })) return;
+  test::demand_sound(contents);
+
+  std::string written;
+  if (contents.streams.size() > 100) return;
+  if (!test::succeeds([&] { written = write_torch_save(contents.streams); })) return;
+  test::demand(read_torch_save(MemorySource(written)).streams == contents.streams,
+               "what is written reads back");
+}
