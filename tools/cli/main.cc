@@ -37,20 +37,28 @@ Exit run(const std::vector<std::string>& words) {
   return command.run(*arguments);
 }
 
+Exit run_and_report(int argc, char** argv) {
+  try {
+    return run({argv + 1, argv + argc});
+  } catch (const PipeClosed&) {
+    return Exit::done;
+  } catch (const Interrupted&) {
+    return Exit::error;
+  } catch (const std::bad_alloc&) {
+    report_error("out of memory");
+  } catch (const std::exception& error) {
+    report_error(error.what());
+  }
+  return Exit::error;
+}
+
 }  // namespace
 }  // namespace twistate::cli
 
 int main(int argc, char** argv) {
   using namespace twistate::cli;
   handle_output_signals();
-  try {
-    return static_cast<int>(run({argv + 1, argv + argc}));
-  } catch (const PipeClosed&) {
-    return static_cast<int>(Exit::done);
-  } catch (const std::bad_alloc&) {
-    report_error("out of memory");
-  } catch (const std::exception& error) {
-    report_error(error.what());
-  }
-  return static_cast<int>(Exit::error);
+  const Exit status = run_and_report(argc, argv);
+  obey_interrupt();
+  return static_cast<int>(status);
 }

@@ -20,8 +20,26 @@ constexpr std::size_t buffer_bytes = 1 << 15;
 // The signal tells a closed pipe from other failures, whoever made the write.
 volatile std::sig_atomic_t pipe_closed = 0;
 
+volatile std::sig_atomic_t interrupt = 0;
+
+// The next write acts on the signal. A second one of the kind kills at once.
+void hold_back_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = [](int number) { interrupt = number; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+void check_interrupt() {
+  if (interrupt != 0) throw Interrupted();
+}
+
 template <class Write>
 void watch_pipe(const Write& write) {
+  check_interrupt();
   pipe_closed = 0;
   try {
     write();
@@ -33,6 +51,7 @@ void watch_pipe(const Write& write) {
 
 void write_standard_output(std::string_view bytes) {
   while (!bytes.empty()) {
+    check_interrupt();
     const ssize_t written = ::write(STDOUT_FILENO, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
@@ -59,13 +78,21 @@ bool names_terminal(const std::string& path) {
 
 }  // namespace
 
+void obey_interrupt() {
+  if (interrupt != 0) std::raise(interrupt);
+}
+
 void handle_output_signals() {
   std::signal(SIGPIPE, [](int) { pipe_closed = 1; });
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
 Output::Output(const std::string& path) : is_terminal_(names_terminal(path)) {
-  if (path != standard_stream) file_.emplace(path);
+  if (path == standard_stream) return;
+  // Pipes and devices have no temporary file to remove, and may block for good.
+  std::error_code failure;
+  if (!std::filesystem::is_other(path, failure)) hold_back_interrupts();
+  file_.emplace(path);
 }
 
 void Output::refuse_terminal(std::string_view binary_format) const {

@@ -17,6 +17,12 @@ inline constexpr std::string_view standard_stream = "-";
 // Thrown when nobody reads the output any more.
 struct PipeClosed : std::exception {};
 
+// Thrown after Ctrl-C and its like, so that unfinished files are removed on the way out.
+struct Interrupted : std::exception {};
+
+// Ends the process by the signal that was held back, if there was one.
+void obey_interrupt();
+
 // Makes a closed pipe and a file size limit fail the write, instead of killing the process.
 void handle_output_signals();
 

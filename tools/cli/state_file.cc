@@ -1,8 +1,7 @@
 #include "state_file.h"
 
-#include <sys/stat.h>
-
-#include <utility>
+#include <cstdint>
+#include <filesystem>
 
 #include "messages.h"
 #include "twistate/files.h"
@@ -39,6 +38,34 @@ Format format_for(const std::string& path, const StateFile& file, const Argument
   refuse(printable(path) + ": replacing it would lose " + loss +
              "; write to another file, or pass --allow-loss",
          ErrorCode::would_lose_data);
+}
+
+// What is at `path` now, if that has named streams and is not where `file` came from.
+std::optional<Contents> other_checkpoint(const std::string& path, const StateFile& file) {
+  std::error_code failure;
+  if (path == standard_stream || !std::filesystem::is_regular_file(path, failure) ||
+      replaces(path, file)) {
+    return std::nullopt;
+  }
+  try {
+    Contents old = load(path);
+    if (!old.lone_state) return old;
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Someone who means to put a state back into a training checkpoint must not lose the model. An
+// earlier result of ours, which holds states alone, may be replaced like any file.
+void protect_model(const std::string& path, const StateFile& file) {
+  constexpr std::uintmax_t most_bytes_per_state = 8192;
+  const std::optional<Contents> old = other_checkpoint(path, file);
+  if (!old || !may_hold_more(*old)) return;
+  if (!old->unsupported.empty() ||
+      std::filesystem::file_size(path) > old->streams.size() * most_bytes_per_state) {
+    refuse_replacing(path, all_but_states);
+  }
 }
 
 }  // namespace
@@ -80,7 +107,7 @@ Snapshot& StateFile::choose(const std::string& name) {
     static_cast<void>(pick_stream(contents, name));
   } catch (const Error& error) {
     const bool is_ambiguous = name.empty() && contents.streams.size() > 1;
-    refuse(display_name(path) + ": " + error.what() + (is_ambiguous ? "; use --stream NAME" : ""),
+    refuse(display_name(path) + ": " + error.what() + (is_ambiguous ? " with --stream" : ""),
            error.code());
   }
   chosen = name.empty() ? contents.streams.begin()->first : name;
@@ -109,7 +136,11 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
   if (!file.left_out.empty() && !options_.allow_loss && replaces(path, file)) {
     refuse_replacing(path, file.left_out);
   }
-  if (options_.format == Format::pt && may_hold_more(file.contents)) {
+  if (!options_.allow_loss && (options_.format == Format::pt || is_torch_name(path))) {
+    protect_model(path, file);
+  }
+  if (options_.format == Format::pt && !file.contents.lone_state &&
+      file.left_out == all_but_states) {
     note("only the MT19937 states of " + display_name(file.path) + " are carried over");
   }
   // They have been reported.
@@ -130,26 +161,15 @@ void StateOutput::encode_to(const ByteSink& sink) const {
     encode(file_.contents, sink, options_);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    const bool can_be_allowed = error.code() == ErrorCode::would_lose_data && !options_.allow_loss;
-    refuse((file_.path.empty() ? "" : display_name(file_.path) + ": ") + error.what() +
-               (can_be_allowed ? " (see --allow-loss)" : ""),
+    refuse((file_.path.empty() ? "" : display_name(file_.path) + ": ") + error.what(),
            error.code());
   }
 }
 
 void protect_other_checkpoint(const std::string& path, const StateFile& file) {
-  struct stat status {};
-  if (path == standard_stream || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      replaces(path, file)) {
-    return;
-  }
-  Contents old;
-  try {
-    old = load(path);
-  } catch (const Error&) {
-    return;  // no checkpoint, so an ordinary file to be replaced
-  }
-  if (old.lone_state) return;
+  const std::optional<Contents> found = other_checkpoint(path, file);
+  if (!found) return;
+  const Contents& old = *found;
   if (may_hold_more(old)) refuse_replacing(path, all_but_states);
   for (const auto& stream : old.streams) {
     if (!file.contents.streams.contains(stream.first)) {

@@ -79,8 +79,6 @@ Exit run_split(const Arguments& arguments) {
   const std::string path = arguments.text("--output", standard_stream);
   const bool is_torch =
       arguments.has("--to") ? arguments.text("--to") == "pt" : is_torch_name(path);
-  // What the input was no longer says anything about these streams.
-  file.contents.format = Format::json;
   open_output(file, arguments, is_torch ? Format::pt : Format::json).write();
   return Exit::done;
 }

@@ -73,6 +73,11 @@ std::vector<double> as_probabilities(std::vector<double> weights) {
   return weights;
 }
 
+double scale_of(double rate) {
+  if (!(rate > 0)) refuse("--rate must be above 0, not " + real_text(rate));
+  return 1 / rate;
+}
+
 // What RandomState and Generator spell alike.
 template <class Generator>
 Recipes<Generator> with_common_numpy_recipes(Recipes<Generator> own) {
@@ -203,8 +208,9 @@ Recipes<numpy::RandomState> numpy_recipes() {
        {"integers", Dtypes::none, filling_either_integer([](auto& g, auto out, Params p) {
           g.randint(out, p.least, p.bound);
         })},
-       {"exponential", Dtypes::float64,
-        filling<double>([](auto& g, Reals out, Params p) { g.exponential(out, 1 / p.rate); })},
+       {"exponential", Dtypes::float64, filling<double>([](auto& g, Reals out, Params p) {
+          g.exponential(out, scale_of(p.rate));
+        })},
        {"gamma", Dtypes::float64,
         filling<double>([](auto& g, Reals out, Params p) { g.gamma(out, p.shape, p.scale); })}});
 }
@@ -227,7 +233,7 @@ Recipes<numpy::Generator> numpy_generator_recipes() {
        {"exponential", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
           standard_or_general(
               out, p.rate == 1, [&] { g.standard_exponential(out); },
-              [&](Reals reals) { g.exponential(reals, 1 / p.rate); });
+              [&](Reals reals) { g.exponential(reals, scale_of(p.rate)); });
         })},
        {"gamma", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
           standard_or_general(
