@@ -1,0 +1,17 @@
+cli_python = find_program('python3', required: false)
+if cli_python.found() and not meson.is_cross_build()
+  foreach topic : ['draw', 'files', 'usage']
+    test(
+      'cli_' + topic,
+      cli_python,
+      args: ['-B', files('check_@0@.py'.format(topic))],
+      env: {
+        'TWISTATE_CLI': twistate_cli.full_path(),
+        'TWISTATE_HAVE_ZIP': zip_dep.found().to_string('1', '0'),
+      },
+      depends: twistate_cli,
+      suite: 'cli',
+      timeout: 600,
+    )
+  endforeach
+endif
