@@ -25,6 +25,29 @@ concept Integer = std::same_as<T, int> || std::same_as<T, long> || std::same_as<
     std::same_as<T, unsigned> || std::same_as<T, unsigned long> ||
     std::same_as<T, unsigned long long>;
 
+// What the templates below call. These have no constraints because compilers disagree on how to
+// spell one in a symbol's name, and the library must link with programs from any of them.
+namespace detail {
+template <class T>
+TWISTATE_API T uniform(Engine& rng, T low, T high);
+template <class T>
+TWISTATE_API T normal(Engine& rng, T mean, T stddev);
+template <class T>
+TWISTATE_API T exponential(Engine& rng, T rate);
+template <class T>
+TWISTATE_API T log_uniform(Engine& rng, T low, T high);
+template <class T>
+TWISTATE_API bool bernoulli(Engine& rng, T p);
+template <class T>
+TWISTATE_API void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads);
+template <class T>
+TWISTATE_API void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads);
+template <class T>
+TWISTATE_API T integer(Engine& rng, T low, T high);
+template <class T>
+TWISTATE_API T integer_inclusive(Engine& rng, T low, T high);
+}  // namespace detail
+
 // Engine::fill, on several threads.
 TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
 
@@ -32,7 +55,9 @@ TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads 
 
 // Uniform on [low, high).
 template <Real T = double>
-TWISTATE_API T uniform(Engine& rng, T low = 0, T high = 1);
+T uniform(Engine& rng, T low = 0, T high = 1) {
+  return detail::uniform(rng, low, high);
+}
 TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
                                Threads threads = {});
 TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double high = 1,
@@ -40,7 +65,9 @@ TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
 template <Real T = double>
-TWISTATE_API T normal(Engine& rng, T mean = 0, T stddev = 1);
+T normal(Engine& rng, T mean = 0, T stddev = 1) {
+  return detail::normal(rng, mean, stddev);
+}
 TWISTATE_API void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
                               Threads threads = {});
 TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 0,
@@ -48,7 +75,9 @@ TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 
 
 // Exponential with mean 1 / rate.
 template <Real T = double>
-TWISTATE_API T exponential(Engine& rng, T rate = 1);
+T exponential(Engine& rng, T rate = 1) {
+  return detail::exponential(rng, rate);
+}
 TWISTATE_API void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
                                    Threads threads = {});
 TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double rate = 1,
@@ -56,7 +85,9 @@ TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double ra
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
 template <Real T>
-TWISTATE_API T log_uniform(Engine& rng, T low, T high);
+T log_uniform(Engine& rng, T low, T high) {
+  return detail::log_uniform(rng, low, high);
+}
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<float> out, float low, float high,
                                    Threads threads = {});
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double low, double high,
@@ -65,18 +96,25 @@ TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double lo
 // True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
 // float, 2^-64 for a double.
 template <Real T>
-TWISTATE_API bool bernoulli(Engine& rng, T p);
+bool bernoulli(Engine& rng, T p) {
+  return detail::bernoulli(rng, p);
+}
 template <Real T>
-TWISTATE_API void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p,
-                                 Threads threads = {});
+void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
+}
 template <Real T>
-TWISTATE_API void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {});
+void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
+}
 
 // Samplers whose cost varies. They accept a thread count and run on one thread.
 
 // Uniform on low..high-1, without bias. The values depend on the range, not on the type.
 template <Integer T>
-TWISTATE_API T integer(Engine& rng, std::type_identity_t<T> low, T high);
+T integer(Engine& rng, std::type_identity_t<T> low, T high) {
+  return detail::integer(rng, low, high);
+}
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
                                 std::int32_t high, Threads threads = {});
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
@@ -88,7 +126,9 @@ TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::
 
 // The same on low..high, which can be the whole range of the type.
 template <Integer T>
-TWISTATE_API T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high);
+T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high) {
+  return detail::integer_inclusive(rng, low, high);
+}
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
                                           std::int32_t low, std::int32_t high,
                                           Threads threads = {});

@@ -191,51 +191,51 @@ void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads) {
                    [](Engine& own, std::span<std::uint32_t> share) { own.fill(share); });
 }
 
-template <Real T>
-T uniform(Engine& rng, T low, T high) {
+template <class T>
+T detail::uniform(Engine& rng, T low, T high) {
   return draw_one<Uniform>(rng, low, high);
 }
 
-template <Real T>
-T normal(Engine& rng, T mean, T stddev) {
+template <class T>
+T detail::normal(Engine& rng, T mean, T stddev) {
   return draw_one<Normal>(rng, mean, stddev);
 }
 
-template <Real T>
-T exponential(Engine& rng, T rate) {
+template <class T>
+T detail::exponential(Engine& rng, T rate) {
   return draw_one<Exponential>(rng, rate);
 }
 
-template <Real T>
-T log_uniform(Engine& rng, T low, T high) {
+template <class T>
+T detail::log_uniform(Engine& rng, T low, T high) {
   return draw_one<LogUniform>(rng, low, high);
 }
 
-template <Real T>
-bool bernoulli(Engine& rng, T p) {
+template <class T>
+bool detail::bernoulli(Engine& rng, T p) {
   return draw_one<Bernoulli>(rng, p);
 }
 
-template <Real T>
-void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads) {
+template <class T>
+void detail::fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads) {
   fill_with<Bernoulli>(rng, out, threads, p);
 }
 
-template <Real T>
-void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads) {
+template <class T>
+void detail::fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads) {
   static_assert(sizeof(bool) == 1);
-  fill_bernoulli(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
-                 threads);
+  detail::fill_bernoulli(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
+                         threads);
 }
 
 #define TWISTATE_DEFINE_SAMPLERS(T)                                                      \
-  template T uniform(Engine&, T, T);                                                     \
-  template T normal(Engine&, T, T);                                                      \
-  template T exponential(Engine&, T);                                                    \
-  template T log_uniform(Engine&, T, T);                                                 \
-  template bool bernoulli(Engine&, T);                                                   \
-  template void fill_bernoulli(Engine&, std::span<std::uint8_t>, T, Threads);            \
-  template void fill_bernoulli(Engine&, std::span<bool>, T, Threads);                    \
+  template T detail::uniform(Engine&, T, T);                                             \
+  template T detail::normal(Engine&, T, T);                                              \
+  template T detail::exponential(Engine&, T);                                            \
+  template T detail::log_uniform(Engine&, T, T);                                         \
+  template bool detail::bernoulli(Engine&, T);                                           \
+  template void detail::fill_bernoulli(Engine&, std::span<std::uint8_t>, T, Threads);    \
+  template void detail::fill_bernoulli(Engine&, std::span<bool>, T, Threads);            \
   void fill_uniform(Engine& rng, std::span<T> out, T low, T high, Threads threads) {     \
     fill_with<Uniform>(rng, out, threads, low, high);                                    \
   }                                                                                      \

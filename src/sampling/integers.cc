@@ -29,20 +29,20 @@ void fill_range(Engine& rng, std::span<T> out, T low, T high) {
 
 }  // namespace
 
-template <Integer T>
-T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high) {
+template <class T>
+T detail::integer_inclusive(Engine& rng, T low, T high) {
   return static_cast<T>(static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high)));
 }
 
-template <Integer T>
-T integer(Engine& rng, std::type_identity_t<T> low, T high) {
+template <class T>
+T detail::integer(Engine& rng, T low, T high) {
   return static_cast<T>(static_cast<std::uint64_t>(low) +
                         draw_up_to(rng, span_of(low, last_before(low, high))));
 }
 
-#define TWISTATE_DEFINE_DRAWS(T)     \
-  template T integer(Engine&, T, T); \
-  template T integer_inclusive(Engine&, T, T);
+#define TWISTATE_DEFINE_DRAWS(T)             \
+  template T detail::integer(Engine&, T, T); \
+  template T detail::integer_inclusive(Engine&, T, T);
 
 TWISTATE_DEFINE_DRAWS(int)
 TWISTATE_DEFINE_DRAWS(long)
