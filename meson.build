@@ -4,10 +4,27 @@ project(
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
+  default_options: [
+    'cpp_std=c++20',
+    'optimization=2',
+    'debug=false',
+    'warning_level=2',
+    'default_library=both',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
+
+wanted = {'true': true, 'false': false, 'auto': not meson.is_subproject()}
+build_cli = wanted[get_option('cli')]
+build_tests = wanted[get_option('tests')]
+
+# A subproject inherits its parent's standard and optimisation, whatever it asks for above.
+target_options = ['cpp_std=c++20']
+if meson.is_subproject() and get_option('optimization') in ['0', 'g']
+  target_options += ['optimization=2', 'debug=false']
+endif
 
 highway_dep = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
@@ -22,7 +39,7 @@ subdir('tools')
 if get_option('python')
   subdir('python')
 endif
-if get_option('tests')
+if build_tests
   subdir('tests')
   subdir('docs/examples')
 endif

@@ -7,6 +7,7 @@ subdir('sampling')
 subdir('dialects')
 subdir('formats')
 subdir('checkpoint')
+subdir('c_api')
 
 # Sampled values must not depend on the compiler, so it may neither fuse nor reorder arithmetic.
 library_args = [
@@ -18,6 +19,22 @@ library_args = [
 ]
 library_deps = [highway_dep, json_dep, zip_dep, threads_dep]
 
+# Variants of a target that Highway builds anyway. Each would compile every kernel once more.
+variants_since = {
+  '1.0.3': host_machine.cpu_family() == 'aarch64' ? ['HWY_SVE_256', 'HWY_SVE2_128'] : [],
+  '1.0.5': ['HWY_AVX3_DL', 'HWY_AVX3_ZEN4', 'HWY_AVX3_SPR'],
+  '1.2.0': ['HWY_NEON_BF16'],
+  '1.3.0': ['HWY_AVX10_2'],
+}
+unwanted_targets = []
+foreach version, variants : variants_since
+  unwanted_targets += highway_dep.version().version_compare('>=' + version) ? variants : []
+endforeach
+if unwanted_targets.length() > 0
+  library_args += '-DHWY_DISABLED_TARGETS=(@0@)'.format('|'.join(unwanted_targets))
+endif
+
+exports = meson.current_source_dir() / 'package' / 'exports.map'
 twistate_lib = library(
   'twistate',
   library_sources,
@@ -25,6 +42,9 @@ twistate_lib = library(
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,
   gnu_symbol_visibility: 'inlineshidden',
+  link_args: host_machine.system() == 'darwin' ? [] : ['-Wl,--version-script=' + exports],
+  link_depends: exports,
+  override_options: target_options,
   version: meson.project_version(),
   install: true,
 )
@@ -34,6 +54,7 @@ twistate_dep = declare_dependency(
   include_directories: public_includes,
   dependencies: [json_dep, threads_dep],
 )
+meson.override_dependency('twistate', twistate_dep)
 
 # The same objects with their hidden symbols in reach, for tests.
 twistate_internal_dep = declare_dependency(
@@ -46,5 +67,4 @@ twistate_internal_dep = declare_dependency(
   dependencies: library_deps,
 )
 
-install_subdir('../include/twistate', install_dir: get_option('includedir'))
-import('pkgconfig').generate(twistate_lib, description: 'MT19937 with a portable state')
+subdir('package')

@@ -1,4 +1,9 @@
-doctest_dep = dependency('doctest', include_type: 'system')
+# Debian describes doctest only to CMake, which may be missing. Its header is all that is needed.
+doctest_dep = dependency(
+  'doctest',
+  required: not cpp.has_header('doctest/doctest.h'),
+  include_type: 'system',
+)
 
 # Test code is only lightly optimised, which halves its build time. The library under test is not.
 test_args = ['-O1', '-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
@@ -27,11 +32,13 @@ subdir('dialects')
 subdir('formats')
 subdir('checkpoint')
 subdir('fuzz')
+subdir('c_api')
+subdir('portability')
 foreach name, sources : unit_tests
   program = executable(name + '_test', sources, dependencies: test_support_dep)
   test(name, program, suite: 'unit', timeout: 900)
 endforeach
 
-if get_option('cli')
+if build_cli
   subdir('cli')
 endif

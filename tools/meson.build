@@ -1,4 +1,4 @@
-if get_option('cli')
+if build_cli
   subdir('cli')
 endif
 if get_option('benchmarks')

@@ -16,3 +16,19 @@ test(
   args: meson.current_build_dir() / 'augmentation.json',
   suite: 'examples',
 )
+
+# Only the examples need these compilers.
+walks = {'c': ['walk.c', 'c_std=c99'], 'fortran': ['walk.f90', 'fortran_std=f2008']}
+foreach language, recipe : walks
+  if add_languages(language, native: false, required: false)
+    walk = executable(
+      'walk_' + language,
+      recipe[0],
+      dependencies: twistate_dep,
+      link_language: language,
+      override_options: [recipe[1], 'warning_level=3'],
+    )
+    state_file = meson.current_build_dir() / 'walk_@0@.json'.format(language)
+    test(language + '_example', walk, args: state_file, suite: 'examples')
+  endif
+endforeach

@@ -19,7 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // For each mask, the indices of the 32-bit parts of its kept lanes.
 template <std::size_t Lanes, std::size_t PartsPerLane>
-alignas(64) inline constexpr auto kept_parts = [] {
+alignas(64) static constexpr auto kept_parts = [] {
   std::array<std::array<std::uint8_t, Lanes * PartsPerLane>, std::size_t{1} << Lanes> table{};
   for (std::size_t mask = 0; mask < table.size(); ++mask) {
     for (std::size_t part = 0, kept = 0; part < Lanes * PartsPerLane; ++part) {

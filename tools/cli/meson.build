@@ -5,10 +5,9 @@ cli_parser = static_library(
   'cli_parser',
   'parser.cc',
   dependencies: [twistate_dep.partial_dependency(includes: true), cli11_dep],
-  override_options: ['optimization=0'],
+  override_options: ['cpp_std=c++20', 'optimization=0'],
 )
 
-origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
 twistate_cli = executable(
   'twistate',
   'arguments.cc',
@@ -37,7 +36,8 @@ twistate_cli = executable(
   link_with: cli_parser,
   dependencies: twistate_dep,
   install: true,
-  install_rpath: origin / '..' / get_option('libdir'),
+  install_rpath: command_rpath,
+  override_options: target_options,
 )
 meson.override_find_program('twistate', twistate_cli)
 

@@ -1,0 +1,62 @@
+// What every function of the C API does at the boundary: checks pointers, converts states, and
+// turns exceptions into statuses.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <span>
+
+#include "twistate/c_api.h"
+#include "twistate/engine.h"
+
+struct twistate_engine {
+  twistate::Engine engine;
+};
+
+namespace twistate::c_api {
+
+// Keeps the message for twistate_last_error.
+twistate_status report(const std::exception& error) noexcept;
+
+// The library throws nothing but std::exception. Catching more would break pthread_cancel.
+template <class Body>
+twistate_status guard(const Body& body) {
+  try {
+    body();
+    return TWISTATE_OK;
+  } catch (const std::exception& error) {
+    return report(error);
+  }
+}
+
+[[noreturn]] void refuse(const char* name, const char* cause);
+
+template <class T>
+T* given(T* pointer, const char* name) {
+  if (pointer == nullptr) refuse(name, "is a null pointer");
+  return pointer;
+}
+
+template <class T>
+std::span<T> array_of(T* items, std::size_t count, const char* name) {
+  // A negative count from Fortran arrives as a huge one.
+  if (count > PTRDIFF_MAX / sizeof(T)) refuse(name, "has a negative or impossibly large size");
+  return {count == 0 ? items : given(items, name), count};
+}
+
+// Stores a new handle around the result of `make`.
+template <class Handle, class Make>
+twistate_status create(Handle** out, const char* name, const Make& make) {
+  return guard([&] {
+    Handle*& handle = *given(out, name);
+    handle = new Handle{make()};
+  });
+}
+
+inline Engine& engine_of(twistate_engine* rng) { return given(rng, "rng")->engine; }
+
+// The result is valid.
+State read_state(const twistate_state* state, const char* name = "state");
+void write_state(const State& state, twistate_state* out);
+
+}  // namespace twistate::c_api

@@ -1,0 +1,1 @@
+library_sources += files('boundary.cc', 'engine.cc', 'files.cc', 'samplers.cc')

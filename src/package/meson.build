@@ -1,0 +1,55 @@
+# What other builds need to find the installed library. Every path in it is relative, so that the
+# installed tree can be moved.
+fs = import('fs')
+prefix = get_option('prefix')
+libdir = get_option('libdir')
+cmake_dir = libdir / 'cmake' / 'twistate'
+
+install_subdir('../../include/twistate', install_dir: get_option('includedir'))
+
+prefix_from = {}
+origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
+foreach start, folder : {origin: get_option('bindir'), '${CMAKE_CURRENT_LIST_DIR}': cmake_dir}
+  path = start
+  foreach _ : folder.split('/')
+    path = path / '..'
+  endforeach
+  prefix_from += {start: fs.is_absolute(folder) ? prefix : path}
+endforeach
+command_rpath = prefix_from[origin] / libdir
+
+# A C or Fortran compiler does not add these by itself when it links the static library.
+uses_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') != ''
+runtime_libraries = [uses_libcxx ? '-lc++' : '-lstdc++', '-lm']
+
+import('pkgconfig').generate(
+  twistate_lib,
+  description: 'MT19937 whose state can be saved, restored, moved and compared',
+  libraries_private: runtime_libraries,
+)
+
+# Highway from its wrap is inside the static library.
+static_modules = []
+foreach name, dep : {'libhwy': highway_dep, 'libzip': zip_dep}
+  static_modules += dep.found() and dep.type_name() != 'internal' ? [name] : []
+endforeach
+shared_name = host_machine.system() == 'darwin' ? 'libtwistate.dylib' : 'libtwistate.so'
+foreach name : ['twistate-config.cmake', 'twistate-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: {
+      'VERSION': meson.project_version(),
+      'MAJOR_VERSION': meson.project_version().split('.')[0],
+      'POINTER_SIZE': cpp.sizeof('void*'),
+      'INCLUDEDIR': prefix_from['${CMAKE_CURRENT_LIST_DIR}'] / get_option('includedir'),
+      'LIBRARY_KINDS': get_option('default_library'),
+      'SHARED_NAME': shared_name,
+      'STATIC_MODULES': ' '.join(static_modules),
+      'RUNTIME_LIBRARIES': ';'.join(runtime_libraries),
+    },
+    format: 'cmake@',
+    install_dir: cmake_dir,
+    install_tag: 'devel',
+  )
+endforeach
