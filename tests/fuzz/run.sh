@@ -64,7 +64,7 @@ seed() {
 sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read("archive/data.pkl"))' "$archive" \
           >"$seeds/${archive##*/}.pkl"
       done ;;
-    decode) cp tests/fixtures/{states,format-v1}/* "$seeds" ;;
+    decode) cp -r tests/fixtures/{states,format-v1} "$seeds" ;;
     text)
       cp tests/fixtures/states/{boost,libcxx,libstdcxx}.txt "$seeds"
       for distance in -624 1e12 2.5e9 '2^128' '3*2^64-1' 0x270 1_000; do
