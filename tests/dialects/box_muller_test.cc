@@ -14,8 +14,8 @@ namespace {
 // Random angles, and ever closer ones on both sides of each multiple of pi/4.
 std::vector<double> test_angles() {
   Engine rng(1);
-  std::vector<double> angles;
-  for (int i = 0; i < 50'000; ++i) angles.push_back(two_pi * draw_53_bit_uniform(rng));
+  std::vector<double> angles(50'000);
+  for (double& angle : angles) angle = two_pi * draw_53_bit_uniform(rng);
   for (int octant = 0; octant <= 8; ++octant) {
     for (int i = 0; i < 1100; ++i) {
       const double offset = std::ldexp(draw_53_bit_uniform(rng) - 0.5, -i / 20);
