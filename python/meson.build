@@ -3,7 +3,8 @@ python_program = find_program('python', 'python3')
 python = import('python').find_installation(python_program.full_path(), pure: false)
 fs = import('fs')
 
-# nanobind ships as source inside its Python package.
+# nanobind ships as source inside its Python package. pip puts that in a new place for every build,
+# so it is reached through a link, whose steady path lets compiler caches work.
 nanobind_query = run_command(
   python,
   ['-c', 'import nanobind; print(nanobind.__path__[0])'],
@@ -12,7 +13,9 @@ nanobind_query = run_command(
 if nanobind_query.returncode() != 0
   error('-Dpython=true needs nanobind: @0@ -m pip install nanobind'.format(python.full_path()))
 endif
-nanobind_dir = nanobind_query.stdout().strip()
+nanobind_dir = meson.current_build_dir() / 'nanobind-package'
+run_command('ln', '-sfn', nanobind_query.stdout().strip(), nanobind_dir, check: true)
+
 nanobind_headers_dep = declare_dependency(
   compile_args: ['-isystem' + nanobind_dir / 'include'],
   dependencies: python.dependency().as_system(),
@@ -20,8 +23,9 @@ nanobind_headers_dep = declare_dependency(
 nanobind_dep = declare_dependency(
   link_with: static_library(
     'nanobind',
-    nanobind_dir / 'src' / 'nb_combined.cpp',
+    'binding/nanobind.cc',
     cpp_args: [
+      '-isystem' + nanobind_dir / 'src',
       '-isystem' + nanobind_dir / 'ext' / 'robin_map' / 'include',
       '-DNDEBUG',
       '-fno-strict-aliasing',

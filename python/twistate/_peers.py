@@ -98,7 +98,7 @@ def _access(target: Any) -> _Access | None:
         return _Access(target.getstate, target.setstate, to_cpython)
     if _is_torch(target, "Generator"):
         return _Access(target.get_state, target.set_state, to_pytorch)
-    if target is not None and target is sys.modules.get("torch"):
+    if target is sys.modules.get("torch") and target is not None:
         return _access(target.default_generator)
     return None
 

@@ -1,0 +1,2 @@
+// nanobind's runtime, which comes as source.
+#include <nb_combined.cpp>
