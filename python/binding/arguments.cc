@@ -23,12 +23,16 @@ void refuse_type(std::string_view name, std::string_view wanted, nb::handle valu
   throw nb::type_error(message.c_str());
 }
 
-nb::object imported(const char* module, const char* name) {
-  return nb::module_::import_(module).attr(name);
+Callable imported(const char* module, const char* name) {
+  return {nb::module_::import_(module).attr(name)};
+}
+
+bool is_instance(nb::handle value, const char* module, const char* type) {
+  return nb::cast<bool>(imported("builtins", "isinstance")(value, imported(module, type).object));
 }
 
 bool is_integer(nb::handle value) {
-  return PyLong_Check(value.ptr()) || nb::isinstance(value, imported("numbers", "Integral"));
+  return PyLong_Check(value.ptr()) || is_instance(value, "numbers", "Integral");
 }
 
 nb::int_ to_index(nb::handle value, std::string_view name) {
@@ -74,6 +78,11 @@ std::string to_text(nb::handle value, std::string_view name) {
   if (!nb::isinstance<nb::str>(value)) refuse_type(name, "a string", value);
   const nb::object encoded = value.attr("encode")("utf-8", "surrogateescape");
   return std::string(view_of(nb::borrow<nb::bytes>(encoded)));
+}
+
+nb::bytes to_python_bytes(nb::handle data) {
+  if (PyObject_CheckBuffer(data.ptr()) == 0) refuse_type("data", "bytes", data);
+  return nb::bytes(data);
 }
 
 Snapshot to_snapshot(nb::handle source) {

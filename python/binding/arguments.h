@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gil.h"
 #include "twistate/any_integer.h"
 #include "twistate/error.h"
 #include "twistate/snapshot.h"
@@ -24,10 +25,11 @@ using namespace nb::literals;
 [[noreturn]] void refuse(const std::string& message);
 [[noreturn]] void refuse_type(std::string_view name, std::string_view wanted, nb::handle value);
 
-nb::object imported(const char* module, const char* name);
+Callable imported(const char* module, const char* name);
+bool is_instance(nb::handle value, const char* module, const char* type);
 
 // One of the plain Python classes that results come in.
-inline nb::object record(const char* name) { return imported("twistate._records", name); }
+inline Callable record(const char* name) { return imported("twistate._records", name); }
 
 // True for int and NumPy's integers, but not for arrays and tensors, which have __index__ too.
 bool is_integer(nb::handle value);
@@ -61,6 +63,9 @@ inline bool exceeds_int64(AnyInteger number) {
 nb::str to_python(std::string_view text);
 std::string to_text(nb::handle value, std::string_view name);
 
+// Takes bytes, a bytearray, a memoryview or an array.
+nb::bytes to_python_bytes(nb::handle data);
+
 inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 // Takes whatever twistate.snapshot() takes.
@@ -68,12 +73,5 @@ Snapshot to_snapshot(nb::handle source);
 
 // The same for a target that holds the words alone, and so refuses a dialect's extras.
 State to_state(nb::handle source);
-
-// Runs `work`, which must not touch Python, with the GIL released.
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release release;
-  return work();
-}
 
 }  // namespace twistate::binding

@@ -44,7 +44,7 @@ char kind_of(std::string_view format) {
   return is_one_of("BHILQN") ? 'u' : 0;
 }
 
-bool is_ndarray(nb::handle value) { return nb::isinstance(value, imported("numpy", "ndarray")); }
+bool is_ndarray(nb::handle value) { return is_instance(value, "numpy", "ndarray"); }
 
 // A tensor has no buffer of its own, but lends its memory to an array.
 nb::object with_buffer(nb::handle array, std::string_view name) {
@@ -157,7 +157,7 @@ nb::object Output::result() const {
 std::vector<std::int64_t> positions_in(nb::handle items) {
   if (is_ndarray(items)) {
     if (!nb::cast<bool>(items.attr("flags").attr("writeable"))) refuse("the array is read-only");
-  } else if (!nb::isinstance(items, imported("collections.abc", "MutableSequence"))) {
+  } else if (!is_instance(items, "collections.abc", "MutableSequence")) {
     refuse_type("the items", "an array or a mutable sequence", items);
   }
   std::vector<std::int64_t> positions(nb::len(items));

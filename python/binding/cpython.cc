@@ -68,7 +68,7 @@ nb::object getrandbits(const Self& self, nb::handle k, nb::handle size, nb::hand
     for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(digit >> shift);
   }
   return imported("builtins", "int")
-      .attr("from_bytes")(nb::bytes(bytes.data(), bytes.size()), "little");
+      .object.attr("from_bytes")(nb::bytes(bytes.data(), bytes.size()), "little");
 }
 
 nb::bytes randbytes(const Self& self, nb::handle n) {

@@ -11,9 +11,9 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const Error& error) {
-    const nb::object type = record("Error");
+    const Callable type = record("Error");
     const nb::object code = record("ErrorCode")(static_cast<int>(error.code()));
-    PyErr_SetObject(type.ptr(), type(code, to_python(error.what())).ptr());
+    PyErr_SetObject(type.object.ptr(), type(code, to_python(error.what())).ptr());
   }
 }
 

@@ -22,6 +22,19 @@ SeedSequence from_entropy(nb::handle entropy) {
   return SeedSequence::from_digits(to_hex(entropy, "seed"));
 }
 
+// NumPy also seeds from a list of integers.
+bool is_key(nb::handle seed) { return nb::cast<bool>(imported("twistate._peers", "is_key")(seed)); }
+
+SeedSequence make_sequence(nb::handle entropy, nb::handle spawn_key, nb::handle spawned) {
+  const auto key = to_integers<uint64_t>(spawn_key, "an item of spawn_key");
+  const auto count = to_integer<uint32_t>(spawned, "n_children_spawned");
+  return from_entropy(entropy).with_spawn_key(key, count);
+}
+
+RandomState from_key(nb::handle key) {
+  return RandomState::from_key(to_integers<uint32_t>(key, "a word of key"));
+}
+
 template <class T>
 nb::tuple to_tuple(std::span<const T> numbers) {
   nb::list list;
@@ -35,9 +48,7 @@ void bind_seed_sequence(nb::module_& module) {
   type.def(
       "__init__",
       [](SeedSequence* self, nb::handle entropy, nb::handle spawn_key, nb::handle spawned) {
-        const auto key = to_integers<uint64_t>(spawn_key, "an item of spawn_key");
-        const auto count = to_integer<uint32_t>(spawned, "n_children_spawned");
-        new (self) SeedSequence(from_entropy(entropy).with_spawn_key(key, count));
+        new (self) SeedSequence(make_sequence(entropy, spawn_key, spawned));
       },
       "entropy"_a = nb::none(), nb::kw_only(), "spawn_key"_a = nb::tuple(),
       "n_children_spawned"_a = 0);
@@ -137,15 +148,13 @@ void bind_random_state(nb::module_& module) {
       "__init__",
       [](Self* self, nb::handle seed) {
         new (self) Self(is_integer(seed) ? RandomState(to_any_integer(seed, "seed"))
+                        : is_key(seed)   ? from_key(seed)
                                          : RandomState(to_snapshot(seed)));
       },
-      "seed"_a, "From an integer seed, or from any generator's state.");
+      "seed"_a, "From an integer, a list of them, or any generator's state.");
   type.def_static(
-      "from_key",
-      [](nb::handle key) {
-        return Self(RandomState::from_key(to_integers<uint32_t>(key, "a word of key")));
-      },
-      "key"_a, "numpy.random.RandomState([a, b, ...]).");
+      "from_key", [](nb::handle key) { return Self(from_key(key)); }, "key"_a,
+      "numpy.random.RandomState([a, b, ...]).");
   type.seeder("seed", TWISTATE_MEMBER(seed));
   def_common<double>(type);
   type.sampler<double>("standard_exponential", TWISTATE_MEMBER(standard_exponential));
@@ -180,16 +189,19 @@ numpy::ExponentialMethod parse_method(std::string_view name) {
 }
 
 Generator make_generator(nb::handle seed) {
-  if (is_integer(seed)) return Generator(from_entropy(seed));
+  if (is_integer(seed) || is_key(seed)) return Generator(from_entropy(seed));
   if (nb::isinstance<SeedSequence>(seed)) return Generator(nb::cast<const SeedSequence&>(seed));
-  return Generator(to_snapshot(seed));
+  if (!is_instance(seed, "numpy.random", "SeedSequence")) return Generator(to_snapshot(seed));
+  if (nb::cast<int>(seed.attr("pool_size")) != 4) refuse("the seed's pool_size must be 4");
+  return Generator(
+      make_sequence(seed.attr("entropy"), seed.attr("spawn_key"), seed.attr("n_children_spawned")));
 }
 
 void bind_generator_streams(DialectClass<Generator>& type) {
   using Self = Shared<Generator>;
   type.def(
       "__init__", [](Self* self, nb::handle seed) { new (self) Self(make_generator(seed)); },
-      "seed"_a, "From an integer of any size, a SeedSequence, or any generator's state.");
+      "seed"_a, "From an integer, a list of them, a SeedSequence, or any generator's state.");
   type.def_prop_ro(
       "seed_seq",
       [](const Self& self) { return self.locked([](Generator& rng) { return rng.seed_seq(); }); },

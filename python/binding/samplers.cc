@@ -101,7 +101,7 @@ nb::object bernoulli_of(const Call& call, nb::handle p) {
   const auto fill = TWISTATE_OVERLOADS(fill_bernoulli);
   double number = 0;
   if (!nb::try_cast(p, number)) refuse_type("p", "a number", p);
-  if (!PyFloat_Check(p.ptr()) && nb::isinstance(p, imported("numpy", "float32"))) {
+  if (!PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32")) {
     return call.fill<bool, std::uint8_t>(fill, static_cast<float>(number));
   }
   return call.fill<bool, std::uint8_t>(fill, number);

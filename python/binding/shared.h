@@ -42,7 +42,7 @@ class Shared {
  private:
   class Hold {
    public:
-    explicit Hold(nb::handle lock) : lock_(lock) { lock_.attr("acquire")(); }
+    explicit Hold(nb::handle lock) : lock_(lock) { Callable{lock_.attr("acquire")}(); }
     ~Hold() { Py_XDECREF(PyObject_CallMethod(lock_.ptr(), "release", nullptr)); }
     Hold(const Hold&) = delete;
     Hold& operator=(const Hold&) = delete;

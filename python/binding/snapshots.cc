@@ -81,7 +81,9 @@ void bind_snapshot(nb::module_& module) {
       "source"_a, "A whole snapshot in a fixed size: versioned, checksummed and portable.");
   module.def(
       "from_bytes",
-      [](const nb::bytes& data) { return from_bytes(std::as_bytes(std::span(view_of(data)))); },
+      [](nb::handle data) {
+        return from_bytes(std::as_bytes(std::span(view_of(to_python_bytes(data)))));
+      },
       "data"_a);
 }
 
@@ -159,8 +161,9 @@ void bind_reading(nb::module_& module) {
       "The stream of that name, or the file's only one.");
   module.def(
       "decode",
-      [](const nb::bytes& data, FormatName format) {
-        const std::string_view bytes = view_of(data);
+      [](nb::handle data, FormatName format) {
+        const nb::bytes owner = to_python_bytes(data);
+        const std::string_view bytes = view_of(owner);
         return describe(without_gil([&] { return decode(bytes, load_options(format)); }));
       },
       "data"_a, nb::kw_only(), "format"_a = nb::none(), "What bytes of any known format hold.");

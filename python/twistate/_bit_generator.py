@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from twistate._core import Engine, Snapshot
-from twistate._core.numpy import Generator
+from twistate._core import Engine, Snapshot, State
+from twistate._core.numpy import Generator, SeedSequence
 from twistate._peers import snapshot, to_numpy
 
 
 class MT19937(np.random.MT19937):
     """numpy.random.MT19937, with its words drawn from an Engine.
 
-    `seed` is whatever NumPy's takes, or an Engine, which is then shared: draws through NumPy and
-    through twistate continue one stream.
+    `seed` is whatever NumPy's takes, a State or Snapshot, or an Engine. An Engine is shared: draws
+    through NumPy and through twistate continue one stream.
     """
 
     # NumPy's RandomState reseeds and saves only a subclass of its own MT19937, and wants this name
@@ -25,6 +25,12 @@ class MT19937(np.random.MT19937):
     def __init__(self, seed: Any = None) -> None:
         if hasattr(self, "_engine"):
             raise TypeError("generators may be drawing from this MT19937; make a new one")
+        if isinstance(seed, SeedSequence):
+            seed = np.random.SeedSequence(
+                seed.entropy, spawn_key=seed.spawn_key, n_children_spawned=seed.n_children_spawned
+            )
+        elif isinstance(seed, State | Snapshot):
+            seed = Engine(seed)
         if isinstance(seed, Engine):
             super().__init__(0)
             super()._legacy_seeding(0)  # drops the seed sequence, which is not the engine's

@@ -9,7 +9,7 @@ import numpy as np
 
 from twistate import _core
 from twistate._records import Checkpoint, Contents, Error, ErrorCode
-from twistate._types import Format, Path, Source
+from twistate._types import Bytes, Format, Path, Source
 
 
 def _plain(value: object, where: str) -> object:
@@ -67,7 +67,7 @@ def load_checkpoint(path: Path, *, format: Format | None = None) -> Checkpoint:
     return Checkpoint(contents.streams, contents.user)
 
 
-def decode_checkpoint(data: bytes, *, format: Format | None = None) -> Checkpoint:
+def decode_checkpoint(data: Bytes, *, format: Format | None = None) -> Checkpoint:
     """load_checkpoint, from bytes."""
     contents = _core.decode(data, format=format)
     return Checkpoint(contents.streams, contents.user)

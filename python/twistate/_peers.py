@@ -9,6 +9,7 @@ import json
 import random
 import sys
 from collections.abc import Callable
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,13 @@ def _is_torch(value: object, name: str) -> bool:
 
 def is_tensor(value: object) -> bool:
     return _is_torch(value, "Tensor")
+
+
+def is_key(value: object) -> bool:
+    """True for a list of integers, as NumPy seeds from. An array of bytes is PyTorch's state."""
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "iu" and value.dtype != np.uint8
+    return isinstance(value, list | tuple | range) and all(isinstance(v, Integral) for v in value)
 
 
 def to_pytorch(source: Source, *, allow_loss: bool = False) -> torch.Tensor:
@@ -106,11 +114,15 @@ def _access(target: Any) -> _Access | None:
 def _as_list(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic) or is_tensor(value):
         return value.tolist()
-    raise TypeError(f"a generator's state cannot hold {type(value).__name__}")
+    raise TypeError(f"expected one state, not a collection that holds {type(value).__name__}")
 
 
 def _decode(data: bytes, format: Format | None = None) -> Snapshot:
-    return _core.pick_stream(_core.decode(data, format=format))
+    contents = _core.decode(data, format=format)
+    if contents.streams and not contents.lone_state:
+        # Taking the state out would quietly drop whatever is beside it.
+        raise TypeError("expected one state, not a collection of them; use a Checkpoint for that")
+    return _core.pick_stream(contents)
 
 
 def snapshot(source: Source) -> Snapshot:
@@ -125,6 +137,8 @@ def snapshot(source: Source) -> Snapshot:
         return Snapshot(source)
     if access := _access(source):
         return snapshot(access.get())
+    if is_key(source):
+        raise TypeError("expected a generator or its state, not a plain list of integers")
     if isinstance(source, tuple | list | dict):
         return _decode(json.dumps(source, default=_as_list).encode())
     if is_tensor(source):

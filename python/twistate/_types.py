@@ -19,6 +19,7 @@ Format: TypeAlias = Literal[
     "gsl",
     "portable",
 ]
+Bytes: TypeAlias = bytes | bytearray | memoryview
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 

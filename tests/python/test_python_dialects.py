@@ -81,11 +81,12 @@ def test_random_state():
     assert_same_calls(ours, np.random.RandomState(1), NUMPY_CALLS + RANDOM_STATE_CALLS)
     ours.seed(31)
     assert ours.normal() == np.random.RandomState(31).normal()
-    keyed = twistate.numpy.RandomState.from_key([3, 4])
-    assert keyed.random() == np.random.RandomState([3, 4]).random()
+    assert ours.from_key([3, 4]).random() == np.random.RandomState([3, 4]).random()
+    for key in ([3, 4], np.arange(624)):
+        assert twistate.numpy.RandomState(key).random() == np.random.RandomState(key).random()
 
 
-@pytest.mark.parametrize("seed", [1234, 3**200])
+@pytest.mark.parametrize("seed", [1234, 3**200, [1, 2**40]])
 def test_generator(seed):
     ours, theirs = twistate.numpy.Generator(seed), numpy_generator(seed)
     assert_same_calls(ours, theirs, NUMPY_CALLS + GENERATOR_CALLS)
@@ -97,7 +98,9 @@ def test_seed_sequence():
     theirs = np.random.SeedSequence([1, 2**40], spawn_key=(5,)).spawn(2)[1]
     assert ours.spawn_key == theirs.spawn_key
     assert_same(ours.generate_state(3, np.uint64), theirs.generate_state(3, np.uint64))
-    assert twistate.numpy.Generator(ours).random() == numpy_generator(theirs).random()
+    for sequence in (ours, theirs):
+        assert twistate.numpy.Generator(sequence).random() == numpy_generator(theirs).random()
+    assert twistate.numpy.MT19937(ours).random_raw() == np.random.MT19937(theirs).random_raw()
 
 
 def test_size_dtype_and_out_must_agree(refused):
@@ -231,6 +234,7 @@ def test_a_bit_generator_shares_the_engine_that_it_is_given(refused):
     with pytest.raises(TypeError, match="spawn"):
         generator.spawn(1)
     before = engine.snapshot()
+    assert twistate.numpy.MT19937(before).engine == engine
     with refused("unsupported", "PCG64"):
         generator.bit_generator.state = np.random.PCG64(1).state
     assert engine.snapshot() == before

@@ -211,6 +211,25 @@ def test_threads_that_share_a_stream_split_it_between_them():
     assert sorted(pieces) == sorted(row.tobytes() for row in expected)
 
 
+def test_daemon_threads_may_be_drawing_at_exit(run_python):
+    printed = run_python("""
+import random, threading, time, numpy, twistate
+rng, out = twistate.Engine(), numpy.empty(1000)
+def repeat(call):
+    while True:
+        call()
+for call in 2 * [
+    lambda: twistate.fill_normal(rng, out),
+    lambda: twistate.sample_crop(rng, 9, 9, [(0, 0, 1, 1)]),
+    lambda: twistate.fingerprint(random),
+]:
+    threading.Thread(target=repeat, args=[call], daemon=True).start()
+time.sleep(0.1)
+print("done")
+""")
+    assert printed == "done\n"
+
+
 def test_every_kernel_can_be_chosen(refused):
     first = twistate.active_kernel()
     try:

@@ -87,6 +87,16 @@ def test_what_is_no_generator_is_a_type_error():
         Engine(1.5)
     with pytest.raises(TypeError, match="not tuple"):
         twistate.restore(random.getstate(), Engine())
+    with pytest.raises(TypeError, match="list of integers"):
+        Engine(list(range(624)))
+    with pytest.raises(TypeError, match="Checkpoint"):
+        twistate.encode({"rng": random.getstate(), "step": 5})
+
+
+def test_encoded_states_pass_torchs_safe_loader(tmp_path):
+    torch.save({"rng": twistate.to_bytes(Engine(3))}, tmp_path / "model.pt")
+    data = torch.load(tmp_path / "model.pt", weights_only=True)["rng"]
+    assert Engine(twistate.from_bytes(bytearray(data))) == Engine(3)
 
 
 def draw_from_globals():
