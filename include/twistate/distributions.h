@@ -18,10 +18,11 @@
 namespace twistate {
 
 template <class T>
-concept Real = std::same_as<T, float> || std::same_as<T, double>;
+concept FloatOrDouble = std::same_as<T, float> || std::same_as<T, double>;
 
+// The integer types of 32 and 64 bits.
 template <class T>
-concept Integer = std::same_as<T, int> || std::same_as<T, long> || std::same_as<T, long long> ||
+concept WideInteger = std::same_as<T, int> || std::same_as<T, long> || std::same_as<T, long long> ||
     std::same_as<T, unsigned> || std::same_as<T, unsigned long> ||
     std::same_as<T, unsigned long long>;
 
@@ -53,9 +54,20 @@ TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads 
 
 // Samplers of fixed cost: one word for a float, two for a double.
 
+// Uniform on [0, 1). It can be inline because it is exact, so no compiler flag can change it.
+template <FloatOrDouble T = double>
+T uniform(Engine& rng) noexcept {
+  if constexpr (std::same_as<T, float>) {
+    return static_cast<float>(rng() >> 8) * 0x1p-24F;
+  } else {
+    const std::int64_t high = rng() >> 5;
+    return static_cast<double>(high << 26 | rng() >> 6) * 0x1p-53;
+  }
+}
+
 // Uniform on [low, high).
-template <Real T = double>
-T uniform(Engine& rng, T low = 0, T high = 1) {
+template <FloatOrDouble T>
+T uniform(Engine& rng, T low, T high) {
   return detail::uniform(rng, low, high);
 }
 TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
@@ -64,7 +76,7 @@ TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 
                                Threads threads = {});
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
-template <Real T = double>
+template <FloatOrDouble T = double>
 T normal(Engine& rng, T mean = 0, T stddev = 1) {
   return detail::normal(rng, mean, stddev);
 }
@@ -74,7 +86,7 @@ TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 
                               double stddev = 1, Threads threads = {});
 
 // Exponential with mean 1 / rate.
-template <Real T = double>
+template <FloatOrDouble T = double>
 T exponential(Engine& rng, T rate = 1) {
   return detail::exponential(rng, rate);
 }
@@ -84,7 +96,7 @@ TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double ra
                                    Threads threads = {});
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
-template <Real T>
+template <FloatOrDouble T>
 T log_uniform(Engine& rng, T low, T high) {
   return detail::log_uniform(rng, low, high);
 }
@@ -95,15 +107,15 @@ TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double lo
 
 // True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
 // float, 2^-64 for a double.
-template <Real T>
+template <FloatOrDouble T>
 bool bernoulli(Engine& rng, T p) {
   return detail::bernoulli(rng, p);
 }
-template <Real T>
+template <FloatOrDouble T>
 void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
   detail::fill_bernoulli(rng, out, p, threads);
 }
-template <Real T>
+template <FloatOrDouble T>
 void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {}) {
   detail::fill_bernoulli(rng, out, p, threads);
 }
@@ -111,7 +123,7 @@ void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {})
 // Samplers whose cost varies. They accept a thread count and run on one thread.
 
 // Uniform on low..high-1, without bias. The values depend on the range, not on the type.
-template <Integer T>
+template <WideInteger T>
 T integer(Engine& rng, std::type_identity_t<T> low, T high) {
   return detail::integer(rng, low, high);
 }
@@ -125,7 +137,7 @@ TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::
                                 std::uint64_t high, Threads threads = {});
 
 // The same on low..high, which can be the whole range of the type.
-template <Integer T>
+template <WideInteger T>
 T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high) {
   return detail::integer_inclusive(rng, low, high);
 }

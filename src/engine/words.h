@@ -16,12 +16,6 @@ inline std::uint64_t draw_64_bits(Engine& rng) noexcept {
   return high << 32 | rng();
 }
 
-// The reference 53-bit uniform on [0, 1), as in NumPy and CPython. Two words.
-inline double draw_53_bit_uniform(Engine& rng) noexcept {
-  const std::int64_t high = rng() >> 5;
-  return static_cast<double>(high << 26 | rng() >> 6) * 0x1p-53;
-}
-
 // Lets a rejection sampler look at words before it knows how many it will use.
 struct EngineAccess {
   // The undrawn words of the current block, at least one. Looking may twist, so consume at least
@@ -62,7 +56,8 @@ void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
 // many values it added.
 template <std::size_t WordsPerAttempt, class Keep>
 void draw_until_full(Engine& rng, std::size_t count, const Keep& keep) {
-  for (std::size_t done = 0; done < count;) {
+  std::size_t done = 0;
+  while (done < count) {
     draw_in_chunks<WordsPerAttempt>(
         rng, count - done, [&](const std::uint32_t* words, std::size_t, std::size_t attempts) {
           done += keep(words, attempts, done);

@@ -63,7 +63,9 @@ HWY_INLINE void twist_block(std::uint32_t* block, const Emit& emit) {
   };
   hn::StoreU(step(0, middle_offset), d, block + block_words);
   std::size_t i = lanes;
+  HWY_UNROLL(7)
   for (; i + middle_offset < block_words; i += lanes) step(i, i + middle_offset);
+  HWY_UNROLL(7)
   for (; i < block_words; i += lanes) step(i, i + middle_offset - block_words);
 }
 

@@ -23,7 +23,9 @@ HWY_INLINE void for_each_vector(std::size_t count, const Step& step) {
   const hn::ScalableTag<T> d;
   const std::size_t lanes = hn::Lanes(d);
   std::size_t i = 0;
-  for (; i + lanes <= count; i += lanes) step(d, i);
+  const std::size_t whole = count - count % lanes;
+  HWY_UNROLL(4)
+  for (; i < whole; i += lanes) step(d, i);
   for (; i < count; ++i) step(hn::CappedTag<T, 1>(), i);
 }
 

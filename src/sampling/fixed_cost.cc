@@ -62,9 +62,7 @@ struct Uniform {
   }
 
   T draw(Engine& rng) const {
-    const T unit = sizeof(T) == 4 ? static_cast<T>(rng() >> 8) * 0x1p-24F
-                                  : static_cast<T>(draw_53_bit_uniform(rng));
-    const T value = low + width * unit;
+    const T value = low + width * uniform<T>(rng);
     return value < high ? value : just_below(high);
   }
 
@@ -198,6 +196,9 @@ T detail::uniform(Engine& rng, T low, T high) {
 
 template <class T>
 T detail::normal(Engine& rng, T mean, T stddev) {
+  // The default parameters need no checks.
+  if (std::bit_cast<BitsOf<T>>(mean) == 0 && stddev == 1)
+    return kernel::standard_normal(draw_bits<T>(rng));
   return draw_one<Normal>(rng, mean, stddev);
 }
 

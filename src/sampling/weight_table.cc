@@ -63,7 +63,7 @@ struct WeightTableAccess {
   static std::uint64_t choose(Engine& rng, const WeightTable& table) {
     const std::uint64_t index = draw_up_to(rng, table.size() - 1);
     const WeightTable::Column& column = table.columns_[index];
-    return draw_53_bit_uniform(rng) < column.own_share ? index : column.alias;
+    return twistate::uniform(rng) < column.own_share ? index : column.alias;
   }
 };
 

@@ -4,9 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "engine/words.h"
 #include "kernels/polar.h"
 #include "support/support.h"
+#include "twistate/distributions.h"
 
 namespace twistate {
 namespace {
@@ -15,10 +15,10 @@ namespace {
 std::vector<double> test_angles() {
   Engine rng(1);
   std::vector<double> angles(50'000);
-  for (double& angle : angles) angle = two_pi * draw_53_bit_uniform(rng);
+  for (double& angle : angles) angle = two_pi * uniform(rng);
   for (int octant = 0; octant <= 8; ++octant) {
     for (int i = 0; i < 1100; ++i) {
-      const double offset = std::ldexp(draw_53_bit_uniform(rng) - 0.5, -i / 20);
+      const double offset = std::ldexp(uniform(rng) - 0.5, -i / 20);
       const double angle = two_pi * octant / 8 + offset;
       if (angle >= 0 && angle <= two_pi) angles.push_back(angle);
     }
@@ -57,7 +57,7 @@ TEST_CASE("the kernel gives a logarithm only if it is within 0.45 ulp" *
   Engine rng(3);
   std::vector<double> values = {1, 0x1p-53, 1 - 0x1p-53, 0.5};
   for (int i = 0; i < 20'000; ++i) {
-    const double u = 0.5 + draw_53_bit_uniform(rng) / 2;
+    const double u = 0.5 + uniform(rng) / 2;
     values.insert(values.end(), {u, std::ldexp(u, -i % 53), 1 - std::ldexp(u, -1 - i % 52)});
   }
   test::on_every_kernel([&] {
@@ -80,8 +80,8 @@ TEST_CASE("a batch equals this platform's libm, called pair by pair") {
       const TrigCalls calls = pairs % 2 == 0 ? TrigCalls::sincos : TrigCalls::sin_and_cos;
       BoxMullerBatch batch;
       for (std::size_t i = 0; i < pairs; ++i) {
-        const double radial = draw_53_bit_uniform(rng);
-        batch.set(i, radial, draw_53_bit_uniform(rng));
+        const double radial = uniform(rng);
+        batch.set(i, radial, uniform(rng));
       }
       batch.transform(pairs, calls);
       for (std::size_t i = 0; i < pairs; ++i) {

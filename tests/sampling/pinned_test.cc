@@ -49,7 +49,9 @@ void log_of_random_bits(Engine& rng, std::span<T> out, const LogOptions& options
 
 TEST_CASE("samplers of fixed cost") {
   PIN(float, 0x6019dba54a1f32e4, fill_uniform(rng, out));
+  PIN(float, 0x6019dba54a1f32e4, for (float& x : out) x = uniform<float>(rng));
   PIN(double, 0xd396abe3f647252f, fill_uniform(rng, out));
+  PIN(double, 0xd396abe3f647252f, for (double& x : out) x = uniform<double>(rng));
   PIN(float, 0x25f9d3e28f22eb2f, fill_uniform(rng, out, -0.3F, 7));
   PIN(double, 0xafbc00a0fca8d8b0, fill_uniform(rng, out, -0.3, 7));
   PIN(float, 0x831c502eac112bf3, fill_normal(rng, out));

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,12 +17,14 @@ inline constexpr std::size_t one_gigabyte = std::size_t{1} << 28;  // in words
 inline constexpr std::size_t word_counts[] = {16,      256,     4096,        in_cache,
                                               1 << 20, 1 << 24, one_gigabyte};
 
-// Every case writes to the same memory, whose pages already exist.
+// Every case writes to the same memory, whose pages already exist, from the start of a cache line.
 template <class T>
 std::span<T> buffer(std::size_t count) {
   static std::vector<T> storage;
-  if (storage.size() < count) storage.resize(count);
-  return {storage.data(), count};
+  if (storage.size() < count + 64) storage.resize(count + 64);
+  void* start = storage.data();
+  std::size_t room = storage.size() * sizeof(T);
+  return {static_cast<T*>(std::align(64, count * sizeof(T), start, room)), count};
 }
 
 // Times `fill(generator, span of count Ts)` on a copy of `generator`.

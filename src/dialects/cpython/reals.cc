@@ -7,6 +7,7 @@
 #include "sampling/box_muller.h"
 #include "state/fail.h"
 #include "twistate/cpython.h"
+#include "twistate/distributions.h"
 
 namespace twistate::cpython {
 namespace {
@@ -15,8 +16,8 @@ namespace {
 double draw_ratio_normal(Engine& rng) noexcept {
   constexpr double width = 1.7155277699214135;  // 4 exp(-1/2) / sqrt(2)
   for (;;) {
-    const double across = draw_53_bit_uniform(rng) - 0.5;
-    const double height = 1 - draw_53_bit_uniform(rng);
+    const double across = twistate::uniform(rng) - 0.5;
+    const double height = 1 - twistate::uniform(rng);
     const double z = width * across / height;
     if (z * z / 4 <= -std::log(height)) return z;
   }
@@ -26,7 +27,7 @@ double draw_ratio_normal(Engine& rng) noexcept {
 
 void Random::random(std::span<double> out) { uniform(out, 0, 1); }
 
-double Random::random() { return draw_53_bit_uniform(engine_); }
+double Random::random() { return twistate::uniform(engine_); }
 
 void Random::uniform(std::span<double> out, double a, double b) {
   // The kernel's upper limit would replace the NaN that infinite ends give.

@@ -5,9 +5,9 @@
 #include <unordered_set>
 
 #include "dialects/cpython/bits.h"
-#include "engine/words.h"
 #include "state/fail.h"
 #include "twistate/cpython.h"
+#include "twistate/distributions.h"
 
 namespace twistate::cpython {
 namespace {
@@ -88,7 +88,7 @@ void Random::choices(std::span<std::int64_t> out, AnyInteger n, Weights weights,
   require(size > 0 || (out.empty() && !weighted), "choices: the population is empty");
   if (!weighted) {
     for (std::int64_t& index : out) {
-      index = static_cast<std::int64_t>(draw_53_bit_uniform(engine_) * static_cast<double>(size));
+      index = static_cast<std::int64_t>(twistate::uniform(engine_) * static_cast<double>(size));
     }
     return;
   }
@@ -100,7 +100,7 @@ void Random::choices(std::span<std::int64_t> out, AnyInteger n, Weights weights,
   const double total = sums.back();
   require(total > 0 && std::isfinite(total), "choices: the total of the weights is ", total,
           "; it must be finite and above 0");
-  for (std::int64_t& index : out) index = bisect(sums, draw_53_bit_uniform(engine_) * total);
+  for (std::int64_t& index : out) index = bisect(sums, twistate::uniform(engine_) * total);
 }
 
 }  // namespace twistate::cpython

@@ -27,7 +27,7 @@ class Inversion {
 
   std::int64_t operator()(Engine& rng) const {
     for (;;) {
-      double u = draw_unit<double>(rng);
+      double u = twistate::uniform<double>(rng);
       double mass = mass_at_zero_;
       for (std::int64_t k = 0; k <= last_; ++k) {
         if (u <= mass) return k;
@@ -52,8 +52,8 @@ class Btpe {
 
   std::int64_t operator()(Engine& rng) const {
     for (;;) {
-      const double u = draw_unit<double>(rng) * right_tail_end_;
-      const double v = draw_unit<double>(rng);
+      const double u = twistate::uniform<double>(rng) * right_tail_end_;
+      const double v = twistate::uniform<double>(rng);
       if (u <= radius_) return floor_to_count(center_ - radius_ * v + u);
       std::int64_t y = 0;
       double level = 0;

@@ -54,7 +54,7 @@ void accumulate(std::span<const double> weights, std::span<double> cumulative) {
 // The first entry above each uniform. Bisects without branching, which would be mispredicted.
 void draw_indices(Engine& rng, std::span<const double> cumulative, std::span<std::int64_t> out) {
   for (std::int64_t& index : out) {
-    const double u = draw_unit<double>(rng);
+    const double u = twistate::uniform<double>(rng);
     std::size_t first = 0;
     for (std::size_t count = cumulative.size(); count > 1; count -= count / 2) {
       first += count / 2 * static_cast<std::size_t>(cumulative[first + count / 2 - 1] <= u);

@@ -19,7 +19,7 @@ template <class Real>
 struct Source {
   Engine& rng;
 
-  Real uniform() { return draw_unit<Real>(rng); }
+  Real uniform() { return twistate::uniform<Real>(rng); }
   Real normal() { return Ziggurat<Real>::draw_normal(rng); }
   Real exponential() { return Ziggurat<Real>::draw_exponential(rng); }
 
@@ -45,7 +45,7 @@ void fill_exponentials(Engine& rng, std::span<Real> out, ExponentialMethod metho
   }
   // NumPy takes the logarithm in double for float32 as well.
   fill_mapped(
-      out, [&](auto piece) { fill_uniform(rng, piece); },
+      out, [&](auto piece) { fill_reals(rng, piece); },
       [](double unit) { return static_cast<Real>(-std::log1p(-unit)); });
 }
 
@@ -78,14 +78,14 @@ std::vector<Generator> Generator::spawn(AnyInteger n_children) {
   return children;
 }
 
-void Generator::random(std::span<double> out) { fill_uniform(engine_, out); }
+void Generator::random(std::span<double> out) { fill_reals(engine_, out); }
 
-void Generator::random(std::span<float> out) { fill_uniform(engine_, out); }
+void Generator::random(std::span<float> out) { fill_reals(engine_, out); }
 
 void Generator::uniform(std::span<double> out, double low, double high) {
   const double width = width_between(low, high);
   require_non_negative("high - low", width);
-  fill_uniform(engine_, out, low, width);
+  fill_reals(engine_, out, low, width);
 }
 
 double Generator::uniform(double low, double high) {

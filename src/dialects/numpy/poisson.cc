@@ -31,8 +31,8 @@ void fill_by_products(Engine& rng, std::span<std::int64_t> out, double lam) {
   const double limit = std::exp(-lam);
   for (std::int64_t& value : out) {
     std::int64_t count = 0;
-    double product = draw_unit<double>(rng);
-    for (; product > limit; ++count) product *= draw_unit<double>(rng);
+    double product = twistate::uniform<double>(rng);
+    for (; product > limit; ++count) product *= twistate::uniform<double>(rng);
     value = count;
   }
 }
@@ -44,8 +44,8 @@ class Ptrs {
 
   std::int64_t operator()(Engine& rng) const {
     for (;;) {
-      const double u = draw_unit<double>(rng) - 0.5;
-      const double v = draw_unit<double>(rng);
+      const double u = twistate::uniform<double>(rng) - 0.5;
+      const double v = twistate::uniform<double>(rng);
       const double margin = 0.5 - std::abs(u);
       const std::int64_t k = floor_to_count((2 * a_ / margin + b_) * u + lam_ + 0.43);
       if (margin >= 0.07 && v <= squeeze_) return k;

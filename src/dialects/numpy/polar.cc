@@ -31,8 +31,8 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
   if (spare) return *std::exchange(spare, std::nullopt);
   for (;;) {
-    const double x = 2 * draw_unit<double>(rng) - 1;
-    const double y = 2 * draw_unit<double>(rng) - 1;
+    const double x = 2 * twistate::uniform<double>(rng) - 1;
+    const double y = 2 * twistate::uniform<double>(rng) - 1;
     const double s = x * x + y * y;
     if (s > 0 && s < 1) {
       const double f = std::sqrt(-2 * std::log(s) / s);

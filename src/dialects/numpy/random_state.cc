@@ -27,7 +27,7 @@ struct Source {
   Engine& rng;
   std::optional<double>& spare_normal;
 
-  double uniform() { return draw_unit<double>(rng); }
+  double uniform() { return twistate::uniform<double>(rng); }
   double normal() { return draw_polar_normal(rng, spare_normal); }
   double exponential() { return exponential_from(uniform()); }
 
@@ -64,12 +64,12 @@ void RandomState::restore(const Snapshot& snapshot) {
   spare_normal_ = snapshot.spare_normal;
 }
 
-void RandomState::random(std::span<double> out) { fill_uniform(engine_, out); }
+void RandomState::random(std::span<double> out) { fill_reals(engine_, out); }
 
-double RandomState::random() { return draw_unit<double>(engine_); }
+double RandomState::random() { return twistate::uniform<double>(engine_); }
 
 void RandomState::uniform(std::span<double> out, double low, double high) {
-  fill_uniform(engine_, out, low, width_between(low, high));
+  fill_reals(engine_, out, low, width_between(low, high));
 }
 
 double RandomState::uniform(double low, double high) {

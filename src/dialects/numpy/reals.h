@@ -9,21 +9,12 @@
 #include "dialects/numpy/checks.h"
 #include "engine/words.h"
 #include "kernels/uniform.h"
+#include "twistate/distributions.h"
 
 namespace twistate::numpy {
 
 // Below this many values, single draws beat a call into a kernel.
 inline constexpr std::size_t few_values = 8;
-
-// Uniform on [0, 1): two words for a double, one for a float.
-template <class Real>
-Real draw_unit(Engine& rng) noexcept {
-  if constexpr (sizeof(Real) == sizeof(double)) {
-    return draw_53_bit_uniform(rng);
-  } else {
-    return static_cast<float>(rng() >> 8) * 0x1p-24F;
-  }
-}
 
 inline double width_between(double low, double high) {
   require(std::isfinite(high - low), "high - low must be finite, but low is ", low, " and high is ",
@@ -31,9 +22,9 @@ inline double width_between(double low, double high) {
   return high - low;
 }
 
-inline void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double width = 1) {
+inline void fill_reals(Engine& rng, std::span<double> out, double low = 0, double width = 1) {
   if (out.size() < few_values) {
-    for (double& value : out) value = low + width * draw_unit<double>(rng);
+    for (double& value : out) value = low + width * twistate::uniform<double>(rng);
     return;
   }
   draw_in_chunks<2>(rng, out.size(), [&](auto words, std::size_t first, std::size_t count) {
@@ -41,9 +32,9 @@ inline void fill_uniform(Engine& rng, std::span<double> out, double low = 0, dou
   });
 }
 
-inline void fill_uniform(Engine& rng, std::span<float> out) {
+inline void fill_reals(Engine& rng, std::span<float> out) {
   if (out.size() < few_values) {
-    for (float& value : out) value = draw_unit<float>(rng);
+    for (float& value : out) value = twistate::uniform<float>(rng);
     return;
   }
   draw_in_chunks<1>(rng, out.size(), [&](auto words, std::size_t first, std::size_t count) {

@@ -42,7 +42,7 @@ struct Attempt {
 
 template <class Real>
 Real draw_by_inversion(Engine& rng) {
-  return -std::log1p(-draw_unit<Real>(rng));
+  return -std::log1p(-twistate::uniform<Real>(rng));
 }
 
 template <class RealType>
@@ -102,7 +102,7 @@ Real draw(Engine& rng) {
     if (attempt.layer == 0) return Shape::draw_tail(rng, attempt.steps);
     const Real top = Shape::layers.heights[attempt.layer - 1];
     const Real bottom = Shape::layers.heights[attempt.layer];
-    if ((top - bottom) * draw_unit<Real>(rng) + bottom < Shape::density(attempt.x)) {
+    if ((top - bottom) * twistate::uniform<Real>(rng) + bottom < Shape::density(attempt.x)) {
       return attempt.x;
     }
   }
