@@ -32,6 +32,6 @@ foreach language, recipe : walks
     test(language + '_example', walk, args: state_file, suite: 'examples')
   endif
 endforeach
-if get_option('cli')
+if build_cli
   test('resume_example', find_program('resume.sh'), args: [resume_example, twistate_cli], suite: 'examples')
 endif
