@@ -12,6 +12,7 @@
 
 namespace twistate {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the check misreads nlohmann::json's constructor
 struct TWISTATE_API Checkpoint {
   Streams streams{};
   nlohmann::json user{};
