@@ -72,6 +72,8 @@ std::optional<Format> detect_binary(std::string_view head) {
   for (const Signature& signature : signatures) {
     if (signature.matches(head)) return signature.format;
   }
+  if (head.starts_with("version https://git-lfs."))
+    fail(ErrorCode::invalid_format, "it is a Git LFS pointer; 'git lfs pull' fetches the file");
   if (detect_encoding(head)) return std::nullopt;
   const std::size_t size = head.size();
   if (size == pytorch_state_bytes || is_gpu_state_size(size)) return Format::pytorch;
@@ -120,7 +122,7 @@ Contents read_numbers(std::string_view text, std::optional<Format> format) {
   fail(ErrorCode::invalid_format, "this text has ", count, count == 1 ? " number" : " numbers",
        ", but a state has 624 (libc++, Boost), 625 (libstdc++) or 626 that start with a code such "
        "as 10403 (R)",
-       count < block_words ? ": it may be cut short" : "");
+       count < block_words ? ": it may be cut short"sv : other_data_advice);
 }
 
 Contents read_utf8(const ByteSource& source, std::optional<Format> format) {

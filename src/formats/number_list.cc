@@ -39,6 +39,7 @@ class ListReader {
 
   NumberList read() {
     split();
+    refuse_wide_words();
     is_hexadecimal_ = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
                         return is_bare_hexadecimal(token) && !parse_real(token);
                       }) > std::ptrdiff_t{block_words / 2};
@@ -145,12 +146,26 @@ class ListReader {
       fail_at(text_, offset_of(token),
               "'...' stands for numbers that were left out; print all of them");
     }
-    const bool ends_text = offset_of(token) + token.size() == text_.size();
     fail_at(text_, offset_of(token),
-            concat(quote(token), " is not a whole number of 32 bits", is_grouped(token) ? ": " : "",
-                   is_grouped(token) ? grouping_advice
-                   : ends_text       ? "; the text may be cut short"
-                                     : ""));
+            concat(quote(token), " is not a whole number of 32 bits", advice_on(token)));
+  }
+
+  [[nodiscard]] std::string advice_on(std::string_view token) const {
+    if (is_grouped(token)) return concat(": ", grouping_advice);
+    const bool ends_text = offset_of(token) + token.size() == text_.size();
+    if (ends_text && numbers_.size() <= block_words + 1) return "; the text may be cut short";
+    return std::string(tokens_.size() > block_words + 1 ? other_data_advice : "");
+  }
+
+  // std::mt19937_64 writes 312 words, and with libstdc++ a position.
+  void refuse_wide_words() const {
+    constexpr std::size_t wide_words = block_words / 2;
+    if (tokens_.size() != wide_words && tokens_.size() != wide_words + 1) return;
+    const auto wide = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
+      return token.size() > 15 && std::all_of(token.begin(), token.end(), is_digit);
+    });
+    if (wide > std::ptrdiff_t{wide_words / 2})
+      fail(ErrorCode::unsupported, "it is the state of std::mt19937_64, not the 32-bit MT19937");
   }
 
   [[nodiscard]] std::int64_t hexadecimal_value_of(std::string_view token) const {

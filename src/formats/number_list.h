@@ -12,6 +12,9 @@ struct NumberList {
   bool may_be_cut = false;            // nothing follows the last digit
 };
 
+inline constexpr std::string_view other_data_advice =
+    "; if the file holds other data too, cut the state out of it first";
+
 // Skips titles, labels, comments and row numbers. Throws, naming the line, at anything else.
 NumberList read_number_list(std::string_view text);
 

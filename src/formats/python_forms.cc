@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/little_endian.h"
 #include "formats/pytorch.h"
 #include "state/fail.h"
 #include "state/names.h"
@@ -247,6 +248,13 @@ Finding recognise_sequence(const Value& value, bool expected) {
   return {};
 }
 
+// Its two fields let a reader compare GPU states, which twistate itself does not.
+std::string describe_philox(const Array& row) {
+  const std::string bytes = row.storage->read(row.offset, row.length, row.stride);
+  return concat("seed ", load_little_endian<std::uint64_t>(bytes.data()), ", offset ",
+                load_little_endian<std::uint64_t>(bytes.data() + 8));
+}
+
 }  // namespace
 
 bool may_be_state_length(std::uint64_t length) {
@@ -265,7 +273,9 @@ Finding recognise_row(const Array& row, bool expected) {
   }
   if (is_gpu_state_size(length)) {
     if (!expected && (length != 16 || row.rows)) return {};
-    return remark(Kind::unsupported, "it is a GPU state (Philox, ", length, " bytes), not MT19937");
+    return remark(Kind::unsupported, "it is a GPU state (Philox, ",
+                  expected && length == 16 ? describe_philox(row) : concat(length, " bytes"),
+                  "), not MT19937");
   }
   const std::string bytes = row.storage->read(row.offset, length, row.stride);
   if (length == pytorch_state_bytes) return pytorch_bytes(bytes, expected);

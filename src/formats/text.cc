@@ -105,6 +105,9 @@ std::string_view strip_marks(std::string_view text) {
   if (text.ends_with(end_of_file_mark)) text.remove_suffix(1);
   const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   if (trimmed.ends_with("```")) return trimmed.substr(0, trimmed.size() - 3);
+  for (const std::string_view prompt : {"\n>>>"sv, "\n>"sv}) {
+    if (trimmed.ends_with(prompt)) return trimmed.substr(0, trimmed.size() - prompt.size() + 1);
+  }
   return text;
 }
 

@@ -26,7 +26,8 @@ std::optional<Encoding> detect_encoding(std::string_view head);
 std::string to_utf8(std::string_view bytes, Encoding encoding);
 void append_utf8(std::string& text, char32_t code);
 
-// Without a byte-order mark, an end-of-file mark and the fence that closes a Markdown block.
+// Without a byte-order mark, an end-of-file mark, the fence that closes a Markdown block and the
+// prompt that ends a copy of Python's or R's console.
 std::string_view strip_marks(std::string_view text);
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

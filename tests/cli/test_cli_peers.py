@@ -219,6 +219,12 @@ def test_a_resumed_run_is_diagnosed_and_repaired(twistate):
     assert (torch.randn(5).tolist(), np.random.randn(), random.random()) == expected
 
 
+def test_a_gpu_state_shows_its_seed_and_offset(twistate):
+    gpu = torch.tensor([2**40 + 42, 12]).view(torch.uint8)
+    torch.save({"cpu": torch.get_rng_state(), "cuda": gpu}, "rng_state.pth")
+    assert f"seed {2**40 + 42}, offset 12" in twistate("inspect rng_state.pth").decode()
+
+
 def test_a_model_is_not_overwritten(twistate):
     torch.save({"weights": torch.ones(5000), "rng": torch.get_rng_state()}, "model.pt")
     size = os.path.getsize("model.pt")

@@ -63,6 +63,8 @@ TEST_CASE("encodings, line ends, titles and spellings make no difference") {
         replaced(text, " ", "\xc2\xa0"),
         "State of rank 3 (step 1200), 2024-01-02\n" + text,
         "[INFO] \xe9tat\n\n" + text + "\n\x1a",
+        ">>> show(state)\n" + text + "\n>>> ",
+        "> show(state)\n" + text + "\n> \n",
         "```text\n" + text + "\n```\n",
         replaced(
             with_words(text, [](const std::string& word) { return '"' + word + '"'; }) + "\n#-\"",
@@ -164,12 +166,18 @@ TEST_CASE("numbers that lost something are refused with the cause") {
   check_refused("1 2 3", damaged, "3 numbers");
   check_refused(replaced(state_file("r_write.txt"), " -", " - "), damaged, "'-'");
   check_refused("hello", damaged, "no state");
+  check_refused("1000\n" + text, damaged, "other data");
+  check_refused("1000 0.25\n" + text, damaged, "other data");
+  check_refused("version https://git-lfs.github.com/spec/v1\nsize 14244\n", damaged, "Git LFS");
   check_refused(replaced(state_file("r_print.txt"), "[13]", "[19]"), damaged, "line 3");
   check_refused("4294967296" + text.substr(text.find(' ')), ErrorCode::invalid_state, "'state'");
   check_refused(text + "0", ErrorCode::invalid_state, "'position' is 1270");
 }
 
 TEST_CASE("other generators are named") {
+  std::ostringstream wide;
+  wide << std::mt19937_64(1);
+  check_refused(wide.str(), ErrorCode::unsupported, "mt19937_64");
   check_refused(
       "{'bit_generator': 'PCG64', 'state': {'state': 35399562948360463058890781895381311971, "
       "'inc': 87136372517582989555478159403783844777}, 'has_uint32': 0, 'uinteger': 0}",
