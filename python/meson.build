@@ -34,6 +34,7 @@ nanobind_dep = declare_dependency(
     dependencies: nanobind_headers_dep,
     gnu_symbol_visibility: 'hidden',
     pic: true,
+    override_options: target_options,
   ),
   dependencies: nanobind_headers_dep,
 )

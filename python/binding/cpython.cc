@@ -129,7 +129,7 @@ void bind_sequences(DialectClass<Random>& type) {
 
 }  // namespace
 
-void bind_cpython(nb::module_ module) {
+void bind_cpython(nb::handle module) {
   DialectClass<Random> type(module, "twistate.cpython", "Random", "random.Random.");
   type.def(
       "__init__",

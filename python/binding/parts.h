@@ -10,9 +10,9 @@ void bind_engine(nanobind::module_& module);
 void bind_options(nanobind::module_& module);
 void bind_batches(nanobind::module_& module);
 void bind_samplers(nanobind::module_ module);
-void bind_pytorch(nanobind::module_ module);
+void bind_pytorch(nanobind::handle module);
 void bind_numpy(nanobind::module_ module);
-void bind_cpython(nanobind::module_ module);
-void bind_r(nanobind::module_ module);
+void bind_cpython(nanobind::handle module);
+void bind_r(nanobind::handle module);
 
 }  // namespace twistate::binding

@@ -73,7 +73,7 @@ nb::object multinomial(const Self& self, nb::handle weights, nb::handle num_samp
 
 }  // namespace
 
-void bind_pytorch(nb::module_ module) {
+void bind_pytorch(nb::handle module) {
   Class type(module, "twistate.pytorch", "Generator", "torch.Generator on the CPU.");
   type.def(
       "__init__",

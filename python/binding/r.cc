@@ -60,7 +60,7 @@ Generator make_generator(nb::handle seed, std::optional<SampleKind> kind) {
 
 }  // namespace
 
-void bind_r(nb::module_ module) {
+void bind_r(nb::handle module) {
   Class type(module, "twistate.r", "Generator", "R's default generator.");
   type.def(
       "__init__",

@@ -5,6 +5,7 @@ python.extension_module(
   cpp_args: ['-O1'],
   dependencies: [nanobind_dep, twistate_dep],
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: target_options,
   install: true,
   subdir: 'twistate',
 )
