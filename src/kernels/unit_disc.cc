@@ -33,8 +33,15 @@ void polar_normals(DiscPoints points, const double* log_s, std::size_t count, do
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto radius_squared = hn::Mul(hn::Set(d, -2.0), hn::LoadU(d, log_s + i));
     const auto f = hn::Sqrt(hn::Div(radius_squared, hn::LoadU(d, points.s + i)));
-    hn::StoreInterleaved2(hn::Mul(f, hn::LoadU(d, points.y + i)),
-                          hn::Mul(f, hn::LoadU(d, points.x + i)), d, out + 2 * i);
+    const auto first = hn::Mul(f, hn::LoadU(d, points.y + i));
+    const auto second = hn::Mul(f, hn::LoadU(d, points.x + i));
+    // GCC 12 never finishes compiling StoreInterleaved2 of one double for NEON.
+    if constexpr (hn::MaxLanes(decltype(d)()) == 1) {
+      hn::StoreU(first, d, out + 2 * i);
+      hn::StoreU(second, d, out + 2 * i + 1);
+    } else {
+      hn::StoreInterleaved2(first, second, d, out + 2 * i);
+    }
   });
 }
 
