@@ -7,6 +7,7 @@
 #include "formats/json_objects.h"
 #include "formats/portable.h"
 #include "formats/text.h"
+#include "state/hex.h"
 #include "state/names.h"
 #include "twistate/json.h"
 
@@ -193,11 +194,7 @@ void check_header(const Json& object) {
   }
 }
 
-std::string checksum_text(std::uint64_t checksum) {
-  std::string text = "crc64:";
-  for (int shift = 60; shift >= 0; shift -= 4) text += "0123456789abcdef"[checksum >> shift & 15];
-  return text;
-}
+std::string checksum_text(std::uint64_t checksum) { return "crc64:" + hex_digits(checksum); }
 
 void check_checksum(const Json& object, std::uint64_t checksum, std::string_view advice) {
   const Json* written = optional_field(object, "checksum");

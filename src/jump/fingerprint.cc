@@ -1,4 +1,5 @@
 #include "kernels/block.h"
+#include "state/hex.h"
 #include "state/window.h"
 #include "twistate/jump.h"
 
@@ -14,9 +15,7 @@ std::string fingerprint(const State& state) {
       hash = (hash ^ (word >> shift & 0xff)) * 0x100000001b3;
     }
   }
-  std::string digits;
-  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[hash >> shift & 0xf];
-  return digits;
+  return hex_digits(hash);
 }
 
 }  // namespace twistate
