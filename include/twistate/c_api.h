@@ -283,7 +283,9 @@ TWISTATE_API twistate_status twistate_fill_choice(twistate_engine* rng, uint64_t
                                                   const twistate_weight_table* table,
                                                   unsigned threads);
 
-/* Files and bytes. A twistate_state takes the words alone, without a dialect's spare normal. */
+/* Files and bytes. A twistate_state cannot hold a spare normal or R's old sample kind, so
+ * twistate_load and twistate_from_bytes refuse a stream with one as TWISTATE_ERROR_WOULD_LOSE_DATA.
+ * A checkpoint keeps them, and twistate_checkpoint_stream copies out the words alone. */
 
 /* Replaces the file whole or not at all. `format` is a name such as "pytorch"; null or empty means
  * "json". */

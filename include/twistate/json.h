@@ -13,6 +13,7 @@
 #include "twistate/batches.h"
 #include "twistate/crop.h"
 #include "twistate/engine.h"
+#include "twistate/error.h"
 #include "twistate/export.h"
 #include "twistate/log_transform.h"
 #include "twistate/snapshot.h"
@@ -24,7 +25,8 @@ TWISTATE_API void to_json(nlohmann::ordered_json& json, const Snapshot& snapshot
 TWISTATE_API void from_json(const nlohmann::json& json, Snapshot& snapshot);
 TWISTATE_API void from_json(const nlohmann::ordered_json& json, Snapshot& snapshot);
 
-// A State or an Engine takes the words alone: a dialect's extras need a Snapshot.
+// A State or an Engine cannot hold a spare normal or R's old sample kind, so an object with one is
+// Error (would_lose_data). get<Snapshot>().state takes the words alone.
 template <class Json>
 void to_json(Json& json, const State& state) {
   json = Snapshot{state};
@@ -32,7 +34,13 @@ void to_json(Json& json, const State& state) {
 
 template <class Json>
 void from_json(const Json& json, State& state) {
-  state = json.template get<Snapshot>().state;
+  const auto snapshot = json.template get<Snapshot>();
+  if (snapshot != Snapshot{snapshot.state}) {
+    throw Error(ErrorCode::would_lose_data,
+                "the object has a spare normal or R's old sample kind, and only its words would be "
+                "kept; read it as a Snapshot");
+  }
+  state = snapshot.state;
 }
 
 template <class Json>
@@ -59,16 +67,16 @@ TWISTATE_API void from_json(const nlohmann::json& json, LogOptions& options);
 
 namespace detail {
 template <class T>
-concept json_record = std::same_as<T, CropOptions> || std::same_as<T, BatchOptions> ||
+concept JsonRecord = std::same_as<T, CropOptions> || std::same_as<T, BatchOptions> ||
     std::same_as<T, BatchPosition> || std::same_as<T, LogOptions>;
 }  // namespace detail
 
-template <detail::json_record Record>
+template <detail::JsonRecord Record>
 void to_json(nlohmann::ordered_json& json, const Record& record) {
   json = nlohmann::json(record);
 }
 
-template <detail::json_record Record>
+template <detail::JsonRecord Record>
 void from_json(const nlohmann::ordered_json& json, Record& record) {
   from_json(nlohmann::json(json), record);
 }

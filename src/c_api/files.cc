@@ -28,6 +28,17 @@ namespace {
 
 std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
 
+void write_without_loss(const twistate::Snapshot& snapshot, const std::string& origin,
+                        twistate_state* state) {
+  if (snapshot != twistate::Snapshot{snapshot.state}) {
+    throw twistate::Error(twistate::ErrorCode::would_lose_data,
+                          twistate::printable(origin) +
+                              ": the stream has a spare normal or R's old sample kind, which a "
+                              "twistate_state cannot hold");
+  }
+  write_state(snapshot.state, state);
+}
+
 }  // namespace
 
 twistate_status twistate_save(const char* path, const twistate_state* state, const char* format) {
@@ -41,7 +52,8 @@ twistate_status twistate_save(const char* path, const twistate_state* state, con
 twistate_status twistate_load(const char* path, twistate_state* state, const char* stream) {
   return guard([&] {
     given(state, "state");
-    write_state(twistate::load_snapshot(given(path, "path"), or_empty(stream)).state, state);
+    const std::string file = given(path, "path");
+    write_without_loss(twistate::load_snapshot(file, or_empty(stream)), file, state);
   });
 }
 
@@ -55,7 +67,8 @@ twistate_status twistate_to_bytes(const twistate_state* state, unsigned char* by
 twistate_status twistate_from_bytes(const unsigned char* bytes, size_t size,
                                     twistate_state* state) {
   return guard([&] {
-    write_state(twistate::from_bytes(std::as_bytes(array_of(bytes, size, "bytes"))).state, state);
+    write_without_loss(twistate::from_bytes(std::as_bytes(array_of(bytes, size, "bytes"))),
+                       "'bytes'", state);
   });
 }
 

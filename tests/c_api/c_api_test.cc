@@ -240,6 +240,20 @@ TEST_CASE("files and portable bytes") {
   CHECK(holds(state, Engine(11)));
 }
 
+TEST_CASE("a spare normal is not dropped on the way into a twistate_state") {
+  const ScratchFile file;
+  const char* path = file.path.c_str();
+  const Snapshot spare{Engine(1).snapshot(), Dialect::numpy, 0.25};
+  save(path, spare);
+  const PortableBytes bytes = to_bytes(spare);
+  twistate_state state = state_of(seeded(2));
+  check_failure(twistate_load(path, &state, nullptr), TWISTATE_ERROR_WOULD_LOSE_DATA, path);
+  check_failure(twistate_from_bytes(reinterpret_cast<const unsigned char*>(bytes.data()),
+                                    bytes.size(), &state),
+                TWISTATE_ERROR_WOULD_LOSE_DATA, "spare normal");
+  CHECK(holds(state, Engine(2)));
+}
+
 TEST_CASE("a checkpoint keeps the streams and extras that C did not touch") {
   const ScratchFile file;
   const char* path = file.path.c_str();

@@ -162,6 +162,17 @@ TEST_CASE("states and checkpoints embed in the caller's document") {
   CHECK(ordered.get<Engine>() == rng);
 }
 
+TEST_CASE("an Engine refuses an object whose extras it would drop") {
+  const State words = Engine(1).snapshot();
+  Engine rng(2);
+  for (const Snapshot& snapshot : {Snapshot{words, Dialect::numpy, 0.25},
+                                   Snapshot{words, Dialect::r, {}, {}, SampleKind::rounding}}) {
+    check_error(ErrorCode::would_lose_data, "Snapshot", [&] { Json(snapshot).get_to(rng); });
+  }
+  CHECK(rng == Engine(2));
+  CHECK(Json(Snapshot{words, Dialect::numpy}).get<Engine>() == Engine(1));
+}
+
 TEST_CASE("a checkpoint keeps its user data through Contents") {
   Checkpoint checkpoint = sample_checkpoint();
   checkpoint.user["streams"] = {{"inner", full_snapshot()}};
