@@ -9,12 +9,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ["state", "kernels", "jump", "engine", "sampling", "dialects", "formats", "checkpoint"]
 PUBLIC_HEADERS = {
-    "state": "error export snapshot state version",
+    "state": "any_integer concepts error export snapshot state version",
     "kernels": "kernels",
     "jump": "jump",
     "engine": "engine",
     "sampling": "batches crop distributions log_transform shuffle threads",
-    "dialects": "any_integer cpython numpy numpy_arguments pytorch r",
+    "dialects": "cpython numpy numpy_arguments pytorch r",
     "formats": "formats json",
     "checkpoint": "checkpoint compare files",
     "fronts": "c_api twistate",

@@ -24,12 +24,14 @@ namespace twistate::cpython {
 // One number for each member of a population, or None.
 using Weights = std::optional<std::span<const double>>;
 
+namespace detail {
 // A vector, array, span, string or the like.
 template <class T>
 concept Sequence = requires(T& items) {
   std::size(items);
   std::begin(items)[0];
 };
+}  // namespace detail
 
 // random.Random, which is also behind random.seed(), random.random() and their like.
 class TWISTATE_API Random {
@@ -87,12 +89,12 @@ class TWISTATE_API Random {
   std::int64_t randint(AnyInteger a, AnyInteger b);
 
   // A copy of one member. `seq` must not be empty.
-  template <Sequence Items>
+  template <detail::Sequence Items>
   auto choice(const Items& seq) {
     return std::begin(seq)[draw_choice(std::size(seq))];
   }
 
-  template <Sequence Items>
+  template <detail::Sequence Items>
   void shuffle(Items&& x) {
     std::int64_t partners[256];
     for (std::size_t left = std::size(x); left > 1;) {
@@ -106,7 +108,7 @@ class TWISTATE_API Random {
 
   // sample(range(n), k=out.size()), and the same from any population.
   void sample(std::span<std::int64_t> out, AnyInteger n);
-  template <Sequence Out, Sequence Items>
+  template <detail::Sequence Out, detail::Sequence Items>
   void sample(Out&& out, const Items& population) {
     std::vector<std::int64_t> indices(std::size(out));
     sample(indices, std::size(population));
@@ -117,7 +119,7 @@ class TWISTATE_API Random {
   // population. Two words each.
   void choices(std::span<std::int64_t> out, AnyInteger n, Weights weights = {},
                Weights cum_weights = {});
-  template <Sequence Out, Sequence Items>
+  template <detail::Sequence Out, detail::Sequence Items>
   void choices(Out&& out, const Items& population, Weights weights = {}, Weights cum_weights = {}) {
     std::vector<std::int64_t> indices(std::size(out));
     choices(indices, std::size(population), weights, cum_weights);

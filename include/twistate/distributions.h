@@ -9,22 +9,14 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 
+#include "twistate/any_integer.h"
+#include "twistate/concepts.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 #include "twistate/threads.h"
 
 namespace twistate {
-
-template <class T>
-concept FloatOrDouble = std::same_as<T, float> || std::same_as<T, double>;
-
-// The integer types of 32 and 64 bits.
-template <class T>
-concept WideInteger = std::same_as<T, int> || std::same_as<T, long> || std::same_as<T, long long> ||
-    std::same_as<T, unsigned> || std::same_as<T, unsigned long> ||
-    std::same_as<T, unsigned long long>;
 
 // What the templates below call. These have no constraints because compilers disagree on how to
 // spell one in a symbol's name, and the library must link with programs from any of them.
@@ -47,6 +39,13 @@ template <class T>
 TWISTATE_API T integer(Engine& rng, T low, T high);
 template <class T>
 TWISTATE_API T integer_inclusive(Engine& rng, T low, T high);
+[[noreturn]] TWISTATE_API void refuse_narrowed_low();
+
+template <class T>
+T low_as(AnyInteger low) {
+  if (static_cast<T>(low.value) != low.value) refuse_narrowed_low();
+  return static_cast<T>(low.value);
+}
 }  // namespace detail
 
 // Engine::fill, on several threads.
@@ -55,7 +54,7 @@ TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads 
 // Samplers of fixed cost: one word for a float, two for a double.
 
 // Uniform on [0, 1). It can be inline because it is exact, so no compiler flag can change it.
-template <FloatOrDouble T = double>
+template <detail::FloatOrDouble T = double>
 T uniform(Engine& rng) noexcept {
   if constexpr (std::same_as<T, float>) {
     return static_cast<float>(rng() >> 8) * 0x1p-24F;
@@ -66,7 +65,7 @@ T uniform(Engine& rng) noexcept {
 }
 
 // Uniform on [low, high).
-template <FloatOrDouble T>
+template <detail::FloatOrDouble T>
 T uniform(Engine& rng, T low, T high) {
   return detail::uniform(rng, low, high);
 }
@@ -76,7 +75,7 @@ TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 
                                Threads threads = {});
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
-template <FloatOrDouble T = double>
+template <detail::FloatOrDouble T = double>
 T normal(Engine& rng, T mean = 0, T stddev = 1) {
   return detail::normal(rng, mean, stddev);
 }
@@ -86,7 +85,7 @@ TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 
                               double stddev = 1, Threads threads = {});
 
 // Exponential with mean 1 / rate.
-template <FloatOrDouble T = double>
+template <detail::FloatOrDouble T = double>
 T exponential(Engine& rng, T rate = 1) {
   return detail::exponential(rng, rate);
 }
@@ -96,7 +95,7 @@ TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double ra
                                    Threads threads = {});
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
-template <FloatOrDouble T>
+template <detail::FloatOrDouble T>
 T log_uniform(Engine& rng, T low, T high) {
   return detail::log_uniform(rng, low, high);
 }
@@ -107,25 +106,26 @@ TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double lo
 
 // True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
 // float, 2^-64 for a double.
-template <FloatOrDouble T>
+template <detail::FloatOrDouble T>
 bool bernoulli(Engine& rng, T p) {
   return detail::bernoulli(rng, p);
 }
-template <FloatOrDouble T>
+template <detail::FloatOrDouble T>
 void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
   detail::fill_bernoulli(rng, out, p, threads);
 }
-template <FloatOrDouble T>
+template <detail::FloatOrDouble T>
 void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {}) {
   detail::fill_bernoulli(rng, out, p, threads);
 }
 
 // Samplers whose cost varies. They accept a thread count and run on one thread.
 
-// Uniform on low..high-1, without bias. The values depend on the range, not on the type.
-template <WideInteger T>
-T integer(Engine& rng, std::type_identity_t<T> low, T high) {
-  return detail::integer(rng, low, high);
+// Uniform on low..high-1, without bias. The values depend on the range, not on the type. That is
+// the type of `high`, and `low` must fit in it.
+template <detail::WideInteger T>
+T integer(Engine& rng, AnyInteger low, T high) {
+  return detail::integer(rng, detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
                                 std::int32_t high, Threads threads = {});
@@ -137,9 +137,9 @@ TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::
                                 std::uint64_t high, Threads threads = {});
 
 // The same on low..high, which can be the whole range of the type.
-template <WideInteger T>
-T integer_inclusive(Engine& rng, std::type_identity_t<T> low, T high) {
-  return detail::integer_inclusive(rng, low, high);
+template <detail::WideInteger T>
+T integer_inclusive(Engine& rng, AnyInteger low, T high) {
+  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
                                           std::int32_t low, std::int32_t high,

@@ -101,13 +101,13 @@ class TWISTATE_API RandomState {
   // two calls differ from one call of twice the size.
   void randint(IntegerSpan out, AnyInteger low, AnyInteger high);
   void randint(IntegerSpan out, AnyInteger high) { randint(out, 0, high); }
-  template <IntegerDtype Dtype = std::int64_t>
+  template <detail::IntegerDtype Dtype = std::int64_t>
   Dtype randint(AnyInteger low, AnyInteger high) {
     Dtype value{};
     randint(std::span(&value, 1), low, high);
     return value;
   }
-  template <IntegerDtype Dtype = std::int64_t>
+  template <detail::IntegerDtype Dtype = std::int64_t>
   Dtype randint(AnyInteger high) {
     return randint<Dtype>(0, high);
   }
@@ -180,7 +180,7 @@ class TWISTATE_API Generator {
   // On [0, 1): two words for a double, one for a float.
   void random(std::span<double> out);
   void random(std::span<float> out);
-  template <FloatDtype Dtype = double>
+  template <detail::FloatOrDouble Dtype = double>
   Dtype random() {
     Dtype value{};
     random(std::span(&value, 1));
@@ -192,7 +192,7 @@ class TWISTATE_API Generator {
   // libm, for the one value in seventy that falls on the ziggurat's edge, and for lognormal.
   void standard_normal(std::span<double> out);
   void standard_normal(std::span<float> out);
-  template <FloatDtype Dtype = double>
+  template <detail::FloatOrDouble Dtype = double>
   Dtype standard_normal() {
     Dtype value{};
     standard_normal(std::span(&value, 1));
@@ -207,13 +207,13 @@ class TWISTATE_API Generator {
   // words within one call, so for them two calls differ from one call of twice the size.
   void integers(IntegerSpan out, AnyInteger low, AnyInteger high, bool endpoint = false);
   void integers(IntegerSpan out, AnyInteger high) { integers(out, 0, high); }
-  template <IntegerDtype Dtype = std::int64_t>
+  template <detail::IntegerDtype Dtype = std::int64_t>
   Dtype integers(AnyInteger low, AnyInteger high, bool endpoint = false) {
     Dtype value{};
     integers(std::span(&value, 1), low, high, endpoint);
     return value;
   }
-  template <IntegerDtype Dtype = std::int64_t>
+  template <detail::IntegerDtype Dtype = std::int64_t>
   Dtype integers(AnyInteger high) {
     return integers<Dtype>(0, high);
   }
@@ -238,7 +238,7 @@ class TWISTATE_API Generator {
                             ExponentialMethod method = ExponentialMethod::zig);
   void standard_exponential(std::span<float> out,
                             ExponentialMethod method = ExponentialMethod::zig);
-  template <FloatDtype Dtype = double>
+  template <detail::FloatOrDouble Dtype = double>
   Dtype standard_exponential(ExponentialMethod method = ExponentialMethod::zig) {
     Dtype value{};
     standard_exponential(std::span(&value, 1), method);
@@ -249,7 +249,7 @@ class TWISTATE_API Generator {
 
   void standard_gamma(std::span<double> out, double shape);
   void standard_gamma(std::span<float> out, double shape);
-  template <FloatDtype Dtype = double>
+  template <detail::FloatOrDouble Dtype = double>
   Dtype standard_gamma(double shape) {
     Dtype value{};
     standard_gamma(std::span(&value, 1), shape);

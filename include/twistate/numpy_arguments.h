@@ -11,25 +11,30 @@
 #include <type_traits>
 
 #include "twistate/any_integer.h"
+#include "twistate/concepts.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 
 namespace twistate::numpy {
 
+namespace detail {
+using twistate::detail::FloatOrDouble;
+
 template <class T>
 concept IntegerDtype = std::integral<T> && !std::is_const_v<T> && sizeof(T) <= 8;
+}  // namespace detail
 
 // A span, vector or array of bool or of any integer type up to 64 bits, which is the dtype.
 struct IntegerSpan {
-  template <IntegerDtype T, std::size_t Extent>
+  template <detail::IntegerDtype T, std::size_t Extent>
   constexpr IntegerSpan(std::span<T, Extent> span) noexcept
       : elements(span.data()),
         count(span.size()),
         bits(std::is_same_v<T, bool> ? 1 : 8 * static_cast<int>(sizeof(T))),
         is_signed(std::is_signed_v<T>) {}
 
-  template <class Range,
-            IntegerDtype T = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
+  template <class Range, detail::IntegerDtype T =
+                             std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>
   constexpr IntegerSpan(Range& range) noexcept : IntegerSpan(std::span<T>(range)) {}
 
   void* elements;
@@ -37,9 +42,6 @@ struct IntegerSpan {
   int bits;  // 1 for bool
   bool is_signed;
 };
-
-template <class T>
-concept FloatDtype = std::same_as<T, double> || std::same_as<T, float>;
 
 // The `p` of choice: one probability for each index, summing to 1, or nothing for equal ones.
 using Probabilities = std::optional<std::span<const double>>;

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "twistate/any_integer.h"
+#include "twistate/concepts.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 #include "twistate/snapshot.h"
@@ -43,7 +44,7 @@ class TWISTATE_API Generator {
   // On [0, 1): one word for a float, two for a double.
   void rand(std::span<float> out);
   void rand(std::span<double> out);
-  template <class Dtype = float>
+  template <detail::FloatOrDouble Dtype = float>
   Dtype rand() {
     Dtype value{};
     rand(std::span(&value, 1));
@@ -58,7 +59,7 @@ class TWISTATE_API Generator {
   // libm, except for 16 or more floats with the avx2 capability.
   void randn(std::span<float> out) { normal_(out); }
   void randn(std::span<double> out) { normal_(out); }
-  template <class Dtype = float>
+  template <detail::FloatOrDouble Dtype = float>
   Dtype randn() {
     Dtype value{};
     randn(std::span(&value, 1));
@@ -93,6 +94,7 @@ class TWISTATE_API Generator {
   void bernoulli_(std::span<float> out, double p = 0.5);
   void bernoulli_(std::span<double> out, double p = 0.5);
   void bernoulli_(std::span<std::uint8_t> out, double p = 0.5);
+  void bernoulli_(std::span<bool> out, double p = 0.5);
 
   // libm. Two words each, whatever the dtype.
   void exponential_(std::span<float> out, double lambd = 1);

@@ -8,14 +8,13 @@
 // runif, rexp and sample use no libm. The others follow the platform's, as R's own do.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <type_traits>
 #include <vector>
 
+#include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 #include "twistate/snapshot.h"
@@ -30,21 +29,14 @@ struct Scale {
 // Holds all of its state, so generators on different threads never affect each other.
 class TWISTATE_API Generator {
  public:
-  template <std::integral Seed>
-  explicit Generator(Seed seed, SampleKind sample_kind = SampleKind::rejection) {
+  explicit Generator(AnyInteger seed, SampleKind sample_kind = SampleKind::rejection) {
     set_seed(seed, sample_kind);
   }
   explicit Generator(const Snapshot& snapshot) { restore(snapshot); }
 
   // set.seed(seed, sample.kind =), for a seed from -2147483647 to 2147483647. As in R, the sample
   // kind stays as it was unless one is given.
-  template <std::integral Seed>
-  void set_seed(Seed seed, std::optional<SampleKind> sample_kind = {}) {
-    static_assert(sizeof seed <= sizeof(std::uint64_t));
-    using Wide = std::conditional_t<std::is_signed_v<Seed>, std::int64_t, std::uint64_t>;
-    reseed(Wide{seed});
-    sample_kind_ = sample_kind.value_or(sample_kind_);
-  }
+  void set_seed(AnyInteger seed, std::optional<SampleKind> sample_kind = {});
 
   // RNGkind(sample.kind =). The stream stays where it is.
   void set_sample_kind(SampleKind sample_kind) noexcept { sample_kind_ = sample_kind; }
@@ -103,9 +95,6 @@ class TWISTATE_API Generator {
   }
 
  private:
-  void reseed(std::int64_t seed);
-  void reseed(std::uint64_t seed);
-
   Engine engine_;
   SampleKind sample_kind_ = SampleKind::rejection;
 };

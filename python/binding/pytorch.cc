@@ -109,8 +109,8 @@ void bind_pytorch(nb::handle module) {
   def_in_place<float, double>(type, "normal_", TWISTATE_MEMBER(normal_), "mean"_a = 0.0,
                               "std"_a = 1.0);
   def_in_place<float, double>(type, "exponential_", TWISTATE_MEMBER(exponential_), "lambd"_a = 1.0);
-  def_in_place<float, double, std::uint8_t>(type, "bernoulli_", TWISTATE_MEMBER(bernoulli_),
-                                            "p"_a = 0.5);
+  def_in_place<float, double, std::uint8_t, bool>(type, "bernoulli_", TWISTATE_MEMBER(bernoulli_),
+                                                  "p"_a = 0.5);
   def_in_place<int64_t, int32_t>(type, "random_", TWISTATE_MEMBER(random_));
 }
 

@@ -29,6 +29,10 @@ void fill_range(Engine& rng, std::span<T> out, T low, T high) {
 
 }  // namespace
 
+void detail::refuse_narrowed_low() {
+  fail(ErrorCode::invalid_argument, "integers: 'low' does not fit in the type of 'high'");
+}
+
 template <class T>
 T detail::integer_inclusive(Engine& rng, T low, T high) {
   return static_cast<T>(static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high)));

@@ -131,6 +131,14 @@ TEST_CASE("randn changes its algorithm at 16 elements") {
   check_start(16, {-1.1258, -1.1524, -0.2506});
 }
 
+TEST_CASE("bernoulli_ gives bools the values that it gives bytes") {
+  bool flags[40];
+  std::uint8_t bytes[40];
+  Generator(1).bernoulli_(flags, 0.3);
+  Generator(1).bernoulli_(bytes, 0.3);
+  for (std::size_t i = 0; i < std::size(flags); ++i) CHECK(flags[i] == (bytes[i] == 1));
+}
+
 TEST_CASE("seeds that share their low 32 bits share a stream, but are recorded whole") {
   const Generator high(0x100000001);
   CHECK(high.snapshot() == Generator(1).snapshot());

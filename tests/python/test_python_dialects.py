@@ -164,6 +164,7 @@ def test_pytorch():
         ("normal_", torch.float32, (2, 5)),
         ("exponential_", torch.float64, (3,)),
         ("bernoulli_", torch.uint8, (0.3,)),
+        ("bernoulli_", torch.bool, (0.3,)),
         ("random_", torch.int64, ()),
     ]:
         expected = getattr(torch.empty(9, dtype=dtype), name)(*arguments, **peer)

@@ -196,6 +196,8 @@ TEST_CASE("bad parameters are refused before any word is drawn") {
   refuses("overflow", [&] { fill_normal(rng, floats, 0, 1e38F); });
   refuses("'low'", [&] { fill_integers(rng, counts, 4, 4); });
   refuses("'low'", [&] { integer_inclusive(rng, 5, 4); });
+  refuses("does not fit", [&] { integer(rng, -10'000'000'000, 5); });
+  refuses("does not fit", [&] { integer_inclusive(rng, -1, UINT64_MAX); });
   refuses("'trials'", [&] { binomial(rng, -1, 0.5); });
   refuses("all zero", [&] { choice(rng, WeightTable(std::vector<double>{0, 0})); });
   refuses("empty", [&] { choice(rng, WeightTable(std::vector<double>{})); });

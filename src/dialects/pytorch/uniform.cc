@@ -95,6 +95,8 @@ void Generator::bernoulli_(std::span<double> out, double p) { flip_all(engine_, 
 
 void Generator::bernoulli_(std::span<std::uint8_t> out, double p) { flip_all(engine_, out, p); }
 
+void Generator::bernoulli_(std::span<bool> out, double p) { flip_all(engine_, out, p); }
+
 void Generator::exponential_(std::span<float> out, double lambd) {
   fill_exponential(engine_, out, lambd);
 }

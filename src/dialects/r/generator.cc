@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "dialects/adopt.h"
+#include "dialects/digits.h"
 #include "dialects/r/variates.h"
 #include "engine/words.h"
 #include "state/fail.h"
@@ -13,15 +13,6 @@
 
 namespace twistate::r {
 namespace {
-
-// The lowest 32-bit integer is R's NA.
-template <class Seed>
-State seeded_state(Seed seed) {
-  constexpr std::int32_t largest = std::numeric_limits<std::int32_t>::max();
-  require(std::cmp_greater_equal(seed, -largest) && std::cmp_less_equal(seed, largest),
-          "set.seed: seed must be from ", -largest, " to ", largest, ", not ", seed);
-  return state_from_r_seed(static_cast<std::int32_t>(seed));
-}
 
 // These two check the parameters, and tell whether the result is random at all.
 bool uniform_varies(double min, double max) {
@@ -38,8 +29,14 @@ bool normal_varies(double mean, double sd) {
 
 }  // namespace
 
-void Generator::reseed(std::int64_t seed) { engine_.restore(seeded_state(seed)); }
-void Generator::reseed(std::uint64_t seed) { engine_.restore(seeded_state(seed)); }
+void Generator::set_seed(AnyInteger seed, std::optional<SampleKind> sample_kind) {
+  // The lowest 32-bit integer is R's NA.
+  constexpr std::int32_t largest = std::numeric_limits<std::int32_t>::max();
+  require(seed.value >= -largest && seed.value <= largest, "set.seed: seed must be from ", -largest,
+          " to ", largest, ", not ", seed);
+  engine_.restore(state_from_r_seed(static_cast<std::int32_t>(seed.value)));
+  sample_kind_ = sample_kind.value_or(sample_kind_);
+}
 
 Snapshot Generator::snapshot() const {
   return {.state = engine_.snapshot(), .dialect = Dialect::r, .sample_kind = sample_kind_};

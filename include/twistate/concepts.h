@@ -1,0 +1,17 @@
+// The constraints that the templates of several headers share. Not part of the API.
+#pragma once
+
+#include <concepts>
+
+namespace twistate::detail {
+
+template <class T>
+concept FloatOrDouble = std::same_as<T, float> || std::same_as<T, double>;
+
+// The integer types of 32 and 64 bits.
+template <class T>
+concept WideInteger = std::same_as<T, int> || std::same_as<T, long> || std::same_as<T, long long> ||
+    std::same_as<T, unsigned> || std::same_as<T, unsigned long> ||
+    std::same_as<T, unsigned long long>;
+
+}  // namespace twistate::detail
