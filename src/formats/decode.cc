@@ -46,8 +46,7 @@ constexpr std::array<Signature, 5> signatures = {{
        return head.size() == gsl_state_bytes && has_widened_fields(head);
      }},
     {Format::pt, looks_like_zip},
-    {Format::pickle,
-     [](std::string_view head) { return looks_like_pickle(head) && !has_widened_fields(head); }},
+    {Format::pickle, looks_like_pickle},
 }};
 
 struct ForeignFormat {

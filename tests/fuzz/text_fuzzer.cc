@@ -21,7 +21,14 @@ void check_engine(std::string_view input) {
   demand(text >> again && again == engine, "an engine's text reads back");
 }
 
+// Huge numbers take seconds under the sanitizers and would starve the rest. Unit tests cover them.
+bool may_be_huge(std::string_view input) {
+  const std::size_t power = input.find_first_of("^eE");
+  return input.size() > 256 || (power != input.npos && input.size() - power > 5);
+}
+
 void check_distance(std::string_view input) {
+  if (may_be_huge(input)) return;
   Distance distance;
   if (!succeeds([&] { distance = Distance::parse(input); })) return;
   demand(Distance::parse(to_string(distance)) == distance, "a distance's text reads back");

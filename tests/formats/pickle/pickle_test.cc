@@ -72,6 +72,15 @@ TEST_CASE("pickles are told from other bytes") {
   check_error(ErrorCode::unsupported, "protocol 6", [] { read("\x80\x06N."); });
 }
 
+TEST_CASE("a pickle is detected however the PyTorch bytes in it are aligned") {
+  const State state = Engine(3).snapshot();
+  for (std::size_t length = 1; length <= 8; ++length) {
+    const std::string key(length, 'k');
+    const Contents contents = decode(pickle(dict(text(key) + bytes(write_pytorch({state})))));
+    CHECK(pick_stream(contents, key).state == state);
+  }
+}
+
 TEST_CASE("opcodes that today's picklers seldom write") {
   const std::string state = cpython_state();
   const std::map<std::string, std::string> name_by_value = {
