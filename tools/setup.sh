@@ -67,6 +67,7 @@ unpack_packages() {
 relocate_packages() {
   local prefix=$1 link target
   find "$prefix" -name '*.pc' -type f -exec sed -i "s|=/usr|=$prefix/usr|" {} +
+  find "$prefix" -name libc.so -type f -exec sed -i "s| /usr/lib/| $prefix/usr/lib/|" {} +
   while IFS= read -r -d '' link; do
     target=$(realpath -m "$link")
     if [ -e "$prefix$target" ]; then
