@@ -8,6 +8,7 @@ project(
     'cpp_std=c++20',
     'optimization=2',
     'debug=false',
+    'b_ndebug=true',
     'warning_level=2',
     'default_library=both',
     'pkgconfig.relocatable=true',

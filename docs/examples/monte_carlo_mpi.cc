@@ -127,7 +127,7 @@ void simulate(const std::string& path, int rounds) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
-    const int rounds = argc == 3 ? std::atoi(argv[2]) : 0;
+    const int rounds = argc == 3 ? std::stoi(argv[2]) : 0;
     if (rounds < 1) throw std::invalid_argument("usage: monte_carlo_mpi CHECKPOINT ROUNDS");
     simulate(argv[1], rounds);
   } catch (const std::exception& error) {

@@ -86,7 +86,7 @@ Crop sample_crop(Generator& rng, std::int64_t height, std::int64_t width,
   const auto draw = [](void* erased) {
     return static_cast<std::uint32_t>((**static_cast<Generator**>(erased))());
   };
-  return detail::sample_crop({&address, draw}, height, width, boxes, options);
+  return detail::sample_crop({static_cast<void*>(&address), draw}, height, width, boxes, options);
 }
 
 // sample_crop with a stream of its own: Engine::keyed(seed, {seed2}), negative seeds taken modulo

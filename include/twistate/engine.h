@@ -19,6 +19,8 @@ namespace twistate {
 class TWISTATE_API Engine {
  public:
   using result_type = std::uint32_t;
+  static constexpr std::size_t word_size = 32;
+  static constexpr std::size_t state_size = block_words;
   static constexpr result_type default_seed = 5489;
   static constexpr result_type min() noexcept { return 0; }
   static constexpr result_type max() noexcept { return 0xffffffff; }

@@ -21,7 +21,7 @@ namespace twistate {
                                                   std::string_view stream = {},
                                                   const LoadOptions& options = {});
 
-// As encode, through an AtomicFile.
+// As encode, through an AtomicFile. Of a Contents, only the streams and the user data are written.
 TWISTATE_API void save(const std::string& path, const State& state,
                        const SaveOptions& options = {});
 TWISTATE_API void save(const std::string& path, const Snapshot& snapshot,

@@ -70,8 +70,8 @@ AnyInteger to_any_integer(nb::handle value, std::string_view name, AnyInteger lo
 }
 
 nb::str to_python(std::string_view text) {
-  const auto size = static_cast<Py_ssize_t>(text.size());
-  return nb::borrow<nb::str>(checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogateescape")));
+  return nb::borrow<nb::str>(checked(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape")));
 }
 
 std::string to_text(nb::handle value, std::string_view name) {

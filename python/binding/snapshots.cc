@@ -128,7 +128,8 @@ nb::object describe(const Contents& contents) {
 
 std::string to_path(nb::handle path) {
   PyObject* encoded = nullptr;
-  if (PyUnicode_FSConverter(path.ptr(), &encoded) == 0) throw nb::python_error();
+  if (PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded)) == 0)
+    throw nb::python_error();
   return std::string(view_of(nb::steal<nb::bytes>(encoded)));
 }
 

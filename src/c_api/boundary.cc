@@ -35,7 +35,7 @@ twistate_status report(const std::exception& error) noexcept {
     message_text = error.what();
     last_message = message_text.c_str();
   } catch (const std::bad_alloc&) {
-    // The fixed phrase must do.
+    return status;  // with the fixed phrase
   }
   return status;
 }

@@ -26,8 +26,8 @@ std::optional<std::vector<std::uint32_t>> parse_limbs(std::string_view text) {
     const std::string_view group = text.substr(0, 8);
     text.remove_prefix(group.size());
     std::uint64_t carry = 0;
-    const char* end = group.data() + group.size();
-    if (std::from_chars(group.data(), end, carry, base).ptr != end) return std::nullopt;
+    const char* end = std::from_chars(group.data(), group.data() + group.size(), carry, base).ptr;
+    if (end != group.data() + group.size()) return std::nullopt;
     std::uint64_t factor = 1;
     for (std::size_t i = 0; i < group.size(); ++i) factor *= static_cast<std::uint64_t>(base);
     for (std::uint32_t& limb : limbs) {

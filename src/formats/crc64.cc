@@ -27,7 +27,7 @@ constexpr auto tables = [] {
 std::uint64_t crc64(std::string_view bytes, std::uint64_t crc) noexcept {
   crc = ~crc;
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    const std::uint64_t mixed = crc ^ load_little_endian<std::uint64_t>(bytes.data());
+    const std::uint64_t mixed = crc ^ load_little_endian<std::uint64_t>(&bytes.front());
     crc = 0;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < 8; ++i) crc ^= tables[7 - i][(mixed >> (8 * i)) & 0xff];

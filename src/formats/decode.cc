@@ -167,7 +167,7 @@ Contents read_any(const ByteSource& source, std::optional<Format> format) {
                           : format == Format::gsl      ? read_gsl
                           : format == Format::portable ? read_portable
                                                        : nullptr;
-  if (read_fixed == nullptr) return read_text(source, head, format);
+  if (!format || read_fixed == nullptr) return read_text(source, head, format);
   if (source.size() > head.size()) {
     fail(ErrorCode::invalid_format, source.size(), " bytes are too many for format ",
          to_string(*format));

@@ -138,7 +138,7 @@ std::optional<std::int64_t> parse_integer(std::string_view token) {
   if (token.empty() || token[0] == '-') return std::nullopt;
   std::int64_t value = 0;
   const char* const end = token.data() + token.size();
-  const auto [stop, error] = std::from_chars(token.data(), end, value, is_hexadecimal ? 16 : 10);
+  const auto [stop, error] = std::from_chars(&token.front(), end, value, is_hexadecimal ? 16 : 10);
   if (error != std::errc() || stop != end) return std::nullopt;
   return is_negative ? -value : value;
 }

@@ -11,6 +11,7 @@ Block step_window(Block window, std::int64_t steps) {
   if (steps < 0) window[0] = fitting_first_word(window);
   while (steps < 0) {
     const std::size_t back = std::min(block_words, static_cast<std::size_t>(-steps));
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the first word was made to fit.
     window = *preceding_words(state_at(window, block_words - back));
     steps += static_cast<std::int64_t>(back);
   }

@@ -54,9 +54,10 @@ std::int64_t search_cdf(Engine& rng, double chance_of_zero, const Ratio& ratio) 
   for (;;) {
     double rest = draw_open_uniform(rng);
     double chance = chance_of_zero;
-    for (std::int64_t k = 0; chance > 0; chance *= ratio(static_cast<double>(++k))) {
+    for (std::int64_t k = 0; chance > 0; ++k) {
       if (rest <= chance) return k;
       rest -= chance;
+      chance *= ratio(static_cast<double>(k + 1));
     }
   }
 }

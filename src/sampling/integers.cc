@@ -21,6 +21,12 @@ std::make_unsigned_t<T> span_of(T low, T high) {
 }
 
 template <class T>
+T draw_from(Engine& rng, T low, T high) {
+  const std::uint64_t bits = static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high));
+  return static_cast<T>(bits);
+}
+
+template <class T>
 void fill_range(Engine& rng, std::span<T> out, T low, T high) {
   using Unsigned = std::make_unsigned_t<T>;
   fill_up_to(rng, std::span(reinterpret_cast<Unsigned*>(out.data()), out.size()),
@@ -35,13 +41,12 @@ void detail::refuse_narrowed_low() {
 
 template <class T>
 T detail::integer_inclusive(Engine& rng, T low, T high) {
-  return static_cast<T>(static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high)));
+  return draw_from(rng, low, high);
 }
 
 template <class T>
 T detail::integer(Engine& rng, T low, T high) {
-  return static_cast<T>(static_cast<std::uint64_t>(low) +
-                        draw_up_to(rng, span_of(low, last_before(low, high))));
+  return draw_from(rng, low, last_before(low, high));
 }
 
 #define TWISTATE_DEFINE_DRAWS(T)             \

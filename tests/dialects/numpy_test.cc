@@ -69,7 +69,7 @@ TEST_CASE("spawned children are keyed streams") {
   parent.restore(start);
   Generator third = parent.spawn(1)[0];
   CHECK(third.spawn(1)[0].engine() == Engine::keyed(42, {2, 0}));
-  CHECK(parent.seed_seq()->n_children_spawned() == 3);
+  CHECK(parent.seed_seq().value_or(SeedSequence(0)).n_children_spawned() == 3);
 
   check_error(ErrorCode::unsupported, "no seed sequence", [&] { (void)Generator(start).spawn(1); });
   SeedSequence full = SeedSequence(1).with_spawn_key({}, 0xfffffffe);

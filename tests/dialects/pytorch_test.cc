@@ -110,14 +110,17 @@ Calls all_calls() {
   return calls;
 }
 
-const std::set<std::string> libm_calls = {"randn.f32",        "randn.f64",       "randn_scalar.f32",
-                                          "randn_scalar.f64", "normal_.f32",     "normal_.f64",
-                                          "exponential_.f32", "exponential_.f64"};
+std::set<std::string> libm_calls() {
+  return {"randn.f32",   "randn.f64",   "randn_scalar.f32", "randn_scalar.f64",
+          "normal_.f32", "normal_.f64", "exponential_.f32", "exponential_.f64"};
+}
 
-TEST_CASE("transcript pytorch") { test::replay("pytorch", Generator(0), all_calls(), libm_calls); }
+TEST_CASE("transcript pytorch") {
+  test::replay("pytorch", Generator(0), all_calls(), libm_calls());
+}
 
 TEST_CASE("transcript pytorch-default") {
-  test::replay("pytorch-default", Generator(0, CpuCapability::default_), all_calls(), libm_calls);
+  test::replay("pytorch-default", Generator(0, CpuCapability::default_), all_calls(), libm_calls());
 }
 
 TEST_CASE("randn changes its algorithm at 16 elements") {

@@ -65,6 +65,7 @@ Values filled(std::size_t count, const Fill& fill) {
 template <class Draw>
 Values repeated(std::size_t count, const Draw& draw) {
   std::vector<decltype(draw())> values;
+  values.reserve(count);
   for (std::size_t i = 0; i < count; ++i) values.push_back(draw());
   return values;
 }

@@ -22,8 +22,8 @@ TEST_CASE("the fields equal PyTorch's, and keys seed as in NumPy") {
     if (kind == "key") {
       std::uint32_t length = 0, first = 0, last = 0;
       fixture >> length >> first >> last;
-      std::vector<std::uint32_t> key;
-      for (std::uint32_t i = 0; i < length; ++i) key.push_back(i * 2654435761U + 7);
+      std::vector<std::uint32_t> key(length);
+      for (std::uint32_t i = 0; i < length; ++i) key[i] = i * 2654435761U + 7;
       const std::vector<std::uint32_t> words = next_words(Engine::from_key(key), 700);
       CHECK((words.front() == first && words.back() == last));
       continue;

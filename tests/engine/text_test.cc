@@ -67,7 +67,8 @@ TEST_CASE("both libraries' forms continue with the same words") {
     CHECK(next_words(rng, 1300) == next_words(engine_after(7, 700), 1300));
     CHECK(rng == engine_after(7, 700));
   }
-  CHECK(joined(preceding_words(engine_after(7, 700).snapshot()).value()) == standard_form);
+  CHECK(joined(preceding_words(engine_after(7, 700).snapshot()).value_or(Block{})) ==
+        standard_form);
 }
 
 TEST_CASE("engines can stand among other data, on wide streams too") {

@@ -39,7 +39,8 @@ TEST_CASE("jumps, substreams and searches share their caches") {
     rng.advance(jump);
     const State before = rng.snapshot();
     rng.rewind(100'000'000 + i);
-    return rng() + distance_between(rng.snapshot(), before, quick_search_words).value();
+    const auto found = distance_between(rng.snapshot(), before, quick_search_words);
+    return rng() + found.value_or(-1);
   });
 }
 

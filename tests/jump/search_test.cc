@@ -23,6 +23,7 @@ bool mentions(const StreamDiff& difference, std::string_view text) {
 
 std::vector<std::string> overlaps_of(const Audit& found) {
   std::vector<std::string> lines;
+  lines.reserve(found.overlaps.size());
   for (const Overlap& overlap : found.overlaps) {
     lines.push_back(overlap.behind + " " + overlap.ahead + " " + std::to_string(overlap.words));
   }

@@ -59,8 +59,8 @@ void check_discrete(const char* name, std::size_t cells, const Fill& fill, const
   std::vector<double> counts(cells);
   for (const T k : values) counts.at(static_cast<std::size_t>(k)) += 1;
   const auto misfit_at = [&](double factor) {
-    std::vector<double> chances;
-    for (std::size_t k = 0; k < cells; ++k) chances.push_back(pmf(static_cast<double>(k), factor));
+    std::vector<double> chances(cells);
+    for (std::size_t k = 0; k < cells; ++k) chances[k] = pmf(static_cast<double>(k), factor);
     return misfit(counts, chances);
   };
   CHECK(misfit_at(1) < 4);

@@ -72,15 +72,15 @@ void add_gsl(const std::string& work, Draw draw) {
          });
 }
 
-[[maybe_unused]] const bool registered = [] {
+}  // namespace
+
+void add_bulk_cases() {
   add_words();
   add_samplers();
   add_streams();
   add_gsl<std::uint32_t>("words", [](gsl_rng* rng) { return gsl_rng_get(rng); });
   add_gsl<double>("normal double", [](gsl_rng* rng) { return gsl_ran_gaussian_ziggurat(rng, 1); });
   add_gsl<std::int32_t>("integers", [](gsl_rng* rng) { return gsl_rng_uniform_int(rng, 1000); });
-  return true;
-}();
+}
 
-}  // namespace
 }  // namespace twistate::bench

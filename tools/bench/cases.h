@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace twistate::bench {
@@ -27,24 +28,28 @@ std::span<T> buffer(std::size_t count) {
   return {static_cast<T*>(std::align(64, count * sizeof(T), start, room)), count};
 }
 
-// Times `fill(generator, span of count Ts)` . Each repetition goes on from the last, so none
+// Times `fill(generator, span of count Ts)`. Each repetition goes on from the last, so none
 // can be answered from a cache.
 template <class T, class Generator, class Fill>
 void add(const std::string& work_and_who, std::size_t count, const Generator& generator,
          Fill fill) {
   const auto latest = std::make_shared<Generator>(generator);
   const auto run = [=](benchmark::State& state) {
-    Generator own = *latest;
+    Generator own = std::move(*latest);
     const std::span<T> out = buffer<T>(count);
     for (auto _ : state) {
       fill(own, out);
       benchmark::DoNotOptimize(out.data());
       benchmark::ClobberMemory();
     }
-    *latest = own;
+    *latest = std::move(own);
   };
   const std::string name = work_and_who + "/" + std::to_string(count);
   benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->MinTime(0.001);
 }
+
+// Only in the program that is built at -O2.
+void add_bulk_cases();
+void add_dialect_cases();
 
 }  // namespace twistate::bench

@@ -10,7 +10,9 @@ void add_call(const std::string& work, Fill fill) {
   add<T>(work + "/twistate", in_cache, Generator(1), fill);
 }
 
-[[maybe_unused]] const bool registered = [] {
+}  // namespace
+
+void add_dialect_cases() {
   using Torch = pytorch::Generator;
   add_call<float, Torch>("pytorch rand", [](auto& g, auto out) { g.rand(out); });
   add_call<std::int64_t, Torch>("pytorch randint", [](auto& g, auto out) { g.randint(out, 1000); });
@@ -39,8 +41,6 @@ void add_call(const std::string& work, Fill fill) {
   add_call<std::int64_t, r::Generator>("r sample",
                                        [](auto& g, auto out) { g.sample(out, 1000, true); });
   add_call<double, r::Generator>("r rnorm", [](auto& g, auto out) { g.rnorm(out); });
-  return true;
-}();
+}
 
-}  // namespace
 }  // namespace twistate::bench

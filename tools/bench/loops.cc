@@ -76,6 +76,10 @@ void add_jump(const std::string& who) {
 }  // namespace twistate::bench
 
 int main(int argc, char** argv) {
+#ifdef TWISTATE_BENCH_ALL
+  twistate::bench::add_bulk_cases();
+  twistate::bench::add_dialect_cases();
+#endif
   twistate::bench::add_words();
   twistate::bench::add_distributions();
   twistate::bench::add_jump<boost::random::mt19937>("Boost " TWISTATE_BENCH_FLAGS);

@@ -11,7 +11,7 @@ executable(
   'bulk.cc',
   'dialects.cc',
   'loops.cc',
-  cpp_args: ['-O2', '-DTWISTATE_BENCH_FLAGS="-O2"'],
+  cpp_args: ['-O2', '-DTWISTATE_BENCH_ALL', '-DTWISTATE_BENCH_FLAGS="-O2"'],
   dependencies: bench_deps,
 )
 executable(

@@ -55,8 +55,9 @@ Random::Random(AnyInteger seed) : Random(seeded_by(seed)) {}
 Random Random::from_digits(std::string_view digits) {
   const bool has_sign = digits.starts_with('-') || digits.starts_with('+');
   auto limbs = parse_limbs(digits.substr(has_sign ? 1 : 0));
-  require(limbs.has_value(), "the seed ", quote(digits),
-          " is not a decimal or hexadecimal integer");
+  if (!limbs)
+    fail(ErrorCode::invalid_argument, "the seed ", quote(digits),
+         " is not a decimal or hexadecimal integer");
   return Random(seeded_by(std::move(*limbs)));
 }
 

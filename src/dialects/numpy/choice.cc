@@ -66,11 +66,10 @@ void draw_indices(Engine& rng, std::span<const double> cumulative, std::span<std
 std::vector<std::int64_t> room_for_population(std::int64_t a) {
   try {
     return std::vector<std::int64_t>(static_cast<std::size_t>(a));
-  } catch (const std::bad_alloc&) {
-  } catch (const std::length_error&) {
+  } catch (const std::exception&) {  // bad_alloc or length_error
+    fail(ErrorCode::limit_exceeded, "choice without replacement shuffles all of a, and ", a,
+         " indices do not fit in memory");
   }
-  fail(ErrorCode::limit_exceeded, "choice without replacement shuffles all of a, and ", a,
-       " indices do not fit in memory");
 }
 
 // Settles the last `count` places. Unlike Generator.shuffle, this uses Lemire's method.

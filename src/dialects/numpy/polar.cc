@@ -29,7 +29,7 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
 }  // namespace
 
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
-  if (spare) return *std::exchange(spare, std::nullopt);
+  if (const std::optional<double> waiting = std::exchange(spare, std::nullopt)) return *waiting;
   for (;;) {
     const double x = 2 * twistate::uniform<double>(rng) - 1;
     const double y = 2 * twistate::uniform<double>(rng) - 1;

@@ -33,8 +33,9 @@ SeedSequence::SeedSequence(AnyInteger entropy) {
 
 SeedSequence SeedSequence::from_digits(std::string_view entropy) {
   auto limbs = parse_limbs(entropy);
-  require(limbs.has_value(), "the seed must be a whole number with no sign, but is ",
-          quote(entropy));
+  if (!limbs)
+    fail(ErrorCode::invalid_argument, "the seed must be a whole number with no sign, but is ",
+         quote(entropy));
   SeedSequence sequence;
   sequence.entropy_ = std::move(*limbs);
   return sequence;

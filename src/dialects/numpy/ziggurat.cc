@@ -17,11 +17,11 @@ template <class Real>
 constexpr bool is_double = std::is_same_v<Real, double>;
 
 template <class Real>
-constexpr const Layers<Real>& layers_for(const Layers<double>& wide, const Layers<float>& narrow) {
+constexpr const Layers<Real>& layers_for(const Layers<double>* wide, const Layers<float>* narrow) {
   if constexpr (is_double<Real>) {
-    return wide;
+    return *wide;
   } else {
-    return narrow;
+    return *narrow;
   }
 }
 
@@ -48,7 +48,7 @@ Real draw_by_inversion(Engine& rng) {
 template <class RealType>
 struct Normal {
   using Real = RealType;
-  static constexpr auto& layers = layers_for<Real>(normal_layers_double, normal_layers_float);
+  static constexpr auto& layers = layers_for<Real>(&normal_layers_double, &normal_layers_float);
 
   static Attempt<Real> decode(Bits<Real> bits) {
     constexpr Bits<Real> step_mask = (Bits<Real>{1} << (std::numeric_limits<Real>::digits - 1)) - 1;
@@ -78,7 +78,7 @@ template <class RealType>
 struct Exponential {
   using Real = RealType;
   static constexpr auto& layers =
-      layers_for<Real>(exponential_layers_double, exponential_layers_float);
+      layers_for<Real>(&exponential_layers_double, &exponential_layers_float);
 
   static Attempt<Real> decode(Bits<Real> bits) {
     bits >>= is_double<Real> ? 3 : 1;

@@ -12,8 +12,8 @@ namespace {
 std::optional<std::uint32_t> take_hex(std::string_view& text, std::size_t digits) {
   if (text.size() < digits) return std::nullopt;
   std::uint32_t value = 0;
-  const char* const end = text.data() + digits;
-  if (std::from_chars(text.data(), end, value, 16).ptr != end) return std::nullopt;
+  const char* const end = &text.front() + digits;
+  if (std::from_chars(&text.front(), end, value, 16).ptr != end) return std::nullopt;
   text.remove_prefix(digits);
   return value;
 }

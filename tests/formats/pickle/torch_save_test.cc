@@ -9,10 +9,12 @@ namespace {
 
 using python::write_archive;
 
-const Snapshot sample{.state = engine_after(5, 10).snapshot(),
-                      .dialect = Dialect::pytorch,
-                      .spare_normal = -0.25,
-                      .spare_normal_float32 = 0.5F};
+Snapshot sample() {
+  return {.state = engine_after(5, 10).snapshot(),
+          .dialect = Dialect::pytorch,
+          .spare_normal = -0.25,
+          .spare_normal_float32 = 0.5F};
+}
 
 std::string tensor(const std::string& key, std::int64_t length, std::int64_t offset = 0,
                    std::int64_t stride = 1) {
@@ -46,20 +48,20 @@ std::string deflated(const std::string& stored) {
 TEST_CASE("recorded archives continue as their libraries did") { check_recorded_files(true); }
 
 TEST_CASE("what is written reads back") {
-  const Contents lone = read(write_torch_save(sample));
+  const Contents lone = read(write_torch_save(sample()));
   CHECK(lone.lone_state);
-  CHECK(lone.streams.at("default") == sample);
-  CHECK(same_fields(lone.streams.at("default").state, sample.state));
+  CHECK(lone.streams.at("default") == sample());
+  CHECK(same_fields(lone.streams.at("default").state, sample().state));
 
   const Streams streams = {
-      {"a", sample},
+      {"a", sample()},
       {"a/b/c", {.state = Engine(1).snapshot(), .dialect = Dialect::numpy, .spare_normal = -0.0}},
       {"rng.x", {.state = Engine(2).snapshot(), .dialect = Dialect::numpy_generator}},
       {"rng/0",
        {.state = Engine(3).snapshot(), .dialect = Dialect::cpython, .spare_normal = 1e-310}},
       {"rng//", {.state = Engine(4).snapshot(), .dialect = Dialect::cpython}},
-      {"rng0", sample},
-      {repeated("d/", 2040), sample}};
+      {"rng0", sample()},
+      {repeated("d/", 2040), sample()}};
   const Contents contents = read(write_torch_save(streams));
   REQUIRE(contents.streams == streams);
   for (const auto& entry : streams) {
@@ -70,7 +72,7 @@ TEST_CASE("what is written reads back") {
 TEST_CASE("a name that Python could not load is refused") {
   for (const char* name : {"\xff", "\xc0\x80", "\xe2\x82", "\xed\xa0\x80"}) {
     check_error(ErrorCode::invalid_argument, "not UTF-8", [&] {
-      write_torch_save(Streams{{name, sample}});
+      write_torch_save(Streams{{name, sample()}});
     });
   }
 }
@@ -85,10 +87,10 @@ TEST_CASE("only the entries of states are read") {
 }
 
 TEST_CASE("a state is found inside a large storage, stored or deflated") {
-  const std::string state = write_pytorch(sample);
+  const std::string state = write_pytorch(sample());
   const std::string file = archive(tuple(tensor("0", 5056, 5056 + (2 << 20)) + tensor("0", 5056)),
                                    state + std::string(2 << 20, 'w') + state);
-  const Streams expected = {{"0", sample}, {"1", sample}};
+  const Streams expected = {{"0", sample()}, {"1", sample()}};
   CHECK(read(file).streams == expected);
   CHECK(read(deflated(file)).streams == expected);
 }
@@ -97,7 +99,7 @@ TEST_CASE("a damaged archive is refused") {
   const auto check = [](std::string_view fragment, const std::string& file) {
     check_error(ErrorCode::invalid_format, fragment, [&] { read(file); });
   };
-  const std::string state = write_pytorch(sample);
+  const std::string state = write_pytorch(sample());
   std::string file = archive(tensor("0", 5056), state);
   check("cut short", file.substr(0, file.size() - 30));
   file[file.find(state) + 800] ^= 1;
@@ -112,7 +114,7 @@ TEST_CASE("a damaged archive is refused") {
 }
 
 TEST_CASE("a compressed entry cannot take unbounded time or memory") {
-  const std::string state = write_pytorch(sample);
+  const std::string state = write_pytorch(sample());
   const std::string far_and_near = tensor("0", 5056, 5056 + (4 << 20)) + tensor("0", 5056);
   const std::string rewinding = deflated(
       archive(tuple(repeated(far_and_near, 1000)), state + std::string(4 << 20, '\0') + state));
