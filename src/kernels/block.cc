@@ -91,6 +91,8 @@ void stream_blocks(std::uint32_t* HWY_RESTRICT block, std::uint32_t* HWY_RESTRIC
   const std::size_t skew = (0 - reinterpret_cast<std::uintptr_t>(words) / sizeof *words) % lanes;
   generate_block(block, words);
   for (; blocks > 1; --blocks, words += block_words) {
+    // Looks up a later page's address early; a streaming store would wait for it.
+    if (blocks > 8) __builtin_prefetch(words + 8 * block_words, 0, 0);
     twist_block(block, [&](std::size_t i, Words) HWY_ATTR {
       hn::Stream(temper(hn::LoadU(d, block + i + skew)), d, words + i + skew);
     });

@@ -1,6 +1,7 @@
 #include "sampling/parallel.h"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <thread>
 #include <vector>
@@ -11,25 +12,35 @@ void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Th
                  const FillShare& fill) {
   const std::size_t wanted =
       threads.count != 0 ? threads.count : std::thread::hardware_concurrency();
-  const std::size_t shares =
+  const std::size_t workers =
       std::max<std::size_t>(1, std::min(wanted, count * words_per_value / least_words_per_thread));
-  const std::size_t share_size = count / shares;
+  // Shares shrink towards the end, so that a slow core does not keep the others waiting. Each costs
+  // a jump, which sets the least size.
+  const std::size_t least_share =
+      std::min((count + workers - 1) / workers, 8 * least_words_per_thread / words_per_value);
+  std::atomic<std::size_t> taken{0};
+  State end{};
 
-  const auto fill_share = [&](std::size_t share) {
-    const std::size_t first = share * share_size;
-    Engine own = rng;
-    own.discard(first * words_per_value);
-    fill(own, first, share + 1 == shares ? count - first : share_size);
-    return own.snapshot();
+  const auto work = [&] {
+    std::size_t first = taken;
+    while (first < count) {
+      const std::size_t left = count - first;
+      const std::size_t share = std::min(left, std::max(least_share, left / (2 * workers)));
+      if (!taken.compare_exchange_weak(first, first + share)) continue;
+      Engine own = rng;
+      own.discard(first * words_per_value);
+      fill(own, first, share);
+      if (share == left) end = own.snapshot();
+      first = taken;
+    }
   };
-  // With both policies, a share whose thread cannot be started runs here instead.
-  std::vector<std::future<State>> others;
-  others.reserve(shares - 1);
-  for (std::size_t share = 1; share < shares; ++share) {
-    others.push_back(std::async(std::launch::async | std::launch::deferred, fill_share, share));
+  // With both policies, a thread that cannot be started is no error: the others do its work.
+  std::vector<std::future<void>> others(workers - 1);
+  for (std::future<void>& other : others) {
+    other = std::async(std::launch::async | std::launch::deferred, work);
   }
-  State end = fill_share(0);
-  for (std::future<State>& other : others) end = other.get();
+  work();
+  for (std::future<void>& other : others) other.get();
   rng.restore(end);
 }
 

@@ -84,6 +84,15 @@ TEST_CASE("words agree across threads") {
       1, [](Engine& rng) { return rng(); }, fill_words);
 }
 
+TEST_CASE("a fill with more shares than threads equals one thread") {
+  Engine rng = engine_after(6, 3);
+  const std::vector<std::uint32_t> expected = next_words(rng, 20'000'003);
+  std::vector<std::uint32_t> words(expected.size());
+  fill_words(rng, words, {2});
+  CHECK(words == expected);
+  CHECK(same_fields(rng.snapshot(), engine_after(6, 3 + words.size()).snapshot()));
+}
+
 TEST_CASE("samplers of varying cost agree across kernels and splits") {
   for (const std::uint32_t high : {0U, 1U, 999U, 500'000U, 0x80000000U, 0xfffffffeU, 0xffffffffU}) {
     check_splits<std::uint32_t>(SAMPLER(integer_inclusive, fill_integers_inclusive, 0, high));

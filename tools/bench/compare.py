@@ -15,7 +15,8 @@ from peers import IN_CACHE, Key, installed_peers, time_r
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 LARGE_CASES = r"/[0-9]{8,}/"
-ROUNDS_BETWEEN_LARGE_CASES = 5
+QUICK_LARGE_CASES = r"/(twistate|two threads|memset)" + LARGE_CASES
+ROUNDS_BETWEEN_SLOW_CASES = 5
 
 
 def cpu_name() -> str:
@@ -70,11 +71,12 @@ class Run:
         )
         self.record(("words", "command line", IN_CACHE), elapsed / count)
 
-    def run_round(self, with_large_cases: bool) -> None:
+    def run_round(self, with_slow_cases: bool) -> None:
         for program in ("bench", "bench_native"):
             self.run_program(program, "-" + LARGE_CASES, 3)
-            if with_large_cases:
-                self.run_program(program, LARGE_CASES, 2)
+            if with_slow_cases:
+                self.run_program(program, LARGE_CASES, 1)
+        self.run_program("bench", QUICK_LARGE_CASES, 3)
         for key, call in self.peers.calls:
             self.record(key, best_nanoseconds(call, 10) / key[2])
         for key, nanoseconds in time_r().items():
@@ -108,7 +110,7 @@ def main() -> None:
     run = Run(arguments.build)
     for index in range(arguments.rounds):
         print(f"round {index + 1} of {arguments.rounds}", file=sys.stderr)
-        run.run_round(index % ROUNDS_BETWEEN_LARGE_CASES == 0)
+        run.run_round(index % ROUNDS_BETWEEN_SLOW_CASES == 0)
     text = report.markdown(run.times, run.machine(arguments.rounds))
     print(text)
     chart = (DOCS if arguments.update_manual else arguments.build) / "performance.svg"

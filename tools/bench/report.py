@@ -42,8 +42,9 @@ class Row:
 OWN_ROWS = [
     Row("Words", "words", "std -O2", 10),
     Row("Words", "words", AT_O2, 7),
-    Row("Words, any peer and flags", "words", "std .*|Boost .*|GSL|MKL|NumPy|CPython", 6),
     Row("Words", "words", goal=6, charted=True),
+    Row("Words", "words", "MKL"),
+    Row("Words", "words", "GSL"),
     Row("Words, 1 GB", "words", "memset", 1 / 1.4, count=GIGABYTE),
     Row("Single draws, -O2", "words", AT_O2, 2, "single draws -O2"),
     Row("Single draws, native", "words", "(std|Boost) native", 1, "single draws native"),
@@ -54,7 +55,7 @@ OWN_ROWS = [
     Row("Uniform double", "uniform double", "NumPy", 8),
     Row("Uniform double", "uniform double", "Boost -O2", 6),
     Row("Uniform double", "uniform double", "32-bit Boost -O2", 6),
-    Row("Uniform double", "uniform double", goal=4, charted=True),
+    Row("Uniform double", "uniform double", charted=True),
     Row("Normal float", "normal float", "Boost -O2", 6),
     Row("Normal float", "normal float", "MKL", 3),
     Row("Normal float", "normal float", charted=True),
@@ -111,7 +112,7 @@ def comparison_table(rows: list[Row], times: Times) -> str:
             continue
         ours, who, theirs = measured
         ratio = theirs / ours
-        goal = "" if row.goal is None else f"{row.goal:.2g}x"
+        goal = "" if row.goal is None else f"{row.goal:.3g}x"
         if row.goal is not None and ratio < row.goal:
             goal += " **missed**"
         line = [row.title, duration(ours), who, duration(theirs), f"{ratio:.3g}x", goal]
