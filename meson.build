@@ -24,7 +24,7 @@ build_tests = wanted[get_option('tests')]
 # A subproject inherits its parent's standard and optimisation, whatever it asks for above.
 target_options = ['cpp_std=c++20']
 if meson.is_subproject() and get_option('optimization') in ['0', 'g']
-  target_options += ['optimization=2', 'debug=false']
+  target_options += ['optimization=2', 'debug=false', 'b_ndebug=true']
 endif
 
 highway_dep = dependency('libhwy', version: '>=1.0.3', include_type: 'system')

@@ -24,11 +24,4 @@ case ${*: -1} in
   *) exec "$@" ;;
 esac
 
-# Meson puts -Werror after -Wextra.
-for i in "${!command[@]}"; do
-  if [ "${command[i]}" = -Wextra ] && [ "$MAIN_BUILD_WERROR" = True ]; then
-    command=("${command[@]:0:i+1}" -Werror "${command[@]:i+1}")
-    break
-  fi
-done
 CCACHE_BASEDIR=${PWD%/*} CCACHE_NOHASHDIR=1 exec "${command[@]}"

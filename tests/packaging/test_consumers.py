@@ -99,7 +99,6 @@ def sources(tmp_path_factory, build_dir):
         "url": folder.as_uri(),
         "archive": archive,
         "CXX": shlex.join([str(HERE / "cached_compiler.sh"), *compiler]),
-        "MAIN_BUILD_WERROR": "-Werror" in main_command,
         # Only the examples may ask for these.
         "CC": "false",
         "FC": "false",

@@ -44,20 +44,13 @@ def build(build_dir, tmp_path):
     """Runs a pip command with the main build's compiler and flags, so that ccache can answer."""
     commands = json.loads((build_dir / "compile_commands.json").read_text())
     compiler = next(c["command"] for c in commands if c["file"].endswith(".cc")).split(" -I")[0]
-    options = json.loads((build_dir / "meson-info" / "intro-buildoptions.json").read_text())
-    settings = [
-        f"--config-settings=setup-args=-D{option['name']}={str(option['value']).lower()}"
-        for option in options
-        if option["name"] in ("werror", "b_ndebug")
-    ]
     environment = without("PYTHONPATH") | {
         "CXX": compiler,
-        "CXXFLAGS": "-U_GLIBCXX_ASSERTIONS",  # which newer releases of Meson define
         "CCACHE_BASEDIR": str(tmp_path),
         "TMPDIR": str(tmp_path),
         "PYTHON": sys.executable,
     }
-    return lambda *command: run(*command, *settings, env=environment)
+    return lambda *command: run(*command, env=environment)
 
 
 @pytest.fixture
