@@ -99,16 +99,22 @@ def add_mkl(peers: Peers) -> None:
         if (status := getattr(mkl, function)(*arguments)) != 0:
             raise RuntimeError(f"MKL's {function} failed with status {status}")
 
-    def fill(work: str, function: str, method: int, *parameters: object) -> None:
-        peers.add(
-            "MKL", work, lambda: checked(function, method, stream, IN_CACHE, out, *parameters)
-        )
+    def fill(work: str, function: str, method: int, *parameters: object, who: str = "MKL") -> None:
+        peers.add(who, work, lambda: checked(function, method, stream, IN_CACHE, out, *parameters))
 
     checked("vslNewStream", ctypes.byref(stream), mt19937, 1)
     fill("words", "viRngUniformBits", 0)
     fill("words", "viRngUniformBits32", 0)
     fill("integers", "viRngUniform", 0, 0, 1000)
     fill("uniform float", "vsRngUniform", 0, ctypes.c_float(0), ctypes.c_float(1))
+    fill(
+        "uniform double",
+        "vdRngUniform",
+        0,
+        ctypes.c_double(0),
+        ctypes.c_double(1),
+        who="32-bit MKL",
+    )
     for method in range(3):  # both Box-Muller forms, and the inverse CDF
         fill("normal float", "vsRngGaussian", method, ctypes.c_float(0), ctypes.c_float(1))
         fill("normal double", "vdRngGaussian", method, ctypes.c_double(0), ctypes.c_double(1))

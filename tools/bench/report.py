@@ -55,6 +55,7 @@ OWN_ROWS = [
     Row("Uniform double", "uniform double", "NumPy", 8),
     Row("Uniform double", "uniform double", "Boost -O2", 6),
     Row("Uniform double", "uniform double", "32-bit Boost -O2", 6),
+    Row("Uniform double", "uniform double", "32-bit MKL"),
     Row("Uniform double", "uniform double", charted=True),
     Row("Normal float", "normal float", "Boost -O2", 6),
     Row("Normal float", "normal float", "MKL", 3),
