@@ -57,7 +57,9 @@ unpack_packages() {
   triplet=$(basename "$(dirname "$(echo /usr/lib/*-linux-gnu*/gconv)")")
   local libraries=$prefix/usr/lib/$triplet:$prefix/lib/$triplet
   export PATH=$prefix/usr/bin:$PATH
-  export CPLUS_INCLUDE_PATH=$prefix/usr/include:$prefix/usr/include/$triplet
+  # These headers must come last, or the C++ library's #include_next would miss the C library's.
+  export CPPFLAGS="-idirafter$prefix/usr/include/$triplet -idirafter$prefix/usr/include ${CPPFLAGS:-}"
+  export PKG_CONFIG_SYSTEM_INCLUDE_PATH=/usr/include:$prefix/usr/include
   export LIBRARY_PATH=$libraries LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export PKG_CONFIG_PATH=$prefix/usr/lib/$triplet/pkgconfig:$prefix/usr/share/pkgconfig:$prefix/usr/lib/pkgconfig
   export PYTHONPATH=$prefix/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
