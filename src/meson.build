@@ -1,12 +1,16 @@
 library_sources = []
-subdir('state')
+subdir('base')
+subdir('mt')
 subdir('kernels')
 subdir('jump')
 subdir('engine')
+subdir('variates')
 subdir('sampling')
+subdir('augment')
 subdir('dialects')
 subdir('formats')
-subdir('checkpoint')
+subdir('files')
+subdir('compare')
 subdir('c_api')
 
 # Sampled values must not depend on the compiler, so it may neither fuse nor reorder arithmetic.

@@ -7,18 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["state", "kernels", "jump", "engine", "sampling", "dialects", "formats", "checkpoint"]
 PUBLIC_HEADERS = {
-    "state": "any_integer concepts error export snapshot state version",
+    "base": "any_integer concepts error export version",
+    "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",
     "engine": "engine",
-    "sampling": "batches crop distributions log_transform shuffle threads",
+    "variates": "",
+    "sampling": "distributions shuffle threads",
+    "augment": "batches crop json log_transform",
     "dialects": "cpython numpy numpy_arguments pytorch r",
-    "formats": "formats json",
-    "checkpoint": "checkpoint compare files",
+    "formats": "formats",
+    "files": "checkpoint files",
+    "compare": "compare",
     "fronts": "c_api twistate",
 }
+LAYERS = [layer for layer in PUBLIC_HEADERS if layer != "fronts"]
 LAYER_OF_HEADER = {
     f"twistate/{name}.h": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()
 }

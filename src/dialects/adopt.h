@@ -1,7 +1,7 @@
 // What every dialect's restore() checks first.
 #pragma once
 
-#include "state/fail.h"
+#include "base/fail.h"
 #include "twistate/snapshot.h"
 
 namespace twistate {

@@ -5,9 +5,9 @@
 
 #include "kernels/block.h"
 #include "kernels/dispatch.h"
-#include "state/seed_sequence.h"
-#include "state/seeding.h"
-#include "state/window.h"
+#include "mt/seed_sequence.h"
+#include "mt/seeding.h"
+#include "mt/window.h"
 
 namespace twistate {
 

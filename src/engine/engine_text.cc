@@ -5,9 +5,9 @@
 #include <ostream>
 #include <string>
 
-#include "state/fail.h"
-#include "state/seeding.h"
-#include "state/window.h"
+#include "base/fail.h"
+#include "mt/seeding.h"
+#include "mt/window.h"
 #include "twistate/engine.h"
 
 namespace twistate {

@@ -4,18 +4,18 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/cpp_text.h"
-#include "formats/gsl.h"
-#include "formats/json_file.h"
-#include "formats/limits.h"
-#include "formats/little_endian.h"
+#include "base/little_endian.h"
+#include "base/names.h"
+#include "formats/binary/gsl.h"
+#include "formats/binary/portable.h"
+#include "formats/binary/pytorch.h"
+#include "formats/io/limits.h"
+#include "formats/io/text.h"
+#include "formats/json/file.h"
+#include "formats/numbers/cpp_text.h"
+#include "formats/numbers/r_seed.h"
 #include "formats/pickle/torch_save.h"
-#include "formats/portable.h"
-#include "formats/python_text.h"
-#include "formats/pytorch.h"
-#include "formats/r_seed.h"
-#include "formats/text.h"
-#include "state/names.h"
+#include "formats/printed/python_text.h"
 
 namespace twistate {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "formats/source.h"
+#include "formats/io/source.h"
 #include "twistate/formats.h"
 
 namespace twistate {

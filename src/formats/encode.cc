@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/cpp_text.h"
-#include "formats/gsl.h"
-#include "formats/json_file.h"
+#include "base/names.h"
+#include "formats/binary/gsl.h"
+#include "formats/binary/portable.h"
+#include "formats/binary/pytorch.h"
+#include "formats/json/file.h"
+#include "formats/numbers/cpp_text.h"
+#include "formats/numbers/r_seed.h"
 #include "formats/pickle/torch_save.h"
-#include "formats/portable.h"
-#include "formats/python_text.h"
-#include "formats/pytorch.h"
-#include "formats/r_seed.h"
-#include "state/names.h"
+#include "formats/printed/python_text.h"
 #include "twistate/formats.h"
 
 namespace twistate {

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "state/fail.h"
-#include "state/window.h"
+#include "base/fail.h"
+#include "mt/window.h"
 
 namespace twistate {
 

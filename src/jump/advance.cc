@@ -1,10 +1,10 @@
 #include "jump/advance.h"
 
+#include "base/fail.h"
 #include "jump/distance.h"
 #include "jump/stepping.h"
-#include "state/fail.h"
-#include "state/seeding.h"
-#include "state/window.h"
+#include "mt/seeding.h"
+#include "mt/window.h"
 
 namespace twistate {
 

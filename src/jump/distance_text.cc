@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/fail.h"
+#include "base/names.h"
 #include "jump/distance.h"
-#include "state/fail.h"
-#include "state/names.h"
 
 namespace twistate {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/hex.h"
 #include "kernels/block.h"
-#include "state/hex.h"
-#include "state/window.h"
+#include "mt/window.h"
 #include "twistate/jump.h"
 
 namespace twistate {

@@ -7,7 +7,7 @@
 
 #include "kernels/block.h"
 #include "kernels/find.h"
-#include "state/window.h"
+#include "mt/window.h"
 
 namespace twistate {
 namespace {

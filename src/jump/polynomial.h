@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "kernels/polynomial.h"
-#include "state/recurrence.h"
+#include "mt/recurrence.h"
 #include "twistate/jump.h"
 
 namespace twistate {

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "base/fail.h"
 #include "jump/advance.h"
 #include "jump/landmarks.h"
-#include "state/fail.h"
 
 namespace twistate {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "jump/advance.h"
 #include "jump/search.h"
-#include "state/window.h"
+#include "mt/window.h"
 
 namespace twistate {
 namespace {

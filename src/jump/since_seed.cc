@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "jump/search.h"
-#include "state/seed_sequence.h"
-#include "state/seeding.h"
+#include "mt/seed_sequence.h"
+#include "mt/seeding.h"
 #include "twistate/jump.h"
 
 namespace twistate {

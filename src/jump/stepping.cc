@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/block.h"
-#include "state/window.h"
+#include "mt/window.h"
 
 namespace twistate {
 

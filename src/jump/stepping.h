@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "state/recurrence.h"
+#include "mt/recurrence.h"
 
 namespace twistate {
 

@@ -3,7 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include "kernels/dispatch.h"
-#include "state/recurrence.h"
+#include "mt/recurrence.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/block.cc"

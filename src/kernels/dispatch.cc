@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "state/fail.h"
-#include "state/names.h"
+#include "base/fail.h"
+#include "base/names.h"
 #include "twistate/kernels.h"
 
 namespace twistate {

@@ -1,15 +1,15 @@
 library_sources += files(
   'block.cc',
+  'box_muller.cc',
   'dispatch.cc',
   'find.cc',
-  'polynomial_apply.cc',
-  'polynomial_square.cc',
-  'sieve.cc',
-  'polar.cc',
-  'pytorch.cc',
   'logarithm.cc',
   'normal.cc',
+  'polynomial_apply.cc',
+  'polynomial_square.cc',
+  'pytorch.cc',
+  'r_variates.cc',
+  'sieve.cc',
   'uniform.cc',
   'unit_disc.cc',
 )
-library_sources += files('r_variates.cc')

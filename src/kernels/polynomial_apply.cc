@@ -8,7 +8,7 @@
 #include "kernels/block.h"
 #include "kernels/dispatch.h"
 #include "kernels/polynomial.h"
-#include "state/recurrence.h"
+#include "mt/recurrence.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/polynomial_apply.cc"

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/fail.h"
 #include "kernels/logarithm.h"
 #include "sampling/variates.h"
-#include "state/fail.h"
 #include "twistate/distributions.h"
 
 namespace twistate {

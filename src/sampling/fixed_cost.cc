@@ -6,14 +6,14 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fail.h"
 #include "engine/words.h"
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/uniform.h"
 #include "sampling/parallel.h"
-#include "sampling/subnormals.h"
-#include "state/fail.h"
 #include "twistate/distributions.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "sampling/variates.h"
-#include "state/fail.h"
 #include "twistate/distributions.h"
 
 namespace twistate {

@@ -1,7 +1,7 @@
 // Uniform integers: the public ranges, checked and handed to Lemire's method.
-#include "sampling/bounded.h"
-#include "state/fail.h"
+#include "base/fail.h"
 #include "twistate/distributions.h"
+#include "variates/bounded.h"
 
 namespace twistate {
 namespace {

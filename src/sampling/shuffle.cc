@@ -6,8 +6,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "sampling/bounded.h"
-#include "state/fail.h"
+#include "base/fail.h"
+#include "variates/bounded.h"
 
 namespace twistate {
 namespace {

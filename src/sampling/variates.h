@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engine/words.h"
-#include "sampling/subnormals.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sampling/bounded.h"
-#include "sampling/subnormals.h"
-#include "state/fail.h"
+#include "base/fail.h"
 #include "twistate/shuffle.h"
+#include "variates/bounded.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 

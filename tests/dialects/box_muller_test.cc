@@ -1,10 +1,10 @@
-#include "sampling/box_muller.h"
+#include "variates/box_muller.h"
 
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "kernels/polar.h"
+#include "kernels/box_muller.h"
 #include "support/support.h"
 #include "twistate/distributions.h"
 

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "state/fail.h"
-#include "state/window.h"
+#include "base/fail.h"
+#include "mt/window.h"
 #include "support/support.h"
 
 namespace twistate::test {

@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "state/window.h"
+#include "mt/window.h"
 #include "support/support.h"
 
 namespace twistate::test {

@@ -4,10 +4,10 @@
 #include <random>
 #include <sstream>
 
-#include "formats/crc64.h"
+#include "base/crc64.h"
+#include "formats/io/text.h"
 #include "formats/samples.h"
-#include "formats/text.h"
-#include "state/window.h"
+#include "mt/window.h"
 
 namespace twistate::test {
 namespace {

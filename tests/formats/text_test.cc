@@ -3,8 +3,8 @@
 #include <random>
 #include <sstream>
 
+#include "base/fail.h"
 #include "formats/samples.h"
-#include "state/fail.h"
 
 namespace twistate::test {
 namespace {

@@ -22,11 +22,11 @@ flags=(-std=c++20 -O1 -gline-tables-only "-fsanitize=fuzzer,address,undefined"
   -DTWISTATE_HAVE_ZIP=1 '-DTWISTATE_VERSION="fuzz"' -Iinclude -Isrc "${includes[@]}")
 
 sources_of() {
-  echo "tests/fuzz/$1_fuzzer.cc" tests/fuzz/entry.cc src/state/*.cc
+  echo "tests/fuzz/$1_fuzzer.cc" tests/fuzz/entry.cc src/{base,mt}/*.cc
   case $1 in
     pickle | torch_save)
-      echo src/formats/pickle/*.cc src/formats/{pytorch,text,python_{forms,states,value}}.cc ;;
-    decode) find src/formats -name '*.cc' ! -name options_json.cc ;;
+      echo src/formats/{io,pickle,tree}/*.cc src/formats/binary/pytorch.cc ;;
+    decode) find src/formats -name '*.cc' ;;
     text)
       echo src/engine/engine{,_text}.cc src/kernels/{block,dispatch}.cc \
         src/jump/{distance,distance_text,natural}.cc ;;

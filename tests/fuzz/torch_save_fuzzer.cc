@@ -1,10 +1,10 @@
 // torch.save archives. A mutated archive seldom passes its CRCs, so any other input is packed into
 // a sound one as its pickle.
-#include "formats/pickle/archive.h"
+#include "formats/binary/pytorch.h"
+#include "formats/io/archive.h"
 #include "formats/pickle/torch_save.h"
-#include "formats/pytorch.h"
 #include "fuzz.h"
-#include "state/seeding.h"
+#include "mt/seeding.h"
 
 void fuzz(std::string_view input) {
   using namespace twistate;

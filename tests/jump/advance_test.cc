@@ -6,7 +6,7 @@
 #include "jump/polynomial.h"
 #include "jump/substream.h"
 #include "jump/support.h"
-#include "state/window.h"
+#include "mt/window.h"
 #include "twistate/jump.h"
 
 using namespace twistate;

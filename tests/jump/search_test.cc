@@ -3,7 +3,7 @@
 #include <random>
 
 #include "jump/support.h"
-#include "state/seeding.h"
+#include "mt/seeding.h"
 #include "twistate/compare.h"
 
 using namespace twistate;

@@ -93,7 +93,7 @@ def sources(tmp_path_factory, build_dir):
     )
     (archive,) = (folder / "build" / "meson-dist").glob("*.tar.gz")
 
-    main_command = compile_commands(build_dir, "src/state/state.cc")[0]
+    main_command = compile_commands(build_dir, "src/mt/state.cc")[0]
     compiler = itertools.takewhile(lambda word: not word.startswith("-"), main_command)
     return {
         "url": folder.as_uri(),

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/fail.h"
 #include "dialects/cpython/bits.h"
 #include "engine/words.h"
-#include "state/fail.h"
 #include "twistate/cpython.h"
 
 namespace twistate::cpython {

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "engine/words.h"
 #include "kernels/uniform.h"
-#include "sampling/box_muller.h"
-#include "state/fail.h"
 #include "twistate/cpython.h"
 #include "twistate/distributions.h"
+#include "variates/box_muller.h"
 
 namespace twistate::cpython {
 namespace {

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "base/fail.h"
+#include "base/names.h"
 #include "dialects/adopt.h"
 #include "dialects/cpython/sha512.h"
 #include "dialects/digits.h"
-#include "state/fail.h"
-#include "state/names.h"
-#include "state/seeding.h"
+#include "mt/seeding.h"
 #include "twistate/cpython.h"
 
 namespace twistate::cpython {

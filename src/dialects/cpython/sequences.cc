@@ -4,8 +4,8 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "base/fail.h"
 #include "dialects/cpython/bits.h"
-#include "state/fail.h"
 #include "twistate/cpython.h"
 #include "twistate/distributions.h"
 

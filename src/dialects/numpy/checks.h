@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "base/fail.h"
 #include "dialects/digits.h"
-#include "state/fail.h"
 
 namespace twistate::numpy {
 

@@ -12,7 +12,7 @@
 
 #include "dialects/numpy/integers.h"
 #include "dialects/numpy/reals.h"
-#include "sampling/bounded.h"
+#include "variates/bounded.h"
 
 namespace twistate::numpy {
 namespace {

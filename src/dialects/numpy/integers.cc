@@ -8,7 +8,7 @@
 
 #include "dialects/numpy/reals.h"
 #include "kernels/sieve.h"
-#include "sampling/bounded.h"
+#include "variates/bounded.h"
 
 namespace twistate::numpy {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "jump/substream.h"
-#include "state/window.h"
+#include "mt/window.h"
 #include "twistate/numpy.h"
 
 namespace twistate::numpy {

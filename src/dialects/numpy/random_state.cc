@@ -8,7 +8,7 @@
 #include "dialects/numpy/integers.h"
 #include "dialects/numpy/polar.h"
 #include "dialects/numpy/reals.h"
-#include "state/seeding.h"
+#include "mt/seeding.h"
 #include "twistate/numpy.h"
 
 namespace twistate::numpy {

@@ -3,10 +3,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/names.h"
 #include "dialects/numpy/checks.h"
-#include "state/names.h"
-#include "state/seed_sequence.h"
-#include "state/seeding.h"
+#include "mt/seed_sequence.h"
+#include "mt/seeding.h"
 
 namespace twistate::numpy {
 namespace {

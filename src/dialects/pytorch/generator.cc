@@ -1,8 +1,8 @@
 // Seeding, snapshots and restoring.
 #include <limits>
 
+#include "base/fail.h"
 #include "dialects/adopt.h"
-#include "state/fail.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {

@@ -3,8 +3,8 @@
 #include <limits>
 #include <numeric>
 
+#include "base/fail.h"
 #include "dialects/pytorch/uniform.h"
-#include "state/fail.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {

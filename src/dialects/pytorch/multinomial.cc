@@ -3,9 +3,9 @@
 #include <numeric>
 #include <vector>
 
+#include "base/fail.h"
 #include "dialects/pytorch/top_k.h"
 #include "dialects/pytorch/uniform.h"
-#include "state/fail.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {

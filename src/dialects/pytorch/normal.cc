@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "dialects/pytorch/uniform.h"
-#include "sampling/box_muller.h"
-#include "state/fail.h"
 #include "twistate/pytorch.h"
+#include "variates/box_muller.h"
 
 namespace twistate::pytorch {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "state/fail.h"
+#include "base/fail.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {

@@ -6,10 +6,10 @@
 #include <limits>
 #include <optional>
 
+#include "base/fail.h"
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/counts.h"
 #include "dialects/r/variates.h"
-#include "state/fail.h"
 #include "twistate/r.h"
 
 namespace twistate::r {

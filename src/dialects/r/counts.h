@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "state/fail.h"
+#include "base/fail.h"
 #include "twistate/engine.h"
 
 namespace twistate::r {

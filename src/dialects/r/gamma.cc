@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fail.h"
 #include "dialects/r/variates.h"
-#include "state/fail.h"
 #include "twistate/r.h"
 
 namespace twistate::r {

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fail.h"
 #include "dialects/adopt.h"
 #include "dialects/digits.h"
 #include "dialects/r/variates.h"
 #include "engine/words.h"
-#include "state/fail.h"
-#include "state/seeding.h"
+#include "mt/seeding.h"
 #include "twistate/r.h"
 
 namespace twistate::r {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "dialects/r/counts.h"
 #include "dialects/r/variates.h"
-#include "state/fail.h"
 #include "twistate/r.h"
 
 namespace twistate::r {

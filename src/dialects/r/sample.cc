@@ -5,10 +5,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/fail.h"
 #include "dialects/r/index.h"
 #include "dialects/r/weighted_sample.h"
 #include "engine/words.h"
-#include "state/fail.h"
 #include "twistate/r.h"
 
 namespace twistate::r {

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/fail.h"
 #include "dialects/r/index.h"
 #include "dialects/r/variates.h"
-#include "state/fail.h"
 
 namespace twistate::r {
 namespace {

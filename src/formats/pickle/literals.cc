@@ -3,7 +3,7 @@
 #include <charconv>
 #include <limits>
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 namespace twistate::python {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/python_value.h"
+#include "formats/tree/value.h"
 
 namespace twistate::python {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/limits.h"
-#include "formats/pytorch.h"
+#include "formats/binary/pytorch.h"
+#include "formats/io/limits.h"
 
 namespace twistate::python {
 namespace {

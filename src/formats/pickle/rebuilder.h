@@ -5,8 +5,8 @@
 #include <functional>
 #include <unordered_map>
 
-#include "formats/pickle/sources.h"
-#include "formats/python_value.h"
+#include "formats/io/sources.h"
+#include "formats/tree/value.h"
 
 namespace twistate::python {
 

@@ -1,12 +1,12 @@
 // The three containers of pickles: plain files, torch.save's ZIP archives and its legacy format.
 #include <map>
 
-#include "formats/pickle/archive.h"
+#include "base/names.h"
+#include "formats/io/archive.h"
 #include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
 #include "formats/pickle/unpickler.h"
-#include "formats/python_states.h"
-#include "state/names.h"
+#include "formats/tree/search.h"
 
 namespace twistate {
 namespace python {

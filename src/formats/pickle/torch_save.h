@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/source.h"
+#include "formats/io/source.h"
 #include "twistate/formats.h"
 
 namespace twistate {

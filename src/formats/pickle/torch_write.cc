@@ -2,12 +2,12 @@
 #include <bit>
 #include <limits>
 
-#include "formats/pickle/archive.h"
+#include "base/names.h"
+#include "formats/binary/pytorch.h"
+#include "formats/io/archive.h"
 #include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
-#include "formats/pytorch.h"
-#include "state/names.h"
-#include "state/window.h"
+#include "mt/window.h"
 
 namespace twistate {
 namespace python {

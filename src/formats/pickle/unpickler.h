@@ -1,8 +1,8 @@
 // The pickle machine, protocols 0 to 5. It imports nothing and calls nothing.
 #pragma once
 
+#include "formats/io/sources.h"
 #include "formats/pickle/rebuilder.h"
-#include "formats/pickle/sources.h"
 
 namespace twistate::python {
 

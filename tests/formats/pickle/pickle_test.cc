@@ -2,7 +2,7 @@
 #include <map>
 #include <sstream>
 
-#include "formats/pytorch.h"
+#include "formats/binary/pytorch.h"
 #include "pickles.h"
 
 namespace twistate::test {

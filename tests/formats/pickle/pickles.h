@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "base/fail.h"
 #include "formats/pickle/torch_save.h"
-#include "state/fail.h"
 #include "support/support.h"
 
 namespace twistate::test {

@@ -1,7 +1,7 @@
 #include <zip.h>
 
-#include "formats/pickle/archive.h"
-#include "formats/pytorch.h"
+#include "formats/binary/pytorch.h"
+#include "formats/io/archive.h"
 #include "pickles.h"
 
 namespace twistate::test {

@@ -1,0 +1,1 @@
+library_sources += files('crc64.cc', 'names.cc')

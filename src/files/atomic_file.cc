@@ -1,0 +1,140 @@
+#include <fcntl.h>
+#include <poll.h>
+
+#include <climits>
+#include <optional>
+
+#include "files/temporary_file.h"
+#include "twistate/files.h"
+
+namespace twistate {
+namespace {
+
+constexpr std::size_t buffer_bytes = 1 << 16;
+constexpr int max_links = 40;
+
+// The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for. The file behind it must
+// not be replaced: the shell may have opened it for appending, or for several commands.
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string& folder :
+       {concat("/dev/fd/"), concat("/proc/self/fd/"), concat("/proc/", ::getpid(), "/fd/")}) {
+    if (!path.starts_with(folder)) continue;
+    int number = 0;
+    const char* const end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + folder.size(), end, number);
+    if (error == std::errc() && stop == end) return number;
+  }
+  return std::nullopt;
+}
+
+// Unlike realpath, this also follows a link to a file that is yet to be made.
+std::string follow_links(std::string path) {
+  for (int links = 0; links < max_links; ++links) {
+    if (descriptor_named(path)) return path;
+    char target[PATH_MAX];
+    const ssize_t length = ::readlink(path.c_str(), target, sizeof target);
+    if (length <= 0) return path;
+    path.resize(target[0] == '/' ? 0 : path.rfind('/') + 1);
+    path.append(target, static_cast<std::size_t>(length));
+  }
+  errno = ELOOP;
+  fail_with_errno("cannot write");
+}
+
+void write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        uninterrupted([&] { return ::write(file, bytes.data(), bytes.size()); });
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // an inherited pipe may be non-blocking
+      pollfd ready{.fd = file, .events = POLLOUT, .revents = 0};
+      ::poll(&ready, 1, -1);
+    } else {
+      fail_with_errno("cannot write");
+    }
+  }
+}
+
+}  // namespace
+
+class AtomicFile::Writer {
+ public:
+  explicit Writer(const std::string& path) : path_(path) {
+    naming_file(path_, [&] { open(); });
+  }
+
+  void write(std::string_view bytes) {
+    step([&] {
+      if (buffer_.size() + bytes.size() > buffer_bytes) flush();
+      if (bytes.size() >= buffer_bytes) return write_all(descriptor(), bytes);
+      buffer_ += bytes;
+    });
+  }
+
+  void commit() {
+    step([&] {
+      flush();
+      if (temporary_) temporary_->replace_target();
+      close();
+    });
+  }
+
+ private:
+  void open() {
+    const std::string target = follow_links(path_);
+    struct stat old {};
+    if (const std::optional<int> number = descriptor_named(target)) {
+      stream_ = Descriptor(::fcntl(*number, F_DUPFD_CLOEXEC, 0));
+    } else if (::stat(path_.c_str(), &old) != 0) {
+      if (errno == ENOENT) temporary_.emplace(target, nullptr);
+    } else if (!S_ISREG(old.st_mode)) {
+      stream_ = Descriptor(
+          uninterrupted([&] { return ::open(path_.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); }));
+    } else if (::faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) == 0) {
+      temporary_.emplace(target, &old);  // a rename alone would ignore a read-only file
+    }
+    if (!temporary_ && !stream_) fail_with_errno("cannot write");
+  }
+
+  template <class Step>
+  void step(const Step& body) {
+    naming_file(path_, [&] {
+      if (!temporary_ && !stream_) fail(ErrorCode::io, "cannot write after a commit or a failure");
+      try {
+        body();
+      } catch (...) {
+        close();
+        throw;
+      }
+    });
+  }
+
+  [[nodiscard]] int descriptor() const {
+    return temporary_ ? temporary_->descriptor() : stream_.number();
+  }
+
+  void flush() {
+    write_all(descriptor(), buffer_);
+    buffer_.clear();
+  }
+
+  void close() {
+    temporary_.reset();
+    stream_ = Descriptor();
+  }
+
+  std::string path_;
+  std::optional<TemporaryFile> temporary_;
+  Descriptor stream_;  // what cannot be replaced
+  std::string buffer_;
+};
+
+AtomicFile::AtomicFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}
+AtomicFile::~AtomicFile() = default;
+void AtomicFile::write(std::string_view bytes) { writer_->write(bytes); }
+void AtomicFile::commit() { writer_->commit(); }
+
+}  // namespace twistate

@@ -1,0 +1,104 @@
+#include "twistate/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <optional>
+
+#include "files/descriptor.h"
+#include "files/save.h"
+#include "formats/decode.h"
+#include "formats/io/limits.h"
+
+namespace twistate {
+namespace {
+
+class FileSource final : public ByteSource {
+ public:
+  FileSource(int file, std::uint64_t size) : file_(file), size_(size) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    while (!bytes.empty()) {
+      const ssize_t count = uninterrupted(
+          [&] { return ::pread(file_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+      if (count < 0) fail_with_errno("cannot read");
+      if (count == 0) fail(ErrorCode::io, "it became shorter while it was being read");
+      offset += static_cast<std::uint64_t>(count);
+      bytes = bytes.subspan(static_cast<std::size_t>(count));
+    }
+  }
+
+  int file_;
+  std::uint64_t size_;
+};
+
+std::string read_to_end(int file) {
+  std::string bytes;
+  std::string piece(1 << 16, '\0');
+  while (true) {
+    const ssize_t count = uninterrupted([&] { return ::read(file, piece.data(), piece.size()); });
+    if (count < 0) fail_with_errno("cannot read");
+    if (count == 0) return bytes;
+    const auto size = static_cast<std::size_t>(count);
+    check_limit(bytes.size() + size, max_buffered_bytes, "bytes from a pipe or a device");
+    bytes.append(piece, 0, size);
+  }
+}
+
+Contents read_file(const std::string& path, const LoadOptions& options) {
+  const Descriptor file(
+      uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC); }));
+  if (!file)
+    fail_with_errno("cannot open",
+                    errno == ENOENT || errno == ENOTDIR ? ErrorCode::not_found : ErrorCode::io);
+  struct stat status {};
+  if (::fstat(file.number(), &status) != 0) fail_with_errno("cannot read");
+  if (!S_ISREG(status.st_mode) || status.st_size == 0)
+    return decode(read_to_end(file.number()), options);
+  return decode(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)), options);
+}
+
+}  // namespace
+
+Contents load(const std::string& path, const LoadOptions& options) {
+  Contents contents = naming_file(path, [&] { return read_file(path, options); });
+  for (std::string& warning : contents.warnings) warning = concat(printable(path), ": ", warning);
+  return contents;
+}
+
+Snapshot load_snapshot(const std::string& path, std::string_view stream,
+                       const LoadOptions& options) {
+  return naming_file(path, [&] { return Snapshot(pick_stream(read_file(path, options), stream)); });
+}
+
+void save_pieces(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
+  std::optional<AtomicFile> file;
+  bool has_begun = false;
+  try {
+    produce([&](std::string_view piece) {
+      if (!std::exchange(has_begun, true)) file.emplace(path);
+      file->write(piece);
+    });
+  } catch (const Error& error) {
+    if (has_begun) throw;  // AtomicFile has named the file
+    fail(error.code(), printable(path), ": ", error.what());
+  }
+  if (file) file->commit();
+}
+
+void save(const std::string& path, const State& state, const SaveOptions& options) {
+  save(path, Snapshot{state}, options);
+}
+
+void save(const std::string& path, const Snapshot& snapshot, const SaveOptions& options) {
+  save_pieces(path, [&](const ByteSink& sink) { sink(encode(snapshot, options)); });
+}
+
+void save(const std::string& path, const Contents& contents, const SaveOptions& options) {
+  save_pieces(path, [&](const ByteSink& sink) { encode(contents, sink, options); });
+}
+
+}  // namespace twistate

@@ -1,0 +1,40 @@
+// A file that is written beside its target and then takes its place.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+
+#include "files/descriptor.h"
+
+namespace twistate {
+
+// It is named .<target>.<host>-<slot>.tmp and locked for as long as its writer lives. So a later
+// save finds what a killed one left, and knows it to be dead, without listing the folder.
+class TemporaryFile {
+ public:
+  // `target` is not a link. `old` describes the file there, if there is one.
+  TemporaryFile(const std::string& target, const struct stat* old);
+  // Removes the file unless it replaced the target.
+  ~TemporaryFile();
+
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+
+  [[nodiscard]] int descriptor() const { return file_.number(); }
+
+  // Flushes the file to the disk, renames it, and flushes the folder.
+  void replace_target();
+
+ private:
+  void create(mode_t mode);
+  bool remove_if_stale(const std::string& name) const;
+  [[nodiscard]] bool is_named(const Descriptor& file, const std::string& name) const;
+
+  Descriptor folder_;
+  std::string target_name_;
+  std::string name_;  // empty once renamed
+  Descriptor file_;
+};
+
+}  // namespace twistate

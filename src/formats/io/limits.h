@@ -1,0 +1,30 @@
+// How much a file may ask of us. docs/formats.md states these; max_streams is in formats.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/fail.h"
+#include "twistate/formats.h"
+
+namespace twistate {
+
+// Our own JSON is read piece by piece, and has room for max_streams however it is indented.
+inline constexpr std::uint64_t max_json_bytes = std::uint64_t{32} << 30;
+// Input that must be held whole: a pipe, or UTF-16 text.
+inline constexpr std::uint64_t max_buffered_bytes = std::uint64_t{2} << 30;
+// Other libraries' text and JSON, and a checkpoint's user data.
+inline constexpr std::uint64_t max_text_bytes = std::uint64_t{1} << 30;
+// The text of R and of C++, which holds one state.
+inline constexpr std::uint64_t max_number_list_bytes = std::uint64_t{1} << 20;
+inline constexpr std::size_t max_nesting = 200;
+inline constexpr std::size_t max_name_bytes = 4096;
+
+// Throws Error (limit_exceeded): "more than <limit> <what>, which is the limit".
+inline void check_limit(std::uint64_t count, std::uint64_t limit, const char* what) {
+  if (count > limit) [[unlikely]] {
+    fail(ErrorCode::limit_exceeded, "more than ", limit, " ", what, ", which is the limit");
+  }
+}
+
+}  // namespace twistate

@@ -1,0 +1,54 @@
+// Bytes that a reader takes piece by piece, so that a large file is never held whole.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/fail.h"
+
+namespace twistate {
+
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+
+  // Fills all of `bytes`. Throws Error: invalid_format beyond the end, io if the read fails.
+  void read(std::uint64_t offset, std::span<char> bytes) const {
+    if (offset > size() || bytes.size() > size() - offset) {
+      fail(ErrorCode::invalid_format, "the data is cut short: it ends at byte ", size());
+    }
+    read_within(offset, bytes);
+  }
+
+  // The first `count` bytes, or all if there are fewer.
+  [[nodiscard]] std::string head(std::uint64_t count) const {
+    std::string bytes(static_cast<std::size_t>(std::min(count, size())), '\0');
+    read(0, bytes);
+    return bytes;
+  }
+
+ private:
+  virtual void read_within(std::uint64_t offset, std::span<char> bytes) const = 0;
+};
+
+// Does not own the bytes.
+class MemorySource final : public ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    std::copy_n(bytes_.data() + offset, bytes.size(), bytes.data());
+  }
+
+  std::string_view bytes_;
+};
+
+}  // namespace twistate

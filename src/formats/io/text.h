@@ -1,0 +1,67 @@
+// What the text formats share: encodings, and numbers as people write them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/fail.h"
+
+namespace twistate {
+
+inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+struct Encoding {
+  std::size_t unit_bytes;  // 1 for UTF-8 and its like, 2 for UTF-16, 4 for UTF-32
+  bool big_endian;
+};
+
+// Empty if the first bytes of a file are not text.
+std::optional<Encoding> detect_encoding(std::string_view head);
+
+// Keeps a byte-order mark, as UTF-8's.
+std::string to_utf8(std::string_view bytes, Encoding encoding);
+void append_utf8(std::string& text, char32_t code);
+
+// Without a byte-order mark, an end-of-file mark, the fence that closes a Markdown block and the
+// prompt that ends a copy of Python's or R's console.
+std::string_view strip_marks(std::string_view text);
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != set.npos; }
+
+// The bytes of white space that start `text`: one character, such as a no-break space, or none.
+std::size_t space_length(std::string_view text);
+
+// Throws Error (invalid_format) that names the line of `text` which holds `offset`.
+[[noreturn]] void fail_at(std::string_view text, std::size_t offset, const std::string& cause);
+
+// "42", "-0x2a" or "42L". Empty if `token` is anything else or does not fit.
+std::optional<std::int64_t> parse_integer(std::string_view token);
+// "42.0" or "4.2e1", whatever the locale.
+std::optional<double> parse_real(std::string_view token);
+// Empty unless `real` is whole, and small enough that no other integer rounds to it.
+std::optional<std::int64_t> exact_integer(double real);
+
+// Spreadsheets and "%g" round a word to 4.29497e+09, which is still a whole number. Only the zeros
+// that then end most words of a block give it away.
+class RoundingCheck {
+ public:
+  void note_real(double real);
+  void refuse_if_rounded() const;
+
+ private:
+  std::size_t round_words_ = 0;
+};
+
+void append_words(std::string& text, std::span<const std::uint32_t> words,
+                  std::string_view separator);
+
+// The shortest text that JSON and Python read back as this floating-point number.
+std::string real_text(double value);
+
+}  // namespace twistate

@@ -1,0 +1,222 @@
+#include "formats/numbers/number_list.h"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+#include "base/names.h"
+#include "formats/io/limits.h"
+#include "formats/io/text.h"
+
+namespace twistate {
+namespace {
+
+using Line = std::span<const std::string_view>;
+
+// A title may hold a few numbers, such as a rank and a step.
+constexpr std::ptrdiff_t max_numbers_in_title = 8;
+constexpr std::string_view grouping_advice =
+    "digits seem to be grouped by a locale, as in 1,234,567; write them ungrouped "
+    "(in C++, imbue std::locale::classic())";
+
+std::size_t separator_length(std::string_view text) {
+  return is_one_of(text[0], ",;|\"'()[]{}") ? 1 : space_length(text);
+}
+
+// Such as 9908b0df, with no 0x before it.
+bool is_bare_hexadecimal(std::string_view token) {
+  return token.size() <= 8 && token.find_first_not_of("0123456789abcdefABCDEF") == token.npos;
+}
+
+bool is_grouped(std::string_view token) {
+  return token.find_first_not_of("-0123456789._") == token.npos && token.size() > 4 &&
+         is_one_of(token[token.size() - 4], "._");
+}
+
+class ListReader {
+ public:
+  explicit ListReader(std::string_view text) : text_(text) {}
+
+  NumberList read() {
+    split();
+    refuse_wide_words();
+    is_hexadecimal_ = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
+                        return is_bare_hexadecimal(token) && !parse_real(token);
+                      }) > std::ptrdiff_t{block_words / 2};
+    std::size_t start = 0;
+    for (const std::size_t end : line_ends_) {
+      read_line(Line(tokens_).subspan(start, end - start));
+      start = end;
+    }
+    if (numbers_.empty()) return {};
+    if (open_brackets_ > 0)
+      fail_at(text_, text_.size(), "the text is cut short: a bracket is not closed");
+    rounding_.refuse_if_rounded();
+    drop_row_numbers();
+    refuse_grouped_digits();
+    return {numbers_, offset_of(tokens_.back()) + tokens_.back().size() == text_.size()};
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset_of(std::string_view token) const {
+    return static_cast<std::size_t>(token.data() - text_.data());
+  }
+
+  void split() {
+    for (std::size_t at = 0; at < text_.size();) {
+      const std::size_t end = std::min(text_.find_first_of("\r\n", at), text_.size());
+      std::string_view line = text_.substr(at, end - at);
+      split_line(line.substr(0, std::min(line.find('#'), line.find("//"))));
+      if (tokens_.size() > (line_ends_.empty() ? 0 : line_ends_.back()))
+        line_ends_.push_back(tokens_.size());
+      at = end + 1;
+    }
+  }
+
+  void split_line(std::string_view line) {
+    while (!line.empty()) {
+      std::size_t length = separator_length(line);
+      if (length == 0) {
+        while (length < line.size() && separator_length(line.substr(length)) == 0) {
+          if (line[length++] == '=') break;
+        }
+        tokens_.push_back(line.substr(0, length));
+      }
+      open_brackets_ += is_one_of(line[0], "([{") - is_one_of(line[0], ")]}");
+      line.remove_prefix(length);
+    }
+  }
+
+  [[nodiscard]] bool is_number(std::string_view token) const {
+    return token == "NA" || token == "NA_integer_" || parse_integer(token) || parse_real(token) ||
+           (is_hexadecimal_ && is_bare_hexadecimal(token));
+  }
+
+  // What may come before the numbers on their first line: `state:`, `state =`, `x <- c(`.
+  [[nodiscard]] bool is_label(std::string_view token) const {
+    const std::string_view after = text_.substr(offset_of(token) + token.size());
+    return is_one_of(token.back(), ":=") || token.ends_with("<-") ||
+           (!after.empty() && is_one_of(after[0], "(["));
+  }
+
+  // The `[7]` with which R's print starts a line.
+  [[nodiscard]] bool is_r_index(std::string_view token) const {
+    const std::size_t offset = offset_of(token);
+    return offset > 0 && text_[offset - 1] == '[' &&
+           text_.substr(offset + token.size()).starts_with(']') && parse_integer(token);
+  }
+
+  // The part of a line above the data, or of its first line, that is data.
+  [[nodiscard]] Line without_title(Line line) const {
+    const auto is_word = [&](std::string_view token) { return !is_number(token); };
+    const auto last_word = std::find_if(line.rbegin(), line.rend(), is_word);
+    if (last_word == line.rend()) return line;
+    const Line after = line.last(static_cast<std::size_t>(last_word - line.rbegin()));
+    const bool is_vector = *last_word == "c" || last_word->ends_with("<-c");
+    if (is_label(*last_word) && (is_vector || after.size() > 4)) return after;
+    const auto numbers = std::ssize(line) - std::count_if(line.begin(), line.end(), is_word);
+    const bool is_data =
+        numbers > max_numbers_in_title || std::count_if(line.begin(), line.end(), is_grouped) > 1;
+    return is_data ? line : Line();
+  }
+
+  void read_line(Line line) {
+    if (numbers_.empty()) line = without_title(line);
+    if (line.size() > 1 && is_r_index(line[0])) {
+      if (parse_integer(line[0]) != std::ssize(numbers_) + 1) {
+        fail_at(text_, offset_of(line[0]),
+                concat("R's index ", quote(line[0]), " follows ", numbers_.size(),
+                       " numbers: some are missing or repeated"));
+      }
+      line = line.subspan(1);
+    }
+    for (const std::string_view token : line) numbers_.push_back(value_of(token));
+  }
+
+  std::int64_t value_of(std::string_view token) {
+    if (token == "NA" || token == "NA_integer_") return std::numeric_limits<std::int32_t>::min();
+    if (is_hexadecimal_ && is_bare_hexadecimal(token)) return hexadecimal_value_of(token);
+    if (const auto integer = parse_integer(token)) return *integer;
+    const std::optional<double> real = parse_real(token);
+    if (const auto whole = real ? exact_integer(*real) : std::nullopt) {
+      rounding_.note_real(*real);
+      return *whole;
+    }
+    if (token == "..." || token == "\u2026") {
+      fail_at(text_, offset_of(token),
+              "'...' stands for numbers that were left out; print all of them");
+    }
+    fail_at(text_, offset_of(token),
+            concat(quote(token), " is not a whole number of 32 bits", advice_on(token)));
+  }
+
+  [[nodiscard]] std::string advice_on(std::string_view token) const {
+    if (is_grouped(token)) return concat(": ", grouping_advice);
+    const bool ends_text = offset_of(token) + token.size() == text_.size();
+    if (ends_text && numbers_.size() <= block_words + 1) return "; the text may be cut short";
+    return std::string(tokens_.size() > block_words + 1 ? other_data_advice : "");
+  }
+
+  // std::mt19937_64 writes 312 words, and with libstdc++ a position.
+  void refuse_wide_words() const {
+    constexpr std::size_t wide_words = block_words / 2;
+    if (tokens_.size() != wide_words && tokens_.size() != wide_words + 1) return;
+    const auto wide = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
+      return token.size() > 15 && std::all_of(token.begin(), token.end(), is_digit);
+    });
+    if (wide > std::ptrdiff_t{wide_words / 2})
+      fail(ErrorCode::unsupported, "it is the state of std::mt19937_64, not the 32-bit MT19937");
+  }
+
+  [[nodiscard]] std::int64_t hexadecimal_value_of(std::string_view token) const {
+    const bool is_last = token.data() == tokens_.back().data();
+    if (is_last && numbers_.size() == block_words && token.size() > 1 && token[0] != '0' &&
+        parse_real(token)) {
+      fail_at(text_, offset_of(token),
+              concat("the words are hexadecimal, but the position ", quote(token),
+                     " may be decimal; write it with 0x"));
+    }
+    return parse_integer(concat("0x", token)).value_or(0);
+  }
+
+  // R's write.csv and pandas put a column of row numbers first.
+  void drop_row_numbers() {
+    if (numbers_.size() < 2 * block_words || numbers_.size() % 2 != 0) return;
+    if (numbers_[0] != 0 && numbers_[0] != 1) return;
+    std::vector<std::int64_t> values;
+    for (std::size_t i = 0; i < numbers_.size(); i += 2) {
+      if (numbers_[i] != numbers_[0] + std::ssize(values)) return;
+      values.push_back(numbers_[i + 1]);
+    }
+    numbers_ = values;
+  }
+
+  // A clipped list of groups can have any length, that of a state included.
+  void refuse_grouped_digits() const {
+    const auto small = std::count_if(numbers_.begin(), numbers_.end(), [](std::int64_t number) {
+      return number > -1000 && number < 1000;
+    });
+    const auto padded = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
+      return token.size() == 3 && token[0] == '0' && is_digit(token[1]);
+    });
+    if (small > std::ssize(numbers_) * 9 / 10 && padded > 8)
+      fail(ErrorCode::invalid_format, grouping_advice);
+  }
+
+  std::string_view text_;
+  std::vector<std::string_view> tokens_;
+  std::vector<std::size_t> line_ends_;  // indices into tokens_
+  std::ptrdiff_t open_brackets_ = 0;
+  bool is_hexadecimal_ = false;
+  std::vector<std::int64_t> numbers_;
+  RoundingCheck rounding_;
+};
+
+}  // namespace
+
+NumberList read_number_list(std::string_view text) {
+  check_limit(text.size(), max_number_list_bytes, "bytes in a list of numbers");
+  return ListReader(text).read();
+}
+
+}  // namespace twistate

@@ -1,0 +1,7 @@
+library_sources += files(
+  'seed_sequence.cc',
+  'seeding.cc',
+  'snapshot_names.cc',
+  'state.cc',
+  'window.cc',
+)

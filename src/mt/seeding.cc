@@ -1,0 +1,71 @@
+#include "mt/seeding.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "base/fail.h"
+
+namespace twistate {
+namespace {
+
+constexpr std::uint32_t fold_top_bits(std::uint32_t word) { return word ^ (word >> 30); }
+
+}  // namespace
+
+State fresh_state(const Block& block, std::uint64_t seed) noexcept {
+  return {.seed = seed, .left = 1, .seeded = true, .next = 0, .state = block};
+}
+
+State state_from_seed(std::uint64_t seed) noexcept {
+  Block block;
+  block[0] = static_cast<std::uint32_t>(seed);
+  for (std::uint32_t i = 1; i < block_words; ++i) {
+    block[i] = 1812433253U * fold_top_bits(block[i - 1]) + i;
+  }
+  return fresh_state(block, seed);
+}
+
+State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed) {
+  require(!key.empty(), "the seed key is empty; it needs at least one word");
+  Block block = state_from_seed(19650218).state;
+  std::uint32_t i = 1;
+  const auto stir = [&](std::uint32_t multiplier, std::uint32_t addend) {
+    block[i] = (block[i] ^ (fold_top_bits(block[i - 1]) * multiplier)) + addend;
+    if (++i == block_words) {
+      block[0] = block.back();
+      i = 1;
+    }
+  };
+  for (std::size_t step = 0, j = 0; step < std::max(block_words, key.size()); ++step) {
+    stir(1664525, key[j] + static_cast<std::uint32_t>(j));
+    if (++j == key.size()) j = 0;
+  }
+  for (std::size_t step = 1; step < block_words; ++step) stir(1566083941, 0U - i);
+  block[0] = top_bit;
+  return fresh_state(block, seed);
+}
+
+State state_from_r_seed(std::int32_t seed) noexcept {
+  auto value = static_cast<std::uint32_t>(seed);
+  const auto scramble = [&value] { return value = 69069 * value + 1; };
+  // Fifty warm-up rounds, and one for the slot that R then overwrites with the position.
+  for (int round = 0; round < 51; ++round) scramble();
+  Block block;
+  std::generate(block.begin(), block.end(), scramble);
+  return fresh_state(block, static_cast<std::uint32_t>(seed));
+}
+
+std::uint64_t seed_from_os() {
+  std::uint64_t seed = 0;
+  if (getentropy(&seed, sizeof seed) != 0) {
+    fail(ErrorCode::io,
+         "the operating system gave no seed: ", std::generic_category().message(errno));
+  }
+  return seed;
+}
+
+}  // namespace twistate

@@ -1,0 +1,26 @@
+// The seeding rules that several ecosystems share.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "mt/recurrence.h"
+#include "twistate/state.h"
+
+namespace twistate {
+
+// A block that twists before its first draw, with the cursor that PyTorch gives a seeded one.
+State fresh_state(const Block& block, std::uint64_t seed) noexcept;
+
+// The reference init_genrand on the low 32 bits of `seed`, which is recorded whole.
+State state_from_seed(std::uint64_t seed) noexcept;
+
+// The reference init_by_array. `seed` is only recorded. Throws if the key is empty.
+State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed = 0);
+
+// R's set.seed. The seed is recorded as its unsigned 32-bit value.
+State state_from_r_seed(std::int32_t seed) noexcept;
+
+std::uint64_t seed_from_os();
+
+}  // namespace twistate

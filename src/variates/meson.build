@@ -1,0 +1,1 @@
+library_sources += files('bounded.cc', 'box_muller.cc')

@@ -1,0 +1,1 @@
+unit_tests += {'files': files('files_test.cc', 'json_test.cc')}
