@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_HEADERS = {
-    "base": "any_integer concepts error export version",
+    "base": "any_integer concepts error export progress version",
     "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",

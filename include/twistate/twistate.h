@@ -15,6 +15,7 @@
 #include "twistate/kernels.h"
 #include "twistate/log_transform.h"
 #include "twistate/numpy.h"
+#include "twistate/progress.h"
 #include "twistate/pytorch.h"
 #include "twistate/r.h"
 #include "twistate/shuffle.h"

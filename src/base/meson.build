@@ -1,1 +1,1 @@
-library_sources += files('crc64.cc', 'names.cc')
+library_sources += files('crc64.cc', 'names.cc', 'progress.cc')

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string_view>
 
+#include "base/progress.h"
 #include "kernels/block.h"
 #include "kernels/find.h"
 #include "mt/window.h"
@@ -17,6 +18,8 @@ constexpr std::uint32_t landmark_threshold = ~std::uint32_t{0} << 18;
 
 // About 2^21 landmarks, which keeps the table near 50 MB.
 constexpr std::uint64_t max_scanned_words = std::uint64_t{1} << 35;
+
+constexpr std::size_t landmarks_per_report = 64;
 
 // A giant step takes about as long as scanning this many words.
 constexpr double words_per_giant_step = 200'000;
@@ -51,8 +54,12 @@ Landmarks::Landmarks(const std::vector<const State*>& starts, std::uint64_t leng
   for (std::size_t stretch = 0; stretch < starts.size(); ++stretch) {
     // States near the end of the stretch first meet the landmark after it, so that is kept too.
     scan(*starts[stretch], [&](std::int64_t offset, std::size_t hash) {
+      const auto scanned = std::min(static_cast<std::uint64_t>(offset), length);
+      if (entries_.size() % landmarks_per_report == 0) {
+        report_progress("scanning", stretch * length + scanned, starts.size() * length);
+      }
       entries_.push_back({hash, {stretch, offset}});
-      return static_cast<std::uint64_t>(offset) < length;
+      return scanned < length;
     });
   }
   std::sort(entries_.begin(), entries_.end(),

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/progress.h"
 #include "jump/advance.h"
 #include "jump/landmarks.h"
 
@@ -27,19 +28,23 @@ class Round {
       : origin_(origin),
         reach_(static_cast<std::int64_t>(reach)),
         stride_(static_cast<std::int64_t>(best_stride(reach, 1, series))),
+        series_(series),
         landmarks_({&origin}, static_cast<std::uint64_t>(stride_)) {}
 
   std::optional<std::int64_t> find(const State& target, Directions directions) {
     State earlier = with_predecessor(target);
     State later = earlier;
+    count_giant_step();
     if (const auto found = check(target, earlier, 0)) return found;
     for (std::int64_t moved = stride_; moved < reach_ + stride_; moved += stride_) {
+      count_giant_step();
       if (moved <= reach_) {
         if (!back_) back_.emplace(-stride_);
         earlier = advance(earlier, *back_);
         if (const auto found = check(target, earlier, -moved)) return found;
       }
       if (directions == Directions::both) {
+        count_giant_step();
         if (!on_) on_.emplace(stride_);
         later = advance(later, *on_);
         if (const auto found = check(target, later, moved)) return found;
@@ -49,6 +54,11 @@ class Round {
   }
 
  private:
+  void count_giant_step() {
+    report_progress("searching", steps_++,
+                    series_ * static_cast<std::uint64_t>(reach_ / stride_ + 2));
+  }
+
   // `probe` is `moved` words after `target`.
   [[nodiscard]] std::optional<std::int64_t> check(const State& target, const State& probe,
                                                   std::int64_t moved) const {
@@ -61,6 +71,8 @@ class Round {
   const State& origin_;
   std::int64_t reach_;
   std::int64_t stride_;
+  std::uint64_t series_;
+  std::uint64_t steps_ = 0;
   Landmarks landmarks_;
   std::optional<Jump> back_;
   std::optional<Jump> on_;

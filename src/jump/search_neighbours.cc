@@ -4,6 +4,7 @@
 // and so falls into the stretch of every state that it passes.
 #include <algorithm>
 
+#include "base/progress.h"
 #include "jump/advance.h"
 #include "jump/landmarks.h"
 #include "jump/search.h"
@@ -49,6 +50,7 @@ std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const Stat
     State probe = *states[self];
     std::optional<Neighbour> found;
     for (std::uint64_t step = 1; step <= steps && !found; ++step) {
+      report_progress("searching", self * steps + step, states.size() * steps);
       probe = advance(probe, giant_step);
       found = nearest_sighted(states, self, landmarks.locate(probe),
                               static_cast<std::int64_t>(step * stride));

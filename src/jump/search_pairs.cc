@@ -4,6 +4,7 @@
 // moved until its first state is a common origin, and one search from there serves them all.
 #include <algorithm>
 
+#include "base/progress.h"
 #include "jump/advance.h"
 #include "jump/search.h"
 #include "mt/window.h"
@@ -40,6 +41,7 @@ class FarPairs {
              std::span<std::optional<std::int64_t>> distances) const {
     const auto found = distances_from(origin_, targets_, within);
     for (const auto& [index, target] : members_) {
+      report_progress("confirming", index, pairs.size());
       // Moving lost the difference that a first word with no predecessor makes.
       const std::optional<std::int64_t>& words = found[target];
       if (words && lies_at(*pairs[index].from, *pairs[index].to, *words)) distances[index] = words;
@@ -65,6 +67,7 @@ std::vector<std::optional<std::int64_t>> distances_between(std::span<const State
   std::vector<std::optional<std::int64_t>> distances(pairs.size());
   FarPairs far;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
+    report_progress("comparing", i, pairs.size());
     const State& from = *pairs[i].from;
     const State& to = *pairs[i].to;
     if (from != to && far.add_if_like_last(i, pairs[i])) continue;
