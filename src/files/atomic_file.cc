@@ -78,6 +78,7 @@ class AtomicFile::Writer {
     step([&] {
       flush();
       if (temporary_) temporary_->replace_target();
+      if (stream_ && !stream_.close()) fail_with_errno("cannot write");
       close();
     });
   }
@@ -87,7 +88,7 @@ class AtomicFile::Writer {
     const std::string target = follow_links(path_);
     struct stat old {};
     if (const std::optional<int> number = descriptor_named(target)) {
-      stream_ = Descriptor(::fcntl(*number, F_DUPFD_CLOEXEC, 0));
+      stream_ = duplicate(*number);
     } else if (::stat(path_.c_str(), &old) != 0) {
       if (errno == ENOENT) temporary_.emplace(target, nullptr);
     } else if (!S_ISREG(old.st_mode)) {

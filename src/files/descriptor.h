@@ -1,6 +1,7 @@
 // A file descriptor that closes itself, and the operating system's errors as ours.
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,9 +32,17 @@ class Descriptor {
   explicit operator bool() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
 
+  // False, with errno set, if it was not open or the system reports a failure. A signal is none:
+  // the descriptor is closed all the same.
+  [[nodiscard]] bool close() {
+    return number_ >= 0 && (::close(std::exchange(number_, -1)) == 0 || errno == EINTR);
+  }
+
  private:
   int number_ = -1;
 };
+
+inline Descriptor duplicate(int number) { return Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, 0)); }
 
 // Repeats a system call that a signal interrupted.
 template <class Call>

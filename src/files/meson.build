@@ -1,1 +1,1 @@
-library_sources += files('atomic_file.cc', 'checkpoint.cc', 'files.cc', 'temporary_file.cc')
+library_sources += files('access.cc', 'atomic_file.cc', 'checkpoint.cc', 'files.cc', 'temporary_file.cc')

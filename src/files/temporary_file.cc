@@ -6,12 +6,12 @@
 #include <cstdio>
 
 #include "base/crc64.h"
+#include "files/access.h"
 
 namespace twistate {
 namespace {
 
 constexpr int max_slots = 100'000;
-constexpr mode_t permission_bits = 07777;
 
 Descriptor open_folder(const std::string& path) {
   Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -39,15 +39,6 @@ bool lock(const Descriptor& file) {
   return uninterrupted([&] { return ::flock(file.number(), LOCK_EX | LOCK_NB); }) == 0;
 }
 
-// Only root can give a file away, and some file systems have no owners or modes. If the group
-// cannot be kept, its rights must not pass to another.
-void copy_permissions(int file, const struct stat& old) {
-  const bool keeps_group = ::fchown(file, old.st_uid, old.st_gid) == 0 ||
-                           ::fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
-  const mode_t mode = old.st_mode & permission_bits;
-  ::fchmod(file, keeps_group ? mode : (mode & ~mode_t{S_IRWXG}) | (mode & S_IRWXO) << 3);
-}
-
 // False on a real failure. Some file systems, and a folder opened as a path, cannot be flushed.
 bool flush(const Descriptor& file) {
   return uninterrupted([&] { return ::fsync(file.number()); }) == 0 || errno == EINVAL ||
@@ -60,8 +51,8 @@ TemporaryFile::TemporaryFile(const std::string& target, const struct stat* old) 
   const std::size_t slash = target.rfind('/');
   folder_ = open_folder(slash == target.npos ? "." : target.substr(0, slash + 1));
   target_name_ = target.substr(slash + 1);
-  create(old != nullptr ? 0600 : 0666);
-  if (old != nullptr) copy_permissions(file_.number(), *old);
+  create(old != nullptr ? old->st_mode & S_IRWXU : 0666);
+  if (old != nullptr) copy_access(file_.number(), target, *old);
 }
 
 TemporaryFile::~TemporaryFile() {
@@ -108,7 +99,9 @@ void TemporaryFile::create(mode_t mode) {
 }
 
 void TemporaryFile::replace_target() {
-  if (!flush(file_)) fail_with_errno("cannot write");
+  // Some file systems report a lost write only on a close. The lock lasts until the last copy of
+  // the descriptor is closed, so a second one can ask.
+  if (!flush(file_) || !duplicate(file_.number()).close()) fail_with_errno("cannot write");
   if (::renameat(folder_.number(), name_.c_str(), folder_.number(), target_name_.c_str()) != 0) {
     fail_with_errno("cannot replace it");
   }

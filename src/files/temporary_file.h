@@ -23,7 +23,7 @@ class TemporaryFile {
 
   [[nodiscard]] int descriptor() const { return file_.number(); }
 
-  // Flushes the file to the disk, renames it, and flushes the folder.
+  // Flushes the file to the disk, checks that it closes, renames it, and flushes the folder.
   void replace_target();
 
  private:
