@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "base/fail.h"
@@ -22,10 +23,23 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+// hwy::SupportedTargets() also sets Highway's process-wide choice to all that the CPU has, undoing
+// the host's DisableTargets. ChosenTarget can be neither read nor copied, so its one member is.
+std::int64_t supported_targets() {
+  using Mask = std::atomic<std::int64_t>;
+  static_assert(std::is_standard_layout_v<hwy::ChosenTarget> &&
+                sizeof(hwy::ChosenTarget) == sizeof(Mask));
+  Mask& choice = reinterpret_cast<Mask&>(hwy::GetChosenTarget());
+  const std::int64_t hosts_choice = choice;
+  const std::int64_t supported = hwy::SupportedTargets();
+  choice = hosts_choice;
+  return supported;
+}
+
 class KernelTable {
  public:
   KernelTable() {
-    const std::int64_t supported = hwy::SupportedTargets();
+    const std::int64_t supported = supported_targets();
     names_.reserve(64);  // kernels_ holds views of the names
     // Highway numbers its targets so that lower bits are better.
     for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) {
