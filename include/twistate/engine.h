@@ -119,4 +119,17 @@ TWISTATE_API std::istream& operator>>(std::istream& in, Engine& engine);
 TWISTATE_API std::wostream& operator<<(std::wostream& out, const Engine& engine);
 TWISTATE_API std::wistream& operator>>(std::wistream& in, Engine& engine);
 
+// The two texts of a std::mt19937, named as in Format.
+enum class TextForm {
+  libstdcxx,  // the words of the block, then a position
+  std,        // the last words generated, and no position: libc++ and Boost
+};
+
+// As `>>` and `<<`, in the form that you name whatever the standard library. read_text takes
+// exactly that form's numbers, across any white space, and leaves what follows in the stream.
+TWISTATE_API std::istream& read_text(std::istream& in, Engine& engine, TextForm form);
+TWISTATE_API std::ostream& write_text(std::ostream& out, const Engine& engine, TextForm form);
+TWISTATE_API std::wistream& read_text(std::wistream& in, Engine& engine, TextForm form);
+TWISTATE_API std::wostream& write_text(std::wostream& out, const Engine& engine, TextForm form);
+
 }  // namespace twistate

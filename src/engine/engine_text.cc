@@ -14,22 +14,22 @@ namespace twistate {
 namespace {
 
 #ifdef __GLIBCXX__
-constexpr bool standard_library_writes_position = true;
+constexpr TextForm native_form = TextForm::libstdcxx;
 #else
-constexpr bool standard_library_writes_position = false;
+constexpr TextForm native_form = TextForm::std;
 #endif
 
 template <class Char>
-std::basic_ostream<Char>& write_text(std::basic_ostream<Char>& out, const State& state) {
-  const std::optional<Block> words =
-      standard_library_writes_position ? state.state : preceding_words(state);
+std::basic_ostream<Char>& write(std::basic_ostream<Char>& out, const State& state, TextForm form) {
+  const bool has_position = form == TextForm::libstdcxx;
+  const std::optional<Block> words = has_position ? state.state : preceding_words(state);
   if (!words) {
     out.setstate(std::ios::failbit);
     return out;
   }
   std::string text;
   for (const std::uint32_t word : *words) text += concat(text.empty() ? "" : " ", word);
-  if (standard_library_writes_position) text += concat(" ", position_of(state));
+  if (has_position) text += concat(" ", position_of(state));
   const std::basic_string<Char> widened(text.begin(), text.end());
   out.width(0);
   return out.write(widened.data(), static_cast<std::streamsize>(widened.size()));
@@ -40,7 +40,8 @@ class TextReader {
  public:
   explicit TextReader(std::basic_streambuf<Char>& buffer) : buffer_(buffer) {}
 
-  std::optional<State> read_state() {
+  // Without a form, what follows the words decides.
+  std::optional<State> read_state(std::optional<TextForm> form) {
     Block block;
     for (std::uint32_t& word : block) {
       skip_white_space();
@@ -49,19 +50,26 @@ class TextReader {
       word = *number;
     }
     if (is_all_zero(block)) return std::nullopt;
-    return standard_library_writes_position ? expect_position(block) : allow_position(block);
+    if (form == TextForm::std) return state_at(block, block_words);
+    if (form == TextForm::libstdcxx) return read_position(block);
+    return native_form == TextForm::libstdcxx ? expect_position(block) : allow_position(block);
   }
 
   bool at_end() { return buffer_.sgetc() == std::char_traits<Char>::eof(); }
 
  private:
   // A line that ends after 624 words is the other libraries' form, provided that the words are a
-  // whole block. That check catches text that was cut off inside its last word.
+  // whole block. That check catches text that was cut off inside its last word. Input that ends
+  // after a further blank was cut off before its position.
   std::optional<State> expect_position(const Block& block) {
+    const bool ends_with_words = at_end();
+    while (next_is(' ') || next_is('\t')) buffer_.sbumpc();
+    if (!ends_with_words && !next_is_in('\n', '\r')) return read_position(block);
     const bool is_whole = follows_recurrence(block) || block == state_from_seed(block[0]).state;
-    if (at_end() || next_is('\n') || next_is('\r')) {
-      return is_whole ? std::optional(state_at(block, block_words)) : std::nullopt;
-    }
+    return is_whole ? std::optional(state_at(block, block_words)) : std::nullopt;
+  }
+
+  std::optional<State> read_position(const Block& block) {
     skip_white_space();
     const std::optional<std::uint32_t> position = read_number();
     if (!position || *position > block_words) return std::nullopt;
@@ -107,11 +115,12 @@ class TextReader {
 };
 
 template <class Char>
-std::basic_istream<Char>& read_text(std::basic_istream<Char>& in, Engine& engine) {
+std::basic_istream<Char>& read(std::basic_istream<Char>& in, Engine& engine,
+                               std::optional<TextForm> form) {
   const typename std::basic_istream<Char>::sentry ready(in, /*noskipws=*/true);
   if (!ready) return in;
   TextReader<Char> reader(*in.rdbuf());
-  const std::optional<State> state = reader.read_state();
+  const std::optional<State> state = reader.read_state(form);
   if (state) engine.restore(*state);
   in.setstate((state ? std::ios::goodbit : std::ios::failbit) |
               (reader.at_end() ? std::ios::eofbit : std::ios::goodbit));
@@ -120,16 +129,32 @@ std::basic_istream<Char>& read_text(std::basic_istream<Char>& in, Engine& engine
 
 }  // namespace
 
-std::ostream& operator<<(std::ostream& out, const Engine& engine) {
-  return write_text(out, engine.snapshot());
+std::istream& read_text(std::istream& in, Engine& engine, TextForm form) {
+  return read(in, engine, form);
 }
+
+std::ostream& write_text(std::ostream& out, const Engine& engine, TextForm form) {
+  return write(out, engine.snapshot(), form);
+}
+
+std::istream& operator>>(std::istream& in, Engine& engine) { return read(in, engine, {}); }
+
+std::ostream& operator<<(std::ostream& out, const Engine& engine) {
+  return write_text(out, engine, native_form);
+}
+
+std::wistream& read_text(std::wistream& in, Engine& engine, TextForm form) {
+  return read(in, engine, form);
+}
+
+std::wostream& write_text(std::wostream& out, const Engine& engine, TextForm form) {
+  return write(out, engine.snapshot(), form);
+}
+
+std::wistream& operator>>(std::wistream& in, Engine& engine) { return read(in, engine, {}); }
 
 std::wostream& operator<<(std::wostream& out, const Engine& engine) {
-  return write_text(out, engine.snapshot());
+  return write_text(out, engine, native_form);
 }
-
-std::istream& operator>>(std::istream& in, Engine& engine) { return read_text(in, engine); }
-
-std::wistream& operator>>(std::wistream& in, Engine& engine) { return read_text(in, engine); }
 
 }  // namespace twistate

@@ -82,6 +82,56 @@ TEST_CASE("engines can stand among other data, on wide streams too") {
       (first == engine_after(1, 5) && step == 12 && second == engine_after(2, 700) && time == 3.5));
 }
 
+TEST_CASE("blanks before the line end do not make the next line a position") {
+  const std::string words = joined(std::span<const std::uint32_t>(raw_sequence(1324)).last(624));
+  for (const char* gap : {"\n", " \n", "\t \r\n"}) {
+    std::istringstream in(words + gap + "100 5");
+    Engine rng;
+    int step = 0, hits = 0;
+    CHECK(static_cast<bool>(in >> rng >> step >> hits));
+    CHECK((rng == engine_after(7, 700) && step == 100 && hits == 5));
+  }
+}
+
+TEST_CASE("a named form is read and written exactly, and what follows is left") {
+  const std::vector<std::uint32_t> x = raw_sequence(2000);
+  const std::string standard_form = joined(std::span(x).subspan(700, 624));
+  const std::string block = joined(std::span(x).subspan(1248, 624));
+  for (const auto& [form, text] :
+       {std::pair{TextForm::std, standard_form}, {TextForm::libstdcxx, block + " 76"}}) {
+    for (const std::string rest : {" 100 7", "\n100", " 100", ",", ""}) {
+      std::istringstream in(text + rest);
+      Engine rng;
+      CHECK(static_cast<bool>(read_text(in, rng, form)));
+      CHECK(rng == engine_after(7, 700));
+      CHECK(std::string(std::istreambuf_iterator<char>(in), {}) == rest);
+    }
+    std::wstringstream wide;
+    write_text(wide, engine_after(7, 700), form);
+    CHECK((wide.str() == std::wstring(text.begin(), text.end())));
+    Engine rng;
+    CHECK((read_text(wide, rng, form) && rng == engine_after(7, 700)));
+  }
+
+  Engine rng;
+  std::istringstream wrapped(block + "\n76");
+  CHECK((read_text(wrapped, rng, TextForm::libstdcxx) && rng == engine_after(7, 700)));
+  for (const std::string& text : {block, block + "\n", block + " 625"}) {
+    std::istringstream in(text);
+    CHECK((!read_text(in, rng, TextForm::libstdcxx) && rng == engine_after(7, 700)));
+  }
+}
+
+TEST_CASE("naming the standard form opens an engine fresh from a seed_seq") {
+  std::seed_seq sequence{1, 2, 3};
+  Block words;
+  sequence.generate(words.begin(), words.end());
+  std::istringstream in(joined(words));
+  Engine rng;
+  CHECK(static_cast<bool>(read_text(in, rng, TextForm::std)));
+  CHECK(rng() == std::mt19937(sequence)());
+}
+
 TEST_CASE("bad text fails and leaves the engine alone") {
   const std::vector<std::uint32_t> x = raw_sequence(1248);
   const std::string most = joined(std::span(x).last(623));
