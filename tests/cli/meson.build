@@ -1,6 +1,6 @@
 cli_python = find_program('python3', required: false)
 if cli_python.found() and not meson.is_cross_build()
-  foreach topic : ['draw', 'files', 'usage']
+  foreach topic : ['draw', 'files', 'progress', 'usage']
     test(
       'cli_' + topic,
       cli_python,

@@ -34,6 +34,10 @@ Exit run(const std::vector<std::string>& words) {
   if (!arguments) return print(command_help(command));
   // A bad TWISTATE_KERNEL fails here, where no file can be blamed for it.
   active_kernel();
+  const ProgressWatcher watcher([](const ProgressReport& report) {
+    check_interrupt();
+    show_task(report);
+  });
   return command.run(*arguments);
 }
 
@@ -59,6 +63,7 @@ int main(int argc, char** argv) {
   using namespace twistate::cli;
   handle_output_signals();
   const Exit status = run_and_report(argc, argv);
+  end_tasks();
   obey_interrupt();
   return static_cast<int>(status);
 }

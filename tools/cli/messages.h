@@ -9,6 +9,7 @@
 
 #include "twistate/any_integer.h"
 #include "twistate/error.h"
+#include "twistate/progress.h"
 
 namespace twistate::cli {
 
@@ -49,9 +50,13 @@ class Progress {
   std::uint64_t total_;
   std::string noun_;
   bool enabled_;
-  bool shown_ = false;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_ = start_ + std::chrono::seconds(1);
 };
+
+// The same line for the library's long work, from its first second on, until end_tasks() makes way
+// for the results.
+void show_task(const ProgressReport& report);
+void end_tasks();
 
 }  // namespace twistate::cli

@@ -33,10 +33,6 @@ void hold_back_interrupts() {
   }
 }
 
-void check_interrupt() {
-  if (interrupt != 0) throw Interrupted();
-}
-
 template <class Write>
 void watch_pipe(const Write& write) {
   check_interrupt();
@@ -77,6 +73,10 @@ bool names_terminal(const std::string& path) {
 }
 
 }  // namespace
+
+void check_interrupt() {
+  if (interrupt != 0) throw Interrupted();
+}
 
 void obey_interrupt() {
   if (interrupt != 0) std::raise(interrupt);
@@ -121,6 +121,7 @@ void Output::finish() {
 }
 
 void Output::deliver(std::string_view bytes) {
+  if (!file_ || is_terminal_) end_tasks();
   watch_pipe([&] { file_ ? file_->write(bytes) : write_standard_output(bytes); });
 }
 

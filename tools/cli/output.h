@@ -19,6 +19,7 @@ struct PipeClosed : std::exception {};
 
 // Thrown after Ctrl-C and its like, so that unfinished files are removed on the way out.
 struct Interrupted : std::exception {};
+void check_interrupt();
 
 // Ends the process by the signal that was held back, if there was one.
 void obey_interrupt();

@@ -8,6 +8,21 @@
 namespace twistate::cli {
 namespace {
 
+// CLI11 reads a meaning into some values: "[a,b]" is a list, and "++" ends a command. A mark at the
+// end of each hides them.
+constexpr char mark = '\x1f';
+
+void add_mark(std::string& word) {
+  if (!word.starts_with('-') || word.ends_with(']') || word.ends_with(mark)) word += mark;
+}
+
+std::vector<std::string> without_marks(std::vector<std::string> values) {
+  for (std::string& value : values) {
+    if (value.ends_with(mark)) value.pop_back();
+  }
+  return values;
+}
+
 // Values stay text here: the commands read numbers that CLI11 cannot, such as 2^128.
 CLI::Option* add_parameter(CLI::App& app, const Parameter& parameter) {
   const std::string names =
@@ -43,17 +58,21 @@ std::optional<Arguments> parse_arguments(const Command& command, std::vector<std
   }
   try {
     std::reverse(words.begin(), words.end());
+    std::for_each(words.begin(), words.end(), add_mark);
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    refuse(std::string(error.what()) + "; see 'twistate " + command.name + " --help'");
+    std::string message = error.what();
+    std::erase(message, mark);
+    refuse(message + "; see 'twistate " + command.name + " --help'");
   }
   Arguments arguments;
   for (std::size_t i = 0; i < options.size(); ++i) {
     if (options[i]->count() == 0) continue;
-    check_values(command.parameters[i], options[i]->results());
-    arguments.set(command.parameters[i].name, options[i]->results());
+    const std::vector<std::string> values = without_marks(options[i]->results());
+    check_values(command.parameters[i], values);
+    arguments.set(command.parameters[i].name, values);
   }
   return arguments;
 }
