@@ -8,11 +8,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_HEADERS = {
-    "base": "any_integer concepts error export progress version",
+    "base": "any_integer concepts error export overlap progress version",
     "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",
-    "engine": "engine",
+    "engine": "engine stoppable",
     "variates": "",
     "sampling": "distributions shuffle threads",
     "augment": "batches crop json log_transform",

@@ -17,7 +17,9 @@
 #include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/overlap.h"
 #include "twistate/snapshot.h"
+#include "twistate/stoppable.h"
 
 namespace twistate::cpython {
 
@@ -97,7 +99,9 @@ class TWISTATE_API Random {
   template <detail::Sequence Items>
   void shuffle(Items&& x) {
     std::int64_t partners[256];
+    const twistate::detail::Stoppable stoppable(engine_, std::size(x));
     for (std::size_t left = std::size(x); left > 1;) {
+      stoppable.reached(std::size(x) - left);
       const std::span<std::int64_t> batch(partners, std::min(std::size(partners), left - 1));
       draw_descending(batch, left);
       for (const std::int64_t partner : batch) {
@@ -110,6 +114,7 @@ class TWISTATE_API Random {
   void sample(std::span<std::int64_t> out, AnyInteger n);
   template <detail::Sequence Out, detail::Sequence Items>
   void sample(Out&& out, const Items& population) {
+    twistate::detail::require_apart("sample", out, "population", population);
     std::vector<std::int64_t> indices(std::size(out));
     sample(indices, std::size(population));
     take(out, population, indices);
@@ -121,6 +126,7 @@ class TWISTATE_API Random {
                Weights cum_weights = {});
   template <detail::Sequence Out, detail::Sequence Items>
   void choices(Out&& out, const Items& population, Weights weights = {}, Weights cum_weights = {}) {
+    twistate::detail::require_apart("choices", out, "population", population);
     std::vector<std::int64_t> indices(std::size(out));
     choices(indices, std::size(population), weights, cum_weights);
     take(out, population, indices);

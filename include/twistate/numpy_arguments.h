@@ -14,6 +14,7 @@
 #include "twistate/concepts.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/stoppable.h"
 
 namespace twistate::numpy {
 
@@ -57,7 +58,10 @@ void shuffle(Engine& rng, Range& items) {
   const auto first = std::begin(items);
   using Offset = std::iter_difference_t<decltype(first)>;
   std::size_t partners[256];
-  for (auto left = static_cast<std::size_t>(std::end(items) - first); left > 1;) {
+  const auto size = static_cast<std::size_t>(std::end(items) - first);
+  const twistate::detail::Stoppable stoppable(rng, size);
+  for (std::size_t left = size; left > 1;) {
+    stoppable.reached(size - left);
     const std::span<std::size_t> batch(partners, std::min(std::size(partners), left - 1));
     draw_swap_partners(rng, batch, left - 1);
     for (const std::size_t partner : batch) {

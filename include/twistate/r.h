@@ -17,6 +17,7 @@
 #include "twistate/any_integer.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/overlap.h"
 #include "twistate/snapshot.h"
 
 namespace twistate::r {
@@ -87,6 +88,7 @@ class TWISTATE_API Generator {
   requires requires(Out& out, const Elements& x) { out[std::size(out)] = x[std::size(x)]; }
   void sample(Out&& out, const Elements& x, bool replace = false,
               std::span<const double> prob = {}) {
+    detail::require_apart("sample", out, "x", x);
     std::vector<std::int64_t> picks(std::size(out));
     sample(picks, static_cast<std::int64_t>(std::size(x)), replace, prob);
     for (std::size_t i = 0; i < picks.size(); ++i) {

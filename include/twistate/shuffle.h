@@ -10,6 +10,7 @@
 #include "twistate/distributions.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/stoppable.h"
 #include "twistate/threads.h"
 
 namespace twistate {
@@ -20,7 +21,9 @@ requires std::random_access_iterator<decltype(std::begin(std::declval<Range&>())
 void shuffle(Engine& rng, Range&& items) {
   const auto first = std::begin(items);
   const auto size = static_cast<std::int64_t>(std::end(items) - first);
+  const detail::Stoppable stoppable(rng, static_cast<std::size_t>(size));
   for (std::int64_t i = 0; i + 1 < size; ++i) {
+    if (i % 256 == 0) stoppable.reached(static_cast<std::size_t>(i));
     std::ranges::iter_swap(first + i, first + integer(rng, i, size));
   }
 }

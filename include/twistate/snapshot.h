@@ -29,8 +29,8 @@ struct Snapshot {
 // Snapshots by name, as a file or a checkpoint holds them.
 using Streams = std::map<std::string, Snapshot, std::less<>>;
 
-// Throws Error (invalid_state) if the state is invalid, a spare normal is not finite, or an extra
-// is set that the dialect does not have.
+// Throws Error (invalid_state) if the state is invalid, a spare normal is not finite, an enumerator
+// is out of range, or an extra is set that the dialect does not have.
 TWISTATE_API void validate(const Snapshot& snapshot);
 
 // True for the same stream with the same extras, to the bit. The dialect is a label and is ignored.

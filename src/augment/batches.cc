@@ -24,6 +24,8 @@ std::uint64_t round_size(const BatchOptions& options) {
 
 std::uint64_t count_batches(std::uint64_t samples, const BatchOptions& options) {
   require(options.batch_size > 0, "batch_size must be positive");
+  require(options.last_batch >= LastBatch::keep && options.last_batch <= LastBatch::wrap,
+          "last_batch is ", static_cast<int>(options.last_batch), ", which is no LastBatch");
   require(options.world_size > 0, "world_size must be positive");
   require(options.rank < options.world_size, "rank must be below world_size, ", options.world_size,
           ", not ", options.rank);
@@ -108,7 +110,7 @@ void require_same(const BatchOptions& saved, const BatchOptions& current) {
 }  // namespace
 
 std::string_view to_string(LastBatch last_batch) noexcept {
-  return last_batch_names[static_cast<std::size_t>(last_batch)];
+  return name_at(last_batch_names, last_batch);
 }
 
 LastBatch parse_last_batch(std::string_view name) {

@@ -1,10 +1,12 @@
 #include "twistate/log_transform.h"
 
+#include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "base/fail.h"
+#include "base/progress.h"
 #include "kernels/logarithm.h"
+#include "twistate/overlap.h"
 #include "variates/subnormals.h"
 
 namespace twistate {
@@ -14,10 +16,7 @@ template <class T>
 void transform(std::span<const T> in, std::span<T> out, const LogOptions& options) {
   require(in.size() == out.size(), "log_transform: 'in' has ", in.size(), " values but 'out' has ",
           out.size());
-  const std::less_equal<const T*> not_after;
-  require(in.data() == out.data() || not_after(in.data() + in.size(), out.data()) ||
-              not_after(out.data() + out.size(), in.data()),
-          "log_transform: 'in' and 'out' overlap without being the same array");
+  detail::require_apart("log_transform", out, "in", in, true);
   with_subnormals([&] {
     validate(options);
     const auto scale = static_cast<T>(options.scale);
@@ -25,7 +24,12 @@ void transform(std::span<const T> in, std::span<T> out, const LogOptions& option
     require(std::isfinite(scale) && std::isfinite(shift), "log_transform: 'scale' (", options.scale,
             ") or 'shift' (", options.shift, ") is too large for a float");
     const double factor = options.base == -1 ? 1 : 1 / kernel::portable_log(options.base);
-    kernel::scaled_log(in.data(), out.data(), in.size(), scale, shift, static_cast<T>(factor));
+    constexpr std::size_t stride = 1 << 18;
+    for (std::size_t done = 0; done < in.size(); done += stride) {
+      if (done != 0) report_progress("transforming", done, in.size());
+      kernel::scaled_log(&in[done], &out[done], std::min(stride, in.size() - done), scale, shift,
+                         static_cast<T>(factor));
+    }
   });
 }
 

@@ -15,4 +15,13 @@ std::size_t index_of_name(std::string_view what, std::span<const std::string_vie
 // `text` in single quotes for a message: printable, and cut short if it is long.
 std::string quote(std::string_view text);
 
+inline constexpr std::string_view no_such_name = "unknown";
+
+// The name of an enumerator. A cast can make a value that has none.
+template <class Enum>
+std::string_view name_at(std::span<const std::string_view> names, Enum value) noexcept {
+  const auto index = static_cast<std::size_t>(value);
+  return index < names.size() ? names[index] : no_such_name;
+}
+
 }  // namespace twistate

@@ -1,5 +1,6 @@
 library_sources += files(
   'advance.cc',
   'engine.cc',
+  'stoppable.cc',
   'engine_text.cc',
 )

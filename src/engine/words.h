@@ -7,6 +7,7 @@
 #include <span>
 
 #include "twistate/engine.h"
+#include "twistate/stoppable.h"
 
 namespace twistate {
 
@@ -32,6 +33,62 @@ struct EngineAccess {
   }
 };
 
+// A call of several steps holds one of these too, with a total at least as large as any step's.
+using detail::Stoppable;
+
+// For `for (Value& value : Watched(rng, out))`: a loop over `out` that a watcher can stop. It
+// compiles to a plain loop over each stride.
+template <class Value>
+class Watched {
+ public:
+  Watched(Engine& rng, std::span<Value> out, std::optional<double>* spare = nullptr,
+          std::size_t stride = Stoppable::default_stride)
+      : stoppable_(rng, out.size(), spare, stride), out_(out), stride_(stride) {}
+
+  struct Iterator {
+    Value& operator*() const { return *at; }
+    void operator++() { ++at; }
+    bool operator!=(const Value* end) {
+      if (at != pause) [[likely]] {
+        return true;
+      }
+      if (at == end) return false;
+      range.stoppable_.reached(static_cast<std::size_t>(at - range.out_.data()));
+      pause = at + std::min(static_cast<std::size_t>(end - at), range.stride_);
+      return true;
+    }
+
+    const Watched& range;
+    Value* at;
+    Value* pause;
+  };
+
+  [[nodiscard]] Iterator begin() const {
+    return {*this, out_.data(), out_.data() + std::min(out_.size(), stride_)};
+  }
+  [[nodiscard]] const Value* end() const { return out_.data() + out_.size(); }
+
+ private:
+  Stoppable stoppable_;
+  std::span<Value> out_;
+  std::size_t stride_;
+};
+
+// Kernels are so quick that they report more seldom.
+inline constexpr std::size_t bulk_stride = 1 << 17;
+
+// Engine::fill, which a watcher can stop.
+inline void draw_words(Engine& rng, std::span<std::uint32_t> out) {
+  const Stoppable stoppable(rng, out.size(), nullptr, bulk_stride);
+  for (std::size_t done = 0; done < out.size();) {
+    stoppable.reached(done);
+    const std::size_t count =
+        std::min(out.size() - done, EngineAccess::buffered_words(rng) + 512 * block_words);
+    rng.fill(out.subspan(done, count));
+    done += count;
+  }
+}
+
 // The most words that draw_in_chunks hands over at once. They stay in the first-level cache.
 inline constexpr std::size_t chunk_words = 4 * block_words;
 
@@ -40,7 +97,9 @@ inline constexpr std::size_t chunk_words = 4 * block_words;
 template <std::size_t WordsPerValue, class Convert>
 void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
   alignas(64) std::uint32_t words[chunk_words];
+  const Stoppable stoppable(rng, count, nullptr, bulk_stride);
   for (std::size_t done = 0; done < count;) {
+    stoppable.reached(done);
     // Ending on a block boundary lets later chunks be generated in place, with no copy.
     const std::size_t buffered = EngineAccess::buffered_words(rng);
     const std::size_t room = buffered == 0 ? chunk_words : chunk_words - block_words + buffered;
@@ -56,6 +115,7 @@ void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
 // many values it added.
 template <std::size_t WordsPerAttempt, class Keep>
 void draw_until_full(Engine& rng, std::size_t count, const Keep& keep) {
+  const Stoppable stoppable(rng, count, nullptr, bulk_stride);
   std::size_t done = 0;
   while (done < count) {
     draw_in_chunks<WordsPerAttempt>(

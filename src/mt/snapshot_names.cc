@@ -12,13 +12,9 @@ constexpr std::array<std::string_view, 2> sample_kind_names = {"rejection", "rou
 
 }  // namespace
 
-std::string_view to_string(Dialect dialect) noexcept {
-  return dialect_names[static_cast<std::size_t>(dialect)];
-}
+std::string_view to_string(Dialect dialect) noexcept { return name_at(dialect_names, dialect); }
 
-std::string_view to_string(SampleKind kind) noexcept {
-  return sample_kind_names[static_cast<std::size_t>(kind)];
-}
+std::string_view to_string(SampleKind kind) noexcept { return name_at(sample_kind_names, kind); }
 
 Dialect parse_dialect(std::string_view name) {
   return static_cast<Dialect>(index_of_name("dialect", dialect_names, name));

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "base/fail.h"
+#include "base/names.h"
 #include "mt/window.h"
 #include "twistate/snapshot.h"
 
@@ -24,6 +25,12 @@ bool has_valid_cursor(const State& state) {
 template <class... Parts>
 [[noreturn]] void refuse(const char* field, const Parts&... cause) {
   fail(ErrorCode::invalid_state, "field '", field, "' ", cause...);
+}
+
+template <class Enum>
+void validate_enumerator(const char* field, Enum value) {
+  if (to_string(value) == no_such_name)
+    refuse(field, "is ", static_cast<int>(value), ", which is out of range");
 }
 
 template <class Real>
@@ -63,6 +70,8 @@ bool operator==(const State& a, const State& b) noexcept {
 
 void validate(const Snapshot& snapshot) {
   validate(snapshot.state);
+  validate_enumerator("dialect", snapshot.dialect);
+  validate_enumerator("sample_kind", snapshot.sample_kind);
   const Dialect dialect = snapshot.dialect;
   const bool is_pytorch = dialect == Dialect::pytorch;
   validate_spare("spare_normal", snapshot.spare_normal,

@@ -185,8 +185,7 @@ void fill_with(Engine& rng, std::span<Value> out, Threads threads, T first, Rest
 }  // namespace
 
 void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads) {
-  fill_in_parallel(rng, out, 1, threads,
-                   [](Engine& own, std::span<std::uint32_t> share) { own.fill(share); });
+  fill_in_parallel(rng, out, 1, threads, draw_words);
 }
 
 template <class T>

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "twistate/progress.h"
+
 namespace twistate {
 
 void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Threads threads,
@@ -34,12 +36,27 @@ void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Th
       first = taken;
     }
   };
+  // Only this thread reports. The others watch for its being stopped.
+  std::atomic<bool> stopped{false};
+  const auto help = [&] {
+    const ProgressWatcher watcher(
+        [&](const ProgressReport&) {
+          if (stopped) throw std::exception();
+        },
+        std::chrono::milliseconds(0));
+    work();
+  };
   // With both policies, a thread that cannot be started is no error: the others do its work.
   std::vector<std::future<void>> others(workers - 1);
   for (std::future<void>& other : others) {
-    other = std::async(std::launch::async | std::launch::deferred, work);
+    other = std::async(std::launch::async | std::launch::deferred, help);
   }
-  work();
+  try {
+    work();
+  } catch (...) {
+    stopped = true;
+    throw;
+  }
   for (std::future<void>& other : others) other.get();
   rng.restore(end);
 }

@@ -20,7 +20,9 @@ void permute(Engine& rng, std::span<Index> out) {
   // Choosing a run of partners before swapping lets their cache misses overlap.
   constexpr std::size_t run = 64;
   std::size_t partners[run];
+  const Stoppable stoppable(rng, out.size());
   for (std::size_t first = 0; first < out.size(); first += run) {
+    stoppable.reached(first);
     const std::size_t count = std::min(run, out.size() - first);
     for (std::size_t i = 0; i < count; ++i) {
       partners[i] = first + i + draw_up_to(rng, out.size() - 1 - (first + i));
@@ -43,7 +45,9 @@ void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out, std::ui
   // `out` is the start of the array being shuffled. Of the rest, only changed places are kept.
   std::iota(out.begin(), out.end(), std::uint64_t{0});
   std::unordered_map<std::uint64_t, std::uint64_t> changed(out.size());
+  const Stoppable stoppable(rng, out.size());
   for (std::size_t i = 0; i < out.size(); ++i) {
+    stoppable.reached(i);
     const std::uint64_t j = i + draw_up_to(rng, population - 1 - i);
     std::swap(out[i], j < out.size() ? out[j] : changed.try_emplace(j, j).first->second);
   }

@@ -18,7 +18,7 @@ template <class Sampler, class Value, class... Parameters>
 void fill_one_by_one(Engine& rng, std::span<Value> out, Parameters... parameters) {
   with_subnormals([&] {
     const Sampler sampler(parameters...);
-    for (Value& value : out) value = sampler(rng);
+    for (Value& value : Watched(rng, out)) value = sampler(rng);
   });
 }
 

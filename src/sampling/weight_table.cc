@@ -75,7 +75,7 @@ std::uint64_t choice(Engine& rng, const WeightTable& table) {
 }
 
 void fill_choice(Engine& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {
-  for (std::uint64_t& index : out) index = WeightTableAccess::choose(rng, table);
+  for (std::uint64_t& index : Watched(rng, out)) index = WeightTableAccess::choose(rng, table);
 }
 
 }  // namespace twistate

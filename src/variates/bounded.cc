@@ -25,11 +25,11 @@ std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept {
 }
 
 void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
-                std::uint32_t largest) noexcept {
+                std::uint32_t largest) {
   if (largest == 0) {
     std::fill(out.begin(), out.end(), offset);
   } else if (largest == Engine::max()) {
-    rng.fill(out);
+    draw_words(rng, out);
     for (std::uint32_t& value : out) value += offset;
   } else {
     draw_until_full<1>(rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
@@ -39,7 +39,7 @@ void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
 }
 
 void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
-                std::uint64_t largest) noexcept {
+                std::uint64_t largest) {
   if (largest == 0) {
     std::fill(out.begin(), out.end(), offset);
   } else if (largest <= Engine::max()) {

@@ -28,8 +28,8 @@ inline std::uint64_t draw_up_to(Engine& rng, std::uint64_t largest) noexcept {
 
 // Sets each value to offset + draw_up_to(rng, largest), wrapping around.
 void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
-                std::uint32_t largest) noexcept;
+                std::uint32_t largest);
 void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
-                std::uint64_t largest) noexcept;
+                std::uint64_t largest);
 
 }  // namespace twistate

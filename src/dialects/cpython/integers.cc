@@ -24,9 +24,11 @@ std::uint64_t draw_below_two_to_64(Engine& rng) noexcept {
 // Up to half of all words are rejected, so this stores each one and decides without a branch.
 template <class Int>
 void fill_from_single_words(Engine& rng, std::span<Int> out, std::uint32_t bound,
-                            std::uint64_t start, std::uint64_t step) noexcept {
+                            std::uint64_t start, std::uint64_t step) {
   const int shift = std::countl_zero(bound);
+  const Stoppable stoppable(rng, out.size());
   for (std::size_t kept = 0; kept < out.size();) {
+    stoppable.reached(kept);
     const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
     const std::size_t used = std::min(words.size(), out.size() - kept);
     for (const std::uint32_t word : words.first(used)) {
@@ -60,7 +62,7 @@ void fill_range(const char* call, Engine& rng, std::span<Int> out, Wide start, W
     fill_from_single_words(rng, out, static_cast<std::uint32_t>(bound), first, stride);
     return;
   }
-  for (Int& value : out) {
+  for (Int& value : Watched(rng, out)) {
     const std::uint64_t index = bound == 0 ? draw_below_two_to_64(rng) : draw_below(rng, bound);
     value = static_cast<Int>(first + stride * index);
   }
@@ -72,7 +74,8 @@ void Random::getrandbits(std::span<std::uint64_t> out, AnyInteger k) {
   require(k.value >= 0, "getrandbits: k is negative");
   require(k.value <= 64, "getrandbits: k is above 64; use getrandbits_digits");
   const auto count = static_cast<int>(k.value);
-  for (std::uint64_t& value : out) value = count == 0 ? 0 : draw_bits(engine_, count);
+  for (std::uint64_t& value : Watched(engine_, out))
+    value = count == 0 ? 0 : draw_bits(engine_, count);
 }
 
 std::uint64_t Random::getrandbits(AnyInteger k) {
@@ -86,7 +89,7 @@ std::vector<std::uint32_t> Random::getrandbits_digits(AnyInteger k) {
           "getrandbits: k must be from 0 to 2^31 - 1");
   const auto count = static_cast<std::size_t>(k.value);
   std::vector<std::uint32_t> digits((count + 31) / 32);
-  engine_.fill(digits);
+  draw_words(engine_, digits);
   if (count % 32 != 0) digits.back() >>= 32 - count % 32;
   return digits;
 }

@@ -32,7 +32,7 @@ double Random::random() { return twistate::uniform(engine_); }
 void Random::uniform(std::span<double> out, double a, double b) {
   // The kernel's upper limit would replace the NaN that infinite ends give.
   if (!std::isfinite(b - a)) {
-    for (double& value : out) value = uniform(a, b);
+    for (double& value : Watched(engine_, out)) value = uniform(a, b);
     return;
   }
   draw_in_chunks<2>(engine_, out.size(),
@@ -44,12 +44,15 @@ void Random::uniform(std::span<double> out, double a, double b) {
 double Random::uniform(double a, double b) { return a + (b - a) * random(); }
 
 void Random::gauss(std::span<double> out, double mu, double sigma) {
+  const std::size_t total = out.size();
+  const Stoppable stoppable(engine_, total, &spare_normal_);
   if (spare_normal_ && !out.empty()) {
     out[0] = gauss(mu, sigma);
     out = out.subspan(1);
   }
   BoxMullerBatch batch;
   while (out.size() >= 2) {
+    stoppable.reached(total - out.size());
     const std::size_t pairs = std::min(BoxMullerBatch::capacity, out.size() / 2);
     random(out.first(2 * pairs));
     for (std::size_t i = 0; i < pairs; ++i) batch.set(i, out[2 * i + 1], out[2 * i]);
@@ -77,7 +80,7 @@ double Random::gauss(double mu, double sigma) {
 }
 
 void Random::normalvariate(std::span<double> out, double mu, double sigma) {
-  for (double& value : out) value = normalvariate(mu, sigma);
+  for (double& value : Watched(engine_, out)) value = normalvariate(mu, sigma);
 }
 
 double Random::normalvariate(double mu, double sigma) {
@@ -86,8 +89,9 @@ double Random::normalvariate(double mu, double sigma) {
 
 void Random::expovariate(std::span<double> out, double lambd) {
   require(lambd != 0, "expovariate: lambd is 0");
+  const Stoppable stoppable(engine_, out.size());
   random(out);
-  for (double& value : out) value = -std::log(1 - value) / lambd;
+  for (double& value : Watched(engine_, out)) value = -std::log(1 - value) / lambd;
 }
 
 double Random::expovariate(double lambd) {

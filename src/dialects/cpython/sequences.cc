@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "dialects/cpython/bits.h"
+#include "engine/words.h"
 #include "twistate/cpython.h"
 #include "twistate/distributions.h"
 
@@ -64,8 +65,12 @@ void Random::sample(std::span<std::int64_t> out, AnyInteger n) {
   if (size <= largest_pool(out.size())) {
     std::vector<std::int64_t> pool(size);
     std::iota(pool.begin(), pool.end(), std::int64_t{0});
-    draw_descending(out, size);
-    for (std::int64_t& index : out) {
+    const Stoppable stoppable(engine_, out.size());
+    for (std::size_t done = 0; done < out.size(); done += bulk_stride) {
+      stoppable.reached(done);
+      draw_descending(out.subspan(done, std::min(bulk_stride, out.size() - done)), size - done);
+    }
+    for (std::int64_t& index : Watched(engine_, out)) {
       std::int64_t& slot = pool[static_cast<std::size_t>(index)];
       index = slot;
       slot = pool[--size];
@@ -73,7 +78,7 @@ void Random::sample(std::span<std::int64_t> out, AnyInteger n) {
     return;
   }
   std::unordered_set<std::int64_t> taken(out.size());
-  for (std::int64_t& index : out) {
+  for (std::int64_t& index : Watched(engine_, out)) {
     do {
       index = static_cast<std::int64_t>(draw_below(engine_, size));
     } while (!taken.insert(index).second);
@@ -87,11 +92,12 @@ void Random::choices(std::span<std::int64_t> out, AnyInteger n, Weights weights,
   const bool weighted = weights || cum_weights;
   require(size > 0 || (out.empty() && !weighted), "choices: the population is empty");
   if (!weighted) {
-    for (std::int64_t& index : out) {
+    for (std::int64_t& index : Watched(engine_, out)) {
       index = static_cast<std::int64_t>(twistate::uniform(engine_) * static_cast<double>(size));
     }
     return;
   }
+  if (cum_weights) twistate::detail::require_apart("choices", out, "cum_weights", *cum_weights);
   std::vector<double> own_sums(weights ? weights->size() : 0);
   if (weights) std::partial_sum(weights->begin(), weights->end(), own_sums.begin());
   const std::span<const double> sums = cum_weights.value_or(own_sums);
@@ -100,7 +106,8 @@ void Random::choices(std::span<std::int64_t> out, AnyInteger n, Weights weights,
   const double total = sums.back();
   require(total > 0 && std::isfinite(total), "choices: the total of the weights is ", total,
           "; it must be finite and above 0");
-  for (std::int64_t& index : out) index = bisect(sums, twistate::uniform(engine_) * total);
+  for (std::int64_t& index : Watched(engine_, out))
+    index = bisect(sums, twistate::uniform(engine_) * total);
 }
 
 }  // namespace twistate::cpython

@@ -149,7 +149,7 @@ void fill_binomials(Engine& rng, std::span<std::int64_t> out, AnyInteger n, doub
   const bool mirrored = p > 0.5;
   const double rarer = mirrored ? 1 - p : p;
   const auto fill = [&](const auto& draw) {
-    for (std::int64_t& value : out) value = mirrored ? trials - draw(rng) : draw(rng);
+    for (std::int64_t& value : Watched(rng, out)) value = mirrored ? trials - draw(rng) : draw(rng);
   };
   if (rules == BinomialRules::corrected && (trials == 0 || p == 0)) {
     std::fill(out.begin(), out.end(), 0);  // RandomState draws even for these

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/progress.h"
 #include "dialects/numpy/integers.h"
 #include "dialects/numpy/reals.h"
 #include "variates/bounded.h"
@@ -53,7 +54,7 @@ void accumulate(std::span<const double> weights, std::span<double> cumulative) {
 
 // The first entry above each uniform. Bisects without branching, which would be mispredicted.
 void draw_indices(Engine& rng, std::span<const double> cumulative, std::span<std::int64_t> out) {
-  for (std::int64_t& index : out) {
+  for (std::int64_t& index : Watched(rng, out)) {
     const double u = twistate::uniform<double>(rng);
     std::size_t first = 0;
     for (std::size_t count = cumulative.size(); count > 1; count -= count / 2) {
@@ -74,7 +75,9 @@ std::vector<std::int64_t> room_for_population(std::int64_t a) {
 
 // Settles the last `count` places. Unlike Generator.shuffle, this uses Lemire's method.
 void shuffle_tail(Engine& rng, std::span<std::int64_t> items, std::size_t count) {
+  const Stoppable stoppable(rng, count);
   for (std::size_t left = items.size(); left > items.size() - count; --left) {
+    if (left % 256 == 0) stoppable.reached(items.size() - left);
     std::swap(items[left - 1], items[draw_up_to(rng, left - 1)]);
   }
 }
@@ -90,7 +93,7 @@ void sample_sparsely(Engine& rng, std::span<std::int64_t> out, std::int64_t a) {
     return std::exchange(taken[slot], index) == vacant;
   };
   std::int64_t newest = a - static_cast<std::int64_t>(out.size());
-  for (std::int64_t& index : out) {
+  for (std::int64_t& index : Watched(rng, out)) {
     index = static_cast<std::int64_t>(draw_up_to(rng, static_cast<std::uint64_t>(newest)));
     if (!take(index)) {
       index = newest;
@@ -123,7 +126,9 @@ void choose_weighted(Engine& rng, std::span<std::int64_t> out, std::span<const d
   }
   // Each round draws as many as are missing, and keeps the first of each index.
   std::vector<double> weights(p.begin(), p.end());
+  const Stoppable stoppable(rng, p.size());
   for (std::size_t found = 0; found < out.size();) {
+    if (p.size() > Stoppable::default_stride) report_progress("drawing", found, out.size());
     accumulate(weights, cumulative);
     const std::span<std::int64_t> round = out.subspan(found);
     draw_indices(rng, cumulative, round);
@@ -147,6 +152,7 @@ void choose_distinct(Engine& rng, std::span<std::int64_t> out, std::int64_t a, b
     shuffle_tail(rng, population, out.size());
     std::copy(population.end() - size, population.end(), out.begin());
   } else {
+    const Stoppable stoppable(rng, out.size());
     sample_sparsely(rng, out, a);
     if (shuffle) shuffle_tail(rng, out, out.size());
   }

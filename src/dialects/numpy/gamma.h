@@ -1,11 +1,13 @@
 // Gamma and beta variates. RandomState and Generator share the methods, but feed them different
-// normals and exponentials: a Source has uniform(), normal() and exponential().
+// normals and exponentials: a Source has rng, spare_normal, uniform(), normal() and
+// exponential().
 #pragma once
 
 #include <cmath>
 #include <span>
 
 #include "dialects/numpy/checks.h"
+#include "engine/words.h"
 
 namespace twistate::numpy {
 
@@ -66,7 +68,7 @@ void fill_gammas(Source source, std::span<Real> out, Real shape, Real scale) {
   require_non_negative("shape", shape);
   require_non_negative("scale", scale);
   const Gamma gamma(shape);
-  for (Real& value : out) value = scale * gamma(source);
+  for (Real& value : Watched(source.rng, out, source.spare_normal)) value = scale * gamma(source);
 }
 
 // A Source also has johnk_beta(a, b), for when neither parameter exceeds 1.
@@ -75,12 +77,13 @@ void fill_betas(Source source, std::span<double> out, double a, double b) {
   require_positive("a", a);
   require_positive("b", b);
   if (a <= 1 && b <= 1) {
-    for (double& value : out) value = source.johnk_beta(a, b);
+    for (double& value : Watched(source.rng, out, source.spare_normal))
+      value = source.johnk_beta(a, b);
     return;
   }
   const Gamma gamma_a(a);
   const Gamma gamma_b(b);
-  for (double& value : out) {
+  for (double& value : Watched(source.rng, out, source.spare_normal)) {
     const double x = gamma_a(source);
     value = x / (x + gamma_b(source));
   }

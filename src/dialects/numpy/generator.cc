@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/progress.h"
 #include "dialects/adopt.h"
 #include "dialects/numpy/choice.h"
 #include "dialects/numpy/counts.h"
@@ -18,6 +19,7 @@ namespace {
 template <class Real>
 struct Source {
   Engine& rng;
+  static constexpr std::optional<double>* spare_normal = nullptr;
 
   Real uniform() { return twistate::uniform<Real>(rng); }
   Real normal() { return Ziggurat<Real>::draw_normal(rng); }
@@ -45,7 +47,7 @@ void fill_exponentials(Engine& rng, std::span<Real> out, ExponentialMethod metho
   }
   // NumPy takes the logarithm in double for float32 as well.
   fill_mapped(
-      out, [&](auto piece) { fill_reals(rng, piece); },
+      rng, nullptr, out, [&](auto piece) { fill_reals(rng, piece); },
       [](double unit) { return static_cast<Real>(-std::log1p(-unit)); });
 }
 
@@ -73,7 +75,10 @@ std::vector<Generator> Generator::spawn(AnyInteger n_children) {
   std::vector<SeedSequence> sequences = parent.spawn(n_children);
   std::vector<Generator> children;
   children.reserve(sequences.size());
-  for (SeedSequence& sequence : sequences) children.emplace_back(std::move(sequence));
+  for (SeedSequence& sequence : sequences) {
+    report_progress("spawning", children.size(), sequences.size());
+    children.emplace_back(std::move(sequence));
+  }
   seed_seq_ = std::move(parent);
   return children;
 }
@@ -103,7 +108,8 @@ void Generator::standard_normal(std::span<float> out) {
 void Generator::normal(std::span<double> out, double loc, double scale) {
   require_non_negative("scale", scale);
   fill_mapped(
-      out, [&](auto piece) { standard_normal(piece); }, [=](double z) { return loc + scale * z; });
+      engine_, nullptr, out, [&](auto piece) { standard_normal(piece); },
+      [=](double z) { return loc + scale * z; });
 }
 
 double Generator::normal(double loc, double scale) {
@@ -114,7 +120,7 @@ double Generator::normal(double loc, double scale) {
 void Generator::lognormal(std::span<double> out, double mean, double sigma) {
   require_non_negative("sigma", sigma);
   fill_mapped(
-      out, [&](auto piece) { standard_normal(piece); },
+      engine_, nullptr, out, [&](auto piece) { standard_normal(piece); },
       [=](double z) { return std::exp(mean + sigma * z); });
 }
 
@@ -155,7 +161,8 @@ void Generator::standard_exponential(std::span<float> out, ExponentialMethod met
 void Generator::exponential(std::span<double> out, double scale) {
   require_non_negative("scale", scale);
   fill_mapped(
-      out, [&](auto piece) { standard_exponential(piece); }, [=](double x) { return scale * x; });
+      engine_, nullptr, out, [&](auto piece) { standard_exponential(piece); },
+      [=](double x) { return scale * x; });
 }
 
 double Generator::exponential(double scale) {

@@ -43,6 +43,7 @@ kernel::Sieve lemire_sieve(int bits, std::uint32_t offset, std::uint32_t largest
 template <class Slice>
 void fill_sifted(Engine& rng, std::span<Slice> out, const kernel::Sieve& sieve) {
   constexpr std::size_t slices_per_word = 4 / sizeof(Slice);
+  const Stoppable stoppable(rng, out.size(), nullptr, bulk_stride);
   std::size_t done = 0;
   while (out.size() - done >= few_values) {
     draw_in_chunks<1>(rng, (out.size() - done) / slices_per_word,
@@ -90,7 +91,10 @@ void fill_masked(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset
 
 // One bit a value, lowest first.
 void fill_bools(Engine& rng, std::span<std::uint8_t> out) {
+  const std::size_t total = out.size();
+  const Stoppable stoppable(rng, total, nullptr, bulk_stride);
   for (; out.size() >= 32; out = out.subspan(32)) {
+    if (out.size() % bulk_stride < 32) stoppable.reached(total - out.size());
     const std::uint32_t word = rng();
     for (std::size_t bit = 0; bit < 32; bit += 4) {
       // The product holds the four bits at the bottom of its four bytes.

@@ -29,7 +29,7 @@ double log_factorial(std::int64_t k) {
 // Counts the uniforms whose product stays above exp(-lam).
 void fill_by_products(Engine& rng, std::span<std::int64_t> out, double lam) {
   const double limit = std::exp(-lam);
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out)) {
     std::int64_t count = 0;
     double product = twistate::uniform<double>(rng);
     for (; product > limit; ++count) product *= twistate::uniform<double>(rng);
@@ -75,7 +75,7 @@ void fill_poissons(Engine& rng, std::span<std::int64_t> out, double lam) {
     fill_by_products(rng, out, lam);
   } else {
     const Ptrs ptrs(lam);
-    for (std::int64_t& value : out) value = ptrs(rng);
+    for (std::int64_t& value : Watched(rng, out)) value = ptrs(rng);
   }
 }
 

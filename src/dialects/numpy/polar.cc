@@ -42,8 +42,9 @@ double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
   }
 }
 
-void fill_polar_normals(Engine& rng, std::optional<double>& spare, std::span<double> out) noexcept {
+void fill_polar_normals(Engine& rng, std::optional<double>& spare, std::span<double> out) {
   if (out.size() > 2 * few_values) {
+    const Stoppable stoppable(rng, out.size(), &spare, bulk_stride);
     if (spare) {
       out[0] = draw_polar_normal(rng, spare);
       out = out.subspan(1);

@@ -25,10 +25,10 @@ double exponential_from(double unit) { return -std::log(1 - unit); }
 // What gamma.h draws from.
 struct Source {
   Engine& rng;
-  std::optional<double>& spare_normal;
+  std::optional<double>* spare_normal;
 
   double uniform() { return twistate::uniform<double>(rng); }
-  double normal() { return draw_polar_normal(rng, spare_normal); }
+  double normal() { return draw_polar_normal(rng, *spare_normal); }
   double exponential() { return exponential_from(uniform()); }
 
   double johnk_beta(double a, double b) {
@@ -85,7 +85,8 @@ double RandomState::standard_normal() { return draw_polar_normal(engine_, spare_
 void RandomState::normal(std::span<double> out, double loc, double scale) {
   require_non_negative("scale", scale);
   fill_mapped(
-      out, [&](auto piece) { standard_normal(piece); }, [=](double z) { return loc + scale * z; });
+      engine_, &spare_normal_, out, [&](auto piece) { standard_normal(piece); },
+      [=](double z) { return loc + scale * z; });
 }
 
 double RandomState::normal(double loc, double scale) {
@@ -96,7 +97,7 @@ double RandomState::normal(double loc, double scale) {
 void RandomState::lognormal(std::span<double> out, double mean, double sigma) {
   require_non_negative("sigma", sigma);
   fill_mapped(
-      out, [&](auto piece) { standard_normal(piece); },
+      engine_, &spare_normal_, out, [&](auto piece) { standard_normal(piece); },
       [=](double z) { return std::exp(mean + sigma * z); });
 }
 
@@ -132,7 +133,7 @@ double RandomState::standard_exponential() { return exponential_from(random()); 
 void RandomState::exponential(std::span<double> out, double scale) {
   require_non_negative("scale", scale);
   fill_mapped(
-      out, [&](auto piece) { random(piece); },
+      engine_, &spare_normal_, out, [&](auto piece) { random(piece); },
       [=](double unit) { return scale * exponential_from(unit); });
 }
 
@@ -145,7 +146,7 @@ void RandomState::standard_gamma(std::span<double> out, double shape) { gamma(ou
 double RandomState::standard_gamma(double shape) { return gamma(shape); }
 
 void RandomState::gamma(std::span<double> out, double shape, double scale) {
-  fill_gammas(Source{engine_, spare_normal_}, out, shape, scale);
+  fill_gammas(Source{engine_, &spare_normal_}, out, shape, scale);
 }
 
 double RandomState::gamma(double shape, double scale) {
@@ -153,7 +154,7 @@ double RandomState::gamma(double shape, double scale) {
 }
 
 void RandomState::beta(std::span<double> out, double a, double b) {
-  fill_betas(Source{engine_, spare_normal_}, out, a, b);
+  fill_betas(Source{engine_, &spare_normal_}, out, a, b);
 }
 
 double RandomState::beta(double a, double b) {

@@ -44,8 +44,12 @@ inline void fill_reals(Engine& rng, std::span<float> out) {
 
 // Calls `fill` on pieces of `out` that stay in cache, and passes each value through `map`.
 template <class Real, class Fill, class Map>
-void fill_mapped(std::span<Real> out, const Fill& fill, const Map& map) {
+void fill_mapped(Engine& rng, std::optional<double>* spare, std::span<Real> out, const Fill& fill,
+                 const Map& map) {
+  const std::size_t total = out.size();
+  const Stoppable stoppable(rng, total, spare);
   while (!out.empty()) {
+    stoppable.reached(total - out.size());
     const std::span<Real> piece = out.first(std::min<std::size_t>(out.size(), 8192));
     fill(piece);
     for (Real& value : piece) value = map(value);

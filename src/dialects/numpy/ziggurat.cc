@@ -113,7 +113,10 @@ Real draw(Engine& rng) {
 template <class Shape, class Real>
 void fill(Engine& rng, std::span<Real> out) {
   constexpr std::size_t stride = is_double<Real> ? 2 : 1;
+  const std::size_t total = out.size();
+  const Stoppable stoppable(rng, total);
   while (!out.empty()) {
+    stoppable.reached(total - out.size());
     const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
     const std::size_t limit = std::min(words.size() / stride, out.size() - 1);
     std::size_t done = 0;
@@ -143,12 +146,12 @@ Real Ziggurat<Real>::draw_exponential(Engine& rng) noexcept {
 }
 
 template <class Real>
-void Ziggurat<Real>::fill_normals(Engine& rng, std::span<Real> out) noexcept {
+void Ziggurat<Real>::fill_normals(Engine& rng, std::span<Real> out) {
   fill<Normal<Real>>(rng, out);
 }
 
 template <class Real>
-void Ziggurat<Real>::fill_exponentials(Engine& rng, std::span<Real> out) noexcept {
+void Ziggurat<Real>::fill_exponentials(Engine& rng, std::span<Real> out) {
   fill<Exponential<Real>>(rng, out);
 }
 

@@ -12,8 +12,8 @@ template <class Real>
 struct Ziggurat {
   static Real draw_normal(Engine& rng) noexcept;
   static Real draw_exponential(Engine& rng) noexcept;
-  static void fill_normals(Engine& rng, std::span<Real> out) noexcept;
-  static void fill_exponentials(Engine& rng, std::span<Real> out) noexcept;
+  static void fill_normals(Engine& rng, std::span<Real> out);
+  static void fill_exponentials(Engine& rng, std::span<Real> out);
 };
 
 }  // namespace twistate::numpy

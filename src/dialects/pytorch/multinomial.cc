@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "dialects/pytorch/top_k.h"
 #include "dialects/pytorch/uniform.h"
+#include "twistate/overlap.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {
@@ -68,13 +69,18 @@ void sample_rows(Generator& generator, std::span<std::int64_t> out, std::span<co
           " categories; PyTorch allows 2^24");
   require(replacement || num_samples <= categories, "multinomial: cannot take ", num_samples,
           " samples from ", categories, " categories without replacement");
+  // A row is read whole before its samples are written.
+  if (rows > 1) detail::require_apart("multinomial", out, "input", input, true);
   const auto weights = [&](std::size_t row) { return input.subspan(row * categories, categories); };
   for (std::size_t row = 0; row < rows; ++row) check_row(weights(row), row);
 
   const bool races = !replacement || num_samples == 1;
   std::vector<Real> scratch(categories);
   std::vector<Ranked> entries(races ? categories : 0);
+  const std::size_t row_work = std::max(categories, num_samples);
+  const Stoppable stoppable(generator.engine(), rows * row_work);
   for (std::size_t row = 0; row < rows; ++row) {
+    stoppable.reached(row * row_work);
     const auto samples = out.subspan(row * num_samples, num_samples);
     if (races) {
       run_race(generator, samples, weights(row), scratch, entries);

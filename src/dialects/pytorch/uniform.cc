@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "twistate/overlap.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {
@@ -47,6 +48,7 @@ template <class Real>
 void flip_each(Engine& rng, std::span<Real> out, std::span<const Real> input) {
   require(out.size() == input.size(), "bernoulli: out has ", out.size(), " elements and input has ",
           input.size());
+  detail::require_apart("bernoulli", out, "input", input, true);
   for (std::size_t i = 0; i < input.size(); ++i) {
     require(input[i] >= 0 && input[i] <= 1, "bernoulli: input[", i, "] is ", input[i],
             "; it must be from 0 to 1");

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/fail.h"
+#include "engine/words.h"
 #include "twistate/engine.h"
 
 namespace twistate::r {
@@ -19,7 +20,8 @@ void require_room(std::string_view parameter, double value) {
 
 template <class Count, class Sampler>
 void fill_counts(Engine& rng, std::span<Count> out, Sampler sampler) {
-  for (Count& count : out) {
+  // A short stride, since a quantile of a huge binomial is slow.
+  for (Count& count : Watched(rng, out, nullptr, 1024)) {
     double value = sampler.draw(rng);
     // R's normal is infinite once in 2^54 draws, and rpois passes that on.
     if constexpr (std::is_integral_v<Count>) value = std::min(value, 0x1.fffffffffffffp62);

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "dialects/r/variates.h"
+#include "engine/words.h"
 #include "twistate/r.h"
 
 namespace twistate::r {
@@ -117,10 +118,10 @@ void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) 
   } else if (std::isinf(shape) || std::isinf(scale)) {
     std::fill(out.begin(), out.end(), std::numeric_limits<double>::infinity());
   } else if (shape < 1) {
-    for (double& value : out) value = scale * draw_small_shape(rng, shape);
+    for (double& value : Watched(rng, out)) value = scale * draw_small_shape(rng, shape);
   } else {
     const LargeShape sampler(shape);
-    for (double& value : out) value = sampler.draw(rng, scale);
+    for (double& value : Watched(rng, out)) value = sampler.draw(rng, scale);
   }
 }
 

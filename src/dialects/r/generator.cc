@@ -73,7 +73,8 @@ void Generator::rexp(std::span<double> out, double rate) {
   const double scale = 1 / rate;
   require(std::isfinite(scale) && scale >= 0,
           "rexp: rate must be positive, with a finite reciprocal, not ", rate);
-  for (double& value : out) value = scale == 0 ? 0 : scale * draw_exponential(engine_);
+  for (double& value : Watched(engine_, out))
+    value = scale == 0 ? 0 : scale * draw_exponential(engine_);
 }
 
 double Generator::rexp(double rate) {

@@ -40,7 +40,7 @@ void fill_by_rejection(Engine& rng, std::span<std::int64_t> out, std::uint64_t n
 
 void with_replacement(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
   if (kind == SampleKind::rounding || out.size() < 8) {
-    for (std::int64_t& value : out) value = from_one(draw_index(rng, kind, n));
+    for (std::int64_t& value : Watched(rng, out)) value = from_one(draw_index(rng, kind, n));
     return;
   }
   constexpr std::array fills{fill_by_rejection<1>, fill_by_rejection<2>, fill_by_rejection<3>,
@@ -54,10 +54,13 @@ template <class Slot>
 void take_from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n,
                     const Slot& slot) {
   // Places first: the cache misses of the second loop then overlap.
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    out[i] = static_cast<std::int64_t>(std::min(draw_index(rng, kind, n - i), n - i - 1));
+  const Stoppable stoppable(rng, out.size());
+  std::uint64_t left = n;
+  for (std::int64_t& place : Watched(rng, out)) {
+    place = static_cast<std::int64_t>(std::min(draw_index(rng, kind, left), left - 1));
+    --left;
   }
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out)) {
     const std::int64_t last = slot(--n);
     std::int64_t& taken = slot(static_cast<std::uint64_t>(value));
     value = taken;
@@ -83,7 +86,7 @@ void from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::u
 void redrawing_repeats(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
   constexpr int most_tries = 100;  // R then keeps the repeat
   std::unordered_set<std::int64_t> seen(out.size());
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out)) {
     for (int tries = 0; tries < most_tries; ++tries) {
       value = from_one(draw_index(rng, kind, n));
       if (seen.insert(value).second) break;

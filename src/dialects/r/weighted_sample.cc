@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "base/progress.h"
 #include "dialects/r/index.h"
 #include "dialects/r/variates.h"
+#include "engine/words.h"
 
 namespace twistate::r {
 namespace {
@@ -53,6 +55,7 @@ void sift_down(std::span<Outcome> heap, std::size_t parent) {
 void sort_largest_first(std::span<Outcome> outcomes) {
   for (std::size_t parent = outcomes.size() / 2; parent-- > 0;) sift_down(outcomes, parent);
   for (std::size_t end = outcomes.size() - 1; end > 0; --end) {
+    if (end % bulk_stride == 0) report_progress("sorting", outcomes.size() - end, outcomes.size());
     std::swap(outcomes[0], outcomes[end]);
     sift_down(outcomes.first(end), 0);
   }
@@ -61,7 +64,7 @@ void sort_largest_first(std::span<Outcome> outcomes) {
 void by_inversion(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
   sort_largest_first(outcomes);
   for (std::size_t i = 1; i < outcomes.size(); ++i) outcomes[i].share += outcomes[i - 1].share;
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out)) {
     const double uniform = draw_uniform(rng);
     const auto falls_short = [uniform](const Outcome& outcome) { return outcome.share < uniform; };
     value = std::partition_point(outcomes.begin(), outcomes.end() - 1, falls_short)->number;
@@ -73,7 +76,7 @@ void without_replacement(Engine& rng, std::span<std::int64_t> out, Outcomes outc
   sort_largest_first(outcomes);
   std::span<Outcome> left = outcomes;
   double left_share = 1;
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out, nullptr, 1 + bulk_stride / left.size())) {
     const double target = left_share * draw_uniform(rng);
     auto chosen = left.begin();
     for (double sum = chosen->share; sum < target && chosen + 1 != left.end();) {
@@ -117,7 +120,7 @@ std::vector<Column> alias_table(const Outcomes& outcomes) {
 
 void by_alias(Engine& rng, SampleKind kind, std::span<std::int64_t> out, const Outcomes& outcomes) {
   const std::vector<Column> columns = alias_table(outcomes);
-  for (std::int64_t& value : out) {
+  for (std::int64_t& value : Watched(rng, out)) {
     double point = 0;
     std::size_t column = 0;
     if (kind == SampleKind::rounding) {
