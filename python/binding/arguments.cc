@@ -24,6 +24,7 @@ void refuse_type(std::string_view name, std::string_view wanted, nb::handle valu
 }
 
 Callable imported(const char* module, const char* name) {
+  check_signals();  // Every long loop that makes records or generators comes through here.
   return {nb::module_::import_(module).attr(name)};
 }
 

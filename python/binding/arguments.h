@@ -51,7 +51,10 @@ T to_integer(nb::handle value, std::string_view name) {
 template <class T>
 std::vector<T> to_integers(nb::handle values, std::string_view name) {
   std::vector<T> integers;
-  for (const nb::handle value : values) integers.push_back(to_integer<T>(value, name));
+  for (const nb::handle value : values) {
+    check_signals();
+    integers.push_back(to_integer<T>(value, name));
+  }
   return integers;
 }
 

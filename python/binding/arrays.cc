@@ -94,6 +94,7 @@ Array Array::borrow(nb::handle array, std::string_view name, Dtypes allowed, boo
   if (view.len != 0 && reinterpret_cast<std::uintptr_t>(view.buf) % dtype.bytes != 0) {
     refuse(std::string(name) + " is not aligned to the size of its elements");
   }
+  if (writable && !owner.is(array)) imported("twistate._peers", "mark_written")(array);
   return result;
 }
 
@@ -169,13 +170,21 @@ void reorder(nb::handle items, std::span<const std::int64_t> order) {
   if (is_ndarray(items)) {
     const Array rows = Array::empty(nb::int_(order.size()), dtype_of<std::int64_t>);
     std::copy(order.begin(), order.end(), rows.span<std::int64_t>().begin());
-    items[nb::ellipsis()] = nb::object(items[rows.object()]);
+    items[nb::ellipsis()] = imported("twistate._peers", "take_rows")(items, rows.object());
     return;
   }
+  // Stopping while the items are being put back would lose some, so they are gathered first.
   const nb::object before = imported("builtins", "tuple")(items);
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    items[nb::int_(i)] = nb::object(before[nb::int_(order[i])]);
+  nb::list after;
+  for (const std::int64_t position : order) {
+    check_signals();
+    after.append(nb::object(before[nb::int_(position)]));
   }
+  if (PyList_CheckExact(items.ptr())) {
+    if (PyList_SetSlice(items.ptr(), 0, PY_SSIZE_T_MAX, after.ptr()) != 0) throw nb::python_error();
+    return;
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) items[nb::int_(i)] = nb::object(after[i]);
 }
 
 }  // namespace twistate::binding

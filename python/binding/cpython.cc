@@ -90,7 +90,10 @@ nb::list draw_members(const Self& self, nb::handle population, nb::handle k, con
   std::vector<int64_t> indices(to_integer<std::uint32_t>(k, "k"));
   self.released([&](Random& rng) { pick(rng, std::span(indices), length); });
   nb::list members;
-  for (const int64_t index : indices) members.append(population[nb::int_(index)]);
+  for (const int64_t index : indices) {
+    check_signals();
+    members.append(population[nb::int_(index)]);
+  }
   return members;
 }
 

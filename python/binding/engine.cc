@@ -201,7 +201,7 @@ void bind_engine(nb::module_& module) {
       "fill",
       [](const SharedEngine& self, nb::handle out) {
         return draw<std::uint32_t>(self, {.out = out},
-                                   [](Engine& rng, auto span) { rng.fill(span); });
+                                   [](Engine& rng, auto span) { fill_words(rng, span); });
       },
       "out"_a, "Fills a uint32 array with the next words, and returns it.");
   type.def_prop_ro("_lock", &SharedEngine::lock);

@@ -14,6 +14,11 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
     const Callable type = record("Error");
     const nb::object code = record("ErrorCode")(static_cast<int>(error.code()));
     PyErr_SetObject(type.object.ptr(), type(code, to_python(error.what())).ptr());
+  } catch (const std::length_error&) {
+    PyErr_NoMemory();
+  } catch (const std::exception&) {
+    // Where Python fails to make an object, nanobind throws errors of its own.
+    if (PyErr_ExceptionMatches(PyExc_MemoryError) == 0) throw;
   }
 }
 
@@ -42,6 +47,10 @@ NB_MODULE(_core, module) {
   // Other libraries may keep generators alive past the interpreter's end, which is harmless.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  main_thread = nb::cast<unsigned long>(imported("threading", "main_thread")().attr("ident"));
+  imported("os", "register_at_fork").object("after_in_child"_a = nb::cpp_function([] {
+                                              main_thread = PyThread_get_thread_ident();
+                                            }));
 
   module.def("version", &twistate::version);
   bind_kernels(module);

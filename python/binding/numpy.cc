@@ -57,6 +57,7 @@ void bind_seed_sequence(nb::module_& module) {
       [](SeedSequence& self, nb::handle n_children) {
         nb::list children;
         for (SeedSequence& child : self.spawn(to_any_integer(n_children, "n_children"))) {
+          check_signals();
           children.append(std::move(child));
         }
         return children;

@@ -47,6 +47,23 @@ def is_tensor(value: object) -> bool:
     return _is_torch(value, "Tensor")
 
 
+def mark_written(tensor: torch.Tensor) -> None:
+    """Tells autograd, which cannot see a write through NumPy, that a saved value is stale."""
+    if not tensor.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(tensor)
+
+
+def take_rows(array: Any, rows: Any) -> Any:
+    """array[rows], in steps between which Ctrl-C is heard."""
+    step = 1 << 20
+    if len(rows) <= step:
+        return array[rows]
+    taken = np.empty_like(array)
+    for first in range(0, len(rows), step):
+        taken[first : first + step] = array[rows[first : first + step]]
+    return taken
+
+
 def is_key(value: object) -> bool:
     """True for a list of integers, as NumPy seeds from. An array of bytes is PyTorch's state."""
     if isinstance(value, np.ndarray):
