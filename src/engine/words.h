@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 
+#include "base/progress.h"
 #include "twistate/engine.h"
 #include "twistate/stoppable.h"
 
@@ -86,6 +88,19 @@ inline void draw_words(Engine& rng, std::span<std::uint32_t> out) {
         std::min(out.size() - done, EngineAccess::buffered_words(rng) + 512 * block_words);
     rng.fill(out.subspan(done, count));
     done += count;
+  }
+}
+
+// std::iota, which a watcher can stop: it is the first touch of a permutation's memory. Call it
+// before drawing.
+template <class Indices>
+void number_from(int first, Indices& out) {
+  using Index = typename Indices::value_type;
+  for (std::size_t done = 0; done < out.size(); done += bulk_stride) {
+    if (done != 0) report_progress("numbering", done, out.size());
+    Index* const start = out.data() + done;
+    std::iota(start, start + std::min(bulk_stride, out.size() - done),
+              static_cast<Index>(done) + static_cast<Index>(first));
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <unordered_map>
 
 #include "base/fail.h"
@@ -16,7 +15,7 @@ template <class Index>
 void permute(Engine& rng, std::span<Index> out) {
   require(out.empty() || out.size() - 1 <= std::numeric_limits<Index>::max(),
           "permutation: ", out.size(), " values do not fit in 32 bits; use a 64-bit array");
-  std::iota(out.begin(), out.end(), Index{0});
+  number_from(0, out);
   // Choosing a run of partners before swapping lets their cache misses overlap.
   constexpr std::size_t run = 64;
   std::size_t partners[run];
@@ -43,7 +42,7 @@ void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out, std::ui
   require(out.size() <= population, "cannot take ", out.size(),
           " values without replacement from a 'population' of ", population);
   // `out` is the start of the array being shuffled. Of the rest, only changed places are kept.
-  std::iota(out.begin(), out.end(), std::uint64_t{0});
+  number_from(0, out);
   std::unordered_map<std::uint64_t, std::uint64_t> changed(out.size());
   const Stoppable stoppable(rng, out.size());
   for (std::size_t i = 0; i < out.size(); ++i) {

@@ -39,6 +39,12 @@ void fill_from_single_words(Engine& rng, std::span<Int> out, std::uint32_t bound
   }
 }
 
+inline int bit_count(AnyInteger k) {
+  require(k.value >= 0, "getrandbits: k is negative");
+  require(k.value <= 64, "getrandbits: k is above 64; use getrandbits_digits");
+  return static_cast<int>(k.value);
+}
+
 // Keeps the arithmetic on a range's ends from overflowing.
 Wide checked(AnyInteger number) {
   require(number.value >= -two_to_64 && number.value <= two_to_64,
@@ -58,6 +64,10 @@ void fill_range(const char* call, Engine& rng, std::span<Int> out, Wide start, W
   const auto first = static_cast<std::uint64_t>(start);
   const auto stride = static_cast<std::uint64_t>(step);
   const auto bound = static_cast<std::uint64_t>(steps + 1);
+  if (out.size() == 1 && bound != 0) {
+    out[0] = static_cast<Int>(first + stride * draw_below(rng, bound));
+    return;
+  }
   if (steps < Engine::max()) {
     fill_from_single_words(rng, out, static_cast<std::uint32_t>(bound), first, stride);
     return;
@@ -71,17 +81,14 @@ void fill_range(const char* call, Engine& rng, std::span<Int> out, Wide start, W
 }  // namespace
 
 void Random::getrandbits(std::span<std::uint64_t> out, AnyInteger k) {
-  require(k.value >= 0, "getrandbits: k is negative");
-  require(k.value <= 64, "getrandbits: k is above 64; use getrandbits_digits");
-  const auto count = static_cast<int>(k.value);
-  for (std::uint64_t& value : Watched(engine_, out))
-    value = count == 0 ? 0 : draw_bits(engine_, count);
+  const int count = bit_count(k);
+  if (count == 0) return std::fill(out.begin(), out.end(), 0);
+  for (std::uint64_t& value : Watched(engine_, out)) value = draw_bits(engine_, count);
 }
 
 std::uint64_t Random::getrandbits(AnyInteger k) {
-  std::uint64_t value = 0;
-  getrandbits({&value, 1}, k);
-  return value;
+  const int count = bit_count(k);
+  return count == 0 ? 0 : draw_bits(engine_, count);
 }
 
 std::vector<std::uint32_t> Random::getrandbits_digits(AnyInteger k) {

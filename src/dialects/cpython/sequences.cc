@@ -64,7 +64,7 @@ void Random::sample(std::span<std::int64_t> out, AnyInteger n) {
   require(out.size() <= size, "sample: cannot take ", out.size(), " from a population of ", size);
   if (size <= largest_pool(out.size())) {
     std::vector<std::int64_t> pool(size);
-    std::iota(pool.begin(), pool.end(), std::int64_t{0});
+    number_from(0, pool);
     const Stoppable stoppable(engine_, out.size());
     for (std::size_t done = 0; done < out.size(); done += bulk_stride) {
       stoppable.reached(done);

@@ -148,7 +148,7 @@ void choose_distinct(Engine& rng, std::span<std::int64_t> out, std::int64_t a, b
   const auto size = static_cast<std::int64_t>(out.size());
   if (a > 10000 && size > a / (shuffle ? 50 : 20)) {
     std::vector<std::int64_t> population = room_for_population(a);
-    std::iota(population.begin(), population.end(), std::int64_t{0});
+    number_from(0, population);
     shuffle_tail(rng, population, out.size());
     std::copy(population.end() - size, population.end(), out.begin());
   } else {

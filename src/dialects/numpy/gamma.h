@@ -71,6 +71,13 @@ void fill_gammas(Source source, std::span<Real> out, Real shape, Real scale) {
   for (Real& value : Watched(source.rng, out, source.spare_normal)) value = scale * gamma(source);
 }
 
+template <class Source>
+double draw_gamma(Source source, double shape, double scale) {
+  require_non_negative("shape", shape);
+  require_non_negative("scale", scale);
+  return scale * Gamma(shape)(source);
+}
+
 // A Source also has johnk_beta(a, b), for when neither parameter exceeds 1.
 template <class Source>
 void fill_betas(Source source, std::span<double> out, double a, double b) {

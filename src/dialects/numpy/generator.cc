@@ -181,7 +181,7 @@ void Generator::gamma(std::span<double> out, double shape, double scale) {
 }
 
 double Generator::gamma(double shape, double scale) {
-  return one_value<double>([&](auto out) { gamma(out, shape, scale); });
+  return draw_gamma(Source<double>{engine_}, shape, scale);
 }
 
 void Generator::beta(std::span<double> out, double a, double b) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 #include <string>
 
 #include "dialects/numpy/reals.h"
@@ -191,7 +190,7 @@ void detail::draw_swap_partners(Engine& rng, std::span<std::size_t> partners,
 }
 
 void fill_permutation(Engine& rng, std::span<std::int64_t> out) {
-  std::iota(out.begin(), out.end(), std::int64_t{0});
+  number_from(0, out);
   detail::shuffle(rng, out);
 }
 

@@ -138,7 +138,8 @@ void RandomState::exponential(std::span<double> out, double scale) {
 }
 
 double RandomState::exponential(double scale) {
-  return one_value<double>([&](auto out) { exponential(out, scale); });
+  require_non_negative("scale", scale);
+  return scale * standard_exponential();
 }
 
 void RandomState::standard_gamma(std::span<double> out, double shape) { gamma(out, shape); }
@@ -150,7 +151,7 @@ void RandomState::gamma(std::span<double> out, double shape, double scale) {
 }
 
 double RandomState::gamma(double shape, double scale) {
-  return one_value<double>([&](auto out) { gamma(out, shape, scale); });
+  return draw_gamma(Source{engine_, &spare_normal_}, shape, scale);
 }
 
 void RandomState::beta(std::span<double> out, double a, double b) {

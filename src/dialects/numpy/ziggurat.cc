@@ -113,6 +113,10 @@ Real draw(Engine& rng) {
 template <class Shape, class Real>
 void fill(Engine& rng, std::span<Real> out) {
   constexpr std::size_t stride = is_double<Real> ? 2 : 1;
+  if (out.size() == 1) {
+    out[0] = draw<Shape>(rng);
+    return;
+  }
   const std::size_t total = out.size();
   const Stoppable stoppable(rng, total);
   while (!out.empty()) {

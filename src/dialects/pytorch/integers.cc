@@ -1,7 +1,6 @@
 // randint, random_ and randperm. PyTorch takes plain remainders, bias and all.
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "base/fail.h"
 #include "dialects/pytorch/uniform.h"
@@ -73,7 +72,7 @@ void fill_permutation(Engine& rng, std::span<Int> out) {
                       });
     return;
   }
-  std::iota(out.begin(), out.end(), Int{0});
+  number_from(0, out);
   draw_in_chunks<1>(
       rng, size - 1, [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
         for (std::size_t i = first; i < first + count; ++i) {

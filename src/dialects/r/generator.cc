@@ -27,6 +27,13 @@ bool normal_varies(double mean, double sd) {
   return sd != 0 && std::isfinite(mean);
 }
 
+inline double exponential_scale(double rate) {
+  const double scale = 1 / rate;
+  require(std::isfinite(scale) && scale >= 0,
+          "rexp: rate must be positive, with a finite reciprocal, not ", rate);
+  return scale;
+}
+
 }  // namespace
 
 void Generator::set_seed(AnyInteger seed, std::optional<SampleKind> sample_kind) {
@@ -70,17 +77,14 @@ double Generator::rnorm(double mean, double sd) {
 }
 
 void Generator::rexp(std::span<double> out, double rate) {
-  const double scale = 1 / rate;
-  require(std::isfinite(scale) && scale >= 0,
-          "rexp: rate must be positive, with a finite reciprocal, not ", rate);
+  const double scale = exponential_scale(rate);
   for (double& value : Watched(engine_, out))
     value = scale == 0 ? 0 : scale * draw_exponential(engine_);
 }
 
 double Generator::rexp(double rate) {
-  double value = 0;
-  rexp({&value, 1}, rate);
-  return value;
+  const double scale = exponential_scale(rate);
+  return scale == 0 ? 0 : scale * draw_exponential(engine_);
 }
 
 }  // namespace twistate::r

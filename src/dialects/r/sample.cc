@@ -1,6 +1,5 @@
 // sample.int: the checks, the choice of algorithm, and the algorithms for equal weights.
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -78,7 +77,7 @@ void from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::u
     return;
   }
   std::vector<std::int64_t> pool(n);
-  std::iota(pool.begin(), pool.end(), 1);
+  number_from(1, pool);
   take_from_pool(rng, kind, out, n,
                  [&](std::uint64_t place) -> std::int64_t& { return pool[place]; });
 }
