@@ -30,6 +30,7 @@ endif
 highway_dep = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
 zip_dep = dependency('libzip', required: get_option('zip'), include_type: 'system')
+iconv_dep = dependency('iconv')
 threads_dep = dependency('threads')
 
 public_includes = include_directories('include')

@@ -21,7 +21,7 @@ library_args = [
   '-DTWISTATE_VERSION="@0@"'.format(meson.project_version()),
   '-DTWISTATE_HAVE_ZIP=@0@'.format(zip_dep.found().to_int()),
 ]
-library_deps = [highway_dep, json_dep, zip_dep, threads_dep]
+library_deps = [highway_dep, json_dep, zip_dep, iconv_dep, threads_dep]
 
 # Variants of a target that Highway builds anyway. Each would compile every kernel once more.
 variants_since = {

@@ -288,7 +288,8 @@ TWISTATE_API twistate_status twistate_fill_choice(twistate_engine* rng, uint64_t
  * A checkpoint keeps them, and twistate_checkpoint_stream copies out the words alone. */
 
 /* Replaces the file whole or not at all. `format` is a name such as "pytorch"; null or empty means
- * "json". */
+ * "json". A file that holds more than states is TWISTATE_ERROR_WOULD_LOSE_DATA, here and in
+ * twistate_checkpoint_save: remove it first if it is to go. */
 TWISTATE_API twistate_status twistate_save(const char* path, const twistate_state* state,
                                            const char* format);
 

@@ -22,11 +22,14 @@ struct TWISTATE_API Checkpoint {
 };
 
 // Writing refuses what JSON cannot bring back: NaN, infinity or binary values in `user`, and text
-// that is not UTF-8. Stream names must not be empty. Saves are atomic, as with AtomicFile.
+// that is not UTF-8. Stream names must not be empty. Saves are guarded and atomic, as in files.h.
 TWISTATE_API void save(const std::string& path, const Checkpoint& checkpoint);
+TWISTATE_API void save(const std::string& path, const Checkpoint& checkpoint,
+                       const SaveOptions& options);
 [[nodiscard]] TWISTATE_API std::string encode(const Checkpoint& checkpoint);
 
-// Any format that load reads; `user` is null unless it is a JSON checkpoint.
+// Any format that load reads; `user` is null unless it is a JSON checkpoint. nlohmann_json
+// rounds integers beyond 64 bits, which load keeps.
 [[nodiscard]] TWISTATE_API Checkpoint load_checkpoint(const std::string& path,
                                                       const LoadOptions& options = {});
 [[nodiscard]] TWISTATE_API Checkpoint decode_checkpoint(std::string_view bytes,

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "twistate/export.h"
+#include "twistate/formats.h"
 #include "twistate/jump.h"
 #include "twistate/snapshot.h"
 
@@ -34,15 +35,32 @@ struct StreamDiff {
   }
 };
 
+// How another generator's state changes from A to B.
+struct OtherDiff {
+  Presence presence = Presence::both;
+  std::string generator{};
+  bool identical = false;
+  // Steps that B is ahead of A, for PCG64 with one increment and for GPU states with one seed.
+  std::optional<Distance> distance{};
+  std::string detail{};  // printable; the fields that differ. The wording may change.
+};
+
 struct Diff {
   std::uint64_t within = 0;                                  // the bound that was searched
   std::map<std::string, StreamDiff, std::less<>> streams{};  // every name in A or B
+  // One that only one side has does not count against identical().
+  std::map<std::string, OtherDiff, std::less<>> others{};
+  // Why each part that may hold a state could not be compared. Those with equal bytes are left out.
+  std::map<std::string, std::string, std::less<>> unread{};
 
   [[nodiscard]] bool identical() const noexcept {
     for (const auto& entry : streams) {
       if (!entry.second.identical()) return false;
     }
-    return true;
+    for (const auto& entry : others) {
+      if (entry.second.presence == Presence::both && !entry.second.identical) return false;
+    }
+    return unread.empty();
   }
 };
 
@@ -53,7 +71,12 @@ struct Diff {
 [[nodiscard]] TWISTATE_API Diff diff(const Streams& a, const Streams& b,
                                      std::uint64_t within = default_search_words);
 
+// Two files whole: their streams, other generators and unread parts.
+[[nodiscard]] TWISTATE_API Diff diff(const Contents& a, const Contents& b,
+                                     std::uint64_t within = default_search_words);
+
 // After `words` more words, the stream `behind` starts to repeat what `ahead` gives from now on.
+// For other generators it counts their own steps.
 struct Overlap {
   std::string behind;
   std::string ahead;
@@ -67,8 +90,13 @@ struct Audit {
   // For each stream, the nearest one ahead of it within the bound, in order of `behind`. A group of
   // duplicates goes by its first name.
   std::vector<Overlap> overlaps{};
+  // By name and with the cause: valid states whose words were overwritten, and unread parts.
+  std::map<std::string, std::string, std::less<>> damaged{};
+  std::map<std::string, std::string, std::less<>> unread{};
 
-  [[nodiscard]] bool clean() const noexcept { return duplicates.empty() && overlaps.empty(); }
+  [[nodiscard]] bool clean() const noexcept {
+    return duplicates.empty() && overlaps.empty() && damaged.empty() && unread.empty();
+  }
 };
 
 // The bound that keeps an audit of that many streams to seconds: 2^40 words for up to 16 streams,
@@ -78,6 +106,10 @@ struct Audit {
 // Finds duplicates, and streams within `within` words of each other. The time grows with the number
 // of streams, not of pairs. To audit several files, merge them under names such as "file:stream".
 [[nodiscard]] TWISTATE_API Audit audit(const Streams& streams,
+                                       std::optional<std::uint64_t> within = std::nullopt);
+
+// A file whole: its streams, other generators and unread parts.
+[[nodiscard]] TWISTATE_API Audit audit(const Contents& contents,
                                        std::optional<std::uint64_t> within = std::nullopt);
 
 }  // namespace twistate

@@ -21,7 +21,13 @@ namespace twistate {
                                                   std::string_view stream = {},
                                                   const LoadOptions& options = {});
 
-// As encode, through an AtomicFile. Of a Contents, only the streams and the user data are written.
+// Throws Error (would_lose_data) if there is a file at `path` that a state file must not replace: a
+// ZIP, a pickle, other binary data or a document with states in it, if that holds more than MT19937
+// states or cannot be read. One of our own checkpoints passes at a glance, without being read.
+TWISTATE_API void check_overwrite(const std::string& path);
+
+// As encode, through an AtomicFile, and after check_overwrite unless the loss is allowed. Of a
+// Contents, only the streams and the user data are written.
 TWISTATE_API void save(const std::string& path, const State& state,
                        const SaveOptions& options = {});
 TWISTATE_API void save(const std::string& path, const Snapshot& snapshot,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,7 +28,19 @@ enum class Format {
   std,        // std::mt19937 as the standard, libc++ and Boost write it: 624 words
   gsl,        // gsl_rng_fwrite
   portable,   // to_bytes
+  octave,     // Octave's rand("twister"): 624 words, then 625 minus the position
 };
+
+struct FormatInfo {
+  Format format;
+  std::string_view name;
+  bool is_binary;
+  bool holds_names;  // and so several streams
+  bool is_writable;
+};
+
+// Every format, in the order of Format.
+TWISTATE_API std::span<const FormatInfo> all_formats();
 
 // The enumerator's name, except that libstdcxx is "libstdc++".
 TWISTATE_API std::string_view to_string(Format format) noexcept;
@@ -42,19 +55,36 @@ inline constexpr std::string_view default_stream = "default";
 
 struct SaveOptions {
   Format format = Format::json;
-  // Drop a spare normal, R's sample kind or user data that the format cannot hold, instead of
-  // throwing Error (would_lose_data). The words that follow are never altered.
+  // Instead of throwing Error (would_lose_data), drop a spare normal, R's sample kind or user data
+  // that the format cannot hold, and replace a file that holds more than states. The words that
+  // follow are never altered.
   bool allow_loss = false;
 };
 
 struct LoadOptions {
   std::optional<Format> format{};  // detected from the bytes unless set
+  bool allow_no_streams = false;   // a file without an MT19937 state is no error
 };
 
 // A generator state that a file holds but twistate cannot continue, such as a GPU's or PCG64's.
 struct UnsupportedEntry {
   std::string name;
   std::string reason;  // a printable clause: "it is the state of PCG64, not MT19937"
+};
+
+// What it takes to compare such a state.
+struct OtherState {
+  std::string generator;  // "GPU", or the library's name for it, such as "PCG64"
+  // The library's own fields, such as "seed" and "offset", with numbers in decimal.
+  std::map<std::string, std::string, std::less<>> fields{};
+
+  friend bool operator==(const OtherState& a, const OtherState& b) = default;
+};
+
+// A part of a file that may hold a state, but could not be read.
+struct UnreadPart {
+  std::string reason;    // a printable clause
+  std::string digest{};  // equal for parts with equal contents; empty if not even that is known
 };
 
 // What a file holds.
@@ -65,11 +95,14 @@ struct Contents {
   std::vector<std::string> warnings{};  // printable; what was assumed where the file did not say
   bool lone_state = false;              // one state without a name, held as default_stream
   std::string user_json{};              // a checkpoint's user data as JSON text; empty if none
+  std::map<std::string, OtherState, std::less<>> others{};  // the unsupported entries, by name
+  std::map<std::string, UnreadPart, std::less<>> unread{};  // each has a warning too
+  bool holds_more = false;  // the file has anything besides `streams` and `user_json`
 };
 
-// Every stream of the result is valid, and only a JSON checkpoint may have none. Throws if the
-// bytes are damaged, ambiguous or hold no generator state; a file with nothing but unsupported
-// entries gives Error (unsupported), naming them.
+// Every stream of the result is valid. Throws if the bytes are damaged or ambiguous. Without
+// allow_no_streams only a JSON checkpoint may have no stream, and a file with nothing but
+// unsupported entries gives Error (unsupported), naming them.
 [[nodiscard]] TWISTATE_API Contents decode(std::string_view bytes, const LoadOptions& options = {});
 
 // The stream with that name or, if `name` is empty, the only one. Otherwise throws an Error that

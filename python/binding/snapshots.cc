@@ -103,6 +103,17 @@ Contents to_contents(nb::handle source) {
   for (const nb::handle entry : source.attr("unsupported")) {
     contents.unsupported.push_back({to_text(entry[0], "name"), to_text(entry[1], "reason")});
   }
+  for (const nb::handle entry : source.attr("others").attr("items")()) {
+    OtherState& other = contents.others[to_text(entry[0], "name")];
+    other.generator = to_text(entry[1].attr("generator"), "generator");
+    for (const nb::handle field : entry[1].attr("fields").attr("items")()) {
+      other.fields[to_text(field[0], "a field's name")] = to_text(field[1], "a field");
+    }
+  }
+  for (const nb::handle entry : source.attr("unread").attr("items")()) {
+    contents.unread[to_text(entry[0], "name")] = {to_text(entry[1].attr("reason"), "reason"),
+                                                  to_text(entry[1].attr("digest"), "digest")};
+  }
   return contents;
 }
 
@@ -112,18 +123,35 @@ nb::list to_list(const std::vector<std::string>& texts) {
   return list;
 }
 
+nb::object describe(const std::string& text) { return to_python(text); }
+nb::object describe(const Snapshot& snapshot) { return nb::cast(snapshot, nb::rv_policy::copy); }
+nb::object describe(const UnreadPart& part) {
+  return record("UnreadPart")(to_python(part.reason), part.digest);
+}
+nb::object describe(const OtherState& other);
+nb::object describe(const OtherDiff& found);
+nb::object describe(const StreamDiff& found);
+
+template <class Map>
+nb::dict to_dict(const Map& entries) {
+  nb::dict dict;
+  for (const auto& [name, value] : entries) dict[to_python(name)] = describe(value);
+  return dict;
+}
+
+nb::object describe(const OtherState& other) {
+  return record("OtherState")(to_python(other.generator), to_dict(other.fields));
+}
+
 nb::object describe(const Contents& contents) {
-  nb::dict streams;
-  for (const auto& [name, snapshot] : contents.streams) {
-    streams[to_python(name)] = nb::cast(snapshot, nb::rv_policy::copy);
-  }
   nb::list unsupported;
   for (const auto& [name, reason] : contents.unsupported) {
     unsupported.append(record("UnsupportedEntry")(to_python(name), to_python(reason)));
   }
-  return record("Contents")(to_string(contents.format), streams, unsupported,
+  return record("Contents")(to_string(contents.format), to_dict(contents.streams), unsupported,
                             to_list(contents.warnings), contents.lone_state,
-                            to_python(contents.user_json));
+                            to_python(contents.user_json), to_dict(contents.others),
+                            to_dict(contents.unread), contents.holds_more);
 }
 
 std::string to_path(nb::handle path) {
@@ -135,8 +163,8 @@ std::string to_path(nb::handle path) {
 
 using FormatName = std::optional<std::string_view>;
 
-LoadOptions load_options(FormatName format) {
-  return format ? LoadOptions{parse_format(*format)} : LoadOptions{};
+LoadOptions load_options(FormatName format, bool allow_no_streams = false) {
+  return {format ? std::optional(parse_format(*format)) : std::nullopt, allow_no_streams};
 }
 
 std::string to_stream_name(nb::handle name) {
@@ -146,11 +174,13 @@ std::string to_stream_name(nb::handle name) {
 void bind_reading(nb::module_& module) {
   module.def(
       "load",
-      [](nb::handle path, FormatName format) {
+      [](nb::handle path, FormatName format, bool allow_no_streams) {
         const std::string file = to_path(path);
-        return describe(without_gil([&] { return load(file, load_options(format)); }));
+        return describe(
+            without_gil([&] { return load(file, load_options(format, allow_no_streams)); }));
       },
-      "path"_a, nb::kw_only(), "format"_a = nb::none(), "What a file of any known format holds.");
+      "path"_a, nb::kw_only(), "format"_a = nb::none(), "allow_no_streams"_a = false,
+      "What a file of any known format holds.");
   module.def(
       "load_snapshot",
       [](nb::handle path, nb::handle stream, FormatName format) {
@@ -162,12 +192,14 @@ void bind_reading(nb::module_& module) {
       "The stream of that name, or the file's only one.");
   module.def(
       "decode",
-      [](nb::handle data, FormatName format) {
+      [](nb::handle data, FormatName format, bool allow_no_streams) {
         const nb::bytes owner = to_python_bytes(data);
         const std::string_view bytes = view_of(owner);
-        return describe(without_gil([&] { return decode(bytes, load_options(format)); }));
+        return describe(
+            without_gil([&] { return decode(bytes, load_options(format, allow_no_streams)); }));
       },
-      "data"_a, nb::kw_only(), "format"_a = nb::none(), "What bytes of any known format hold.");
+      "data"_a, nb::kw_only(), "format"_a = nb::none(), "allow_no_streams"_a = false,
+      "What bytes of any known format hold.");
   module.def(
       "pick_stream",
       [](nb::handle contents, nb::handle stream) {
@@ -197,36 +229,46 @@ void bind_writing(nb::module_& module) {
       "contents"_a, "format"_a, "allow_loss"_a);
 }
 
+const char* name_of(Presence presence) {
+  return presence == Presence::both        ? "both"
+         : presence == Presence::only_in_a ? "only_in_a"
+                                           : "only_in_b";
+}
+
 nb::object describe(const StreamDiff& found) {
-  const char* presence = found.presence == Presence::both        ? "both"
-                         : found.presence == Presence::only_in_a ? "only_in_a"
-                                                                 : "only_in_b";
-  return record("StreamDiff")(presence, found.distance, found.spare_differs,
+  return record("StreamDiff")(name_of(found.presence), found.distance, found.spare_differs,
                               found.sample_kind_differs, to_python(found.hint), found.identical());
 }
 
-nb::object diff_streams(nb::handle a, nb::handle b, nb::handle within) {
-  const Streams first = to_streams(a);
-  const Streams second = to_streams(b);
-  const auto bound = to_integer<std::uint64_t>(within, "within");
-  const Diff found = without_gil([&] { return diff(first, second, bound); });
-  nb::dict streams;
-  for (const auto& [name, stream] : found.streams) streams[to_python(name)] = describe(stream);
-  return record("Diff")(found.within, streams, found.identical());
+nb::object describe(const OtherDiff& found) {
+  nb::object distance = nb::none();
+  if (found.distance) distance = nb::int_(to_python(to_string(*found.distance)));
+  return record("OtherDiff")(name_of(found.presence), to_python(found.generator), found.identical,
+                             distance, to_python(found.detail));
 }
 
-nb::object audit_streams(nb::handle source, nb::handle within) {
-  const Streams streams = to_streams(source);
+nb::object diff_contents(nb::handle a, nb::handle b, nb::handle within) {
+  const Contents first = to_contents(a);
+  const Contents second = to_contents(b);
+  const auto bound = to_integer<std::uint64_t>(within, "within");
+  const Diff found = without_gil([&] { return diff(first, second, bound); });
+  return record("Diff")(found.within, to_dict(found.streams), found.identical(),
+                        to_dict(found.others), to_dict(found.unread));
+}
+
+nb::object audit_contents(nb::handle source, nb::handle within) {
+  const Contents contents = to_contents(source);
   std::optional<std::uint64_t> bound;
   if (!within.is_none()) bound = to_integer<std::uint64_t>(within, "within");
-  const Audit found = without_gil([&] { return audit(streams, bound); });
+  const Audit found = without_gil([&] { return audit(contents, bound); });
   nb::list duplicates;
   for (const auto& group : found.duplicates) duplicates.append(to_list(group));
   nb::list overlaps;
   for (const auto& [behind, ahead, words] : found.overlaps) {
     overlaps.append(record("Overlap")(to_python(behind), to_python(ahead), words));
   }
-  return record("Audit")(found.within, duplicates, overlaps, found.clean());
+  return record("Audit")(found.within, duplicates, overlaps, found.clean(), to_dict(found.damaged),
+                         to_dict(found.unread));
 }
 
 }  // namespace
@@ -237,8 +279,8 @@ void bind_snapshots(nb::module_& module) {
   bind_reading(module);
   bind_writing(module);
   module.attr("default_stream") = default_stream;
-  module.def("diff", diff_streams, "a"_a, "b"_a, "within"_a);
-  module.def("audit", audit_streams, "streams"_a, "within"_a.none());
+  module.def("diff", diff_contents, "a"_a, "b"_a, "within"_a);
+  module.def("audit", audit_contents, "contents"_a, "within"_a.none());
 }
 
 }  // namespace twistate::binding

@@ -52,7 +52,10 @@ def _contents(source: Source) -> Contents:
 
 
 def save(path: Path, source: Source, *, format: Format = "json", allow_loss: bool = False) -> None:
-    """Replaces the file, whole or not at all, with a Checkpoint, Contents or any one state."""
+    """Replaces the file, whole or not at all, with a Checkpoint, Contents or any one state.
+
+    Without `allow_loss`, a file that holds more than states is not replaced.
+    """
     _core.save(path, _contents(source), format, allow_loss)
 
 

@@ -1,7 +1,7 @@
 """Why do two runs differ, and do any streams of one run collide?"""
 
 from collections.abc import Mapping
-from typing import TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 from twistate import _core
 from twistate._records import Audit, Checkpoint, Contents, Diff, StreamDiff
@@ -10,12 +10,18 @@ from twistate._types import Source
 Streams: TypeAlias = Checkpoint | Contents | Mapping[str, Source]
 
 
-def _streams(source: Source) -> Mapping[str, Source] | None:
-    if isinstance(source, Checkpoint | Contents):
-        return source.streams
+def _holding(streams: Mapping[str, Any]) -> Contents:
+    return Contents(streams=dict(streams))
+
+
+def _named(source: Source) -> Contents | None:
+    if isinstance(source, Contents):
+        return source
+    if isinstance(source, Checkpoint):
+        return _holding(source.streams)
     # NumPy's states and twistate's are dictionaries too, but name their kind or hold a number.
     if isinstance(source, Mapping) and not any(isinstance(v, str | int) for v in source.values()):
-        return source
+        return _holding(source)
     return None
 
 
@@ -24,12 +30,13 @@ def diff(a: Streams, b: Streams, within: int = ...) -> Diff: ...  # type: ignore
 @overload
 def diff(a: Source, b: Source, within: int = ...) -> StreamDiff: ...
 def diff(a: Source, b: Source, within: int = _core.default_search_words) -> Diff | StreamDiff:
-    """Compares two states, or two sets of streams by name, searching up to `within` words."""
-    first, second = _streams(a), _streams(b)
+    """Compares two states, or two sets of streams by name, searching up to `within` words.
+
+    What load() gives is compared whole, with its other generators and unread parts.
+    """
+    first, second = _named(a), _named(b)
     name = _core.default_stream
-    found = _core.diff(
-        {name: a} if first is None else first, {name: b} if second is None else second, within
-    )
+    found = _core.diff(first or _holding({name: a}), second or _holding({name: b}), within)
     return found.streams[name] if first is None and second is None else found
 
 
@@ -38,7 +45,7 @@ def audit(streams: Streams, within: int | None = None) -> Audit:
 
     The default bound shrinks as the streams grow in number.
     """
-    named = _streams(streams)
+    named = _named(streams)
     if named is None:
         raise TypeError("streams must be a Checkpoint, Contents or a mapping of names to states")
     return _core.audit(named, within)

@@ -52,8 +52,30 @@ class UnsupportedEntry(NamedTuple):
     reason: str
 
 
+class OtherState(NamedTuple):
+    """What it takes to compare such a state."""
+
+    generator: str  # "GPU", or the library's name for it
+    fields: dict[str, str]  # the library's own, with numbers in decimal
+
+
+class UnreadPart(NamedTuple):
+    """A part of a file that may hold a state, but could not be read."""
+
+    reason: str
+    digest: str  # equal for parts with equal contents; empty if not even that is known
+
+
+class _Growing:
+    """A pickle made before a class gained a dictionary loads with an empty one."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        names = getattr(self, "__dataclass_fields__")  # noqa: B009
+        vars(self).update({name: {} for name in names if not hasattr(self, name)} | state)
+
+
 @dataclass
-class Contents:
+class Contents(_Growing):
     """What a file holds."""
 
     format: Format = "json"
@@ -62,6 +84,9 @@ class Contents:
     warnings: list[str] = field(default_factory=list)
     lone_state: bool = False
     user_json: str = ""
+    others: dict[str, OtherState] = field(default_factory=dict)  # the unsupported entries
+    unread: dict[str, UnreadPart] = field(default_factory=dict)
+    holds_more: bool = False  # than the streams and the user data
 
     @property
     def user(self) -> Any:
@@ -96,10 +121,23 @@ class StreamDiff:
 
 
 @dataclass(frozen=True)
-class Diff:
+class OtherDiff:
+    """How another generator's state changes from A to B."""
+
+    presence: Literal["both", "only_in_a", "only_in_b"]
+    generator: str
+    identical: bool
+    distance: int | None  # steps that B is ahead of A, where that is known
+    detail: str  # the fields that differ
+
+
+@dataclass(frozen=True)
+class Diff(_Growing):
     within: int
     streams: dict[str, StreamDiff]
     identical: bool
+    others: dict[str, OtherDiff] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)  # why each could not be compared
 
 
 class Overlap(NamedTuple):
@@ -111,11 +149,13 @@ class Overlap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(_Growing):
     within: int
     duplicates: list[list[str]]
     overlaps: list[Overlap]
     clean: bool
+    damaged: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
 
 
 class Box(NamedTuple):

@@ -18,6 +18,7 @@ Format: TypeAlias = Literal[
     "std",
     "gsl",
     "portable",
+    "octave",
 ]
 Bytes: TypeAlias = bytes | bytearray | memoryview
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]

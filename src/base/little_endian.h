@@ -6,8 +6,6 @@
 #include <string_view>
 #include <type_traits>
 
-#include "base/fail.h"
-
 namespace twistate {
 
 template <class Unsigned>
@@ -21,31 +19,20 @@ Unsigned load_little_endian(const char* bytes) noexcept {
   return static_cast<Unsigned>(value);
 }
 
+// Up to eight bytes, in either order.
+inline std::uint64_t load_unsigned(std::string_view bytes, bool big_endian) noexcept {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value = value << 8 | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+  }
+  return value;
+}
+
 template <class Unsigned>
 void store_little_endian(char* bytes, std::type_identity_t<Unsigned> value) noexcept {
   static_assert(std::is_unsigned_v<Unsigned>);
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < sizeof(Unsigned); ++i) bytes[i] = static_cast<char>(value >> (8 * i));
-}
-
-// PyTorch and GSL widen 32-bit fields to 64 bits, so anything in the upper half is damage.
-inline std::uint32_t load_widened(const char* bytes, std::string_view field) {
-  const auto value = load_little_endian<std::uint64_t>(bytes);
-  if (value >> 32 != 0) {
-    fail(ErrorCode::invalid_state, "field '", field, "' holds ", value,
-         ", which does not fit in 32 bits");
-  }
-  return static_cast<std::uint32_t>(value);
-}
-
-// Whether the bytes are nearly all such fields.
-inline bool has_widened_fields(std::string_view bytes) {
-  const std::size_t fields = bytes.size() / 8;
-  std::size_t widened = 0;
-  for (std::size_t i = 0; i < fields; ++i) {
-    widened += load_little_endian<std::uint32_t>(&bytes[8 * i + 4]) == 0 ? 1 : 0;
-  }
-  return fields >= 16 && widened > fields * 3 / 4;
 }
 
 }  // namespace twistate

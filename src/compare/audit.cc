@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "base/progress.h"
+#include "compare/others.h"
 #include "compare/validate_streams.h"
+#include "formats/wiped.h"
 #include "jump/search.h"
 #include "mt/window.h"
 #include "twistate/compare.h"
@@ -25,6 +29,9 @@ Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
   std::vector<std::vector<std::string>> names;
   std::map<Block, std::size_t> index_of_position;
   for (const auto& [name, snapshot] : streams) {
+    report_progress("sorting streams", states.size(), streams.size());
+    if (std::string sign = sign_of_wiping(snapshot.state); !sign.empty())
+      result.damaged[name] = sign;
     const auto [entry, is_new] =
         index_of_position.try_emplace(upcoming_words(snapshot.state), states.size());
     if (is_new) {
@@ -41,6 +48,36 @@ Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
       result.overlaps.push_back({names[i].front(), names[ahead->index].front(), ahead->words});
     }
   }
+  return result;
+}
+
+Audit audit(const Contents& contents, std::optional<std::uint64_t> within) {
+  Audit result = audit(contents.streams, within);
+  for (const auto& [name, part] : contents.unread) result.unread[name] = part.reason;
+
+  // A state whose place is not known is a sequence of its own.
+  std::map<std::string, std::map<Unsigned128, std::vector<std::string>>> sequences;
+  for (const auto& [name, state] : contents.others) {
+    Place place{state.generator, 0};
+    for (const auto& [field, value] : state.fields)
+      place.sequence += concat("\n", field, "=", value);
+    place = place_of(state).value_or(place);
+    sequences[place.sequence][place.steps].push_back(name);
+  }
+  for (const auto& [sequence, places] : sequences) {
+    for (auto place = places.begin(); place != places.end(); ++place) {
+      if (place->second.size() > 1) result.duplicates.push_back(place->second);
+      const auto ahead = std::next(place) == places.end() ? places.begin() : std::next(place);
+      const Unsigned128 steps = ahead->first - place->first;
+      if (ahead != place && steps <= result.within) {
+        result.overlaps.push_back(
+            {place->second[0], ahead->second[0], static_cast<std::uint64_t>(steps)});
+      }
+    }
+  }
+  std::sort(result.duplicates.begin(), result.duplicates.end());
+  std::sort(result.overlaps.begin(), result.overlaps.end(),
+            [](const Overlap& a, const Overlap& b) { return a.behind < b.behind; });
   return result;
 }
 

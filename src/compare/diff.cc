@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "compare/others.h"
 #include "compare/validate_streams.h"
 #include "jump/search.h"
 #include "twistate/compare.h"
@@ -70,7 +71,68 @@ StreamDiff describe(const Snapshot& a, const Snapshot& b, std::optional<std::int
   return difference;
 }
 
+std::string field_text(const OtherState& state, const std::string& field) {
+  const auto found = state.fields.find(field);
+  return found == state.fields.end() ? "none" : printable(found->second.substr(0, 100));
+}
+
+OtherDiff describe(const OtherState& a, const OtherState& b) {
+  OtherDiff difference{.generator = a.generator, .identical = a == b};
+  if (a.generator != b.generator) {
+    difference.detail = printable(concat("the generators are ", a.generator, " and ", b.generator));
+    return difference;
+  }
+  auto fields = a.fields;
+  fields.insert(b.fields.begin(), b.fields.end());
+  for (const auto& [field, value] : fields) {
+    if (a.fields.contains(field) && b.fields.contains(field) && b.fields.at(field) == value)
+      continue;
+    difference.detail += concat(difference.detail.empty() ? "" : "; ", printable(field), " ",
+                                field_text(a, field), " and ", field_text(b, field));
+  }
+  const std::optional<Place> from = place_of(a);
+  const std::optional<Place> to = place_of(b);
+  if (from && to && from->sequence == to->sequence) {
+    const Unsigned128 ahead = to->steps - from->steps;
+    difference.distance =
+        Distance::parse(ahead >> 127 == 0 ? decimal_text(ahead) : "-" + decimal_text(-ahead));
+  }
+  return difference;
+}
+
+// `side` is "A" or "B", and `only` the presence of what `other` lacks.
+void add_own_parts(Diff& result, const Contents& own, const Contents& other, Presence only,
+                   const char* side) {
+  for (const auto& [name, state] : own.others) {
+    result.others.try_emplace(name, OtherDiff{.presence = only, .generator = state.generator});
+  }
+  for (const auto& [name, part] : own.unread) {
+    const auto twin = other.unread.find(name);
+    if (twin == other.unread.end() || part.digest.empty() || part.digest != twin->second.digest) {
+      result.unread.try_emplace(name, concat("in ", side, ", ", part.reason));
+    }
+  }
+}
+
 }  // namespace
+
+Diff diff(const Contents& a, const Contents& b, std::uint64_t within) {
+  Diff result = diff(a.streams, b.streams, within);
+  for (const auto& [name, state] : a.others) {
+    if (const auto twin = b.others.find(name); twin != b.others.end()) {
+      result.others[name] = describe(state, twin->second);
+    }
+  }
+  const bool has_compared = !result.streams.empty() || !result.others.empty();
+  add_own_parts(result, a, b, Presence::only_in_a, "A");
+  add_own_parts(result, b, a, Presence::only_in_b, "B");
+  if (!has_compared) {
+    for (const auto& entry : result.others) {
+      result.unread.try_emplace(entry.first, "the two sides have no generator's name in common");
+    }
+  }
+  return result;
+}
 
 StreamDiff diff(const Snapshot& a, const Snapshot& b, std::uint64_t within) {
   validate(a);

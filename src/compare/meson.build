@@ -1,1 +1,1 @@
-library_sources += files('audit.cc', 'diff.cc')
+library_sources += files('audit.cc', 'diff.cc', 'others.cc')

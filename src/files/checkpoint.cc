@@ -1,16 +1,25 @@
 #include "twistate/checkpoint.h"
 
+#include "base/naming.h"
 #include "files/save.h"
-#include "formats/decode.h"
-#include "formats/json/objects.h"
+#include "formats/json/checkpoint.h"
+#include "formats/json/nlohmann.h"
+#include "formats/read.h"
 
 namespace twistate {
 namespace {
 
 Checkpoint checkpoint_of(Contents contents) {
   Checkpoint checkpoint{.streams = std::move(contents.streams)};
-  if (!contents.user_json.empty()) checkpoint.user = Json::parse(contents.user_json);
+  if (!contents.user_json.empty()) parse_user_data(contents.user_json, checkpoint.user);
   return checkpoint;
+}
+
+void write(const Checkpoint& checkpoint, const ByteSink& sink) {
+  for (const auto& entry : checkpoint.streams) {
+    naming_stream(entry.first, [&] { validate(entry.second); });
+  }
+  write_checkpoint(checkpoint.streams, dump_user_data(checkpoint.user), sink);
 }
 
 }  // namespace
@@ -19,16 +28,19 @@ const Snapshot& Checkpoint::stream(std::string_view name) const {
   return find_stream(streams, name);
 }
 
-void save(const std::string& path, const Checkpoint& checkpoint) {
-  save_pieces(path, [&](const ByteSink& sink) {
-    write_checkpoint(checkpoint.streams, checkpoint.user, sink);
-  });
+void save(const std::string& path, const Checkpoint& checkpoint) { save(path, checkpoint, {}); }
+
+void save(const std::string& path, const Checkpoint& checkpoint, const SaveOptions& options) {
+  if (options.format != Format::json) {
+    const std::string user = checkpoint.user.is_null() ? "" : dump_user_data(checkpoint.user);
+    return save(path, Contents{.streams = checkpoint.streams, .user_json = user}, options);
+  }
+  save_pieces(path, options, [&](const ByteSink& sink) { write(checkpoint, sink); });
 }
 
 std::string encode(const Checkpoint& checkpoint) {
   std::string text;
-  write_checkpoint(checkpoint.streams, checkpoint.user,
-                   [&](std::string_view piece) { text += piece; });
+  write(checkpoint, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
@@ -41,20 +53,11 @@ Checkpoint decode_checkpoint(std::string_view bytes, const LoadOptions& options)
 }
 
 void to_json(nlohmann::json& json, const Checkpoint& checkpoint) {
-  json = Json::parse(encode(checkpoint));
+  json = nlohmann::json::parse(encode(checkpoint));
 }
 
 void from_json(const nlohmann::json& json, Checkpoint& checkpoint) {
-  check_header(json);
-  Checkpoint result;
-  std::vector<std::string> warnings;
-  if (const auto streams = json.find("streams"); streams != json.end() && streams->is_object()) {
-    for (const auto& [name, object] : streams->get_ref<const Json::object_t&>()) {
-      add_stream(result.streams, name, object, warnings);
-    }
-  }
-  result.user = check_checkpoint(json, result.streams);
-  checkpoint = std::move(result);
+  checkpoint = {streams_of_checkpoint(json), json.value("user", nlohmann::json())};
 }
 
 }  // namespace twistate

@@ -5,10 +5,13 @@
 
 #include <optional>
 
+#include "base/progress.h"
 #include "files/descriptor.h"
+#include "files/paths.h"
 #include "files/save.h"
-#include "formats/decode.h"
 #include "formats/io/limits.h"
+#include "formats/read.h"
+#include "formats/replacing.h"
 
 namespace twistate {
 namespace {
@@ -42,20 +45,26 @@ std::string read_to_end(int file) {
     const ssize_t count = uninterrupted([&] { return ::read(file, piece.data(), piece.size()); });
     if (count < 0) fail_with_errno("cannot read");
     if (count == 0) return bytes;
+    report_progress("reading", bytes.size(), 0);
     const auto size = static_cast<std::size_t>(count);
     check_limit(bytes.size() + size, max_buffered_bytes, "bytes from a pipe or a device");
     bytes.append(piece, 0, size);
   }
 }
 
-Contents read_file(const std::string& path, const LoadOptions& options) {
-  const Descriptor file(
+Descriptor open_to_read(const std::string& path, struct stat& status) {
+  Descriptor file(
       uninterrupted([&] { return ::open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC); }));
   if (!file)
     fail_with_errno("cannot open",
                     errno == ENOENT || errno == ENOTDIR ? ErrorCode::not_found : ErrorCode::io);
-  struct stat status {};
   if (::fstat(file.number(), &status) != 0) fail_with_errno("cannot read");
+  return file;
+}
+
+Contents read_file(const std::string& path, const LoadOptions& options) {
+  struct stat status {};
+  const Descriptor file = open_to_read(path, status);
   if (!S_ISREG(status.st_mode) || status.st_size == 0)
     return decode(read_to_end(file.number()), options);
   return decode(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)), options);
@@ -74,12 +83,38 @@ Snapshot load_snapshot(const std::string& path, std::string_view stream,
   return naming_file(path, [&] { return Snapshot(pick_stream(read_file(path, options), stream)); });
 }
 
-void save_pieces(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
+void check_overwrite(const std::string& path) {
+  naming_file(path, [&] {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        descriptor_named(follow_links(path))) {
+      return;
+    }
+    std::string loss;
+    try {
+      const Descriptor file = open_to_read(path, status);
+      loss =
+          loss_by_replacing(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)));
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found) return;
+      loss = concat("what twistate cannot read in it (", error.what(), ")");
+    }
+    if (loss.empty()) return;
+    fail(ErrorCode::would_lose_data, "replacing it would lose ", loss,
+         "; write to another file, or allow the loss (--allow-loss)");
+  });
+}
+
+void save_pieces(const std::string& path, const SaveOptions& options,
+                 const std::function<void(const ByteSink&)>& produce) {
   std::optional<AtomicFile> file;
   bool has_begun = false;
   try {
     produce([&](std::string_view piece) {
-      if (!std::exchange(has_begun, true)) file.emplace(path);
+      if (!std::exchange(has_begun, true)) {
+        if (!options.allow_loss) check_overwrite(path);
+        file.emplace(path);
+      }
       file->write(piece);
     });
   } catch (const Error& error) {
@@ -94,11 +129,11 @@ void save(const std::string& path, const State& state, const SaveOptions& option
 }
 
 void save(const std::string& path, const Snapshot& snapshot, const SaveOptions& options) {
-  save_pieces(path, [&](const ByteSink& sink) { sink(encode(snapshot, options)); });
+  save_pieces(path, options, [&](const ByteSink& sink) { sink(encode(snapshot, options)); });
 }
 
 void save(const std::string& path, const Contents& contents, const SaveOptions& options) {
-  save_pieces(path, [&](const ByteSink& sink) { encode(contents, sink, options); });
+  save_pieces(path, options, [&](const ByteSink& sink) { encode(contents, sink, options); });
 }
 
 }  // namespace twistate

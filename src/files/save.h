@@ -9,7 +9,8 @@
 namespace twistate {
 
 // Saves atomically what `produce` gives its sink. The file is opened at the first piece, so a
-// refusal touches nothing.
-void save_pieces(const std::string& path, const std::function<void(const ByteSink&)>& produce);
+// refusal touches nothing. Only `options.allow_loss` matters here.
+void save_pieces(const std::string& path, const SaveOptions& options,
+                 const std::function<void(const ByteSink&)>& produce);
 
 }  // namespace twistate

@@ -22,6 +22,6 @@ void fuzz(std::string_view input) {
   using twistate::Format;
   twistate::test::check(input, std::nullopt);
   // A named format skips detection, so its reader meets bytes that it otherwise would not.
-  constexpr std::size_t formats = static_cast<std::size_t>(Format::portable) + 1;
+  const std::size_t formats = twistate::all_formats().size();
   twistate::test::check(input, static_cast<Format>(input.size() % formats));
 }

@@ -2,6 +2,7 @@
 // a sound one as its pickle.
 #include "formats/binary/pytorch.h"
 #include "formats/io/archive.h"
+#include "formats/io/zip_bounds.h"
 #include "formats/pickle/torch_save.h"
 #include "fuzz.h"
 #include "mt/seeding.h"
@@ -11,16 +12,16 @@ void fuzz(std::string_view input) {
   static const std::string state = write_pytorch({.state = state_from_seed(1)});
   const std::string archive = looks_like_zip(input)
                                   ? std::string(input)
-                                  : python::write_archive({{"a/data.pkl", std::string(input)},
-                                                           {"a/data/0", state + state},
-                                                           {"a/data/1", state}});
+                                  : write_archive({{"a/data.pkl", std::string(input)},
+                                                   {"a/data/0", state + state},
+                                                   {"a/data/1", state}});
   Contents contents;
-  if (!test::succeeds([&] { contents = read_torch_save(MemorySource(archive)); })) return;
+  if (!test::succeeds([&] { contents = decode(archive, {Format::pt, true}); })) return;
   test::demand_sound(contents);
 
   std::string written;
   if (contents.streams.size() > 100) return;
   if (!test::succeeds([&] { written = write_torch_save(contents.streams); })) return;
-  test::demand(read_torch_save(MemorySource(written)).streams == contents.streams,
+  test::demand(decode(written, {Format::pt, true}).streams == contents.streams,
                "what is written reads back");
 }

@@ -25,4 +25,12 @@ std::string json_array(const std::vector<std::string>& values,
                        JsonLayout layout = JsonLayout::one_line);
 std::string json_object(const JsonMembers& members, JsonLayout layout = JsonLayout::one_line);
 
+// An object of strings.
+template <class Entries>
+std::string json_texts(const Entries& entries, JsonLayout layout = JsonLayout::nested) {
+  JsonMembers members;
+  for (const auto& [name, text] : entries) members.emplace_back(name, json_string(text));
+  return json_object(members, layout);
+}
+
 }  // namespace twistate::cli

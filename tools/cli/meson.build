@@ -33,6 +33,7 @@ twistate_cli = executable(
   'seeds.cc',
   'source.cc',
   'state_file.cc',
+  'update_lock.cc',
   link_with: cli_parser,
   dependencies: twistate_dep,
   install: true,

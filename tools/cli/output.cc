@@ -130,9 +130,9 @@ bool is_same_file(const std::string& input, const std::string& output) {
   if (output == standard_stream) return false;
   const fs::path source = input == standard_stream ? "/dev/stdin" : input;
   std::error_code failure;
-  if (fs::exists(output, failure)) {
-    return fs::is_regular_file(output, failure) && fs::equivalent(source, output, failure);
-  }
+  if (fs::exists(output, failure) && !fs::is_regular_file(output, failure)) return false;
+  // Another command may replace the file between the two looks that this takes, so names count too.
+  if (fs::equivalent(source, output, failure)) return true;
   const auto resolve = [&](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path, failure), failure);
   };

@@ -1,6 +1,5 @@
 #include "state_file.h"
 
-#include <cstdint>
 #include <filesystem>
 
 #include "messages.h"
@@ -9,20 +8,15 @@
 namespace twistate::cli {
 namespace {
 
-// The reader takes only the states from these, and passes over weights and all else.
+// Even where a pickle holds only states, we would not write its objects and lists back as they are.
 bool may_hold_more(const Contents& contents) {
-  return !contents.lone_state &&
-         (contents.format == Format::pt || contents.format == Format::pickle);
+  return contents.holds_more || (!contents.lone_state && (contents.format == Format::pt ||
+                                                          contents.format == Format::pickle));
 }
 
 constexpr const char* all_but_states = "everything in it but the MT19937 states";
 
-bool holds_names(Format format) { return format == Format::json || format == Format::pt; }
-
-bool is_binary(Format format) {
-  return format == Format::pytorch || format == Format::pt || format == Format::gsl ||
-         format == Format::portable;
-}
+const FormatInfo& info_of(Format format) { return all_formats()[static_cast<std::size_t>(format)]; }
 
 bool replaces(const std::string& path, const StateFile& file) {
   return !file.path.empty() && is_same_file(file.path, path);
@@ -56,15 +50,12 @@ std::optional<Contents> other_checkpoint(const std::string& path, const StateFil
   }
 }
 
-// Someone who means to put a state back into a training checkpoint must not lose the model. An
-// earlier result of ours, which holds states alone, may be replaced like any file.
-void protect_model(const std::string& path, const StateFile& file) {
-  constexpr std::uintmax_t most_bytes_per_state = 8192;
-  const std::optional<Contents> old = other_checkpoint(path, file);
-  if (!old || !may_hold_more(*old)) return;
-  if (!old->unsupported.empty() ||
-      std::filesystem::file_size(path) > old->streams.size() * most_bytes_per_state) {
-    refuse_replacing(path, all_but_states);
+// Whatever opens a file of such a name would fail on JSON, or quietly go on without it.
+void question_name(const std::string& path) {
+  const std::string ending = std::filesystem::path(path).extension();
+  for (const char* binary : {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz",
+                             ".pickle", ".pkl", ".RData", ".rds", ".safetensors"}) {
+    if (ending == binary) warn(path + " gets JSON, whatever its name; --to chooses the format");
   }
 }
 
@@ -78,15 +69,27 @@ bool is_torch_name(const std::string& path) {
   return path.ends_with(".pt") || path.ends_with(".pth");
 }
 
-Contents load_contents(const std::string& path, const Arguments& arguments) {
-  LoadOptions options;
+Contents load_contents(const std::string& path, const Arguments& arguments, LoadOptions options) {
   if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
-  return load(path == standard_stream ? "/dev/stdin" : path, options);
+  Contents contents = load(path == standard_stream ? "/dev/stdin" : path, options);
+  for (const std::string& warning : contents.warnings) warn(warning);
+  return contents;
+}
+
+StateFile StateFile::examine(const std::string& path, const Arguments& arguments) {
+  StateFile file{path, load_contents(path, arguments, {.allow_no_streams = true})};
+  const Contents& contents = file.contents;
+  if (contents.streams.empty() && contents.others.empty() && contents.holds_more) {
+    refuse(display_name(path) + ": found no MT19937 state", ErrorCode::unsupported);
+  }
+  return file;
 }
 
 StateFile StateFile::read(const std::string& path, const Arguments& arguments) {
-  StateFile file{path, load_contents(path, arguments)};
-  for (const std::string& warning : file.contents.warnings) warn(warning);
+  StateFile file{path};
+  const std::string target = arguments.text("--save", arguments.text("--output", standard_stream));
+  if (is_same_file(path, target)) file.lock = std::make_shared<UpdateLock>(target);
+  file.contents = load_contents(path, arguments);
   for (const auto& [name, reason] : file.contents.unsupported) {
     warn(display_name(path) + ": " + quote(name) + " is unsupported and left out: " + reason);
   }
@@ -114,6 +117,21 @@ Snapshot& StateFile::choose(const std::string& name) {
   return chosen_stream();
 }
 
+void StateFile::narrow(const std::string& name, const std::optional<std::string>& new_name) {
+  const bool wants_any_other =
+      name.empty() && contents.streams.empty() && contents.others.size() == 1;
+  const auto other = wants_any_other ? contents.others.begin() : contents.others.find(name);
+  Contents narrowed{.format = contents.format, .lone_state = contents.lone_state};
+  if (other != contents.others.end()) {
+    chosen = other->first;
+    narrowed.others[new_name.value_or(chosen)] = other->second;
+  } else {
+    const Snapshot& stream = choose(name);
+    narrowed.streams[new_name.value_or(chosen)] = stream;
+  }
+  contents = std::move(narrowed);
+}
+
 void StateFile::drop_the_rest() {
   if (!contents.user_json.empty()) left_out = "its user data";
   if (contents.streams.size() > 1) left_out = "its other streams";
@@ -128,16 +146,16 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
     : file_(file),
       options_{format ? *format : format_for(path, file, arguments), arguments.has("--allow-loss")},
       output_(path) {
-  if (is_binary(options_.format)) output_.refuse_terminal(to_string(options_.format));
-  if (!holds_names(options_.format)) {
+  if (info_of(options_.format).is_binary) output_.refuse_terminal(to_string(options_.format));
+  if (!info_of(options_.format).holds_names) {
     if (arguments.has("--stream")) file.drop_the_rest();
     if (file.contents.streams.size() != 1) file.choose({});
   }
-  if (!file.left_out.empty() && !options_.allow_loss && replaces(path, file)) {
-    refuse_replacing(path, file.left_out);
-  }
-  if (!options_.allow_loss && (options_.format == Format::pt || is_torch_name(path))) {
-    protect_model(path, file);
+  if (replaces(path, file)) {
+    if (!file.left_out.empty() && !options_.allow_loss) refuse_replacing(path, file.left_out);
+  } else if (path != standard_stream) {
+    if (!options_.allow_loss) check_overwrite(path);
+    if (options_.format == Format::json && !arguments.has("--to")) question_name(path);
   }
   if (options_.format == Format::pt && !file.contents.lone_state &&
       file.left_out == all_but_states) {

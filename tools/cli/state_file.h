@@ -1,12 +1,14 @@
 // Reading state files, and writing them back without losing anything unnoticed.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "arguments.h"
 #include "output.h"
 #include "twistate/formats.h"
+#include "update_lock.h"
 
 namespace twistate::cli {
 
@@ -16,17 +18,24 @@ std::string display_name(const std::string& path);
 // Whether the name is one that torch.load will be given.
 bool is_torch_name(const std::string& path);
 
-// Honours --from, and leaves it to the caller to show warnings and unsupported entries.
-Contents load_contents(const std::string& path, const Arguments& arguments);
+// Honours --from, and shows the warnings on standard error.
+Contents load_contents(const std::string& path, const Arguments& arguments,
+                       LoadOptions options = {});
 
 struct StateFile {
-  // Honours --from, and shows warnings and unsupported entries on standard error.
+  // Honours --from, and shows warnings and unsupported entries on standard error. If the command
+  // is to save over the file, no other can until this is gone.
   static StateFile read(const std::string& path, const Arguments& arguments);
+  // For a report, which tells of other generators itself, and may be on nothing else.
+  static StateFile examine(const std::string& path, const Arguments& arguments);
   static StateFile holding(const Snapshot& snapshot);
 
   // Chooses the stream of that name or, if it is empty, the only one.
   Snapshot& choose(const std::string& name);
   Snapshot& chosen_stream() { return contents.streams.at(chosen); }
+
+  // Leaves only the stream, or other generator, of that name, and calls it `new_name`.
+  void narrow(const std::string& name, const std::optional<std::string>& new_name = {});
 
   // Leaves the chosen stream as a lone state.
   void drop_the_rest();
@@ -35,6 +44,7 @@ struct StateFile {
   Contents contents{};
   std::string chosen{};
   std::string left_out{};  // what the file has, or may have, beyond `contents`
+  std::shared_ptr<UpdateLock> lock{};
 };
 
 // A state file that is yet to be written. Whatever can be refused at once is refused here.

@@ -1,34 +1,90 @@
-#include "formats/binary/gsl.h"
+// What gsl_rng_fwrite writes for gsl_rng_mt19937: 624 unsigned longs and an int, with no header.
+#include <algorithm>
 
-#include "base/fail.h"
-#include "base/little_endian.h"
+#include "formats/binary/pytorch.h"
+#include "formats/binary/widened.h"
 #include "formats/position.h"
+#include "formats/table.h"
+#include "mt/seeding.h"
 
 namespace twistate {
+namespace {
 
-Snapshot read_gsl(std::string_view bytes) {
-  const bool is_narrow = bytes.size() == narrow_gsl_state_bytes && !has_widened_fields(bytes);
-  if (bytes.size() != gsl_state_bytes && !is_narrow) {
-    fail(ErrorCode::invalid_format, "a GSL state has ", gsl_state_bytes, " bytes, but this has ",
-         bytes.size(), bytes.size() < gsl_state_bytes ? ": it is cut short" : "");
-  }
-  const char* data = bytes.data();
-  Block block;
-  for (std::uint32_t& word : block) {
-    word = is_narrow ? load_little_endian<std::uint32_t>(data) : load_widened(data, "mt");
-    data += is_narrow ? 4 : 8;
-  }
-  const auto position = static_cast<std::int32_t>(load_little_endian<std::uint32_t>(data));
-  return {checked_state_at(block, position, "mti")};
+constexpr std::size_t state_bytes = 5000;
+// Where a long has 32 bits, as on Windows. Read only.
+constexpr std::size_t narrow_state_bytes = 2500;
+
+// libc++'s engine has the same bytes, but its words are a ring whose oldest is at the index. The
+// recurrence ties the first word of a block to the last, and so shows where the words begin.
+bool is_ring(const State& state) {
+  Block oldest_first;
+  const auto oldest = state.state.begin() + position_of(state) % block_words;
+  std::rotate_copy(state.state.begin(), oldest, state.state.end(), oldest_first.begin());
+  if (position_of(state) == 0) return oldest_first == state_from_seed(oldest_first[0]).state;
+  return follows_recurrence(oldest_first) && !follows_recurrence(state.state);
 }
 
-std::string write_gsl(const Snapshot& snapshot) {
-  std::string bytes(gsl_state_bytes, '\0');
-  for (std::size_t i = 0; i < block_words; ++i) {
-    store_little_endian<std::uint64_t>(&bytes[8 * i], snapshot.state.state[i]);
+bool is_narrow(std::string_view bytes) {
+  return bytes.size() == narrow_state_bytes && !has_widened_fields(bytes);
+}
+
+Fit detect(Input& input) {
+  const std::string& head = input.head;
+  if (head.size() == state_bytes && has_widened_fields(head) && !has_pytorch_header(head)) {
+    return Fit::by_shape;
   }
-  store_little_endian<std::uint64_t>(&bytes[8 * block_words], position_of(snapshot.state));
+  return fit_if(is_narrow(head) && head.ends_with(std::string(2, '\0')) && !input.is_text(),
+                Fit::by_size);
+}
+
+Findings read(Input& input) {
+  const std::string_view bytes = input.whole(Format::gsl);
+  const std::size_t width = is_narrow(bytes) ? 4 : 8;
+  if (width == 8 && bytes.size() != state_bytes) {
+    fail(ErrorCode::invalid_format, "GSL's state of mt19937 has ", state_bytes,
+         " bytes, but this has ", bytes.size());
+  }
+  Block block;
+  for (std::size_t i = 0; i < block_words; ++i) {
+    block[i] = width == 8 ? load_widened(&bytes[8 * i], "mt")
+                          : load_little_endian<std::uint32_t>(&bytes[4 * i]);
+  }
+  const auto position = load_little_endian<std::uint32_t>(&bytes[width * block_words]);
+  const State state = checked_state_at(block, static_cast<std::int32_t>(position), "mti");
+  Findings found = Findings::lone(Finding::of({state}, Format::gsl));
+  if (input.declared) return found;
+  if (is_ring(state)) {
+    fail(ErrorCode::unsupported,
+         "these bytes are laid out as GSL's state, but their words fit only the memory of libc++'s "
+         "std::mt19937; write that engine with <<, or name the format (--from gsl)");
+  }
+  if (position == 0) {
+    found.warn(
+        "read position 0 as GSL's, whose next word is the block's first; the memory of libc++'s "
+        "std::mt19937 looks the same, and is 624 words further on (--from gsl confirms the form)");
+  }
+  return found;
+}
+
+std::string write(const Snapshot& snapshot) {
+  // NumPy's jumped() leaves a ring too. The same stream at a block's end does not look like one.
+  const bool moves = position_of(snapshot.state) != 0 && is_ring(snapshot.state);
+  const State state = moves ? at_block_end(snapshot.state, "gsl") : snapshot.state;
+  std::string bytes(state_bytes, '\0');
+  for (std::size_t i = 0; i < block_words; ++i) {
+    store_little_endian<std::uint64_t>(&bytes[8 * i], state.state[i]);
+  }
+  store_little_endian<std::uint64_t>(&bytes[8 * block_words], position_of(state));
   return bytes;
 }
+
+}  // namespace
+
+extern const FormatRow gsl_format{.name = "gsl",
+                                  .is_binary = true,
+                                  .fixed_bytes = state_bytes,
+                                  .detect = detect,
+                                  .read = read,
+                                  .write = write};
 
 }  // namespace twistate

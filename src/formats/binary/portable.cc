@@ -6,6 +6,7 @@
 #include "base/crc64.h"
 #include "base/fail.h"
 #include "base/little_endian.h"
+#include "formats/table.h"
 
 namespace twistate {
 namespace {
@@ -72,20 +73,6 @@ void check_envelope(std::string_view bytes) {
   }
 }
 
-}  // namespace
-
-void check_version(std::uint64_t version) {
-  if (version == 0) fail(ErrorCode::invalid_format, "field 'version' is 0; the first version is 1");
-  if (version > format_version) {
-    fail(ErrorCode::unsupported, "format version ", version,
-         " needs a newer twistate; this one reads version ", format_version);
-  }
-}
-
-std::uint64_t checksum_of(const Snapshot& snapshot) noexcept {
-  return load_little_endian<std::uint64_t>(pack(snapshot).data() + checksum_at);
-}
-
 Snapshot read_portable(std::string_view bytes) {
   check_envelope(bytes);
   const char* const data = bytes.data();
@@ -119,8 +106,33 @@ Snapshot read_portable(std::string_view bytes) {
   return snapshot;
 }
 
-std::string write_portable(const Snapshot& snapshot) {
-  return {pack(snapshot).data(), portable_size};
+}  // namespace
+
+extern const FormatRow portable_format{
+    .name = "portable",
+    .holds = {.spare_normal = true, .spare_normal_float32 = true, .sample_kind = true},
+    .is_binary = true,
+    .fixed_bytes = portable_size,
+    .detect =
+        [](Input& input) { return fit_if(input.head.starts_with(portable_magic), Fit::by_magic); },
+    .read =
+        [](Input& input) {
+          const Snapshot snapshot = read_portable(input.whole(Format::portable));
+          return Findings::lone(Finding::of(snapshot, Format::portable));
+        },
+    .write =
+        [](const Snapshot& snapshot) { return std::string(pack(snapshot).data(), portable_size); }};
+
+void check_version(std::uint64_t version) {
+  if (version == 0) fail(ErrorCode::invalid_format, "field 'version' is 0; the first version is 1");
+  if (version > format_version) {
+    fail(ErrorCode::unsupported, "format version ", version,
+         " needs a newer twistate; this one reads version ", format_version);
+  }
+}
+
+std::uint64_t checksum_of(const Snapshot& snapshot) noexcept {
+  return load_little_endian<std::uint64_t>(pack(snapshot).data() + checksum_at);
 }
 
 PortableBytes to_bytes(const Snapshot& snapshot) {

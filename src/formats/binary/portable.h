@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "twistate/formats.h"
@@ -18,8 +17,5 @@ inline constexpr std::uint32_t format_version = 1;
 void check_version(std::uint64_t version);
 
 std::uint64_t checksum_of(const Snapshot& snapshot) noexcept;
-
-Snapshot read_portable(std::string_view bytes);
-std::string write_portable(const Snapshot& snapshot);
 
 }  // namespace twistate

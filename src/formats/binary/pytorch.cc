@@ -1,10 +1,11 @@
 #include "formats/binary/pytorch.h"
 
+#include <algorithm>
 #include <bit>
 
-#include "base/fail.h"
-#include "base/little_endian.h"
+#include "formats/binary/widened.h"
 #include "formats/position.h"
+#include "formats/table.h"
 
 namespace twistate {
 namespace {
@@ -20,21 +21,66 @@ constexpr std::size_t has_spare_at = 5040;
 constexpr std::size_t spare_float32_at = 5048;
 constexpr std::size_t has_spare_float32_at = 5052;
 
-void check_size(std::size_t size) {
+void check_size(std::string_view bytes) {
+  const std::size_t size = bytes.size();
   if (is_gpu_state_size(size)) {
-    fail(ErrorCode::unsupported, "a PyTorch state of ", size,
-         " bytes is a GPU state (Philox), not MT19937; torch.get_rng_state() gives the CPU's");
+    fail(ErrorCode::unsupported, "these ", size,
+         " bytes are no MT19937 state, but have the size of "
+         "PyTorch's GPU state (Philox); torch.get_rng_state() gives the CPU's");
+  }
+  if (size == old_pytorch_state_bytes && has_pytorch_header(bytes)) {
+    fail(ErrorCode::unsupported, "it has the 5048 bytes of the state that PyTorch no longer loads");
   }
   if (size != pytorch_state_bytes) {
     fail(ErrorCode::invalid_format, "a PyTorch state has ", pytorch_state_bytes,
-         " bytes, but this has ", size, size < pytorch_state_bytes ? ": it is cut short" : "");
+         " bytes, but this has ", size,
+         size < pytorch_state_bytes && has_pytorch_header(bytes) ? ": it is cut short" : "");
   }
+}
+
+bool is_list_of_bytes(Input& input) {
+  const std::vector<std::int64_t>& numbers = input.numbers().numbers;
+  return numbers.size() == pytorch_state_bytes &&
+         std::all_of(numbers.begin(), numbers.end(), [](std::int64_t n) { return n >> 8 == 0; });
+}
+
+Fit detect(Input& input) {
+  const std::string& head = input.head;
+  const bool has_size = head.size() == pytorch_state_bytes;
+  if (has_widened_fields(head) && (has_size || has_pytorch_header(head))) return Fit::by_shape;
+  if (input.is_text()) return fit_if(is_list_of_bytes(input), Fit::by_shape);
+  return fit_if(has_size || is_gpu_state_size(head.size()), Fit::by_size);
+}
+
+Findings read(Input& input) {
+  if (!input.is_text()) {
+    return Findings::lone(Finding::of(read_pytorch(input.whole(Format::pytorch)), Format::pytorch));
+  }
+  if (!is_list_of_bytes(input))
+    fail(ErrorCode::invalid_format, "this text is no list of 5056 bytes");
+  const NumberList& list = input.numbers();
+  return findings_of(list, read_pytorch(std::string(list.numbers.begin(), list.numbers.end())),
+                     Format::pytorch);
 }
 
 }  // namespace
 
+extern const FormatRow pytorch_format{.name = "pytorch",
+                                      .holds = {.spare_normal = true, .spare_normal_float32 = true},
+                                      .is_binary = true,
+                                      .fixed_bytes = pytorch_state_bytes,
+                                      .detect = detect,
+                                      .read = read,
+                                      .write = write_pytorch};
+
+bool has_pytorch_header(std::string_view bytes) {
+  return bytes.size() >= words_at && load_little_endian<std::uint32_t>(&bytes[seeded_at]) == 1 &&
+         load_little_endian<std::uint32_t>(&bytes[left_at]) - 1 <= block_words &&
+         load_little_endian<std::uint64_t>(&bytes[next_at]) <= block_words;
+}
+
 Snapshot read_pytorch(std::string_view bytes) {
-  check_size(bytes.size());
+  check_size(bytes);
   const char* const data = bytes.data();
   Snapshot snapshot{.dialect = Dialect::pytorch};
   State& state = snapshot.state;

@@ -2,18 +2,20 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "base/progress.h"
 
 #if TWISTATE_HAVE_ZIP
 
 #include <zip.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdio>
 #include <exception>
 #include <unordered_set>
 #include <utility>
 
-namespace twistate::python {
+namespace twistate {
 namespace {
 
 // Smaller entries are held whole while they are in use.
@@ -54,8 +56,11 @@ class Bridge {
     }
   }
 
+  // Throws the real cause of a failure, if that is not the archive. libzip and zlib have several
+  // codes for a lack of memory, and some of them also mean damage.
   void rethrow() const {
     if (pending_) std::rethrow_exception(pending_);
+    if (errno == ENOMEM) throw std::bad_alloc();
   }
 
  private:
@@ -109,29 +114,28 @@ class ZipArchive final : public Archive {
     ZipError error;
     zip_source_t* const input = zip_source_function_create(Bridge::callback, &bridge_, &error);
     if (!input) throw std::bad_alloc();
+    errno = 0;
     zip_.reset(zip_open_from_source(input, ZIP_RDONLY, &error));
     if (zip_) return;
     zip_source_free(input);
     bridge_.rethrow();
-    if (zip_error_code_zip(&error) == ZIP_ER_NOZIP) {
-      fail(ErrorCode::invalid_format, "the ZIP archive is cut short: its directory is missing");
-    }
     fail(ErrorCode::invalid_format, "the ZIP archive is damaged: ", zip_error_strerror(&error));
   }
 
-  [[nodiscard]] std::optional<std::string> folder_of(std::string_view name) const override {
-    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(zip_.get(), 0));
-    for (zip_uint64_t i = 0; i < count; ++i) {
-      const char* const text = zip_get_name(zip_.get(), i, 0);
-      const std::string_view path = text ? text : "";
-      const std::size_t folder = path.find('/') + 1;
-      if (path.substr(folder) == name) return std::string(path.substr(0, folder));
+  [[nodiscard]] std::vector<std::string> paths() const override {
+    std::vector<std::string> all(static_cast<std::size_t>(zip_get_num_entries(zip_.get(), 0)));
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const char* const path = zip_get_name(zip_.get(), i, 0);
+      if (path == nullptr) throw std::bad_alloc();
+      all[i] = path;
     }
-    return std::nullopt;
+    return all;
   }
 
-  [[nodiscard]] bool has(const std::string& path) const override {
-    return zip_name_locate(zip_.get(), path.c_str(), 0) >= 0;
+  [[nodiscard]] std::string digest(const std::string& path) const override {
+    zip_stat_t stat;
+    if (zip_stat(zip_.get(), path.c_str(), 0, &stat) != 0) return "";
+    return stat.crc == 0 && stat.size > 0 ? "" : concat(stat.size, ":", stat.crc);
   }
 
   SharedSource entry(std::string path) override {
@@ -188,6 +192,7 @@ class ZipArchive final : public Archive {
     budget_.spend(offset - entry.position);
     std::array<char, 16 << 10> scratch;
     while (entry.position < offset) {
+      report_progress("reading", entry.position, offset);
       const auto count = std::min<std::uint64_t>(scratch.size(), offset - entry.position);
       read_next(entry, std::span(scratch).first(count));
     }
@@ -209,7 +214,9 @@ class ZipArchive final : public Archive {
 
     OpenEntry entry;
     entry.path = path;
+    errno = 0;
     if (zip_stat(zip_.get(), path.c_str(), 0, &entry.stat) != 0) {
+      bridge_.rethrow();
       fail(ErrorCode::invalid_format, "ZIP entry ", quote(path), " is missing");
     }
     const auto method = entry.stat.comp_method;
@@ -298,11 +305,11 @@ std::string write_archive(const std::vector<ArchiveEntry>& entries) {
   return bytes;
 }
 
-}  // namespace twistate::python
+}  // namespace twistate
 
 #else
 
-namespace twistate::python {
+namespace twistate {
 namespace {
 
 [[noreturn]] void refuse() {
@@ -318,6 +325,6 @@ std::unique_ptr<Archive> open_archive(const ByteSource& /*source*/, Budget& /*bu
 
 std::string write_archive(const std::vector<ArchiveEntry>& /*entries*/) { refuse(); }
 
-}  // namespace twistate::python
+}  // namespace twistate
 
 #endif

@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "formats/io/sources.h"
+#include "formats/io/parts.h"
 
-namespace twistate::python {
+namespace twistate {
 
 class Archive {
  public:
   virtual ~Archive() = default;
 
-  // The folder, with its slash, of the first entry called `name` at the top or one level down.
-  [[nodiscard]] virtual std::optional<std::string> folder_of(std::string_view name) const = 0;
-  [[nodiscard]] virtual bool has(const std::string& path) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> paths() const = 0;
+  // From the directory: equal for equal entries, and empty if the archive has no CRCs.
+  [[nodiscard]] virtual std::string digest(const std::string& path) const = 0;
   // Looks for the entry only when it is first used, and then checks it against its CRC unless it is
   // huge. Must not outlive the archive.
   virtual SharedSource entry(std::string path) = 0;
@@ -32,4 +32,4 @@ struct ArchiveEntry {
 // Uncompressed, and the same bytes at any time.
 std::string write_archive(const std::vector<ArchiveEntry>& entries);
 
-}  // namespace twistate::python
+}  // namespace twistate

@@ -25,12 +25,13 @@ class ByteSource {
     read_within(offset, bytes);
   }
 
-  // The first `count` bytes, or all if there are fewer.
-  [[nodiscard]] std::string head(std::uint64_t count) const {
-    std::string bytes(static_cast<std::size_t>(std::min(count, size())), '\0');
-    read(0, bytes);
-    return bytes;
+  // `count` bytes, or as many as there are.
+  [[nodiscard]] std::string bytes(std::uint64_t offset, std::uint64_t count) const {
+    std::string result(std::min(count, size() - std::min(offset, size())), '\0');
+    read(offset, result);
+    return result;
   }
+  [[nodiscard]] std::string head(std::uint64_t count) const { return bytes(0, count); }
 
  private:
   virtual void read_within(std::uint64_t offset, std::span<char> bytes) const = 0;

@@ -1,6 +1,7 @@
 #include "formats/io/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <clocale>
 #include <cmath>
@@ -15,34 +16,6 @@ namespace twistate {
 namespace {
 
 using namespace std::string_view_literals;
-
-constexpr char end_of_file_mark = '\x1a';
-
-char32_t unit_at(std::string_view bytes, std::size_t offset, Encoding encoding) {
-  char32_t unit = 0;
-  for (std::size_t i = 0; i < encoding.unit_bytes; ++i) {
-    const std::size_t index = encoding.big_endian ? i : encoding.unit_bytes - 1 - i;
-    unit = unit << 8 | static_cast<unsigned char>(bytes[offset + index]);
-  }
-  return unit;
-}
-
-bool is_text_unit(char32_t unit) {
-  return unit >= 0x20 || is_space(static_cast<char>(unit)) || unit == end_of_file_mark;
-}
-
-// Without a mark, wide text shows in the zero bytes of its ASCII characters.
-bool is_wide_text(std::string_view head, Encoding encoding) {
-  const std::size_t units = head.size() / encoding.unit_bytes;
-  std::size_t ascii = 0;
-  for (std::size_t i = 0; i < units; ++i) {
-    const char32_t unit = unit_at(head, i * encoding.unit_bytes, encoding);
-    if (!is_text_unit(unit)) return false;
-    ascii += unit < 0x80 ? 1 : 0;
-  }
-  return units > 0 &&
-         (unit_at(head, 0, encoding) == 0xfeff || ascii > std::max<std::size_t>(16, units / 2));
-}
 
 // Whether `digits` is made of digits with a point, an exponent or both.
 bool is_decimal(std::string_view digits) {
@@ -65,15 +38,6 @@ bool is_decimal(std::string_view digits) {
 
 }  // namespace
 
-std::optional<Encoding> detect_encoding(std::string_view head) {
-  for (const Encoding wide : {Encoding{4, false}, {4, true}, {2, false}, {2, true}}) {
-    if (is_wide_text(head, wide)) return wide;
-  }
-  const bool is_text =
-      std::all_of(head.begin(), head.end(), [](unsigned char byte) { return is_text_unit(byte); });
-  return is_text ? std::optional(Encoding{1, false}) : std::nullopt;
-}
-
 void append_utf8(std::string& text, char32_t code) {
   const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   constexpr char32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
@@ -81,23 +45,21 @@ void append_utf8(std::string& text, char32_t code) {
   for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
-std::string to_utf8(std::string_view bytes, Encoding encoding) {
-  const std::size_t step = encoding.unit_bytes;
-  if (bytes.size() % step != 0) {
-    fail(ErrorCode::invalid_format, "the UTF-", 8 * step, " text is cut short inside a character");
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto lead = static_cast<unsigned char>(bytes[0]);
+    const int ones = std::countl_one(lead);
+    const std::string_view character = bytes.substr(0, static_cast<std::size_t>(std::max(ones, 1)));
+    char32_t code = lead & (0x7fU >> ones);
+    for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
+    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
+    // Whatever else is wrong with the bytes makes them differ from the code's true spelling.
+    std::string spelling;
+    append_utf8(spelling, code);
+    if (spelling != character) return false;
+    bytes.remove_prefix(character.size());
   }
-  std::string text;
-  text.reserve(bytes.size() / step);
-  for (std::size_t at = 0; at < bytes.size(); at += step) {
-    char32_t code = unit_at(bytes, at, encoding);
-    const char32_t next = at + step < bytes.size() ? unit_at(bytes, at + step, encoding) : 0;
-    if (code >> 10 == 0x36 && next >> 10 == 0x37) {  // a surrogate pair
-      code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-      at += step;
-    }
-    append_utf8(text, code <= 0x10ffff ? code : 0xfffd);
-  }
-  return text;
+  return true;
 }
 
 std::string_view strip_marks(std::string_view text) {
@@ -121,11 +83,23 @@ std::size_t space_length(std::string_view text) {
   return 0;
 }
 
-void fail_at(std::string_view text, std::size_t offset, const std::string& cause) {
-  const std::string_view before = text.substr(0, offset);
-  const auto breaks = std::max(std::count(before.begin(), before.end(), '\n'),
-                               std::count(before.begin(), before.end(), '\r'));
-  fail(ErrorCode::invalid_format, "line ", breaks + 1, ": ", cause);
+void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& cause) {
+  constexpr std::uint64_t piece_bytes = 1 << 16;
+  std::ptrdiff_t feeds = 0;
+  std::ptrdiff_t returns = 0;
+  for (std::uint64_t at = 0; at < offset; at += piece_bytes) {
+    const std::string piece = text.bytes(at, std::min(piece_bytes, offset - at));
+    feeds += std::count(piece.begin(), piece.end(), '\n');
+    returns += std::count(piece.begin(), piece.end(), '\r');
+  }
+  fail(ErrorCode::invalid_format, "line ", std::max(feeds, returns) + 1, ": ", cause);
+}
+
+void SkippedText::add(std::string_view text) {
+  for (const char c : text) {
+    has_digit_ |= is_digit(c);
+    marks_ += is_space(c) ? 0 : 1;
+  }
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view token) {
@@ -169,17 +143,16 @@ void RoundingCheck::refuse_if_rounded() const {
   }
 }
 
-void append_words(std::string& text, std::span<const std::uint32_t> words,
-                  std::string_view separator) {
+std::string words_text(std::span<const std::uint32_t> words, std::string_view separator) {
   constexpr std::size_t word_digits = 10;
-  const std::size_t start = text.size();
-  text.resize(start + words.size() * (word_digits + separator.size()));
-  char* end = text.data() + start;
+  std::string text(words.size() * (word_digits + separator.size()), '\0');
+  char* end = text.data();
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (i > 0) end = std::copy(separator.begin(), separator.end(), end);
     end = std::to_chars(end, end + word_digits, words[i]).ptr;
   }
   text.resize(static_cast<std::size_t>(end - text.data()));
+  return text;
 }
 
 std::string real_text(double value) {

@@ -1,4 +1,4 @@
-// What the text formats share: encodings, and numbers as people write them.
+// What the text formats share: marks, and numbers as people write them.
 #pragma once
 
 #include <cstddef>
@@ -8,29 +8,22 @@
 #include <string>
 #include <string_view>
 
-#include "base/fail.h"
+#include "formats/io/source.h"
 
 namespace twistate {
 
 inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+inline constexpr char end_of_file_mark = '\x1a';
 
-struct Encoding {
-  std::size_t unit_bytes;  // 1 for UTF-8 and its like, 2 for UTF-16, 4 for UTF-32
-  bool big_endian;
-};
-
-// Empty if the first bytes of a file are not text.
-std::optional<Encoding> detect_encoding(std::string_view head);
-
-// Keeps a byte-order mark, as UTF-8's.
-std::string to_utf8(std::string_view bytes, Encoding encoding);
 void append_utf8(std::string& text, char32_t code);
+bool is_utf8(std::string_view bytes);
 
 // Without a byte-order mark, an end-of-file mark, the fence that closes a Markdown block and the
 // prompt that ends a copy of Python's or R's console.
 std::string_view strip_marks(std::string_view text);
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != set.npos; }
 
@@ -38,7 +31,18 @@ constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != s
 std::size_t space_length(std::string_view text);
 
 // Throws Error (invalid_format) that names the line of `text` which holds `offset`.
-[[noreturn]] void fail_at(std::string_view text, std::size_t offset, const std::string& cause);
+[[noreturn]] void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& cause);
+
+// Titles, labels and comments. A short one without digits only says what the state is.
+class SkippedText {
+ public:
+  void add(std::string_view text);
+  [[nodiscard]] bool holds_data() const { return has_digit_ || marks_ > 80; }
+
+ private:
+  std::uint64_t marks_ = 0;
+  bool has_digit_ = false;
+};
 
 // "42", "-0x2a" or "42L". Empty if `token` is anything else or does not fit.
 std::optional<std::int64_t> parse_integer(std::string_view token);
@@ -58,8 +62,7 @@ class RoundingCheck {
   std::size_t round_words_ = 0;
 };
 
-void append_words(std::string& text, std::span<const std::uint32_t> words,
-                  std::string_view separator);
+std::string words_text(std::span<const std::uint32_t> words, std::string_view separator);
 
 // The shortest text that JSON and Python read back as this floating-point number.
 std::string real_text(double value);

@@ -1,203 +1,157 @@
-// The checkpoint object, and its checksum.
+#include "formats/json/checkpoint.h"
+
 #include <algorithm>
-#include <cmath>
 
 #include "base/crc64.h"
-#include "base/names.h"
+#include "base/naming.h"
+#include "base/progress.h"
 #include "formats/binary/portable.h"
-#include "formats/io/limits.h"
-#include "formats/json/file.h"
-#include "formats/json/objects.h"
+#include "formats/io/text.h"
+#include "formats/json/state.h"
+#include "formats/json/user_data.h"
+#include "formats/printed/document.h"
+#include "formats/table.h"
 
 namespace twistate {
 namespace {
 
-std::optional<std::string> json_string(const std::string& text) {
-  try {
-    return Json(text).dump();
-  } catch (const Json::type_error&) {
-    return std::nullopt;
-  }
-}
+using tree::as, tree::Dict, tree::Value;
 
-// Significant digits and a power of ten, as in "-15e2". A floating-point number counts as its
-// shortest decimal form, so 1.0 and 1 agree, as do all the ways in which a tool may rewrite either.
-std::string canonical_number(const Json& number) {
-  std::string digits;
-  int exponent = 0;
-  if (number.is_number_float()) {
-    char text[32];
-    digits.assign(text, std::to_chars(text, std::end(text), number.get<double>(),
-                                      std::chars_format::scientific)
-                            .ptr);
-    const std::size_t e = digits.find('e');
-    exponent = std::stoi(digits.substr(e + 1));
-    digits.resize(e);
-    if (const std::size_t point = digits.find('.'); point != digits.npos) {
-      digits.erase(point, 1);
-      exponent -= static_cast<int>(digits.size() - point);
-    }
-  } else {
-    digits = number.is_number_unsigned() ? concat(number.get<std::uint64_t>())
-                                         : concat(number.get<std::int64_t>());
-  }
-  if (digits == "0" || digits == "-0") return "0e0";
-  for (; digits.back() == '0'; digits.pop_back()) ++exponent;
-  return concat(digits, "e", exponent);
-}
-
-class CanonicalChecksum {
+// Over the canonical form of [{name: the stream's checksum}, user]. Names come in order.
+class Checksum {
  public:
-  void add(std::string_view bytes) { crc_ = crc64(bytes, crc_); }
-
-  void add_string(std::string_view text) {
-    add(concat("s", text.size(), ":"));
-    add(text);
+  void add_stream(std::string_view name, const Snapshot& snapshot) {
+    crc_ = crc64(canonical_string(name) + canonical_string(checksum_text(checksum_of(snapshot))),
+                 crc_);
   }
-
-  void add_value(const Json& value) {
-    if (value.is_object()) {
-      add("{");
-      for (const auto& [key, item] : value.get_ref<const Json::object_t&>()) {
-        add_string(key);
-        add_value(item);
-      }
-      add("}");
-    } else if (value.is_array()) {
-      add("[");
-      for (const Json& item : value) add_value(item);
-      add("]");
-    } else if (value.is_string()) {
-      add_string(value.get_ref<const std::string&>());
-    } else if (value.is_number()) {
-      add(concat("d", canonical_number(value), ";"));
-    } else {
-      add(!value.is_boolean() ? "n" : value.get<bool>() ? "t" : "f");
-    }
+  [[nodiscard]] std::uint64_t with(const UserData& user) const {
+    return crc64("]", crc64(user.canonical, crc64("}", crc_)));
   }
-
-  [[nodiscard]] std::uint64_t result() const { return crc_; }
 
  private:
-  std::uint64_t crc_ = 0;
+  std::uint64_t crc_ = crc64("[{");
 };
 
-// `path` is a JSON pointer to `value`, and `depth` counts the brackets around it.
-void validate_user(const Json& value, std::string& path, std::size_t depth) {
-  const auto refuse = [&](const auto& cause) {
-    fail(ErrorCode::invalid_argument, "the user data at ", quote(path), " ", cause,
-         ", which JSON cannot hold");
-  };
-  if (value.is_number_float() && !std::isfinite(value.get<double>()))
-    refuse(concat("is ", value.get<double>()));
-  if (value.is_binary() || value.is_discarded())
-    refuse(concat("is a ", value.type_name(), " value"));
-  if (value.is_string() && !json_string(value.get_ref<const std::string&>()))
-    refuse("is text that is not UTF-8");
-  if (!value.is_structured()) return;
-  check_limit(depth + 1, max_nesting, "levels of nesting");
-  const std::size_t length = path.size();
-  std::size_t index = 0;
-  for (auto item = value.begin(); item != value.end(); ++item, ++index) {
-    path += concat("/", value.is_object() ? item.key() : concat(index));
-    if (value.is_object() && !json_string(item.key())) refuse("has a key that is not UTF-8");
-    validate_user(*item, path, depth + 1);
-    path.resize(length);
-  }
-}
-
-void validate_user(const Json& user) {
-  std::string path = "user";
-  validate_user(user, path, 1);
-}
-
-void validate_name(const std::string& name, ErrorCode code) {
+void validate_name(std::string_view name, ErrorCode code) {
   if (name.empty()) fail(code, "a stream's name must not be empty");
   check_limit(name.size(), max_name_bytes, "bytes in a stream's name");
-  if (!json_string(name))
+  if (!is_utf8(name))
     fail(code, "the stream name ", quote(name), " is not UTF-8, which JSON needs");
 }
 
-template <class Call>
-void naming_stream(const std::string& name, const Call& call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    fail(error.code(), "stream ", quote(name), ": ", error.what());
+bool is_checkpoint_key(std::string_view key) {
+  return key == "format" || key == "version" || key == "streams" || key == "user" ||
+         key == "checksum";
+}
+
+bool has_unknown_key(const Dict& object) {
+  return std::any_of(object.entries.begin(), object.entries.end(), [](const auto& entry) {
+    return !is_checkpoint_key(text_of(entry.first)) && !is_state_key(text_of(entry.first));
+  });
+}
+
+const Dict* streams_of(const Dict& object) {
+  return as<Dict>(member(object, "streams").value_or(tree::None{}));
+}
+
+void read_streams(const Dict& streams, Findings& found) {
+  for (const auto& entry : streams.entries) {
+    const std::string name(text_of(entry.first));
+    validate_name(name, ErrorCode::invalid_format);
+    if (const tree::Found* state = as<tree::Found>(entry.second)) {
+      found.add(name, std::move(*state->finding));
+    } else {
+      found.add(name, naming_stream(name, [&] { return read_state_object(entry.second); }));
+    }
   }
+  std::sort(found.named.begin(), found.named.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
 }
 
 }  // namespace
 
-void add_stream(Streams& streams, const std::string& name, const Json& object,
-                std::vector<std::string>& warnings) {
-  validate_name(name, ErrorCode::invalid_format);
-  check_limit(streams.size() + 1, max_streams, "streams");
-  naming_stream(name, [&] {
-    if (!streams.emplace(name, read_state_object(object, warnings)).second) {
-      fail(ErrorCode::invalid_format, "two streams have this name");
+bool is_checkpoint(const Value& value) {
+  const Dict* object = as<Dict>(value);
+  if (object == nullptr || !member(*object, "streams")) return false;
+  if (claims_our_format(*object)) return true;
+  const Dict* streams = streams_of(*object);
+  if (streams == nullptr || is_state_object(*object)) return false;
+  if (text_of(member(*object, "checksum").value_or(tree::None{})).starts_with("crc64:"))
+    return true;
+  return !streams->entries.empty() && !has_unknown_key(*object) &&
+         std::all_of(streams->entries.begin(), streams->entries.end(),
+                     [](const auto& entry) { return as<tree::Found>(entry.second) != nullptr; });
+}
+
+Findings read_checkpoint(const Value& value, std::string_view user_json) {
+  const Dict& object = check_header(value);
+  Findings found{.is_checkpoint = true};
+  for (const auto& [key, item] : object.entries) {
+    if (is_checkpoint_key(text_of(key))) continue;
+    if (text_of(item) == "twistate" && !claims_our_format(object)) {
+      fail(ErrorCode::invalid_format, "the checkpoint is damaged: field 'format' has become ",
+           describe(key));
     }
-  });
-}
-
-void validate_checkpoint(const Streams& streams, const Json& user) {
-  check_limit(streams.size(), max_streams, "streams");
-  for (const auto& entry : streams) {
-    validate_name(entry.first, ErrorCode::invalid_argument);
-    naming_stream(entry.first, [&] { validate(entry.second); });
+    found.holds_more = true;
+    if (!is_state_key(text_of(key))) warn_of_unknown_key(found, key);
   }
-  validate_user(user);
-}
-
-std::uint64_t checksum_of(const Streams& streams, const Json& user) {
-  CanonicalChecksum checksum;
-  checksum.add("[{");
-  for (const auto& [name, snapshot] : streams) {
-    checksum.add_string(name);
-    checksum.add_string(checksum_text(checksum_of(snapshot)));
-  }
-  checksum.add("}");
-  checksum.add_value(user);
-  checksum.add("]");
-  return checksum.result();
-}
-
-const Json& check_checkpoint(const Json& object, const Streams& streams) {
-  static const Json no_user;
-  const auto listed = object.find("streams");
-  if (listed == object.end() || !listed->is_object()) {
+  const Dict* streams = streams_of(object);
+  if (streams == nullptr) {
     fail(ErrorCode::invalid_format, "field 'streams' must be an object of states by name");
   }
-  const auto found = object.find("user");
-  const Json& user = found == object.end() ? no_user : *found;
-  validate_user(user);
+  read_streams(*streams, found);
+
+  Checksum checksum;
+  for (std::size_t i = 0; i < found.named.size(); ++i) {
+    report_progress("checking streams", i, found.named.size());
+    const auto& [name, finding] = found.named[i];
+    if (i > 0 && name == found.named[i - 1].first) {
+      fail(ErrorCode::invalid_format, "stream ", quote(name), ": two streams have this name");
+    }
+    checksum.add_stream(name, *finding.snapshot);
+  }
+  UserData user = read_user_data(user_json, ErrorCode::invalid_format);
   check_checksum(
-      object, checksum_of(streams, user),
+      object, checksum.with(user),
       ". Each stream is sound, so look at their names and at 'user', where jq and JavaScript "
       "round integers beyond 2^53; after an edit on purpose, delete the outer 'checksum'");
-  return user;
+  if (user.json != "null") found.user_json = std::move(user.json);
+  return found;
 }
 
-void write_checkpoint(const Streams& streams, const Json& user, const ByteSink& sink) {
-  validate_checkpoint(streams, user);
-  const std::string user_text = user.dump();
-  check_limit(user_text.size(), max_text_bytes, "bytes of user data");
-  sink(concat(R"({"format": "twistate", "version": )", format_version, R"(, "streams": {)"));
-  std::string line;
+std::string checkpoint_opening() {
+  return concat(R"({"format": "twistate", "version": )", format_version, R"(, "streams": {)");
+}
+
+void write_checkpoint(const Streams& streams, std::string_view user_json, const ByteSink& sink) {
+  check_limit(streams.size(), max_streams, "streams");
+  for (const auto& entry : streams) validate_name(entry.first, ErrorCode::invalid_argument);
+  const UserData user = read_user_data(user_json, ErrorCode::invalid_argument);
+  check_limit(user.json.size(), max_text_bytes, "bytes of user data");
+
+  sink(checkpoint_opening());
+  Checksum checksum;
+  std::size_t written = 0;
   for (const auto& [name, snapshot] : streams) {
-    line = concat(line.empty() ? "\n  " : ",\n  ", Json(name).dump(), ": ");
-    append_state_object(line, snapshot, " ");
-    sink(line);
+    report_progress("writing", written, streams.size());
+    sink(concat(written++ == 0 ? "\n  " : ",\n  ", json_string(name), ": ",
+                state_object_text(snapshot, " ")));
+    checksum.add_stream(name, snapshot);
   }
   sink("\n },\n \"user\": ");
-  sink(user_text);
-  sink(concat(",\n \"checksum\": \"", checksum_text(checksum_of(streams, user)), "\"}\n"));
+  sink(user.json);
+  sink(concat(",\n \"checksum\": \"", checksum_text(checksum.with(user)), "\"}\n"));
 }
 
-void write_json(const Streams& streams, std::string_view user_json, const ByteSink& sink) {
-  const Json user = user_json.empty() ? Json() : Json::parse(user_json, nullptr, false);
-  require(!user.is_discarded(), "the user data is not valid JSON");
-  write_checkpoint(streams, user, sink);
-}
+extern const FormatRow json_format{
+    .name = "json",
+    .holds = {.spare_normal = true,
+              .spare_normal_float32 = true,
+              .sample_kind = true,
+              .user_data = true},
+    .detect = [](Input& input) { return fit_if(input.is_document(), Fit::by_shape); },
+    .read = read_document,
+    .write = [](const Snapshot& snapshot) { return state_object_text(snapshot, "\n ") + "\n"; },
+    .write_named = write_checkpoint};
 
 }  // namespace twistate

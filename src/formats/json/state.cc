@@ -1,225 +1,162 @@
-// The state object.
+#include "formats/json/state.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/hex.h"
 #include "base/names.h"
+#include "base/unsigned128.h"
 #include "formats/binary/portable.h"
 #include "formats/io/text.h"
-#include "formats/json/file.h"
-#include "formats/json/objects.h"
-#include "twistate/json.h"
+#include "formats/tree/forms.h"
 
 namespace twistate {
 namespace {
+
+using tree::as, tree::Dict, tree::Value;
 
 constexpr std::array<std::string_view, 12> state_keys = {
     "format",      "version", "dialect", "seed",         "left",
     "seeded",      "next",    "state",   "spare_normal", "spare_normal_float32",
     "sample_kind", "checksum"};
-constexpr std::size_t max_warnings = 20;
-constexpr std::int64_t max_word = std::numeric_limits<std::uint32_t>::max();
+constexpr double max_word = std::numeric_limits<std::uint32_t>::max();
 
-// JavaScript and jq lose the sign of the number -0.
-constexpr std::string_view negative_zero = "-0.0";
-bool is_negative_zero(double value) { return value == 0 && std::signbit(value); }
-
-std::string describe(const Json& value) {
-  if (value.is_string()) return quote(value.get_ref<const std::string&>());
-  if (value.is_number_float()) return concat(value.get<double>());
-  if (value.is_number() || value.is_boolean() || value.is_null()) return value.dump();
-  return concat("a JSON ", value.type_name());
-}
-
-[[noreturn]] void refuse(std::string_view field, const Json& value, std::string_view wanted) {
+[[noreturn]] void refuse(std::string_view field, const Value& value, std::string_view wanted) {
   fail(ErrorCode::invalid_state, "field '", field, "' is ", describe(value), "; it must be ",
        wanted);
 }
 
 // A null counts as absent.
-const Json* optional_field(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found == object.end() || found->is_null() ? nullptr : &*found;
+Value optional_field(const Dict& object, std::string_view key) {
+  return member(object, key).value_or(tree::None{});
 }
 
-const Json& required_field(const Json& object, const char* key) {
-  const Json* field = optional_field(object, key);
-  if (field == nullptr) fail(ErrorCode::invalid_state, "field '", key, "' is missing");
-  return *field;
+Value required_field(const Dict& object, std::string_view key) {
+  const Value field = optional_field(object, key);
+  if (is_none(field)) fail(ErrorCode::invalid_state, "field '", key, "' is missing");
+  return field;
 }
 
-// Takes 42, 42.0, 4.2e1, "42" and "0x2a".
-std::optional<std::int64_t> whole_number(const Json& value, std::int64_t low, std::int64_t high) {
-  std::optional<std::int64_t> number;
-  if (value.is_number()) number = exact_integer(value.get<double>());
-  if (value.is_string()) number = parse_integer(value.get_ref<const std::string&>());
-  return number && *number >= low && *number <= high ? number : std::nullopt;
+// Takes "42" and "0x2a" too.
+Value unquoted(const Value& value) {
+  const std::optional<std::int64_t> integer = parse_integer(text_of(value));
+  return integer ? Value(*integer) : value;
 }
 
-std::int64_t whole_field(const Json& object, const char* key, std::int64_t low, std::int64_t high) {
-  const Json& field = required_field(object, key);
-  const std::optional<std::int64_t> number = whole_number(field, low, high);
+std::int64_t whole_field(const Dict& object, std::string_view key, double low, double high) {
+  const Value field = required_field(object, key);
+  const std::optional<std::int64_t> number = whole_number(unquoted(field), low, high);
   if (!number) refuse(key, field, concat("a whole number from ", low, " to ", high));
   return *number;
 }
 
-std::uint64_t read_seed(const Json& seed) {
-  if (seed.is_number_unsigned()) return seed.get<std::uint64_t>();
-  if (seed.is_number_integer() && seed.get<std::int64_t>() >= 0) return seed.get<std::uint64_t>();
-  if (const auto small = whole_number(seed, 0, std::numeric_limits<std::int64_t>::max())) {
-    return static_cast<std::uint64_t>(*small);
-  }
-  if (seed.is_string()) {
-    const auto& digits = seed.get_ref<const std::string&>();
-    const char* const end = digits.data() + digits.size();
-    std::uint64_t value = 0;
-    const auto [stop, error] = std::from_chars(digits.data(), end, value);
-    if (error == std::errc() && stop == end) return value;
-  }
-  refuse("seed", seed, "a whole number from 0 to 18446744073709551615 with all its digits");
+std::uint64_t read_seed(const Value& field) {
+  Value seed = unquoted(field);
+  if (std::holds_alternative<double>(seed)) seed = whole_number(seed, 0, 0x1p53).value_or(-1);
+  const std::optional<Unsigned128> number = parse_unsigned128(spell(seed).value_or(""));
+  if (number && *number >> 64 == 0) return static_cast<std::uint64_t>(*number);
+  refuse("seed", field, "a whole number from 0 to 18446744073709551615 with all its digits");
 }
 
-bool read_seeded(const Json& seeded) {
-  if (seeded.is_boolean()) return seeded.get<bool>();
-  const std::optional<std::int64_t> flag = whole_number(seeded, 0, 1);
+bool read_seeded(const Value& seeded) {
+  if (const bool* flag = std::get_if<bool>(&seeded)) return *flag;
+  const std::optional<std::int64_t> flag = whole_number(unquoted(seeded), 0, 1);
   if (!flag) refuse("seeded", seeded, "true");
   return *flag == 1;
 }
 
-void read_words(const Json& words, State& state) {
-  if (!words.is_array()) refuse("state", words, "an array of 624 words");
-  if (words.size() != block_words) {
-    fail(ErrorCode::invalid_state, "field 'state' has ", words.size(), " words; it must have 624");
+Block read_words(const Value& field) {
+  const tree::Sequence* items = as<tree::Sequence>(field);
+  if (items == nullptr) refuse("state", field, "an array of 624 words");
+  if (items->size != block_words) {
+    fail(ErrorCode::invalid_state, "field 'state' has ", items->size, " words; it must have 624");
   }
-  RoundingCheck rounding;
-  for (std::size_t i = 0; i < block_words; ++i) {
-    const Json& item = words[i];
-    const std::optional<std::int64_t> word = whole_number(item, 0, max_word);
-    if (!word) {
-      fail(ErrorCode::invalid_state, "field 'state' has ", describe(item), " at index ", i,
-           "; a word is a whole number from 0 to 4294967295");
-    }
-    if (item.is_number_float()) rounding.note_real(item.get<double>());
-    state.state[i] = static_cast<std::uint32_t>(*word);
-  }
-  rounding.refuse_if_rounded();
+  std::vector<Value> words(block_words);
+  for (std::size_t i = 0; i < block_words; ++i) words[i] = unquoted(items->at(i));
+  return tree::block_of(words, "state");
 }
 
 template <class Real>
-std::optional<Real> read_spare(const Json& object, const char* key) {
-  const Json* field = optional_field(object, key);
-  if (field == nullptr) return std::nullopt;
-  std::optional<double> spare;
-  if (field->is_number()) spare = field->get<double>();
-  if (field->is_string()) spare = parse_real(field->get_ref<const std::string&>());
+std::optional<Real> read_spare(const Dict& object, std::string_view key) {
+  const Value field = optional_field(object, key);
+  if (is_none(field)) return std::nullopt;
+  const std::optional<double> spare =
+      as<tree::Text>(field) ? parse_real(text_of(field)) : number_of(field);
   if (!spare || !(std::abs(*spare) <= std::numeric_limits<Real>::max()))
-    refuse(key, *field, "a finite number");
+    refuse(key, field, "a finite number");
   return static_cast<Real>(*spare);
 }
 
 template <class Enum>
-void read_name(const Json& object, const char* key, Enum (*parse)(std::string_view), Enum& target) {
-  const Json* field = optional_field(object, key);
-  if (field == nullptr) return;
-  if (!field->is_string()) refuse(key, *field, "a name");
+void read_name(const Dict& object, std::string_view key, Enum (*parse)(std::string_view),
+               Enum& target) {
+  const Value field = optional_field(object, key);
+  if (is_none(field)) return;
+  if (!as<tree::Text>(field)) refuse(key, field, "a name");
   try {
-    target = parse(field->get_ref<const std::string&>());
+    target = parse(text_of(field));
   } catch (const Error& error) {
     fail(ErrorCode::invalid_state, "field '", key, "': ", error.what());
   }
 }
 
+// JavaScript and jq lose the sign of the number -0.
 std::string spare_text(double spare) {
-  return is_negative_zero(spare) ? concat('"', negative_zero, '"') : real_text(spare);
-}
-
-// A field's value, or the words of "state". Anything deeper is not part of a state.
-Json json_of(const python::Value& value, bool is_field) {
-  if (const auto* flag = std::get_if<bool>(&value)) return *flag;
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) return *integer;
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  if (python::as<python::Text>(value)) return python::text_of(value);
-  if (std::holds_alternative<python::None>(value)) return nullptr;
-  const auto* items = python::as<python::Sequence>(value);
-  if (items == nullptr || !is_field) return Json::object();
-  Json array = Json::array();
-  for (std::size_t i = 0; i < std::min(items->size, items->max_plain_items); ++i) {
-    array.push_back(json_of(items->at(i), false));
-  }
-  return array;
-}
-
-template <class HasKey>
-bool has_state_fields(const HasKey& has) {
-  return has("state") + has("left") + has("next") + has("seeded") + has("seed") >= 4;
-}
-
-template <class AnyJson>
-AnyJson state_object(const Snapshot& snapshot) {
-  validate(snapshot);
-  std::string text;
-  append_state_object(text, snapshot, " ");
-  return AnyJson::parse(text);
+  return spare == 0 && std::signbit(spare) ? "\"-0.0\"" : real_text(spare);
 }
 
 }  // namespace
 
-bool claims_our_format(const Json& object) {
-  const Json* format = optional_field(object, "format");
-  return format != nullptr && *format == "twistate";
+bool claims_our_format(const Dict& object) {
+  return text_of(optional_field(object, "format")) == "twistate";
 }
 
-bool is_state_object(const Json& object) {
-  if (claims_our_format(object)) return !object.contains("streams");
-  return has_state_fields([&](const char* key) { return object.contains(key); });
-}
-
-bool is_state_object(const python::Dict& dict) {
-  const auto has = [&](const char* key) { return python::member(dict, key).has_value(); };
-  const python::Value format = python::member(dict, "format").value_or(python::None{});
-  return python::text_of(format) == "twistate" ? !has("streams") : has_state_fields(has);
-}
-
-void check_header(const Json& object) {
-  if (!object.is_object())
-    fail(ErrorCode::invalid_format, "expected a JSON object, but found ", describe(object));
-  const Json* format = optional_field(object, "format");
-  if (format != nullptr && !claims_our_format(object)) {
-    fail(ErrorCode::invalid_format, "field 'format' is ", describe(*format),
-         "; it must be 'twistate'");
-  }
-  if (optional_field(object, "version") != nullptr) {
-    check_version(static_cast<std::uint64_t>(whole_field(object, "version", 0, max_word)));
-  }
-}
-
-std::string checksum_text(std::uint64_t checksum) { return "crc64:" + hex_digits(checksum); }
-
-void check_checksum(const Json& object, std::uint64_t checksum, std::string_view advice) {
-  const Json* written = optional_field(object, "checksum");
-  if (written != nullptr && *written != checksum_text(checksum)) {
-    fail(ErrorCode::invalid_format,
-         "the checksum does not match: a value has changed since it was written", advice);
-  }
+bool is_state_object(const Dict& object) {
+  const auto has = [&](const char* key) { return member(object, key).has_value(); };
+  if (claims_our_format(object)) return !has("streams");
+  return has("state") + has("left") + has("next") + has("seeded") + has("seed") >= 4;
 }
 
 bool is_state_key(std::string_view key) {
   return std::find(state_keys.begin(), state_keys.end(), key) != state_keys.end();
 }
 
-void warn_of_unknown_key(std::string_view key, std::vector<std::string>& warnings) {
-  if (warnings.size() >= max_warnings) return;
-  std::string warning = concat("ignored the unknown key ", quote(key));
-  if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
-    warnings.push_back(std::move(warning));
+const Dict& check_header(const Value& value) {
+  const Dict* object = as<Dict>(value);
+  if (!object)
+    fail(ErrorCode::invalid_format, "expected a JSON object, but found ", describe(value));
+  const Value format = optional_field(*object, "format");
+  if (!is_none(format) && !claims_our_format(*object)) {
+    fail(ErrorCode::invalid_format, "field 'format' is ", describe(format),
+         "; it must be 'twistate'");
+  }
+  if (!is_none(optional_field(*object, "version"))) {
+    check_version(static_cast<std::uint64_t>(whole_field(*object, "version", 0, max_word)));
+  }
+  return *object;
 }
 
-Snapshot read_state_object(const Json& object, std::vector<std::string>& warnings) {
-  check_header(object);
+std::string checksum_text(std::uint64_t checksum) { return "crc64:" + hex_digits(checksum); }
+
+void check_checksum(const Dict& object, std::uint64_t checksum, std::string_view advice) {
+  const Value written = optional_field(object, "checksum");
+  if (!is_none(written) && text_of(written) != checksum_text(checksum)) {
+    fail(ErrorCode::invalid_format,
+         "the checksum does not match: a value has changed since it was written", advice);
+  }
+}
+
+void warn_of_unknown_key(Findings& found, const Value& key) {
+  found.holds_more = true;
+  found.warn(concat("ignored the unknown key ", describe(key)));
+}
+
+Findings read_state_object(const Value& value) {
+  const Dict& object = check_header(value);
   Snapshot snapshot;
   State& state = snapshot.state;
-  read_words(required_field(object, "state"), state);
+  state.state = read_words(required_field(object, "state"));
   state.seed = read_seed(required_field(object, "seed"));
   state.left = static_cast<std::int32_t>(whole_field(object, "left", 1, block_words + 1));
   state.seeded = read_seeded(required_field(object, "seeded"));
@@ -228,26 +165,35 @@ Snapshot read_state_object(const Json& object, std::vector<std::string>& warning
   read_name(object, "sample_kind", parse_sample_kind, snapshot.sample_kind);
   snapshot.spare_normal = read_spare<double>(object, "spare_normal");
   snapshot.spare_normal_float32 = read_spare<float>(object, "spare_normal_float32");
-  validate(snapshot);
+  Findings found = Findings::lone(Finding::of(snapshot, Format::json));
   check_checksum(object, checksum_of(snapshot));
-  for (auto field = object.begin(); field != object.end(); ++field) {
-    if (!is_state_key(field.key())) warn_of_unknown_key(field.key(), warnings);
+  for (const auto& [key, item] : object.entries) {
+    if (!is_state_key(text_of(key))) warn_of_unknown_key(found, key);
   }
-  return snapshot;
+  return found;
 }
 
-Snapshot read_state_object(const python::Dict& dict, std::vector<std::string>& warnings) {
-  Json object = Json::object();
-  for (const auto& [key, value] : dict.entries)
-    object[std::string(python::text_of(key))] = json_of(value, true);
-  return read_state_object(object, warnings);
+std::optional<Finding> plain_state_object(const Value& value) {
+  const Dict& object = *as<Dict>(value);
+  if (object.entries.size() > state_keys.size() || !is_state_object(object)) return std::nullopt;
+  try {
+    Findings found = read_state_object(value);
+    if (!found.holds_more) return std::move(found.named[0].second);
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // whoever needs this state reads it again, and knows its name
+  }
 }
 
-void append_state_object(std::string& text, const Snapshot& snapshot, std::string_view separator) {
+std::string state_opening() {
+  return concat(R"({"format": "twistate", "version": )", format_version, R"(, "dialect": ")");
+}
+
+std::string state_object_text(const Snapshot& snapshot, std::string_view separator) {
   const State& state = snapshot.state;
-  text += concat(R"({"format": "twistate", "version": )", format_version, R"(, "dialect": ")",
-                 to_string(snapshot.dialect), R"(",)", separator, R"("seed": ")", state.seed,
-                 R"(", "left": )", state.left, R"(, "seeded": true, "next": )", state.next, ",");
+  std::string text = concat(state_opening(), to_string(snapshot.dialect), R"(",)", separator,
+                            R"("seed": ")", state.seed, R"(", "left": )", state.left,
+                            R"(, "seeded": true, "next": )", state.next, ",");
   if (snapshot.spare_normal)
     text += concat(separator, R"("spare_normal": )", spare_text(*snapshot.spare_normal), ",");
   if (snapshot.spare_normal_float32) {
@@ -257,33 +203,8 @@ void append_state_object(std::string& text, const Snapshot& snapshot, std::strin
   if (snapshot.sample_kind != SampleKind::rejection) {
     text += concat(separator, R"("sample_kind": ")", to_string(snapshot.sample_kind), R"(",)");
   }
-  text += concat(separator, R"("state": [)");
-  append_words(text, state.state, ", ");
-  text +=
-      concat("],", separator, R"("checksum": ")", checksum_text(checksum_of(snapshot)), R"("})");
-}
-
-std::string write_json(const Snapshot& snapshot) {
-  std::string text;
-  append_state_object(text, snapshot, "\n ");
-  return text + "\n";
-}
-
-void to_json(nlohmann::json& json, const Snapshot& snapshot) {
-  json = state_object<nlohmann::json>(snapshot);
-}
-
-void to_json(nlohmann::ordered_json& json, const Snapshot& snapshot) {
-  json = state_object<nlohmann::ordered_json>(snapshot);
-}
-
-void from_json(const nlohmann::json& json, Snapshot& snapshot) {
-  std::vector<std::string> warnings;
-  snapshot = read_state_object(json, warnings);
-}
-
-void from_json(const nlohmann::ordered_json& json, Snapshot& snapshot) {
-  from_json(Json(json), snapshot);
+  return concat(text, separator, R"("state": [)", words_text(state.state, ", "), "],", separator,
+                R"("checksum": ")", checksum_text(checksum_of(snapshot)), R"("})");
 }
 
 }  // namespace twistate

@@ -1,12 +1,14 @@
 #include "formats/numbers/number_list.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <span>
 
 #include "base/names.h"
 #include "formats/io/limits.h"
 #include "formats/io/text.h"
+#include "formats/tree/forms.h"
 
 namespace twistate {
 namespace {
@@ -40,6 +42,7 @@ class ListReader {
   NumberList read() {
     split();
     refuse_wide_words();
+    keep_column_of_words();
     is_hexadecimal_ = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
                         return is_bare_hexadecimal(token) && !parse_real(token);
                       }) > std::ptrdiff_t{block_words / 2};
@@ -50,11 +53,15 @@ class ListReader {
     }
     if (numbers_.empty()) return {};
     if (open_brackets_ > 0)
-      fail_at(text_, text_.size(), "the text is cut short: a bracket is not closed");
+      fail_at(MemorySource(text_), text_.size(), "the text is cut short: a bracket is not closed");
     rounding_.refuse_if_rounded();
     drop_row_numbers();
     refuse_grouped_digits();
-    return {numbers_, offset_of(tokens_.back()) + tokens_.back().size() == text_.size()};
+    const std::size_t end = offset_of(tokens_.back()) + tokens_.back().size();
+    const std::size_t first = offset_of(tokens_[tokens_.size() - numbers_.size()]);
+    return {numbers_, end == text_.size(),
+            text_.substr(first, end - first).find_first_not_of("0123456789 ") == text_.npos,
+            has_other_columns_ || skipped_.holds_data()};
   }
 
  private:
@@ -63,10 +70,16 @@ class ListReader {
   }
 
   void split() {
+    bool is_shape_next = false;
     for (std::size_t at = 0; at < text_.size();) {
       const std::size_t end = std::min(text_.find_first_of("\r\n", at), text_.size());
       std::string_view line = text_.substr(at, end - at);
-      split_line(line.substr(0, std::min(line.find('#'), line.find("//"))));
+      const std::size_t comment = std::min({line.find('#'), line.find("//"), line.size()});
+      skipped_.add(line.substr(comment));
+      // Octave's save puts an integer array's shape on the line after this comment.
+      if (!std::exchange(is_shape_next,
+                         line.starts_with("# ndims:") || (is_shape_next && line.empty())))
+        split_line(line.substr(0, comment));
       if (tokens_.size() > (line_ends_.empty() ? 0 : line_ends_.back()))
         line_ends_.push_back(tokens_.size());
       at = end + 1;
@@ -121,10 +134,15 @@ class ListReader {
   }
 
   void read_line(Line line) {
-    if (numbers_.empty()) line = without_title(line);
+    if (numbers_.empty()) {
+      const Line data = without_title(line);
+      for (const std::string_view token : line.first(line.size() - data.size()))
+        skipped_.add(token);
+      line = data;
+    }
     if (line.size() > 1 && is_r_index(line[0])) {
       if (parse_integer(line[0]) != std::ssize(numbers_) + 1) {
-        fail_at(text_, offset_of(line[0]),
+        fail_at(MemorySource(text_), offset_of(line[0]),
                 concat("R's index ", quote(line[0]), " follows ", numbers_.size(),
                        " numbers: some are missing or repeated"));
       }
@@ -143,18 +161,67 @@ class ListReader {
       return *whole;
     }
     if (token == "..." || token == "\u2026") {
-      fail_at(text_, offset_of(token),
+      fail_at(MemorySource(text_), offset_of(token),
               "'...' stands for numbers that were left out; print all of them");
     }
-    fail_at(text_, offset_of(token),
+    fail_at(MemorySource(text_), offset_of(token),
             concat(quote(token), " is not a whole number of 32 bits", advice_on(token)));
   }
 
   [[nodiscard]] std::string advice_on(std::string_view token) const {
     if (is_grouped(token)) return concat(": ", grouping_advice);
-    const bool ends_text = offset_of(token) + token.size() == text_.size();
-    if (ends_text && numbers_.size() <= block_words + 1) return "; the text may be cut short";
     return std::string(tokens_.size() > block_words + 1 ? other_data_advice : "");
+  }
+
+  // Words are large, and unlike counts and times they rise and fall.
+  [[nodiscard]] bool is_column_of_words(std::size_t first, std::size_t step) const {
+    std::size_t falls = 0;
+    double last = 0;
+    for (std::size_t i = first; i < tokens_.size(); i += step) {
+      const auto integer = parse_integer(tokens_[i]);
+      const double word =
+          integer ? static_cast<double>(*integer) : parse_real(tokens_[i]).value_or(0);
+      if (std::abs(word) >= 1e7 && exact_integer(word))
+        falls += word < std::exchange(last, word) ? 1 : 0;
+    }
+    return falls > block_words / 4;
+  }
+
+  // A table, as R's write.csv and pandas write it, has row numbers and perhaps other columns.
+  void keep_column_of_words() {
+    const std::size_t lines = line_ends_.size();
+    if (lines < block_words) return;
+    const auto start_of = [&](std::size_t line) { return line == 0 ? 0 : line_ends_[line - 1]; };
+    const std::size_t width = tokens_.size() - start_of(lines - 1);
+    std::size_t top = lines;
+    while (top > 0 && start_of(top) - start_of(top - 1) == width &&
+           std::any_of(&tokens_[start_of(top - 1)], &tokens_[start_of(top - 1)] + width,
+                       [&](std::string_view token) { return is_number(token); })) {
+      --top;
+    }
+    if (width < 2 || lines - top < block_words) return;
+    std::vector<std::size_t> firsts;
+    for (std::size_t i = start_of(top); i < start_of(top) + width; ++i) {
+      if (is_column_of_words(i, width)) firsts.push_back(i);
+    }
+    if (firsts.size() > 1) {
+      fail(ErrorCode::invalid_format, "this table has words in ", firsts.size(), " of its ", width,
+           " columns; write the column of one state alone");
+    }
+    // With row numbers alone, drop_row_numbers also checks that no row is missing.
+    if (firsts.empty() || (width == 2 && counts_rows(start_of(top)))) return;
+    has_other_columns_ = true;
+    const std::size_t kept = start_of(top);
+    for (std::size_t row = 0; row < lines - top; ++row) {
+      tokens_[kept + row] = tokens_[firsts[0] + row * width];
+      line_ends_[top + row] = kept + row + 1;
+    }
+    tokens_.resize(line_ends_.back());
+  }
+
+  [[nodiscard]] bool counts_rows(std::size_t first) const {
+    const std::int64_t start = parse_integer(tokens_[first]).value_or(-1);
+    return (start == 0 || start == 1) && parse_integer(tokens_[first + 2]) == start + 1;
   }
 
   // std::mt19937_64 writes 312 words, and with libstdc++ a position.
@@ -172,14 +239,14 @@ class ListReader {
     const bool is_last = token.data() == tokens_.back().data();
     if (is_last && numbers_.size() == block_words && token.size() > 1 && token[0] != '0' &&
         parse_real(token)) {
-      fail_at(text_, offset_of(token),
+      fail_at(MemorySource(text_), offset_of(token),
               concat("the words are hexadecimal, but the position ", quote(token),
                      " may be decimal; write it with 0x"));
     }
     return parse_integer(concat("0x", token)).value_or(0);
   }
 
-  // R's write.csv and pandas put a column of row numbers first.
+  // Row numbers that are not in a column of their own.
   void drop_row_numbers() {
     if (numbers_.size() < 2 * block_words || numbers_.size() % 2 != 0) return;
     if (numbers_[0] != 0 && numbers_[0] != 1) return;
@@ -210,13 +277,30 @@ class ListReader {
   bool is_hexadecimal_ = false;
   std::vector<std::int64_t> numbers_;
   RoundingCheck rounding_;
+  SkippedText skipped_;
+  bool has_other_columns_ = false;
 };
 
 }  // namespace
 
-NumberList read_number_list(std::string_view text) {
+NumberList read_number_list(const ByteSource& text) {
   check_limit(text.size(), max_number_list_bytes, "bytes in a list of numbers");
-  return ListReader(text).read();
+  return ListReader(strip_marks(text.head(text.size()))).read();
+}
+
+Block block_from(const NumberList& list, std::size_t count, std::string_view format) {
+  const std::size_t size = list.numbers.size();
+  if (size != count) {
+    fail(ErrorCode::invalid_format, "format ", format, " has ", count, " numbers, but this has ",
+         size, size < count ? ": it is cut short" : "");
+  }
+  return tree::block_of({list.numbers.begin(), list.numbers.end()}, "state");
+}
+
+Findings findings_of(const NumberList& list, const Snapshot& snapshot, Format format) {
+  Findings found = Findings::lone(Finding::of(snapshot, format));
+  found.holds_more = list.holds_more;
+  return found;
 }
 
 }  // namespace twistate

@@ -1,21 +1,31 @@
-// A flat list of whole numbers, however it was laid out: the text of R and of C++.
+// A flat list of whole numbers, however it was laid out: the text of R, C++ and Octave.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
+#include "formats/findings.h"
+#include "mt/recurrence.h"
+
 namespace twistate {
 
 struct NumberList {
-  std::vector<std::int64_t> numbers;  // R's NA is -2^31, which has the same bits
-  bool may_be_cut = false;            // nothing follows the last digit
+  std::vector<std::int64_t> numbers{};  // R's NA is -2^31, which has the same bits
+  bool may_be_cut = false;              // nothing follows the last digit
+  bool is_one_plain_line = false;       // as C++ writes it
+  bool holds_more = false;              // data in a title, a comment or another column
 };
 
 inline constexpr std::string_view other_data_advice =
     "; if the file holds other data too, cut the state out of it first";
 
-// Skips titles, labels, comments and row numbers. Throws, naming the line, at anything else.
-NumberList read_number_list(std::string_view text);
+// Skips titles, labels, comments and other columns. Throws, naming the line, at anything else.
+NumberList read_number_list(const ByteSource& text);
+
+// The first 624 of what must be `count` numbers.
+Block block_from(const NumberList& list, std::size_t count, std::string_view format);
+
+Findings findings_of(const NumberList& list, const Snapshot& snapshot, Format format);
 
 }  // namespace twistate

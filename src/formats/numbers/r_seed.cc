@@ -6,6 +6,8 @@
 
 #include "base/fail.h"
 #include "formats/position.h"
+#include "formats/printed/document.h"
+#include "formats/table.h"
 
 namespace twistate {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t seed_length = 2 + block_words;
 constexpr std::int32_t not_available = std::numeric_limits<std::int32_t>::min();
 
-// The code is generator + 100 * normal kind + 10000 * sample kind (?RNGkind).
+// The code is generator + 100 * normal kind + 10000 * sample kind + 100000 * binomial kind.
 struct Generator {
   std::string_view name;
   std::size_t length;
@@ -36,14 +38,17 @@ struct Kinds {
   std::size_t generator;
   std::size_t normal;
   SampleKind sample;
+  bool has_new_binomial;
 };
 
 std::optional<Kinds> kinds_of(const NumberList& list) {
-  if (list.numbers.empty() || list.numbers[0] < 0 || list.numbers[0] >= 20000) return std::nullopt;
+  if (list.numbers.empty() || list.numbers[0] < 0 || list.numbers[0] >= 200000) return std::nullopt;
   const auto code = static_cast<std::size_t>(list.numbers[0]);
   const Kinds kinds{code % 100, code / 100 % 100,
-                    code < 10000 ? SampleKind::rounding : SampleKind::rejection};
-  if (kinds.generator >= generators.size() || kinds.normal >= normal_kinds.size())
+                    code % 100000 < 10000 ? SampleKind::rounding : SampleKind::rejection,
+                    code >= 100000};
+  if (code % 100000 >= 20000 || kinds.generator >= generators.size() ||
+      kinds.normal >= normal_kinds.size())
     return std::nullopt;
   return kinds;
 }
@@ -53,7 +58,30 @@ bool has_whole_last_word(const Block& block) {
   return follows_recurrence(block) || block.back() == 69069 * block[block_words - 2] + 1;
 }
 
+// One line that scan(file, integer()) reads.
+std::string write_r_seed(const Snapshot& snapshot) {
+  const State state = without_position_zero(snapshot.state, "r");
+  std::string text =
+      concat(snapshot.sample_kind == SampleKind::rounding ? "403 " : "10403 ", position_of(state));
+  for (const std::uint32_t word : state.state) {
+    const auto number = static_cast<std::int32_t>(word);
+    text += number == not_available ? " NA" : concat(" ", number);
+  }
+  return text + "\n";
+}
+
 }  // namespace
+
+extern const FormatRow r_format{
+    .name = "r",
+    .holds = {.sample_kind = true},
+    .detect =
+        [](Input& input) { return fit_if(looks_like_r_seed(input.numbers()), Fit::by_shape); },
+    .read =
+        [](Input& input) {
+          return input.is_document() ? read_document(input) : read_r_seed(input.numbers());
+        },
+    .write = write_r_seed};
 
 bool looks_like_r_seed(const NumberList& list) {
   const std::optional<Kinds> kinds = kinds_of(list);
@@ -68,15 +96,18 @@ bool looks_like_r_seed(const NumberList& list) {
                      [](std::int64_t number) { return number < 0; });
 }
 
-Snapshot read_r_seed(const NumberList& list, std::vector<std::string>& warnings) {
+Findings read_r_seed(const NumberList& list) {
   const std::vector<std::int64_t>& numbers = list.numbers;
   const std::optional<Kinds> kinds = kinds_of(list);
   if (!kinds)
     fail(ErrorCode::invalid_format,
          "R's .Random.seed starts with a code such as 10403, and this does not");
   if (kinds->generator != mersenne_twister) {
-    fail(ErrorCode::unsupported, "it is the state of R's ", generators[kinds->generator].name,
-         ", not MT19937");
+    OtherState other{concat("R's ", generators[kinds->generator].name)};
+    std::string& seed = other.fields["seed"];
+    for (const std::int64_t number : numbers) seed += concat(seed.empty() ? "" : " ", number);
+    return Findings::lone(Finding::of(
+        other, concat("it is the state of ", other.generator, ", not MT19937"), Format::r));
   }
   if (numbers.size() != seed_length) {
     fail(ErrorCode::invalid_format, "R's .Random.seed has ", seed_length, " numbers, but this has ",
@@ -98,22 +129,18 @@ Snapshot read_r_seed(const NumberList& list, std::vector<std::string>& warnings)
     fail(ErrorCode::invalid_format, "the last number, ", numbers.back(),
          ", does not fit the others and seems cut short; if it is whole, end the line after it");
   }
+  Findings found = findings_of(
+      list, {.state = state, .dialect = Dialect::r, .sample_kind = kinds->sample}, Format::r);
+  if (kinds->has_new_binomial) {
+    found.warn(concat("code ", numbers[0],
+                      " asks for a newer rbinom; the words are kept, but the r "
+                      "dialect and format use that of R 4.2"));
+  }
   if (kinds->normal != inversion) {
-    warnings.push_back(concat("R's normal.kind is ", normal_kinds[kinds->normal],
-                              "; the words are kept, but the r dialect and format use Inversion"));
+    found.warn(concat("R's normal.kind is ", normal_kinds[kinds->normal],
+                      "; the words are kept, but the r dialect and format use Inversion"));
   }
-  return {.state = state, .dialect = Dialect::r, .sample_kind = kinds->sample};
-}
-
-std::string write_r_seed(const Snapshot& snapshot) {
-  const State state = without_position_zero(snapshot.state, "r");
-  std::string text =
-      concat(snapshot.sample_kind == SampleKind::rounding ? "403 " : "10403 ", position_of(state));
-  for (const std::uint32_t word : state.state) {
-    const auto number = static_cast<std::int32_t>(word);
-    text += number == not_available ? " NA" : concat(" ", number);
-  }
-  return text + "\n";
+  return found;
 }
 
 }  // namespace twistate

@@ -3,9 +3,11 @@
 #include <charconv>
 #include <limits>
 
+#include "base/little_endian.h"
+#include "base/unsigned128.h"
 #include "formats/io/text.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 namespace {
 
 // Takes exactly `digits` hexadecimal digits from the front of `text`.
@@ -26,13 +28,13 @@ char take(std::string_view& text) {
 
 }  // namespace
 
-std::optional<Value> parse_integer_line(std::string_view line) {
+std::optional<Value> parse_integer_line(std::string_view line, Heap& heap) {
   if (line == "00" || line == "01") return line == "01";
   if (line.ends_with('L')) line.remove_suffix(1);
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), value);
   if (line.empty() || end != line.data() + line.size()) return std::nullopt;
-  return error == std::errc() ? Value(value) : Value(std::numeric_limits<double>::infinity());
+  return error == std::errc() ? Value(value) : heap.integer(line);
 }
 
 std::optional<Value> parse_float_line(std::string_view line) {
@@ -80,9 +82,14 @@ std::optional<std::string> parse_unicode_line(std::string_view line) {
   return text;
 }
 
-Value integer_from_bytes(std::string_view bytes) {
+Value integer_from_bytes(std::string_view bytes, Heap& heap) {
   if (bytes.empty()) return std::int64_t{0};
   if (bytes.size() <= 8) return element_at(bytes, {'i', bytes.size()}, 0);
+  if (bytes.size() <= (bytes.back() == 0 ? 17 : 16) &&
+      static_cast<signed char>(bytes.back()) >= 0) {
+    const Unsigned128 high = load_unsigned(bytes.substr(8, 8), false);
+    return heap.integer(decimal_text(high << 64 | load_unsigned(bytes.substr(0, 8), false)));
+  }
   double value = static_cast<signed char>(bytes.back());
   for (std::size_t i = bytes.size() - 1; i-- > 0;) {
     value = value * 256 + static_cast<unsigned char>(bytes[i]);
@@ -90,4 +97,4 @@ Value integer_from_bytes(std::string_view bytes) {
   return value;
 }
 
-}  // namespace twistate::python
+}  // namespace twistate::tree

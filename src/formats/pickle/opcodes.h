@@ -1,7 +1,7 @@
 // The opcodes of pickle protocols 0 to 5, under the names that Python's pickletools gives them.
 #pragma once
 
-namespace twistate::python {
+namespace twistate::tree {
 
 inline constexpr unsigned highest_protocol = 5;
 
@@ -81,4 +81,4 @@ enum class Opcode : unsigned char {
   readonly_buffer,
 };
 
-}  // namespace twistate::python
+}  // namespace twistate::tree

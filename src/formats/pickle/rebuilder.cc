@@ -1,11 +1,11 @@
 #include "formats/pickle/rebuilder.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "formats/binary/pytorch.h"
 #include "formats/io/limits.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 namespace {
 
 // About what a source and a storage take, with their control blocks.
@@ -84,18 +84,13 @@ std::optional<Counts> counts_of(const Value& value) {
   return counts;
 }
 
-// An array of more than two dimensions holds no state, and is left empty.
 Array shaped(std::shared_ptr<Storage> storage, std::uint64_t offset, const Counts& shape,
              const Counts& strides) {
   Array array{.storage = std::move(storage), .offset = offset};
-  if (shape.size() == 1 || shape.size() == 2) {
-    array.length = shape.back();
-    array.stride = strides.back();
-  }
-  if (shape.size() == 2) {
-    array.rows = shape[0];
-    array.row_stride = strides[0];
-  }
+  if (shape.empty()) return array;
+  array.length = shape.back();
+  array.stride = strides.back();
+  for (std::size_t i = 0; i + 1 < shape.size(); ++i) array.outer.push_back({shape[i], strides[i]});
   return array;
 }
 
@@ -123,53 +118,28 @@ class TypedView final : public Storage {
 
 }  // namespace
 
-Value Rebuilder::long_text(SharedSource utf8) {
-  heap_.charge(storage_overhead);
-  const Value text = heap_.text("...");
-  long_texts_.emplace(as<Text>(text), std::move(utf8));
-  return text;
-}
-
-Value Rebuilder::long_bytes(SharedSource bytes, std::uint64_t length) {
-  heap_.charge(storage_overhead);
-  return heap_.make(
-      Array{.storage = std::make_shared<SourceStorage>(std::move(bytes), ElementType{'u', 1}),
-            .length = length});
-}
-
-void Rebuilder::load_key(const Value& key) {
-  Text* text = as<Text>(key);
-  if (!text || text->text != "...") return;
-  if (const auto found = long_texts_.find(text); found != long_texts_.end()) {
-    text->text = found->second->head(max_name_bytes + 1);
-    heap_.charge(text->text.size());
-  }
+Value Rebuilder::text(Text text) {
+  heap_.charge(text.text.size() + (text.whole ? storage_overhead : 0));
+  return heap_.make(std::move(text));
 }
 
 SharedSource Rebuilder::bytes_of(const Value& value) {
-  heap_.charge(storage_overhead);
-  if (const Array* array = as<Array>(value)) {
-    const auto* storage = dynamic_cast<const SourceStorage*>(array->storage.get());
-    return storage ? storage->source() : nullptr;
-  }
   const Text* text = as<Text>(value);
   if (!text) return nullptr;
-  if (const auto found = long_texts_.find(text); found != long_texts_.end()) return found->second;
-  heap_.charge(text->text.size());
-  return owned_source(text->text);
+  heap_.charge(storage_overhead + (text->whole ? 0 : text->text.size()));
+  return text->source();
 }
 
-std::optional<Value> Rebuilder::encoded(const Value& text, const Value& encoding) {
-  if (!as<Text>(text) || (text_of(encoding) != "latin1" && text_of(encoding) != "latin-1")) {
+std::optional<Value> Rebuilder::encoded(const Value& value, const Value& encoding) {
+  const Text* utf8 = as<Text>(value);
+  if (!utf8 || utf8->is_bytes ||
+      (text_of(encoding) != "latin1" && text_of(encoding) != "latin-1")) {
     return std::nullopt;
   }
-  const SharedSource utf8 = bytes_of(text);
-  const SharedSource bytes = latin1_source(utf8, budget_);
-  if (utf8->size() <= max_held_bytes) return heap_.text(bytes->head(max_held_bytes));
-  // Counting means reading, so the length is left at 0 where it cannot be a state's.
-  const bool may_be_state =
-      utf8->size() >= pytorch_state_bytes && utf8->size() <= 2 * pytorch_state_bytes;
-  return long_bytes(bytes, may_be_state ? bytes->size() : 0);
+  const SharedSource held = latin1_source(owned_source(utf8->text), budget_);
+  if (!utf8->whole) return text({.text = held->head(utf8->text.size()), .is_bytes = true});
+  return text({held->head(max_held_bytes / 4), latin1_source(utf8->whole, budget_),
+               utf8->stored_bytes, true});
 }
 
 std::optional<Array> Rebuilder::ndarray(const Value& data, const Value& dtype, const Value& shape,
@@ -177,9 +147,12 @@ std::optional<Array> Rebuilder::ndarray(const Value& data, const Value& dtype, c
   const std::optional<Counts> sizes = counts_of(shape);
   SharedSource bytes = bytes_of(data);
   if (!sizes || !bytes) return std::nullopt;
-  Counts strides{1};
-  if (sizes->size() == 2)
-    strides = is_column_major ? Counts{1, sizes->front()} : Counts{sizes->back(), 1};
+  Counts strides(sizes->size());
+  for (std::uint64_t i = 0, stride = 1; i < strides.size(); ++i) {
+    const std::size_t axis = is_column_major ? i : strides.size() - 1 - i;
+    strides[axis] = std::exchange(stride, stride * (*sizes)[axis]);
+  }
+  heap_.charge(strides.size() * sizeof(Array::Axis));
   return shaped(std::make_shared<SourceStorage>(std::move(bytes), numpy_type(dtype)), 0, *sizes,
                 strides);
 }
@@ -195,6 +168,7 @@ std::optional<Value> Rebuilder::tensor(const Sequence& arguments, bool has_dtype
   if (!offset || !shape || !strides || shape->size() != strides->size()) {
     fail(ErrorCode::invalid_format, "a tensor's offset, shape or strides are malformed");
   }
+  heap_.charge(shape->size() * sizeof(Array::Axis));
   std::shared_ptr<Storage> storage = whole->storage;
   if (has_dtype) {
     // A view of a view is nothing that PyTorch writes, and a long chain would exhaust the stack.
@@ -228,7 +202,13 @@ std::optional<Value> Rebuilder::known_call(std::string_view name, const Sequence
   if ((name == "_codecs.encode" || is_bytearray) && arguments.size == 2) {
     return encoded(first, arguments.at(1));
   }
-  if (is_bytearray && (as<Text>(first) || as<Array>(first))) return first;
+  if (is_bytearray && as<Text>(first)) return first;
+  // The parts of an ndarray's own call and state, then its attributes.
+  if (name == "dill._dill._create_array" && arguments.size >= 3) {
+    const Value array = heap_.make(Object{.callable = first, .arguments = arguments.at(1)});
+    set_state(array, arguments.at(2));
+    return array;
+  }
   if (is_numpy(name, "_frombuffer") && arguments.size >= 4) {
     const bool is_column_major = text_of(arguments.at(3)) == "F";
     if (auto array = ndarray(first, arguments.at(1), arguments.at(2), is_column_major)) {
@@ -248,6 +228,17 @@ Value Rebuilder::call(const Value& callable, const Value& arguments) {
     if (const std::optional<Value> result = known_call(name_of(callable), *items)) return *result;
   }
   return heap_.make(Object{.callable = callable, .arguments = arguments});
+}
+
+void Rebuilder::keep_effect(const Value& call) {
+  const Object* effect = as<Object>(call);
+  const Sequence* arguments = effect ? as<Sequence>(effect->arguments) : nullptr;
+  if (!arguments || arguments->size == 0) return;
+  Object* target = arguments->size <= 3 ? as<Object>(arguments->at(0)) : nullptr;
+  heap_.charge(sizeof call);
+  if (!target) return heap_.side_effects.push_back(call);
+  if (!as<Sequence>(target->items)) target->items = heap_.sequence();
+  for (std::size_t i = 1; i < arguments->size; ++i) heap_.append(target->items, arguments->at(i));
 }
 
 void Rebuilder::set_state(const Value& object, const Value& state) {
@@ -290,4 +281,4 @@ Value Rebuilder::persistent(const Value& id) {
             .length = count_of(parts->at(4)).value_or(0)});
 }
 
-}  // namespace twistate::python
+}  // namespace twistate::tree

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
 
-#include "formats/io/sources.h"
+#include "formats/io/cursor.h"
 #include "formats/tree/value.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 
 // Where the kind of file being read keeps the elements of its tensors.
 struct TensorData {
@@ -20,7 +19,7 @@ struct TensorData {
 
 class Rebuilder {
  public:
-  // Longer strings and bytes objects stay in the file.
+  // Longer strings and bytes objects stay in the file, but for their start.
   static constexpr std::size_t max_held_bytes = 256;
 
   Rebuilder(Heap& heap, Budget& budget, TensorData tensors)
@@ -28,14 +27,13 @@ class Rebuilder {
 
   Heap& heap() { return heap_; }
 
-  Value long_text(SharedSource utf8);
-  Value long_bytes(SharedSource bytes, std::uint64_t length);
-  // Reads a long text that turns out to be a dictionary's key.
-  void load_key(const Value& key);
+  Value text(Text text);
 
   Value call(const Value& callable, const Value& arguments);
   void set_state(const Value& object, const Value& state);
   Value persistent(const Value& id);
+  // Keeps the arguments of a call within reach of a search, though its result is dropped.
+  void keep_effect(const Value& call);
 
  private:
   std::optional<Value> known_call(std::string_view name, const Sequence& arguments);
@@ -48,7 +46,6 @@ class Rebuilder {
   Heap& heap_;
   Budget& budget_;
   TensorData tensors_;
-  std::unordered_map<const Text*, SharedSource> long_texts_;
 };
 
-}  // namespace twistate::python
+}  // namespace twistate::tree

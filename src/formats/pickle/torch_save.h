@@ -4,20 +4,15 @@
 #include <string>
 #include <string_view>
 
-#include "formats/io/source.h"
-#include "twistate/formats.h"
+#include "twistate/snapshot.h"
 
 namespace twistate {
 
 // `head` is at least the first 16 bytes, if there are that many. The legacy torch.save format
-// looks like a pickle, and either reader takes it.
-bool looks_like_zip(std::string_view head);
+// looks like a pickle too.
 bool looks_like_pickle(std::string_view head);
 
-// Both read only the parts that may hold a state, set `format`, and may return no streams.
-// Without libzip, ZIP files give Error (unsupported), for reading and for writing.
-Contents read_torch_save(const ByteSource& source);
-Contents read_pickle(const ByteSource& source);
+// Without libzip, these give Error (unsupported), as does reading a ZIP file.
 
 // One ByteTensor, as write_pytorch gives it.
 std::string write_torch_save(const Snapshot& snapshot);

@@ -3,14 +3,16 @@
 #include <limits>
 
 #include "base/names.h"
+#include "base/progress.h"
 #include "formats/binary/pytorch.h"
 #include "formats/io/archive.h"
+#include "formats/io/text.h"
 #include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
 #include "mt/window.h"
 
 namespace twistate {
-namespace python {
+namespace tree {
 namespace {
 
 // Further slashes stay in the key, which reads back as the same name.
@@ -54,6 +56,7 @@ class Writer {
       if (slash == std::string::npos || level == max_levels ||
           streams.contains(name.substr(0, slash))) {
         text(name.substr(prefix));
+        report_progress("writing", written_++, streams.size());
         state((first++)->second);
       } else {
         const auto end = streams.lower_bound(name.substr(0, slash) + char{'/' + 1});
@@ -168,24 +171,25 @@ class Writer {
   }
 
   std::string pickle_;
+  std::size_t written_ = 0;
   std::vector<ArchiveEntry> storages_;
 };
 
 }  // namespace
-}  // namespace python
+}  // namespace tree
 
 std::string write_torch_save(const Snapshot& snapshot) {
-  python::Writer writer;
+  tree::Writer writer;
   writer.tensor(snapshot);
   return writer.finish();
 }
 
 std::string write_torch_save(const Streams& streams) {
   for (const auto& entry : streams) {
-    require(python::is_utf8(entry.first), "the stream name ", quote(entry.first),
+    require(is_utf8(entry.first), "the stream name ", quote(entry.first),
             " is not UTF-8, which Python needs");
   }
-  python::Writer writer;
+  tree::Writer writer;
   writer.dictionary(streams, streams.begin(), streams.end(), 0, 0);
   return writer.finish();
 }

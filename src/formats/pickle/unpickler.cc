@@ -1,11 +1,12 @@
 #include "formats/pickle/unpickler.h"
 
 #include <limits>
+#include <utility>
 
 #include "formats/pickle/literals.h"
 #include "formats/pickle/opcodes.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 namespace {
 
 class Unpickler {
@@ -14,11 +15,11 @@ class Unpickler {
       : cursor_(cursor), rebuilder_(rebuilder), heap_(rebuilder.heap()) {}
 
   Value run() {
-    for (;;) {
+    for (Opcode previous = Opcode::stop;;) {
       opcode_at_ = cursor_.position();
       const auto opcode = static_cast<Opcode>(cursor_.byte());
       if (opcode == Opcode::stop) break;
-      step(opcode);
+      step(opcode, std::exchange(previous, opcode));
     }
     const Value result = pop();
     // Python would ignore leftovers, but they mean damage, and may be parts of a state.
@@ -73,7 +74,6 @@ class Unpickler {
   void insert_from(std::size_t start, const Value& dict) {
     if ((stack_.size() - start) % 2 != 0) damaged("a key has no value");
     for (std::size_t i = start; i < stack_.size(); i += 2) {
-      rebuilder_.load_key(stack_[i]);
       heap_.insert(dict, stack_[i], stack_[i + 1]);
     }
     stack_.resize(start);
@@ -110,33 +110,36 @@ class Unpickler {
   }
 
   std::uint64_t index_line() {
-    const Value index = well_formed(parse_integer_line(line()));
+    const Value index = well_formed(parse_integer_line(line(), heap_));
     if (!std::holds_alternative<std::int64_t>(index)) damaged("a literal is malformed");
     return static_cast<std::uint64_t>(std::get<std::int64_t>(index));
   }
 
   void push_string(std::uint64_t size, bool is_text) {
-    if (size <= Rebuilder::max_held_bytes) return push(heap_.text(cursor_.bytes(size)));
-    push_long_string(cursor_.skip(size), is_text);
+    constexpr std::size_t held = Rebuilder::max_held_bytes;
+    if (size <= held) return push_held_string(cursor_.bytes(size), is_text);
+    std::string start(cursor_.ahead(held).substr(0, held));
+    push(rebuilder_.text({std::move(start), cursor_.skip(size), size, !is_text}));
   }
 
   void push_held_string(std::string bytes, bool is_text) {
-    if (bytes.size() <= Rebuilder::max_held_bytes) return push(heap_.text(std::move(bytes)));
-    push_long_string(owned_source(std::move(bytes)), is_text);
-  }
-
-  void push_long_string(const SharedSource& bytes, bool is_text) {
-    push(is_text ? rebuilder_.long_text(bytes) : rebuilder_.long_bytes(bytes, bytes->size()));
+    push(rebuilder_.text({.text = std::move(bytes), .is_bytes = !is_text}));
   }
 
   void push_integer(std::uint64_t size) {
-    if (size <= Rebuilder::max_held_bytes) return push(integer_from_bytes(cursor_.bytes(size)));
+    if (size <= Rebuilder::max_held_bytes)
+      return push(integer_from_bytes(cursor_.bytes(size), heap_));
     cursor_.skip(size);
     push(std::numeric_limits<double>::infinity());
   }
 
   Value global(std::string_view module, std::string_view name) {
     heap_.charge(module.size() + name.size());
+    if (module == "joblib.numpy_pickle") {
+      fail(ErrorCode::unsupported,
+           "it is a joblib file with arrays, which twistate does not read; "
+           "load it there and save the state with pickle");
+    }
     return heap_.make(Global{concat(module, ".", name.substr(0, Rebuilder::max_held_bytes))});
   }
 
@@ -165,6 +168,13 @@ class Unpickler {
     push(rebuilder_.call(pop(), arguments));
   }
 
+  // cloudpickle and dill fill in functions, cells and classes by calls whose results they drop.
+  void drop(bool follows_call) {
+    if (!marks_.empty() && marks_.back() == stack_.size()) return marks_.pop_back();
+    const Value value = pop();
+    if (follows_call) rebuilder_.keep_effect(value);
+  }
+
   void call_with_keywords() {
     const Value keywords = pop();
     call();
@@ -188,7 +198,7 @@ class Unpickler {
 
   std::uint64_t number(std::size_t bytes) { return cursor_.little_endian(bytes); }
 
-  void step(Opcode opcode) {
+  void step(Opcode opcode, Opcode previous) {
     // clang-format off
     switch (opcode) {
       case Opcode::proto: return check_protocol(cursor_.byte());
@@ -196,9 +206,7 @@ class Unpickler {
       case Opcode::mark: return grow(marks_, stack_.size());
       case Opcode::dup: return push(stack_[top(1)]);
       case Opcode::pop_mark: return stack_.resize(pop_mark());
-      case Opcode::pop:
-        if (!marks_.empty() && marks_.back() == stack_.size()) return marks_.pop_back();
-        return stack_.resize(top(1));
+      case Opcode::pop: return drop(previous == Opcode::reduce);
 
       case Opcode::put: return remember(index_line());
       case Opcode::binput: return remember(number(1));
@@ -212,7 +220,7 @@ class Unpickler {
       case Opcode::newtrue: return push(true);
       case Opcode::newfalse: return push(false);
       case Opcode::text_int:
-      case Opcode::text_long: return push(well_formed(parse_integer_line(line())));
+      case Opcode::text_long: return push(well_formed(parse_integer_line(line(), heap_)));
       case Opcode::binint: return push(std::int64_t{static_cast<std::int32_t>(number(4))});
       case Opcode::binint1: return push(static_cast<std::int64_t>(number(1)));
       case Opcode::binint2: return push(static_cast<std::int64_t>(number(2)));
@@ -300,4 +308,4 @@ class Unpickler {
 
 Value unpickle(Cursor& cursor, Rebuilder& rebuilder) { return Unpickler(cursor, rebuilder).run(); }
 
-}  // namespace twistate::python
+}  // namespace twistate::tree

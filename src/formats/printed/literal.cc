@@ -4,13 +4,11 @@
 #include <limits>
 
 #include "base/names.h"
-#include "formats/io/limits.h"
-#include "formats/io/text.h"
+#include "formats/json/state.h"
+#include "formats/tree/search.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 namespace {
-
-constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 constexpr bool is_word_character(char c) {
   return is_digit(c) || is_letter(c) || c == '_' || c == '.' || c == '+' || c == '-';
@@ -23,243 +21,252 @@ std::optional<Value> constant_named(std::string_view word) {
   if (word == "nan" || word == "NaN") return std::numeric_limits<double>::quiet_NaN();
   const double sign = word.starts_with('-') ? -1 : 1;
   if (sign < 0) word.remove_prefix(1);
-  if (word == "inf" || word == "Infinity") return sign * std::numeric_limits<double>::infinity();
-  return std::nullopt;
+  if (word != "inf" && word != "Infinity" && word != "Inf") return std::nullopt;
+  return sign * std::numeric_limits<double>::infinity();
 }
-
-class LiteralReader {
- public:
-  LiteralReader(std::string_view text, std::size_t start, Heap& heap, const DictFilter& filter)
-      : text_(text), at_(start), heap_(heap), filter_(filter) {}
-
-  void read_all(std::vector<Value>& values) {
-    const bool is_call = text_.substr(at_).starts_with('(');
-    while (is_call && at_ > 0 && is_letter(text_[at_ - 1])) --at_;
-    while (true) {
-      skip_space();
-      if (at_ == text_.size()) return;
-      if (take(',') || take(';')) continue;
-      if (!values.empty() && !is_one_of(text_[at_], "([{")) refuse("after the last bracket");
-      heap_.charge(sizeof(Value));
-      keys_.assign(1, concat(values.size()));
-      values.push_back(read_value());
-    }
-  }
-
- private:
-  [[noreturn]] void refuse(std::string_view where) const {
-    const std::size_t length = std::min<std::size_t>(20, text_.find_first_of("\r\n", at_) - at_);
-    fail_at(text_, at_, concat("unexpected ", quote(text_.substr(at_, length)), " ", where));
-  }
-
-  [[noreturn]] void refuse_end() const {
-    fail_at(text_, text_.size(), "the text is cut short: it ends before its brackets close");
-  }
-
-  void skip_space() {
-    while (at_ < text_.size()) {
-      const std::string_view rest = text_.substr(at_);
-      if (is_digit(rest[0])) return;
-      std::size_t length = space_length(rest);
-      if (rest[0] == '#' || rest.starts_with("//")) length = rest.find_first_of("\r\n");
-      if (rest.starts_with("/*")) length = std::min(rest.find("*/", 2), rest.size()) + 2;
-      if (length == 0) return;
-      at_ += std::min(length, rest.size());
-    }
-  }
-
-  char peek() {
-    skip_space();
-    if (at_ == text_.size()) refuse_end();
-    return text_[at_];
-  }
-
-  bool take(char wanted) {
-    const bool is_next = peek() == wanted;
-    if (is_next) ++at_;
-    return is_next;
-  }
-
-  Value read_value() {
-    const char first = peek();
-    if (first == '"' || first == '\'') return read_string();
-    if (first == '<') return skip_object();
-    if (first == '{' || first == '[' || first == '(') {
-      ++at_;
-      check_limit(++depth_, max_nesting, "levels of nesting");
-      const Value value = first == '{' ? read_dict() : read_sequence(first == '[' ? ']' : ')');
-      --depth_;
-      return value;
-    }
-    return read_word();
-  }
-
-  // Only a container needs to know its key.
-  template <class MakeKey>
-  Value read_value_under(const MakeKey& make_key) {
-    if (is_digit(peek())) return read_word();
-    keys_.push_back(make_key());
-    const Value value = read_value();
-    keys_.pop_back();
-    return unquoted(value);
-  }
-
-  // Some serialisers write every number as a string.
-  static Value unquoted(const Value& value) {
-    const std::string_view text = text_of(value);
-    if (const auto integer = parse_integer(text)) return *integer;
-    const auto real = text.find_first_of(".eE") != text.npos ? parse_real(text) : std::nullopt;
-    return real ? Value(*real) : value;
-  }
-
-  // Commas are optional, since NumPy prints an array without them.
-  Value read_sequence(char closer) {
-    const Value sequence = heap_.sequence();
-    const Sequence& items = *as<Sequence>(sequence);
-    RoundingCheck rounding;
-    while (!take(closer)) {
-      const Value item = read_value_under([&] { return concat(items.size); });
-      if (const auto* real = std::get_if<double>(&item)) rounding.note_real(*real);
-      heap_.append(sequence, item);
-      take(',');
-    }
-    if (items.size == block_words || items.size == block_words + 1) rounding.refuse_if_rounded();
-    return sequence;
-  }
-
-  Value read_dict() {
-    const Value dict = heap_.dict();
-    while (!take('}')) {
-      const Value key = read_value();
-      if (take(':')) {
-        const Value value =
-            text_of(key) == "seed" ? read_seed() : read_value_under([&] { return name_of(key); });
-        heap_.insert(dict, key, value);
-      } else if (peek() != ',' && peek() != '}') {  // a set has no colons
-        refuse("where ':' should follow a key");
-      }
-      if (!take(',') && peek() != '}') refuse("where ',' or '}' should follow a value");
-    }
-    return filter_(*as<Dict>(dict), keys_) ? Value(None{}) : dict;
-  }
-
-  static std::string name_of(const Value& key) {
-    return as<Text>(key) ? std::string(text_of(key).substr(0, max_name_bytes + 1)) : describe(key);
-  }
-
-  // A seed may need all 64 bits, which only its digits can keep.
-  Value read_seed() {
-    skip_space();
-    const std::size_t start = at_;
-    const Value value = read_value_under([] { return "seed"; });
-    const std::string_view digits = text_.substr(start, at_ - start);
-    const bool is_rounded = std::holds_alternative<double>(value) &&
-                            std::all_of(digits.begin(), digits.end(), is_digit);
-    return is_rounded ? heap_.text(std::string(digits)) : value;
-  }
-
-  Value read_word() {
-    const std::size_t start = at_;
-    while (at_ < text_.size() && is_word_character(text_[at_])) ++at_;
-    const std::string_view word = text_.substr(start, at_ - start);
-    if (at_ == text_.size()) refuse_end();
-    if (word.empty()) refuse("where a value should be");
-    if (const auto integer = parse_integer(word)) return *integer;
-    if (const auto real = parse_real(word)) return *real;
-    if (const auto constant = constant_named(word)) return *constant;
-    if (word.starts_with("...")) {
-      fail_at(text_, start,
-              "'...' stands for numbers that were left out when this was printed; print .tolist() "
-              "of the array, or save the state with pickle or torch.save");
-    }
-    if (is_digit(word[0]) || is_one_of(word[0], "+-.")) {
-      fail_at(text_, start, concat(quote(word), " is not a number; digits must not be grouped"));
-    }
-    if (text_[at_] == '(') return read_call();
-    if (word.size() <= 2 && is_one_of(text_[at_], "'\"")) return read_string();  // b'...', u'...'
-    return heap_.text(std::string(word));
-  }
-
-  // With keyword arguments alone, as a dataclass prints, the call is a dictionary.
-  Value read_call() {
-    ++at_;
-    check_limit(++depth_, max_nesting, "levels of nesting");
-    std::optional<Value> first;
-    Value keywords = None{};
-    while (!take(')')) {
-      const Value argument = read_value();
-      if (take('=')) {
-        if (!as<Dict>(keywords)) keywords = heap_.dict();
-        heap_.insert(keywords, argument, read_value_under([&] { return name_of(argument); }));
-      } else if (!first) {
-        first = argument;
-      }
-      take(',');
-    }
-    --depth_;
-    return first.value_or(keywords);
-  }
-
-  // <module.Class object at 0x7f...>
-  Value skip_object() {
-    std::size_t open = 0;
-    do {
-      if (at_ == text_.size()) refuse_end();
-      const char c = text_[at_++];
-      if (c == '<') ++open;
-      if (c == '>') --open;
-    } while (open > 0);
-    return None{};
-  }
-
-  Value read_string() {
-    const char closer = text_[at_++];
-    std::string text;
-    while (true) {
-      if (at_ + 1 >= text_.size()) refuse_end();
-      const char c = text_[at_++];
-      if (c == closer) return heap_.text(std::move(text));
-      if (c == '\\') {
-        append_utf8(text, read_escape());
-      } else {
-        text += c;
-      }
-    }
-  }
-
-  char32_t read_escape() {
-    const char letter = text_[at_++];
-    if (const std::size_t index = std::string_view("bfnrt").find(letter); index != text_.npos) {
-      return U"\b\f\n\r\t"[index];
-    }
-    if (!is_one_of(letter, "xuU")) return static_cast<unsigned char>(letter);
-    const char32_t code = read_code(letter == 'x' ? 2 : letter == 'u' ? 4 : 8);
-    if (code >> 10 != 0x36 || !text_.substr(at_).starts_with("\\u")) return code;
-    at_ += 2;
-    return 0x10000 + ((code & 0x3ff) << 10 | (read_code(4) & 0x3ff));
-  }
-
-  char32_t read_code(std::size_t digits) {
-    if (text_.size() - at_ < digits) refuse_end();
-    const auto code = parse_integer(concat("0x", text_.substr(at_, digits)));
-    if (!code || *code > 0x10ffff) refuse("in an escape sequence");
-    at_ += digits;
-    return static_cast<char32_t>(*code);
-  }
-
-  std::string_view text_;
-  std::size_t at_;
-  Heap& heap_;
-  const DictFilter& filter_;
-  std::size_t depth_ = 0;
-  std::vector<std::string> keys_;
-};
 
 }  // namespace
 
-void read_literals(std::string_view text, std::size_t start, Heap& heap, const DictFilter& filter,
-                   std::vector<Value>& values) {
-  LiteralReader(text, start, heap, filter).read_all(values);
+void LiteralReader::refuse(std::string_view where) {
+  const std::string_view next = cursor.ahead(20).substr(0, 20);
+  fail_at(text_, cursor.position(),
+          concat("unexpected ", quote(next.substr(0, next.find_first_of("\r\n"))), " ", where));
 }
 
-}  // namespace twistate::python
+void LiteralReader::refuse_end() const {
+  fail_at(text_, text_.size(), "the text is cut short: it ends before its brackets close");
+}
+
+void LiteralReader::expect_json(bool holds) {
+  if (!holds && !first_not_json) first_not_json = cursor.position();
+}
+
+// The bytes up to and with the next of `end`'s characters, or all that are left.
+std::size_t LiteralReader::length_through(std::string_view end, std::size_t from) {
+  for (std::size_t wanted = from + 64;; wanted *= 2) {
+    const std::string_view next = cursor.ahead(wanted);
+    if (const std::size_t at = next.find_first_of(end, from); at != next.npos) return at + 1;
+    if (next.size() < wanted) return next.size();
+  }
+}
+
+bool LiteralReader::skip_space() {
+  while (true) {
+    const std::string_view next = cursor.ahead(4);
+    if (next.empty()) return false;
+    if (next[0] != '#' && !next.starts_with("//") && !next.starts_with("/*")) {
+      const std::size_t length = space_length(next);
+      if (length == 0) return true;
+      expect_json(length == 1 || next.starts_with(utf8_mark));
+      cursor.drop(length);
+      continue;
+    }
+    expect_json(next[0] != '#');
+    const bool is_block = next.starts_with("/*");
+    std::size_t length = length_through(is_block ? "/" : "\r\n", is_block ? 3 : 1);
+    while (is_block && length < cursor.remaining() && cursor.ahead(length)[length - 2] != '*') {
+      length = length_through("/", length);
+    }
+    skipped.add(cursor.bytes(length));
+  }
+}
+
+char LiteralReader::peek() {
+  if (!skip_space()) refuse_end();
+  return cursor.ahead(1)[0];
+}
+
+bool LiteralReader::take(char wanted) {
+  const bool is_next = peek() == wanted;
+  if (is_next) cursor.drop(1);
+  return is_next;
+}
+
+// False if neither a comma nor the closer follows.
+bool LiteralReader::take_separator(char closer) {
+  const bool has_comma = take(',');
+  const bool is_last = peek() == closer;
+  expect_json(has_comma != is_last);
+  return has_comma || is_last;
+}
+
+Value LiteralReader::read_value() {
+  const char first = peek();
+  expect_json(first != '\'' && first != '<' && first != '(' && first != '`');
+  if (first == '"' || first == '\'' || first == '`') return read_string(false);
+  if (first == '<') return skip_object();
+  if (first != '{' && first != '[' && first != '(') return read_word();
+  cursor.drop(1);
+  check_limit(++depth_, max_nesting, "levels of nesting");
+  const Value value = first == '{' ? read_dict() : read_sequence(first == '[' ? ']' : ')');
+  --depth_;
+  return value;
+}
+
+// Some serialisers write every number as a string.
+Value LiteralReader::read_item() {
+  const Value value = read_value();
+  const std::string_view text = text_of(value);
+  if (text.empty() || as<Text>(value)->is_bytes) return value;
+  if (const auto integer = parse_integer(text)) return *integer;
+  const auto real = text.find_first_of(".eE") != text.npos ? parse_real(text) : std::nullopt;
+  return real ? Value(*real) : value;
+}
+
+// Commas are optional, since NumPy prints an array without them.
+Value LiteralReader::read_sequence(char closer) {
+  const Value sequence = heap_.sequence();
+  while (!take(closer)) {
+    heap_.append(sequence, read_item());
+    take_separator(closer);
+  }
+  return sequence;
+}
+
+Value LiteralReader::read_dict() {
+  const Heap::Mark mark = heap_.mark();
+  const Value dict = heap_.dict();
+  while (!take('}')) {
+    expect_json(peek() == '"');
+    const Value key = read_value();
+    if (take(':')) {
+      const std::uint64_t start = cursor.position();
+      heap_.insert(dict, key, read_item());
+      if (depth_ == 1 && text_of(key) == "user") {
+        user_text = slice(borrowed(text_), start, cursor.position() - start);
+      }
+    } else {  // a set has no colons
+      if (peek() != ',' && peek() != '}') refuse("where ':' should follow a key");
+      expect_json(false);
+      heap_.insert(dict, None{}, key);
+    }
+    if (!take_separator('}')) refuse("where ',' or '}' should follow a value");
+  }
+  std::optional<Finding> state = plain_state_object(dict);
+  if (!state) return dict;
+  heap_.release(mark);
+  return heap_.make(Found{std::make_unique<Finding>(std::move(*state))});
+}
+
+Value LiteralReader::read_word() {
+  std::string_view next;
+  std::size_t length = 0;
+  do {
+    next = cursor.ahead(2 * length + 32);
+    while (length < next.size() && is_word_character(next[length])) ++length;
+    if (length == cursor.remaining()) refuse_end();
+  } while (length == next.size());
+  const std::string_view word = next.substr(0, length);
+  const char after = next[length];
+  if (word.empty()) refuse("where a value should be");
+  const bool is_decimal = std::all_of(word.begin() + (word[0] == '-'), word.end(), is_digit);
+  cursor.drop(length);
+  if (is_decimal && word != "-") return heap_.integer(word);
+  if (const auto real = parse_real(word)) return *real;
+  expect_json(word == "null" || word == "true" || word == "false");
+  if (const auto integer = parse_integer(word)) return *integer;
+  if (const auto constant = constant_named(word)) return *constant;
+  if (word.starts_with("...")) {
+    fail_at(text_, cursor.position(),
+            "'...' stands for numbers that were left out when this was printed; print .tolist() "
+            "of the array, or save the state with pickle or torch.save");
+  }
+  if (!is_letter(word[word[0] == '.' && length > 1 ? 1 : 0]) && word[0] != '_') {
+    fail_at(text_, cursor.position(),
+            concat(quote(word), " is not a number; digits must not be grouped"));
+  }
+  if (after == '(') return read_call(word == "c" || word == "list");
+  if (length <= 2 && is_one_of(after, "'\"")) return read_string(word[0] == 'b');
+  return heap_.text(std::string(word));
+}
+
+// With keyword arguments alone, as a dataclass prints, the call is a dictionary. One with several
+// containers is an object, whose first container keeps the call's own name.
+Value LiteralReader::read_call(bool is_r_vector) {
+  cursor.drop(1);
+  check_limit(++depth_, max_nesting, "levels of nesting");
+  const Value arguments = heap_.sequence();
+  const Value keywords = heap_.dict();
+  std::optional<Value> first;
+  std::size_t containers = 0;
+  while (!take(')')) {
+    Value value = read_value();
+    if (take('=')) {
+      const Value key = std::exchange(value, read_item());
+      heap_.insert(keywords, key, value);
+      if (first && text_of(key) != "dtype" && text_of(key) != "device")
+        skipped.add(describe(value));
+    } else if (!is_r_vector && (!first || (!may_hold_state(*first) && may_hold_state(value)))) {
+      if (first && !is_none(*first)) skipped.add(describe(*first));
+      first = value;
+      heap_.append(arguments, None{});
+    } else {
+      heap_.append(arguments, value);
+      if (!is_r_vector) skipped.add(describe(value));
+    }
+    containers += may_hold_state(value) ? 1 : 0;
+    if (!take(',')) take(':');  // R's 1:10
+  }
+  --depth_;
+  const bool has_keywords = !as<Dict>(keywords)->entries.empty();
+  if (as<Sequence>(arguments)->size == 0) return has_keywords ? keywords : Value();
+  if (is_r_vector && !has_keywords) return arguments;
+  if (first && containers <= (may_hold_state(*first) ? 1 : 0)) return *first;
+  return heap_.make(
+      Object{.arguments = arguments, .state = first.value_or(None{}), .entries = keywords});
+}
+
+// <module.Class object at 0x7f...>
+Value LiteralReader::skip_object() {
+  std::size_t open = 0;
+  do {
+    if (cursor.remaining() == 0) refuse_end();
+    const unsigned char c = cursor.byte();
+    if (c == '<') ++open;
+    if (c == '>') --open;
+  } while (open > 0);
+  return None{};
+}
+
+Value LiteralReader::read_string(bool is_bytes) {
+  const unsigned char closer = cursor.byte();
+  std::string text;
+  while (true) {
+    if (cursor.remaining() < 2) refuse_end();
+    const unsigned char c = cursor.byte();
+    if (c == closer) break;
+    expect_json(c >= 0x20);
+    if (c == '\\' && !is_bytes) {
+      append_utf8(text, read_escape());
+    } else {
+      text += static_cast<char>(c == '\\' ? read_escape() : c);
+    }
+  }
+  const Value value = heap_.text(std::move(text));
+  as<Text>(value)->is_bytes = is_bytes;
+  return value;
+}
+
+char32_t LiteralReader::read_escape() {
+  const auto letter = static_cast<char>(cursor.byte());
+  expect_json(is_one_of(letter, "bfnrtu\"\\/"));
+  if (const std::size_t index = std::string_view("bfnrt").find(letter);
+      index != std::string::npos) {
+    return U"\b\f\n\r\t"[index];
+  }
+  if (!is_one_of(letter, "xuU")) return static_cast<unsigned char>(letter);
+  const char32_t code = read_code(letter == 'x' ? 2 : letter == 'u' ? 4 : 8);
+  if (code >> 10 != 0x36 || !cursor.ahead(2).starts_with("\\u")) return code;
+  cursor.drop(2);
+  return 0x10000 + ((code & 0x3ff) << 10 | (read_code(4) & 0x3ff));
+}
+
+char32_t LiteralReader::read_code(std::size_t digits) {
+  if (cursor.remaining() < digits) refuse_end();
+  const auto code = parse_integer(concat("0x", cursor.ahead(digits).substr(0, digits)));
+  if (!code || *code > 0x10ffff) refuse("in an escape sequence");
+  cursor.drop(digits);
+  return static_cast<char32_t>(*code);
+}
+
+}  // namespace twistate::tree

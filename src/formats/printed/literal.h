@@ -1,24 +1,56 @@
-// The syntax of JSON and of Python's repr, read into plain values.
+// The syntax of JSON, of Python's repr and of R's dput, read into plain values. One reader takes
+// them all, since json.dumps writes NaN, which is not JSON, and they differ in little else.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "formats/io/cursor.h"
+#include "formats/io/text.h"
 #include "formats/tree/value.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 
-// Sees each finished dictionary with the keys that lead to it, of which the first is the index of
-// the outermost value. Returns true to drop it.
-using DictFilter = std::function<bool(const Dict&, std::span<const std::string> keys)>;
+// Calls such as array(...) and np.float64(...) stand for their first argument. Our own state
+// objects become Found at once, so that memory holds snapshots and never all the text.
+class LiteralReader {
+ public:
+  LiteralReader(const ByteSource& text, Heap& heap)
+      : cursor(borrowed(text)), text_(text), heap_(heap) {}
 
-// Reads from the bracket at `start` to the end of `text`, and appends each value found there to
-// `values`. Calls such as array(...) and np.float64(...) stand for their first argument.
-void read_literals(std::string_view text, std::size_t start, Heap& heap, const DictFilter& filter,
-                   std::vector<Value>& values);
+  // Passes over white space and comments. False if the text ends there.
+  bool skip_space();
+  Value read_value();
+  // Throws, naming the line and what comes next.
+  [[noreturn]] void refuse(std::string_view where);
 
-}  // namespace twistate::python
+  Cursor cursor;
+  SkippedText skipped;
+  std::optional<std::uint64_t> first_not_json;  // the offset of what JSON does not allow
+  SharedSource user_text;                       // the value of an outermost key "user"
+
+ private:
+  [[noreturn]] void refuse_end() const;
+  void expect_json(bool holds);
+  std::size_t length_through(std::string_view end, std::size_t from);
+  char peek();
+  bool take(char wanted);
+  bool take_separator(char closer);
+
+  Value read_item();
+  Value read_sequence(char closer);
+  Value read_dict();
+  Value read_word();
+  Value read_call(bool is_r_vector);
+  Value skip_object();
+  Value read_string(bool is_bytes);
+  char32_t read_escape();
+  char32_t read_code(std::size_t digits);
+
+  const ByteSource& text_;
+  Heap& heap_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace twistate::tree

@@ -1,30 +1,35 @@
-// The forms that NumPy, CPython and PyTorch give one generator state.
+// The forms in which libraries give a generator's state.
 #pragma once
 
-#include <memory>
-#include <string>
+#include <optional>
+#include <string_view>
 
+#include "formats/findings.h"
 #include "formats/tree/value.h"
-#include "twistate/snapshot.h"
+#include "mt/recurrence.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 
-// What one value turned out to be.
-struct Finding {
-  enum class Kind { nothing, stream, unsupported, doubtful };
-  Kind kind = Kind::nothing;
-  std::unique_ptr<Snapshot> snapshot{};  // of a stream
-  std::string reason{};                  // of the other two: a clause that starts "it"
-};
+// These look at one value, not at what it contains, and give no findings if it is nothing of
+// interest. `expected` says that its name suggests a state, so that less of a likeness counts.
 
-// Looks at `value` itself, not at what it contains. Throws if it is a damaged state. `expected`
-// says that its name suggests a state, so that a mere resemblance counts as damage too.
-Finding recognise(const Value& value, bool expected);
+// Tuples and dictionaries of NumPy, CPython, R and twistate.
+Findings recognise_container(const Value& value, bool expected);
 
-// The same for one row of an array.
-Finding recognise_row(const Array& row, bool expected);
+// Whether a dictionary that gave `finding` has used up the entry under `key`.
+bool is_field_of(const Finding& finding, std::string_view key);
 
-// False if rows of this length are not worth reading.
-bool may_be_state_length(std::uint64_t length);
+// A Text, or an Array of one row: PyTorch's bytes, a GPU's, or a whole file inside this one.
+Findings recognise_bytes(const Value& value, bool expected, Budget& budget);
+Findings recognise_bytes(std::string_view bytes, bool expected);
 
-}  // namespace twistate::python
+// Whether the rows of an array with outer axes are worth reading.
+bool may_be_stacked_states(const Array& array, bool expected);
+
+// The first 624 of `words`, which are those of `field`.
+Block block_of(const std::vector<Value>& words, std::string_view field, double lowest_word = 0);
+
+// For a value that is no valid state, though it may have been meant as one.
+Findings doubt(Finding::Kind kind, const Error& cause, const Value& value);
+
+}  // namespace twistate::tree

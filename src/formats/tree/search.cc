@@ -1,22 +1,20 @@
 #include "formats/tree/search.h"
 
-#include <algorithm>
 #include <array>
-#include <map>
 #include <unordered_map>
 
-#include "base/names.h"
-#include "formats/io/limits.h"
+#include "base/naming.h"
+#include "base/progress.h"
+#include "formats/io/text.h"
 #include "formats/tree/forms.h"
 
-namespace twistate::python {
+namespace twistate::tree {
 namespace {
 
 using Kind = Finding::Kind;
 
 // Objects that point to each other nest more deeply than any data that people write.
 constexpr std::size_t max_depth = 1000;
-constexpr std::size_t max_warnings = 20;
 
 bool suggests_state(std::string_view key) {
   if (key == "cpu" || key == "cuda" || key == "torch" || key == "torch.cuda") return true;
@@ -29,27 +27,27 @@ bool suggests_state(std::string_view key) {
 // Keys that are neither text nor numbers go by their place in the dictionary.
 std::string key_name(const Value& key, std::size_t index) {
   if (const Text* text = as<Text>(key)) {
-    const std::string name = text->text.substr(0, max_name_bytes + 1);
+    const std::string name = text->whole ? text->whole->head(max_name_bytes + 1)
+                                         : text->text.substr(0, max_name_bytes + 1);
     return is_utf8(name) ? name : printable(name);
   }
-  return std::holds_alternative<Node*>(key) ? concat(index) : describe(key);
-}
-
-bool may_hold_state(const Value& value) {
-  return std::holds_alternative<Node*>(value) && !as<Text>(value) && !as<Global>(value);
+  return std::holds_alternative<Node*>(key) && !as<Digits>(key) ? concat(index) : describe(key);
 }
 
 // A shared value is named once for each path to it, since two ranks that share a state are worth
 // seeing. Values that hold no state, or lie on a cycle, are searched only once.
 class Search {
  public:
-  Search(const Heap& heap, std::uint64_t input_bytes)
-      : max_steps_((1 << 22) + 8 * heap.bytes()),
-        max_names_(std::min(10'000 + heap.bytes() / 24, 150'000 + input_bytes / 2048)) {}
+  explicit Search(Budget& budget) : budget_(budget) {}
 
-  Contents run(const Value& root) {
-    visit(root, true);
-    return collect();
+  Findings run(const Heap& heap, const Value& root, bool expected) {
+    budget_.admit_tree(heap.bytes());
+    visit(root, expected);
+    skips_seen_ = true;
+    for (std::size_t i = 0; i < heap.side_effects.size(); ++i) {
+      visit_under(concat("side effect ", i), heap.side_effects[i], false);
+    }
+    return std::move(found_);
   }
 
  private:
@@ -57,17 +55,8 @@ class Search {
     bool is_open = false;
     bool is_on_cycle = false;
     std::array<bool, 2> is_barren{};  // by whether a state was expected
-    const Finding* finding = nullptr;
+    std::unique_ptr<Findings> own{};  // what the value itself is
   };
-  struct Named {
-    std::string name;
-    const Finding* finding;
-  };
-
-  void spend(std::uint64_t steps) {
-    steps_ += steps;
-    check_limit(steps_, max_steps_, "steps through shared references in input of this size");
-  }
 
   [[nodiscard]] std::string path() const {
     std::string name;
@@ -75,170 +64,192 @@ class Search {
       name += concat(i == 0 ? "" : "/", keys_[i]);
       check_limit(name.size(), max_name_bytes, "bytes in a stream's name");
     }
-    return name.empty() ? std::string(default_stream) : name;
+    return name;
   }
 
-  template <class Recognise>
-  const Finding* examine(const Recognise& recognise) {
+  Findings examine(const Value& value, bool expected) {
+    if (++examined_ % 256 == 0) report_progress("searching for states", examined_, 0);
     try {
-      Finding finding = recognise();
-      return finding.kind == Kind::nothing ? nullptr : &findings_.emplace_back(std::move(finding));
+      return as<Text>(value) || as<Array>(value) ? recognise_bytes(value, expected, budget_)
+                                                 : recognise_container(value, expected);
     } catch (const Error& error) {
       if (keys_.empty()) throw;
-      fail(error.code(), "stream ", quote(path()), ": ", error.what());
+      return naming_stream(path(), [&]() -> Findings { throw error; });
     }
   }
 
-  void record(const Finding* finding) {
-    found_.push_back({path(), finding});
-    spend(found_.back().name.size() + keys_.size());
-    check_limit(found_.size(), max_streams, "streams");
-    check_limit(found_.size(), max_names_, "streams in input of this size");
-    if (keys_.empty() && finding->kind == Kind::stream) has_root_state_ = true;
+  void record(const Findings& own) {
+    const std::string name = path();
+    for (const auto& entry : own.named) {
+      budget_.step(name.size() + keys_.size());
+      budget_.count_name(entry.second.kind == Kind::state);
+    }
+    found_.add(name, own);
   }
 
   void visit(const Value& value, bool expected) {
-    if (!may_hold_state(value)) return;
-    Visit& seen = visits_[std::get<Node*>(value)];
-    if (seen.is_open || seen.is_on_cycle) {
-      ++cycles_met_;
-      return;
+    if (!may_hold_state(value)) return void(found_.holds_more = true);
+    if (const Found* found = as<Found>(value)) {
+      found_.is_one_state |= keys_.empty();
+      return found_.add(path(), *found->finding);
     }
-    if (seen.is_barren[expected]) return;
-    if (!seen.finding) seen.finding = examine([&] { return recognise(value, expected); });
-    if (seen.finding) record(seen.finding);
-    if (seen.finding && seen.finding->kind != Kind::doubtful) return;
+    const auto [entry, is_new] = visits_.try_emplace(std::get<Node*>(value));
+    Visit& seen = entry->second;
+    if (seen.is_open || seen.is_on_cycle) return void(++cycles_met_);
+    if (seen.is_barren[expected] || (skips_seen_ && !is_new)) return;
+    const Array* array = as<Array>(value);
+    if (!seen.own && !as<Object>(value) && !(array && !array->outer.empty())) {
+      Findings own = examine(value, expected);
+      if (!own.named.empty()) seen.own = std::make_unique<Findings>(std::move(own));
+    }
+    const std::size_t found_before = found_.named.size();
+    if (seen.own) record(*seen.own);
 
     check_limit(++depth_, max_depth, "levels of nesting");
-    const std::size_t found_before = found_.size();
     const std::uint64_t cycles_before = cycles_met_;
     seen.is_open = true;
-    visit_parts(value, expected);
+    visit_parts(value, expected, seen.own ? &seen.own->named[0].second : nullptr);
     seen.is_open = false;
     seen.is_on_cycle = cycles_met_ != cycles_before;
-    seen.is_barren[expected] = !seen.finding && found_.size() == found_before;
+    seen.is_barren[expected] = found_.named.size() == found_before;
     --depth_;
   }
 
   void visit_under(std::string key, const Value& value, bool expected) {
-    spend(key.size());
+    budget_.step(key.size());
     keys_.push_back(std::move(key));
     visit(value, expected);
     keys_.pop_back();
   }
 
-  void visit_parts(const Value& value, bool expected) {
+  // Those that `own`, which is what the value itself is, has not used up.
+  void visit_parts(const Value& value, bool expected, const Finding* own) {
+    if (own && (own->kind == Kind::unread || own->kind == Kind::resemblance)) own = nullptr;
     // The root is expected to be a state, but that says nothing of what it contains.
     const bool inherited = expected && !keys_.empty();
-    if (const Sequence* items = as<Sequence>(value)) {
-      spend(items->rest.size());
-      for (const auto& [index, item] : items->rest) {
-        if (may_hold_state(item)) visit_under(concat(index), item, inherited);
+    if (const Dict* dict = as<Dict>(value)) return visit_entries(*dict, inherited, own);
+    if (own) return;
+    if (const Sequence* items = as<Sequence>(value)) return visit_items(*items, 0, inherited);
+    if (const Object* object = as<Object>(value)) return visit_object(*object, expected);
+    const Array* array = as<Array>(value);
+    const bool is_stack = array && !array->outer.empty() && may_be_stacked_states(*array, expected);
+    is_in_stack_ = false;
+    if (!is_stack || !visit_rows(*array, expected)) found_.holds_more = true;
+  }
+
+  void visit_items(const Sequence& items, std::size_t first, bool inherited) {
+    budget_.step(items.rest.size());
+    std::size_t visited = first;
+    for (const auto& [index, item] : items.rest) {
+      if (index < first || !may_hold_state(item)) continue;
+      visit_under(concat(index), item, inherited);
+      ++visited;
+    }
+    found_.holds_more |= visited < items.size;
+  }
+
+  void visit_entries(const Dict& dict, bool inherited, const Finding* own) {
+    budget_.step(dict.entries.size());
+    for (std::size_t i = 0; i < dict.entries.size(); ++i) {
+      const auto& [key, value] = dict.entries[i];
+      if (own && is_field_of(*own, text_of(key))) continue;
+      if (may_hold_state(key) && !as<Text>(key)) visit_under(concat(i), key, false);
+      if (may_hold_state(value)) {
+        visit_under(key_name(key, i), value, inherited || suggests_state(text_of(key)));
+      } else {
+        found_.holds_more = true;
       }
-    } else if (const Dict* dict = as<Dict>(value)) {
-      visit_entries(*dict, inherited);
-    } else if (const Object* object = as<Object>(value)) {
-      visit_object(*object, expected);
-    } else if (const Array* array = as<Array>(value)) {
-      visit_rows(*array, expected);
     }
   }
 
-  void visit_entries(const Dict& dict, bool inherited) {
-    spend(dict.entries.size());
-    for (std::size_t i = 0; i < dict.entries.size(); ++i) {
-      const auto& [key, value] = dict.entries[i];
-      if (may_hold_state(key)) visit_under(concat(i), key, false);
-      if (!may_hold_state(value)) continue;
-      visit_under(key_name(key, i), value, inherited || suggests_state(text_of(key)));
+  // The objects that are a generator and no more. False for any other.
+  bool visit_generator(const Object& object) {
+    const std::string_view name = name_of(object.callable);
+    const Sequence* arguments = as<Sequence>(object.arguments);
+    const Sequence* parts = as<Sequence>(object.state);
+    const bool is_numpy = name.starts_with("numpy.random.") && name.ends_with("_ctor");
+    const bool is_ours = name.starts_with("twistate.");
+    Value state;
+    if (is_numpy && parts && parts->size == 2) {
+      state = parts->at(0);  // and a seed sequence
+    } else if (name == "torch._C.Generator" && parts && parts->size == 3) {
+      state = parts->at(2);  // after the seed and the offset
+    } else if (is_numpy && !may_hold_state(object.state) && arguments && arguments->size > 0) {
+      state = arguments->at(0);  // NumPy 2 passes the bit generator
+    } else if (is_numpy || name == "random.Random" || (is_ours && name.ends_with(".MT19937"))) {
+      state = object.state;
+    } else if (is_ours && name.ends_with(".load") && arguments && arguments->size > 2) {
+      // A version, a kind and fields. A dialect's further fields are not data of their own.
+      state = arguments->at(2);
+      if (text_of(arguments->at(1)).find('.') == name.npos) visit_items(*arguments, 3, false);
     }
+    if (!may_hold_state(state)) return false;
+    visit(state, true);
+    return true;
   }
 
   // An object's attributes and items are named as if they were its keys.
   void visit_object(const Object& object, bool expected) {
-    const std::string_view name = name_of(object.callable);
-    const Sequence* arguments = as<Sequence>(object.arguments);
-    const Sequence* parts = as<Sequence>(object.state);
-    if (name.starts_with("numpy.random.") && name.ends_with("_ctor")) {
-      // NumPy 2 passes the bit generator as an argument, and RandomState repeats it in its state.
-      const bool has_state = may_hold_state(object.state);
-      if (parts && parts->size == 2) return visit(parts->at(0), true);  // and a seed sequence
-      if (has_state) return visit(object.state, true);
-      if (arguments && arguments->size > 0) return visit(arguments->at(0), true);
-    }
-    if (name == "torch._C.Generator" && parts && parts->size == 3) {
-      return visit(parts->at(2), true);  // after the seed and the offset
-    }
+    if (visit_generator(object)) return;
+    found_.holds_more |= name_of(object.callable) != "collections.OrderedDict";
     // A class with __slots__ has two dictionaries of attributes.
-    if (parts && parts->size == 2 && as<Dict>(parts->at(1))) {
-      visit(parts->at(0), expected);
-      visit(parts->at(1), expected);
-    } else {
-      visit(object.state, expected || name == "random.Random");
-    }
-    for (const Value& part : {object.entries, object.items, object.arguments, object.callable}) {
-      visit(part, expected);
+    const Sequence* parts = as<Sequence>(object.state);
+    const bool has_slots = parts && parts->size == 2 && as<Dict>(parts->at(1));
+    for (const Value& part :
+         {has_slots ? parts->at(0) : object.state, has_slots ? parts->at(1) : Value(),
+          object.entries, object.items, object.arguments, object.callable}) {
+      if (may_hold_state(part)) visit(part, expected);
     }
   }
 
-  // States gathered from all ranks are often stacked into one tensor. Weights can have such a
-  // shape too, so without a telling name the first row decides.
-  void visit_rows(const Array& array, bool expected) {
-    if (!array.rows || !may_be_state_length(array.length)) return;
-    Array row = array;
-    for (std::uint64_t i = 0; i < *array.rows; ++i, row.offset += array.row_stride) {
-      spend(array.length / 2);
+  // States gathered from all ranks are often stacked into one tensor. Weights can have such a shape
+  // too, so without a telling name the first row decides. False once it has decided against.
+  bool visit_rows(const Array& array, bool expected) {
+    if (array.outer.empty()) {
+      budget_.step(array.length / 2);
+      Node row{array};
+      const Findings own = examine(&row, expected || is_in_stack_);
+      const Kind kind = own.named.empty() ? Kind::resemblance : own.named[0].second.kind;
+      if (kind != Kind::resemblance) record(own);
+      found_.holds_more |= kind == Kind::resemblance;
+      is_in_stack_ |= kind == Kind::state || kind == Kind::other;
+      return is_in_stack_ || (kind == Kind::unread && array.storage->element_type().is_byte());
+    }
+    Array part = array;
+    part.outer.erase(part.outer.begin());
+    bool goes_on = true;
+    for (std::uint64_t i = 0; goes_on && i < array.outer[0].length; ++i) {
+      budget_.step(1);
       keys_.push_back(concat(i));
-      const Finding* finding = examine([&] { return recognise_row(row, expected || i > 0); });
-      const bool is_state = finding && finding->kind != Kind::doubtful;
-      if (is_state || (finding && expected)) record(finding);
+      goes_on = visit_rows(part, expected);
       keys_.pop_back();
-      if (!is_state) return;
+      part.offset += array.outer[0].stride;
     }
+    return goes_on;
   }
 
-  Contents collect() {
-    Contents contents;
-    std::map<std::string_view, std::size_t> uses;
-    for (const Named& named : found_) {
-      if (named.finding->kind != Kind::doubtful) uses.emplace(named.name, 0);
-    }
-    for (const auto& [path, finding] : found_) {
-      if (finding->kind == Kind::doubtful) {
-        if (contents.warnings.size() == max_warnings) continue;
-        contents.warnings.push_back(concat("left out ", quote(path), ": ", finding->reason));
-        continue;
-      }
-      std::string name = path;
-      if (std::size_t& count = uses[path]; ++count > 1) {
-        while (uses.contains(name = concat(path, "#", count))) ++count;
-      }
-      if (finding->kind == Kind::stream) {
-        contents.streams.emplace(std::move(name), *finding->snapshot);
-      } else {
-        contents.unsupported.push_back({std::move(name), finding->reason});
-      }
-    }
-    contents.lone_state = has_root_state_ && found_.size() == 1;
-    return contents;
-  }
-
-  std::uint64_t max_steps_;
-  std::uint64_t max_names_;  // each needs a reference, and beyond a point room for its own words
-  std::uint64_t steps_ = 0;
+  Budget& budget_;
+  Findings found_;
+  std::uint64_t examined_ = 0;
   std::uint64_t cycles_met_ = 0;
   std::size_t depth_ = 0;
-  bool has_root_state_ = false;
+  bool skips_seen_ = false;
+  bool is_in_stack_ = false;
   std::vector<std::string> keys_;
   std::unordered_map<const Node*, Visit> visits_;
-  std::deque<Finding> findings_;
-  std::vector<Named> found_;
 };
 
 }  // namespace
 
-Contents find_states(const Heap& heap, const Value& root, std::uint64_t input_bytes) {
-  return Search(heap, input_bytes).run(root);
+bool may_hold_state(const Value& value) {
+  if (const Text* text = as<Text>(value)) {
+    return text->is_bytes || text->whole || text->text.size() > 1000;
+  }
+  return std::holds_alternative<Node*>(value) && !as<Digits>(value) && !as<Global>(value);
 }
 
-}  // namespace twistate::python
+Findings find_states(const Heap& heap, const Value& root, bool expected, Budget& budget) {
+  return Search(budget).run(heap, root, expected);
+}
+
+}  // namespace twistate::tree

@@ -3,11 +3,68 @@
 #include <bit>
 #include <limits>
 
+#include "base/little_endian.h"
 #include "base/names.h"
 #include "formats/io/limits.h"
 #include "formats/io/text.h"
 
-namespace twistate::python {
+namespace twistate::tree {
+namespace {
+
+// False if `value` has no spelling, or the text has grown beyond any state's.
+bool spell_onto(std::string& text, const Value& value, std::size_t depth) {
+  if (depth > 4 || text.size() > 1 << 16) return false;
+  if (const Array* array = as<Array>(value)) {
+    const ElementType type = array->storage->element_type();
+    if (!array->outer.empty() || array->length > Sequence::max_plain_items) return false;
+    const std::string bytes = array->read(array->length);
+    for (std::size_t i = 0; i < array->length; ++i) {
+      const std::string_view item = std::string_view(bytes).substr(i * type.bytes, type.bytes);
+      text += i == 0 ? "[" : ", ";
+      text += type.kind == 'u' ? concat(load_unsigned(item, type.big_endian))
+                               : describe(element_at(item, type, 0));
+    }
+    text += "]";
+    return type.kind != '?';
+  }
+  if (const Sequence* items = as<Sequence>(value)) {
+    for (std::size_t i = 0; i < items->size; ++i) {
+      text += i == 0 ? "[" : ", ";
+      if (i == Sequence::max_plain_items || !spell_onto(text, items->at(i), depth + 1))
+        return false;
+    }
+    text += "]";
+  } else if (const Dict* dict = as<Dict>(value)) {
+    for (const auto& [key, item] : dict->entries) {
+      if (!spell_onto(text += "{", key, depth + 1) || !spell_onto(text += ": ", item, depth + 1)) {
+        return false;
+      }
+      text += "}";
+    }
+  } else if (const Text* string = as<Text>(value)) {
+    text += string->text;
+    return !string->whole;
+  } else if (const Digits* digits = as<Digits>(value)) {
+    text += digits->text;
+  } else {
+    text += describe(value);
+    return !std::holds_alternative<Node*>(value);
+  }
+  return true;
+}
+
+}  // namespace
+
+Value Heap::integer(std::string_view digits) {
+  if (const std::optional<std::int64_t> small = parse_integer(digits)) return *small;
+  charge(digits.size());
+  return make(Digits{std::string(digits)});
+}
+
+void Heap::release(const Mark& mark) {
+  while (nodes_.size() > mark.nodes) nodes_.pop_back();
+  bytes_ = mark.bytes;
+}
 
 void Heap::append(const Value& sequence, const Value& item) {
   Sequence& items = *as<Sequence>(sequence);
@@ -37,7 +94,13 @@ void Heap::charge(std::uint64_t bytes) {
 std::optional<double> number_of(const Value& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
   if (const auto* real = std::get_if<double>(&value)) return *real;
-  return std::nullopt;
+  const Digits* digits = as<Digits>(value);
+  return digits ? parse_real(digits->text) : std::nullopt;
+}
+
+std::optional<std::int64_t> whole_number(const Value& value, double low, double high) {
+  const std::optional<double> number = number_of(value);
+  return number && *number >= low && *number <= high ? exact_integer(*number) : std::nullopt;
 }
 
 std::optional<Value> member(const Dict& dict, std::string_view key) {
@@ -48,11 +111,8 @@ std::optional<Value> member(const Dict& dict, std::string_view key) {
 }
 
 Value element_at(std::string_view bytes, const ElementType& type, std::size_t index) {
-  std::uint64_t bits = 0;
-  for (std::size_t i = 0; i < type.bytes; ++i) {
-    const char byte = bytes[index * type.bytes + (type.big_endian ? i : type.bytes - 1 - i)];
-    bits = bits << 8 | static_cast<unsigned char>(byte);
-  }
+  const std::uint64_t bits =
+      load_unsigned(bytes.substr(index * type.bytes, type.bytes), type.big_endian);
   if (type.kind == 'i') {
     const std::size_t unused = (8 - type.bytes) * 8 % 64;
     return static_cast<std::int64_t>(bits << unused) >> unused;
@@ -67,28 +127,12 @@ Value element_at(std::string_view bytes, const ElementType& type, std::size_t in
   return None{};
 }
 
-bool is_utf8(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto lead = static_cast<unsigned char>(bytes[0]);
-    const int ones = std::countl_one(lead);
-    const std::string_view character = bytes.substr(0, static_cast<std::size_t>(std::max(ones, 1)));
-    char32_t code = lead & (0x7fU >> ones);
-    for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
-    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
-    // Whatever else is wrong with the bytes makes them differ from the code's true spelling.
-    std::string spelling;
-    append_utf8(spelling, code);
-    if (spelling != character) return false;
-    bytes.remove_prefix(character.size());
-  }
-  return true;
-}
-
 std::string describe(const Value& value) {
   if (std::holds_alternative<None>(value)) return "None";
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "True" : "False";
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return concat(*integer);
   if (const auto* real = std::get_if<double>(&value)) return concat(*real);
+  if (const Digits* digits = as<Digits>(value)) return digits->text.substr(0, 100);
   if (const Text* text = as<Text>(value)) return quote(text->text);
   if (const Sequence* items = as<Sequence>(value)) {
     return concat("a sequence of ", items->size, " items");
@@ -97,4 +141,9 @@ std::string describe(const Value& value) {
   return as<Array>(value) ? "an array" : "an object";
 }
 
-}  // namespace twistate::python
+std::optional<std::string> spell(const Value& value) {
+  std::string text;
+  return spell_onto(text, value, 0) ? std::optional(text) : std::nullopt;
+}
+
+}  // namespace twistate::tree

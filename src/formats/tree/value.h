@@ -1,4 +1,4 @@
-// Python values as plain data, from a pickle, JSON or printed text. Nothing here can run.
+// Values as plain data, from a pickle, JSON or printed text. Nothing here can run.
 // A pickle's values may be shared or cyclic, so a Heap owns them all and a Value only points.
 #pragma once
 
@@ -13,18 +13,32 @@
 #include <variant>
 #include <vector>
 
-namespace twistate::python {
+#include "formats/findings.h"
+#include "formats/io/parts.h"
+#include "formats/tree/array.h"
+
+namespace twistate::tree {
 
 struct Node;
 struct None {};
 
-// An integer beyond 64 bits is held as the nearest double. A double that is whole counts as an
-// integer wherever one is needed.
+// A double that is whole counts as an integer wherever one is needed.
 using Value = std::variant<None, bool, std::int64_t, double, Node*>;
 
-// A str, or a short bytes object.
+// An integer beyond std::int64_t, in decimal.
+struct Digits {
+  std::string text;
+};
+
+// A str or a bytes object.
 struct Text {
   std::string text;
+  // A long one may stay in the file, and `text` is then only its start.
+  SharedSource whole{};
+  std::uint64_t stored_bytes = 0;  // no fewer than `whole` has, and known without reading it
+  bool is_bytes = false;
+
+  [[nodiscard]] SharedSource source() const { return whole ? whole : owned_source(text); }
 };
 
 // A list, tuple, set or printed array.
@@ -47,7 +61,7 @@ struct Dict {
   std::vector<std::pair<Value, Value>> entries;
 };
 
-// The result of a call that a pickle asks for and we never make.
+// The result of a call that a file asks for and we never make.
 struct Object {
   Value callable{};
   Value arguments{};
@@ -61,33 +75,13 @@ struct Global {
   std::string name;
 };
 
-struct ElementType {
-  char kind = '?';  // NumPy's letter: 'u', 'i' or 'f'; '?' for any other
-  std::size_t bytes = 1;
-  bool big_endian = false;
-};
-
-// Elements that stay in the file until they are asked for. Both calls may throw Error.
-class Storage {
- public:
-  virtual ~Storage() = default;
-  virtual ElementType element_type() = 0;
-  // The bytes of `count` elements, `stride` elements apart.
-  virtual std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) = 0;
-};
-
-// A tensor, an ndarray or a long bytes object: rows of `length` elements.
-struct Array {
-  std::shared_ptr<Storage> storage;
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-  std::uint64_t stride = 1;
-  std::optional<std::uint64_t> rows{};  // set if there are two dimensions
-  std::uint64_t row_stride = 0;
+// What a reader made of a value at once, to keep no more of it.
+struct Found {
+  std::unique_ptr<Finding> finding;
 };
 
 struct Node {
-  std::variant<Text, Sequence, Dict, Object, Global, Array> content;
+  std::variant<Digits, Text, Sequence, Dict, Object, Global, Array, Found> content;
 };
 
 // The Text, Sequence or other content that `value` points to; null if it is something else.
@@ -109,10 +103,12 @@ inline std::string_view name_of(const Value& value) {
   return global ? std::string_view(global->name) : std::string_view();
 }
 
+inline bool is_none(const Value& value) { return std::holds_alternative<None>(value); }
+
 // Makes and owns nodes. Throws Error (limit_exceeded) once they take more than `max_bytes`.
 class Heap {
  public:
-  explicit Heap(std::uint64_t max_bytes = std::uint64_t{4} << 30) : max_bytes_(max_bytes) {}
+  explicit Heap(std::uint64_t max_bytes = max_heap_bytes) : max_bytes_(max_bytes) {}
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
@@ -127,6 +123,8 @@ class Heap {
   }
   Value sequence() { return make(Sequence{}); }
   Value dict() { return make(Dict{}); }
+  // From an optional minus sign and decimal digits.
+  Value integer(std::string_view digits);
 
   // `sequence` came from sequence(), and `dict` from dict().
   void append(const Value& sequence, const Value& item);
@@ -136,14 +134,27 @@ class Heap {
   void charge(std::uint64_t bytes);
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
+  // Frees all that was made since a mark.
+  struct Mark {
+    std::size_t nodes;
+    std::uint64_t bytes;
+  };
+  [[nodiscard]] Mark mark() const { return {nodes_.size(), bytes_}; }
+  void release(const Mark& mark);
+
+  // Calls whose results a pickle drops. They fill in other values, so they may hold states.
+  std::vector<Value> side_effects;
+
  private:
   std::deque<Node> nodes_;
   std::uint64_t bytes_ = 0;
   std::uint64_t max_bytes_;
 };
 
-// `value` if it is an integer or a double.
+// The nearest double, if `value` is a number.
 std::optional<double> number_of(const Value& value);
+// Empty unless `value` is a whole number in that range.
+std::optional<std::int64_t> whole_number(const Value& value, double low, double high);
 
 // The value under a text key; the last one wins, as in Python.
 std::optional<Value> member(const Dict& dict, std::string_view key);
@@ -151,10 +162,11 @@ std::optional<Value> member(const Dict& dict, std::string_view key);
 // Element `index` of bytes that a Storage gave. Only kinds 'u', 'i' and 'f' are numbers.
 Value element_at(std::string_view bytes, const ElementType& type, std::size_t index);
 
-// Whether `bytes` can be a str. Those of a bytes object or of a damaged pickle may not.
-bool is_utf8(std::string_view bytes);
-
 // For a message: "None", "-1", "'PCG64'", "a sequence of 3 items".
 std::string describe(const Value& value);
 
-}  // namespace twistate::python
+// All of a small value, exactly, and alike whether it was pickled or printed. Empty for an object
+// and for what is long or deep.
+std::optional<std::string> spell(const Value& value);
+
+}  // namespace twistate::tree

@@ -157,8 +157,13 @@ TEST_CASE("data that only resembles a state is passed over, or reported if in do
   const Contents doubtful = read(pickle(dict(text("mask") + zeros + text("k") + tuple(words()))));
   REQUIRE(doubtful.warnings.size() == 2);
   CHECK(doubtful.warnings[0].starts_with("left out 'mask'"));
-  check_refused(ErrorCode::invalid_state, "'rng_state': field 'seeded'",
-                dict(text("rng_state") + zeros));
+  check_error(ErrorCode::invalid_state, "'rng_state': field 'seeded'",
+              [&] { static_cast<void>(decode(pickle(dict(text("rng_state") + zeros)))); });
+  const Contents beside =
+      read(pickle(dict(text("rng_state") + zeros + text("a") + cpython_state())));
+  CHECK(names(beside) == "a");
+  check_error(ErrorCode::invalid_state, "'rng_state': field 'seeded'",
+              [&] { static_cast<void>(pick_stream(beside, "rng_state")); });
 }
 
 TEST_CASE("a pickle that is cut short or malformed is refused") {
@@ -210,7 +215,7 @@ TEST_CASE("long byte strings are not read") {
   const std::string as_text = "c_codecs\nencode\n" + tuple(text(large) + text("latin1")) + "R";
   const std::string file = pickle(tuple(bytes(large) + as_text + cpython_state()));
   const CountingSource source(file);
-  CHECK(names(read_pickle(source)) == "2");
+  CHECK(names(read(source)) == "2");
   CHECK(source.bytes_read < 100'000);
 }
 

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "base/fail.h"
+#include "formats/io/zip_bounds.h"
 #include "formats/pickle/torch_save.h"
+#include "formats/read.h"
 #include "support/support.h"
 
 namespace twistate::test {
@@ -42,7 +44,10 @@ inline std::string cpython_state(const std::string& items = words() + integer(62
   return tuple(integer(3) + tuple(items) + "N");
 }
 
-inline Contents read(const std::string& file) { return read_pickle(MemorySource(file)); }
+inline Contents read(const ByteSource& file) {
+  return decode(file, {.format = Format::pickle, .allow_no_streams = true});
+}
+inline Contents read(const std::string& file) { return read(MemorySource(file)); }
 
 inline std::string names(const Contents& contents) {
   std::string result;

@@ -7,8 +7,6 @@
 namespace twistate::test {
 namespace {
 
-using python::write_archive;
-
 Snapshot sample() {
   return {.state = engine_after(5, 10).snapshot(),
           .dialect = Dialect::pytorch,
@@ -82,7 +80,7 @@ TEST_CASE("only the entries of states are read") {
   const std::string file =
       archive(tuple(tensor("0", 8 << 20) + tensor("absent", 1000) + cpython_state()), weights);
   const CountingSource source(file);
-  CHECK(names(read_torch_save(source)) == "2");
+  CHECK(names(read(source)) == "2");
   CHECK(source.bytes_read < 200'000);
 }
 
@@ -110,7 +108,9 @@ TEST_CASE("a damaged archive is refused") {
   check("reaches beyond", archive(tensor("0", 5056, 0, std::int64_t{1} << 62), state));
   check("malformed", archive(tensor("0", 5056, -1), state));
   check("has 5000", archive(dict(text("rng") + tensor("0", 5000)), state));
-  check("no data.pkl", write_archive({{"arr_0.npy", "x"}}));
+  check_error(ErrorCode::unsupported, "no data.pkl", [] {
+    read(write_archive({{"arr_0.npy", "x"}}));
+  });
 }
 
 TEST_CASE("a compressed entry cannot take unbounded time or memory") {
@@ -133,7 +133,7 @@ TEST_CASE("a failed read keeps its own error") {
       MemorySource("PK\x03\x04").read(offset, bytes);
     }
   };
-  check_error(ErrorCode::io, "the disk is gone", [] { read_torch_save(Failing()); });
+  check_error(ErrorCode::io, "the disk is gone", [] { read(Failing()); });
 }
 
 }  // namespace

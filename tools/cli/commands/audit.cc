@@ -10,30 +10,31 @@
 namespace twistate::cli {
 namespace {
 
-struct Damage {
-  std::string path;
-  Error error;
-};
-
 struct Survey {
   std::size_t files = 0;
-  Streams streams{};  // named "file", or "file:stream" if the file has names
-  std::vector<Damage> damaged{};
+  Contents all{};  // named "file", or "file:stream" if the file has names
+  // Whole files, by path. One that may be sound is not called damaged.
+  std::vector<std::pair<std::string, std::string>> damaged{};
+  std::vector<std::pair<std::string, std::string>> unread{};
 };
 
-void add_streams(Survey& survey, StateFile file, const Arguments& arguments) {
-  if (arguments.has("--stream") && !file.contents.lone_state) {
-    const Snapshot only = file.choose(arguments.text("--stream"));
-    file.contents.streams = {{file.chosen, only}};
-  }
-  Streams& streams = file.contents.streams;
-  while (!streams.empty()) {
-    auto stream = streams.extract(streams.begin());
-    stream.key() = file.contents.lone_state ? file.path : file.path + ":" + stream.key();
+template <class Entries>
+void move_entries(const StateFile& file, bool is_named, Entries& from, Entries& to) {
+  while (!from.empty()) {
+    auto entry = from.extract(from.begin());
+    entry.key() = is_named ? file.path + ":" + entry.key() : file.path;
     // A file called "a:b" must not hide stream "b" of file "a".
-    while (survey.streams.contains(stream.key())) stream.key() += "'";
-    survey.streams.insert(std::move(stream));
+    while (to.contains(entry.key())) entry.key() += "'";
+    to.insert(std::move(entry));
   }
+}
+
+void add_file(Survey& survey, StateFile file, const Arguments& arguments) {
+  Contents& contents = file.contents;
+  if (arguments.has("--stream") && !contents.lone_state) file.narrow(arguments.text("--stream"));
+  move_entries(file, !contents.lone_state, contents.streams, survey.all.streams);
+  move_entries(file, true, contents.others, survey.all.others);
+  move_entries(file, true, contents.unread, survey.all.unread);
 }
 
 Survey read_files(const Arguments& arguments) {
@@ -47,34 +48,44 @@ Survey read_files(const Arguments& arguments) {
     }
     ++survey.files;
     try {
-      add_streams(survey, StateFile::read(path, arguments), arguments);
+      add_file(survey, StateFile::examine(path, arguments), arguments);
     } catch (const Error& error) {
-      unopened += error.code() == ErrorCode::not_found || error.code() == ErrorCode::io ? 1 : 0;
-      survey.damaged.push_back({path, error});
+      const ErrorCode code = error.code();
+      unopened += code == ErrorCode::not_found || code == ErrorCode::io ? 1 : 0;
+      const bool may_be_sound = code == ErrorCode::unsupported || code == ErrorCode::limit_exceeded;
+      (may_be_sound ? survey.unread : survey.damaged).emplace_back(path, error.what());
     }
   }
   // One rank's missing file is a finding. If all are missing, the command was mistyped.
-  if (unopened == survey.files) throw Error(survey.damaged.front().error);
+  if (unopened == survey.files) refuse(survey.damaged.front().second, ErrorCode::not_found);
   return survey;
+}
+
+bool is_clean(const Survey& survey, const Audit& found) {
+  return found.clean() && survey.damaged.empty() && survey.unread.empty();
 }
 
 std::string report_text(const Survey& survey, const Audit& found) {
   std::string text;
-  for (const Damage& damage : survey.damaged) {
-    text.append("damaged: ").append(damage.error.what()).append("\n");
-  }
+  for (const auto& entry : survey.damaged) text += "damaged: " + entry.second + "\n";
+  for (const auto& entry : survey.unread) text += "unread: " + entry.second + "\n";
   for (const std::vector<std::string>& group : found.duplicates) {
     text += "duplicates: " + printable(join(group)) + " give the same words\n";
   }
   for (const Overlap& overlap : found.overlaps) {
-    text += "overlap: after " + count_of(overlap.words, "word") + ", " + printable(overlap.behind) +
+    const char* unit = survey.all.others.contains(overlap.behind) ? "step" : "word";
+    text += "overlap: after " + count_of(overlap.words, unit) + ", " + printable(overlap.behind) +
             " repeats " + printable(overlap.ahead) + "\n";
   }
-  return text + count_of(survey.streams.size(), "stream") + " in " +
+  const std::size_t others = survey.all.others.size();
+  return text + count_of(survey.all.streams.size(), "stream") +
+         (others == 0 ? "" : " and " + count_of(others, "other generator")) + " in " +
          count_of(survey.files, "file") + ": " +
          count_of(found.duplicates.size(), "duplicate group") + ", " +
          count_of(found.overlaps.size(), "overlap") + " within " + bound_text(found.within) +
-         " words, " + count_of(survey.damaged.size(), "damaged file") + "\n";
+         " words, " + count_of(survey.damaged.size(), "damaged file") +
+         (survey.unread.empty() ? "" : ", " + std::to_string(survey.unread.size()) + " unread") +
+         "\n";
 }
 
 std::string report_json(const Survey& survey, const Audit& found) {
@@ -88,27 +99,29 @@ std::string report_json(const Survey& survey, const Audit& found) {
                                     {"ahead", json_string(overlap.ahead)},
                                     {"words", json_string(std::to_string(overlap.words))}}));
   }
-  JsonMembers damaged;
-  for (const auto& [path, error] : survey.damaged) {
-    damaged.emplace_back(path, json_string(error.what()));
-  }
-  return json_object({{"clean", json_bool(found.clean() && damaged.empty())},
+  return json_object({{"clean", json_bool(is_clean(survey, found))},
                       {"files", std::to_string(survey.files)},
-                      {"streams", std::to_string(survey.streams.size())},
+                      {"streams", std::to_string(survey.all.streams.size())},
+                      {"others", std::to_string(survey.all.others.size())},
                       {"within", json_string(std::to_string(found.within))},
                       {"duplicates", json_array(duplicates, JsonLayout::nested)},
                       {"overlaps", json_array(overlaps, JsonLayout::nested)},
-                      {"damaged", json_object(damaged, JsonLayout::nested)}},
+                      {"damaged", json_texts(survey.damaged)},
+                      {"unread", json_texts(survey.unread)}},
                      JsonLayout::outermost);
 }
 
 Exit run_audit(const Arguments& arguments) {
   const std::optional<std::uint64_t> within = search_bound(arguments);
-  const Survey survey = read_files(arguments);
-  const Audit found = audit(survey.streams, within);
+  Survey survey = read_files(arguments);
+  const Audit found = audit(survey.all, within);
+  for (const auto& [name, cause] : found.damaged)
+    survey.damaged.emplace_back(name, printable(name + ": ") + cause);
+  for (const auto& [name, cause] : found.unread)
+    survey.unread.emplace_back(name, printable(name + ": ") + cause);
   print_result(arguments,
                arguments.has("--json") ? report_json(survey, found) : report_text(survey, found));
-  return found.clean() && survey.damaged.empty() ? Exit::done : Exit::found_something;
+  return is_clean(survey, found) ? Exit::done : Exit::found_something;
 }
 
 }  // namespace

@@ -13,9 +13,10 @@ namespace {
 // A checkpoint's user data, which is where the position of its batches is kept.
 class PositionStore {
  public:
-  explicit PositionStore(const StateFile& source) {
+  PositionStore(const StateFile& source, bool allow_loss) {
     const Contents& contents = source.contents;
     if (!contents.user_json.empty()) user_ = nlohmann::json::parse(contents.user_json);
+    would_round_ = !allow_loss && !contents.user_json.empty() && user_.dump() != contents.user_json;
     const std::string own_key = "batches/" + source.chosen;
     if (user_.contains(own_key) || (contents.streams.size() > 1 && !user_.contains(key_))) {
       key_ = own_key;
@@ -31,6 +32,12 @@ class PositionStore {
     if (!user_.is_null() && !user_.is_object()) {
       refuse("its user data is not a JSON object, so the batches' position cannot join it");
     }
+    if (would_round_) {
+      refuse(
+          "its user data has a number beyond 64 bits or 17 digits, which adding the batches' "
+          "position would round; store it as a string, or pass --allow-loss",
+          ErrorCode::would_lose_data);
+    }
     user_[key_] = position;
     source.contents.user_json = user_.dump();
     source.contents.lone_state = false;
@@ -39,6 +46,7 @@ class PositionStore {
  private:
   nlohmann::json user_;
   std::string key_ = "batches";
+  bool would_round_ = false;
 };
 
 // What is not given is taken from the saved position. What contradicts it, restore() refuses.
@@ -98,7 +106,7 @@ Exit run_batches(const Arguments& arguments) {
       !arguments.has("--shuffle") && !arguments.has("--seed") && !arguments.has("--state");
   StateFile source =
       needs_no_stream ? StateFile::holding({Engine().snapshot()}) : open_source(arguments);
-  PositionStore store(source);
+  PositionStore store(source, arguments.has("--allow-loss"));
   const std::optional<BatchPosition> saved = blaming(source, [&] { return store.read(); });
   BatchPosition position = read_request(arguments, saved);
   if (!needs_no_stream && !saved && !position.options.shuffle) {

@@ -51,19 +51,24 @@ Parameter file_parameter(const std::string& name) {
 Parameter stream_option(const std::string& help) { return {"--stream", "NAME", help}; }
 
 Parameter from_option() {
-  return {"--from", "FORMAT", "read this format instead of detecting it",
-          names_up_to(Format::portable)};
+  Parameter option{"--from", "FORMAT", "read this format instead of detecting it"};
+  for (const FormatInfo& format : all_formats()) option.choices.emplace_back(format.name);
+  return option;
 }
 
 Parameter to_option(const std::string& help) {
-  std::vector<std::string> formats = names_up_to(Format::portable);
-  std::erase(formats, to_string(Format::pickle));
-  return {"--to", "FORMAT", help, formats};
+  Parameter option{"--to", "FORMAT", help};
+  for (const FormatInfo& format : all_formats()) {
+    if (format.is_writable) option.choices.emplace_back(format.name);
+  }
+  return option;
 }
 
 Parameter allow_loss_flag() {
   return {.name = "--allow-loss",
-          .help = "drop what the output cannot hold, such as a spare normal, instead of refusing"};
+          .help =
+              "drop what the output cannot hold, such as a spare normal, and replace a file that "
+              "holds more than states"};
 }
 
 Parameter output_option() {

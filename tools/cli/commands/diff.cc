@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <utility>
 
 #include "commands/commands.h"
@@ -13,32 +12,55 @@ namespace {
 // Leaves one stream in each file, under one name, where the user asks for it or there is no choice.
 void pair_up(StateFile& a, StateFile& b, const std::vector<std::string>& names) {
   if (names.size() > 2) refuse("--stream may be given once, or twice: for A and for B");
-  if (names.empty() && (a.contents.streams.size() != 1 || b.contents.streams.size() != 1)) return;
-  const auto choose = [&](StateFile& file, const StateFile& other, std::size_t side) {
-    const bool needs_no_name =
-        names.size() == 1 && file.contents.lone_state && !other.contents.lone_state;
-    if (names.empty() || needs_no_name) return file.choose({});
-    return file.choose(names[side % names.size()]);
-  };
-  const Snapshot from = choose(a, b, 0);
-  const Snapshot to = choose(b, a, 1);
-  const std::string name = names.empty() ? a.chosen : names[0];
-  a.contents.streams = {{name, from}};
-  b.contents.streams = {{name, to}};
+  Streams& from = a.contents.streams;
+  Streams& to = b.contents.streams;
+  if (!names.empty()) {
+    const auto name_in = [&](const StateFile& file, const StateFile& other, std::size_t side) {
+      const bool needs_no_name =
+          names.size() == 1 && file.contents.lone_state && !other.contents.lone_state;
+      return needs_no_name ? "" : names[side % names.size()];
+    };
+    const std::string in_b = name_in(b, a, 1);
+    a.narrow(name_in(a, b, 0), names[0]);
+    b.narrow(in_b, names[0]);
+  } else if (from.size() == 1 && to.size() == 1) {
+    to = {{from.begin()->first, to.begin()->second}};
+  } else if (from.empty() && to.empty() && a.contents.others.size() == 1 &&
+             b.contents.others.size() == 1) {
+    b.narrow("", a.contents.others.begin()->first);
+  }
+}
+
+std::string only_in(Presence presence, const std::string& a, const std::string& b) {
+  return "only in " + (presence == Presence::only_in_a ? a : b);
+}
+
+// `distance` is in decimal.
+std::string apart(std::string_view distance, const std::string& unit, const std::string& a,
+                  const std::string& b) {
+  const bool is_behind = distance.starts_with('-');
+  const std::string size(distance.substr(is_behind ? 1 : 0));
+  return b + " is " + size + " " + unit + (size == "1" ? "" : "s") +
+         (is_behind ? " behind " : " ahead of ") + a;
+}
+
+std::string verdict(const OtherDiff& other, const std::string& a, const std::string& b) {
+  if (other.presence != Presence::both) return only_in(other.presence, a, b);
+  if (other.identical) return "identical";
+  const bool is_apart = other.distance && *other.distance != 0;
+  return (is_apart ? apart(to_string(*other.distance), "step", a, b) : "differs") + "\n  " +
+         other.detail;
 }
 
 std::string verdict(const StreamDiff& stream, std::uint64_t within, const std::string& a,
                     const std::string& b) {
-  if (stream.presence != Presence::both) {
-    return "only in " + (stream.presence == Presence::only_in_a ? a : b);
-  }
+  if (stream.presence != Presence::both) return only_in(stream.presence, a, b);
   if (stream.identical()) return "identical";
   std::string text = "same position";
   if (!stream.distance) {
     text = "not within " + bound_text(within) + " words of each other";
   } else if (*stream.distance != 0) {
-    text = b + " is " + count_of(static_cast<std::uint64_t>(std::abs(*stream.distance)), "word") +
-           (*stream.distance > 0 ? " ahead of " : " behind ") + a;
+    text = apart(std::to_string(*stream.distance), "word", a, b);
   }
   if (stream.spare_differs) text += "; the spare normal differs";
   if (stream.sample_kind_differs) text += "; the sample kind differs";
@@ -46,19 +68,28 @@ std::string verdict(const StreamDiff& stream, std::uint64_t within, const std::s
 }
 
 std::string report_text(const Diff& difference, const std::string& a, const std::string& b) {
-  if (difference.streams.empty()) return "neither file has a stream\n";
   std::string text;
   for (const auto& [name, stream] : difference.streams) {
     text += printable(name) + ": " + verdict(stream, difference.within, a, b) + "\n";
     if (!stream.hint.empty()) text += "  " + stream.hint + "\n";
   }
-  return text;
+  for (const auto& [name, other] : difference.others) {
+    text += printable(name + " (" + other.generator + "): ") + verdict(other, a, b) + "\n";
+  }
+  for (const auto& [name, reason] : difference.unread) {
+    text += printable(name) + ": not compared: " + reason + "\n";
+  }
+  return text.empty() ? "neither file has a stream\n" : text;
+}
+
+std::string side_json(Presence presence) {
+  if (presence == Presence::both) return json_null;
+  return json_string(presence == Presence::only_in_a ? "A" : "B");
 }
 
 std::string report_json(const Diff& difference) {
   JsonMembers streams;
   for (const auto& [name, stream] : difference.streams) {
-    const std::string side = json_string(stream.presence == Presence::only_in_a ? "A" : "B");
     streams.emplace_back(
         name,
         json_object({{"distance",
@@ -66,12 +97,25 @@ std::string report_json(const Diff& difference) {
                      {"identical", json_bool(stream.identical())},
                      {"spare_differs", json_bool(stream.spare_differs)},
                      {"sample_kind_differs", json_bool(stream.sample_kind_differs)},
-                     {"only_in", stream.presence == Presence::both ? json_null : side},
+                     {"only_in", side_json(stream.presence)},
                      {"hint", stream.hint.empty() ? json_null : json_string(stream.hint)}}));
+  }
+  JsonMembers others;
+  for (const auto& [name, other] : difference.others) {
+    others.emplace_back(
+        name,
+        json_object(
+            {{"generator", json_string(other.generator)},
+             {"distance", other.distance ? json_string(to_string(*other.distance)) : json_null},
+             {"identical", json_bool(other.identical)},
+             {"only_in", side_json(other.presence)},
+             {"detail", other.detail.empty() ? json_null : json_string(other.detail)}}));
   }
   return json_object({{"identical", json_bool(difference.identical())},
                       {"within", json_string(std::to_string(difference.within))},
-                      {"streams", json_object(streams, JsonLayout::nested)}},
+                      {"streams", json_object(streams, JsonLayout::nested)},
+                      {"others", json_object(others, JsonLayout::nested)},
+                      {"unread", json_texts(difference.unread)}},
                      JsonLayout::outermost);
 }
 
@@ -80,11 +124,11 @@ Exit run_diff(const Arguments& arguments) {
   if (arguments.text("A") == standard_stream && arguments.text("B") == standard_stream) {
     refuse("only one of A and B can be standard input");
   }
-  StateFile a = StateFile::read(arguments.text("A"), arguments);
-  StateFile b = StateFile::read(arguments.text("B"), arguments);
+  StateFile a = StateFile::examine(arguments.text("A"), arguments);
+  StateFile b = StateFile::examine(arguments.text("B"), arguments);
   const std::vector<std::string> names = arguments.all("--stream");
   pair_up(a, b, names);
-  const Diff difference = diff(a.contents.streams, b.contents.streams, within);
+  const Diff difference = diff(a.contents, b.contents, within);
   const auto label = [&](const StateFile& file) {
     return display_name(file.path) + (names.size() == 2 ? ":" + printable(file.chosen) : "");
   };
@@ -102,7 +146,8 @@ Command diff_command() {
           .summary = "Tell how many words apart two states are",
           .details =
               "Streams are paired by name, unless each file has just one. The distance runs from A "
-              "to B, so advancing A by it gives B. Exits with 1 if anything differs.",
+              "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
+              "compared too. Exits with 1 if anything differs.",
           .parameters = {file_parameter("A"), file_parameter("B"), stream, within_option("2^40"),
                          from_option(), json_flag(), output_option()},
           .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth"},

@@ -14,6 +14,9 @@ struct StreamFacts {
   const Snapshot& snapshot;
   std::optional<std::uint64_t> searched;  // how far from the seed; empty if not at all
   std::optional<std::uint64_t> words_since_seed;
+
+  // Formats without a seed give 0, so a 0 counts only if the state is proven to come from it.
+  [[nodiscard]] bool seed_is_known() const { return snapshot.state.seed != 0 || words_since_seed; }
 };
 
 // Every search that finds nothing costs time, so the more streams there are, the shorter they get.
@@ -50,7 +53,6 @@ std::string since_seed_text(const StreamFacts& facts) {
 
 std::string stream_text(const StreamFacts& facts) {
   const Snapshot& snapshot = facts.snapshot;
-  const bool seed_is_known = snapshot.state.seed != 0 || facts.words_since_seed;
   std::string text = "\nstream " + printable(facts.name) + "\n";
   const auto add = [&](std::string label, std::string_view value) {
     label.resize(15, ' ');
@@ -59,7 +61,7 @@ std::string stream_text(const StreamFacts& facts) {
   add("valid", "yes");
   add("dialect", to_string(snapshot.dialect));
   add("fingerprint", fingerprint(snapshot.state));
-  add("seed", seed_is_known ? std::to_string(snapshot.state.seed) : "not recorded");
+  add("seed", facts.seed_is_known() ? std::to_string(snapshot.state.seed) : "not recorded");
   add("since the seed", since_seed_text(facts));
   add("position", std::to_string(position_of(snapshot.state)) + " of 624");
   add("spare normal", snapshot.spare_normal ? real_text(*snapshot.spare_normal) : "none");
@@ -71,13 +73,16 @@ std::string stream_text(const StreamFacts& facts) {
 
 std::string report_text(const StateFile& file, const std::vector<StreamFacts>& streams) {
   const Contents& contents = file.contents;
-  std::string text = display_name(file.path) + ": format " +
-                     std::string(to_string(contents.format)) + ", " +
-                     count_of(streams.size(), "stream") +
-                     (contents.user_json.empty() ? "\n" : ", with user data\n");
+  std::string text =
+      display_name(file.path) + ": format " + std::string(to_string(contents.format)) + ", " +
+      count_of(streams.size(), "stream") + (contents.user_json.empty() ? "" : ", with user data") +
+      (contents.holds_more ? ", and more than its streams\n" : "\n");
   for (const StreamFacts& facts : streams) text += stream_text(facts);
   for (const auto& [name, reason] : contents.unsupported) {
     text += "\nunsupported " + printable(name) + "\n  " + reason + "\n";
+  }
+  for (const auto& [name, part] : contents.unread) {
+    text += "\nunread " + printable(name) + "\n  " + part.reason + "\n";
   }
   return text;
 }
@@ -95,6 +100,7 @@ std::string stream_json(const StreamFacts& facts) {
        {"dialect", json_string(to_string(snapshot.dialect))},
        {"fingerprint", json_string(fingerprint(snapshot.state))},
        {"seed", count(snapshot.state.seed)},
+       {"seed_known", json_bool(facts.seed_is_known())},
        {"words_since_seed", count(facts.words_since_seed)},
        {"within", count(facts.searched)},
        {"position", std::to_string(position_of(snapshot.state))},
@@ -108,14 +114,15 @@ std::string report_json(const StateFile& file, const std::vector<StreamFacts>& s
   const Contents& contents = file.contents;
   JsonMembers described;
   for (const StreamFacts& facts : streams) described.emplace_back(facts.name, stream_json(facts));
-  JsonMembers unsupported;
-  for (const auto& [name, reason] : contents.unsupported) {
-    unsupported.emplace_back(name, json_string(reason));
-  }
+  JsonMembers unread;
+  for (const auto& [name, part] : contents.unread)
+    unread.emplace_back(name, json_string(part.reason));
   return json_object({{"file", json_string(file.path)},
                       {"format", json_string(to_string(contents.format))},
                       {"streams", json_object(described, JsonLayout::nested)},
-                      {"unsupported", json_object(unsupported, JsonLayout::nested)},
+                      {"unsupported", json_texts(contents.unsupported)},
+                      {"unread", json_object(unread, JsonLayout::nested)},
+                      {"holds_more", json_bool(contents.holds_more)},
                       {"has_user_data", json_bool(!contents.user_json.empty())},
                       {"warnings", json_strings(contents.warnings)}},
                      JsonLayout::outermost);
@@ -123,9 +130,7 @@ std::string report_json(const StateFile& file, const std::vector<StreamFacts>& s
 
 Exit run_inspect(const Arguments& arguments) {
   const std::optional<std::uint64_t> within = search_bound(arguments);
-  const std::string path = arguments.text("FILE");
-  StateFile file{path, load_contents(path, arguments)};
-  for (const std::string& warning : file.contents.warnings) warn(warning);
+  StateFile file{arguments.text("FILE"), load_contents(arguments.text("FILE"), arguments)};
   if (arguments.has("--stream")) {
     const Snapshot only = file.choose(arguments.text("--stream"));
     file.contents.streams = {{file.chosen, only}};

@@ -1,0 +1,65 @@
+// The one model of a file: what a reader found in it, by name, and whether it holds anything else.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/io/source.h"
+#include "twistate/formats.h"
+
+namespace twistate {
+
+// What is evidently a state, but not a valid one, is no finding but an Error.
+struct Finding {
+  enum class Kind {
+    state,
+    other,        // another generator's state
+    unread,       // may be or hold a state
+    resemblance,  // read, and no state after all
+  };
+
+  static Finding of(const Snapshot& snapshot, Format form);
+  static Finding of(OtherState other, std::string reason, Format form = Format::pytorch);
+  static Finding of(Kind kind, const Error& cause, std::string digest = {});
+
+  Kind kind;
+  std::shared_ptr<const Snapshot> snapshot{};  // of a state, which is valid
+  Format form = Format::json;                  // whose layout a state of either kind has
+  OtherState other{};
+  // Of all but a state: why it is none.
+  std::string reason{};
+  ErrorCode code = ErrorCode::unsupported;
+  std::string digest{};  // of what is unread
+};
+
+struct Findings {
+  static Findings lone(Finding finding, std::vector<std::string> warnings = {});
+
+  // An empty name stands for the whole file.
+  void add(std::string name, Finding finding);
+  // Takes in a part of the file, whose names go below `name`.
+  void add(const std::string& name, Findings part);
+  // Keeps only the first few, and each once.
+  void warn(std::string warning);
+
+  Format format = Format::json;
+  std::vector<std::pair<std::string, Finding>> named{};
+  std::vector<std::string> warnings{};
+  bool is_one_state = false;  // the outermost value is a state
+  bool is_checkpoint = false;
+  std::string user_json{};
+  bool holds_more = false;  // than its findings and a checkpoint's user data
+};
+
+// For Finding::digest.
+std::string digest_of(const ByteSource& bytes);
+
+// "a/b", or the one that is not empty.
+std::string join_names(const std::string& outer, const std::string& inner);
+
+// The public view: names are made unique, and what is in doubt gets a warning.
+Contents contents_of(Findings findings, bool allow_no_streams);
+
+}  // namespace twistate

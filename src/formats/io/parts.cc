@@ -1,0 +1,98 @@
+#include "formats/io/parts.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "formats/io/cursor.h"
+
+namespace twistate {
+namespace {
+
+class OwnedSource final : public ByteSource {
+ public:
+  explicit OwnedSource(std::string bytes) : bytes_(std::move(bytes)) {}
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    MemorySource(bytes_).read(offset, bytes);
+  }
+
+  std::string bytes_;
+};
+
+class Slice final : public ByteSource {
+ public:
+  Slice(SharedSource source, std::uint64_t offset, std::uint64_t size)
+      : source_(std::move(source)), offset_(offset), size_(size) {}
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    source_->read(offset_ + offset, bytes);
+  }
+
+  SharedSource source_;
+  std::uint64_t offset_;
+  std::uint64_t size_;
+};
+
+class Latin1Source final : public ByteSource {
+ public:
+  Latin1Source(SharedSource text, Budget& budget) : text_(std::move(text)), budget_(budget) {}
+
+  [[nodiscard]] std::uint64_t size() const override {
+    if (!size_) {
+      budget_.spend(text_->size());
+      std::uint64_t count = 0;
+      for (Cursor cursor(text_); cursor.remaining() > 0;) count += (cursor.byte() & 0xc0) != 0x80;
+      size_ = count;
+    }
+    return *size_;
+  }
+
+ private:
+  static char next_byte(Cursor& cursor) {
+    const unsigned char lead = cursor.byte();
+    if (lead < 0x80) return static_cast<char>(lead);
+    const unsigned char tail = cursor.byte();
+    if ((lead & 0xfe) != 0xc2 || (tail & 0xc0) != 0x80) {
+      fail(ErrorCode::invalid_format, "bytes that are stored as text are not Latin-1");
+    }
+    return static_cast<char>(lead << 6 | (tail & 0x3f));
+  }
+
+  // Carries on from the last read if it can, since only the start of the text is known otherwise.
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    if (offset < decoded_) decoded_ = consumed_ = 0;
+    const std::uint64_t count = offset - decoded_ + bytes.size();
+    budget_.spend(count);
+    Cursor cursor(slice(text_, consumed_, std::min(2 * count, text_->size() - consumed_)));
+    for (std::uint64_t i = decoded_; i < offset; ++i) next_byte(cursor);
+    for (char& byte : bytes) byte = next_byte(cursor);
+    decoded_ += count;
+    consumed_ += cursor.position();
+  }
+
+  SharedSource text_;
+  Budget& budget_;
+  mutable std::optional<std::uint64_t> size_;
+  mutable std::uint64_t decoded_ = 0;
+  mutable std::uint64_t consumed_ = 0;
+};
+
+}  // namespace
+
+SharedSource owned_source(std::string bytes) {
+  return std::make_shared<OwnedSource>(std::move(bytes));
+}
+
+SharedSource slice(SharedSource source, std::uint64_t offset, std::uint64_t size) {
+  return std::make_shared<Slice>(std::move(source), offset, size);
+}
+
+SharedSource latin1_source(SharedSource text, Budget& budget) {
+  return std::make_shared<Latin1Source>(std::move(text), budget);
+}
+
+}  // namespace twistate

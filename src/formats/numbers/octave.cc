@@ -1,0 +1,44 @@
+// Octave's rand("twister"): 624 words, then 625 minus the position.
+#include "formats/io/text.h"
+#include "formats/position.h"
+#include "formats/table.h"
+
+namespace twistate {
+namespace {
+
+constexpr std::string_view heading = "# Created by Octave";
+
+// Otherwise these 625 numbers cannot be told from libstdc++'s. Just after seeding, they are a block
+// that was never twisted, which libstdc++ does not have at position 1.
+Fit detect(Input& input) {
+  const NumberList& list = input.numbers();
+  if (list.numbers.size() != block_words + 1) return Fit::none;
+  const bool is_fresh = list.numbers.front() == top_bit && list.numbers.back() == 1 &&
+                        !follows_recurrence(block_from(list, block_words + 1, "octave"));
+  return fit_if(is_fresh || strip_marks(input.text().head(64)).starts_with(heading), Fit::by_shape);
+}
+
+Findings read(Input& input) {
+  const NumberList& list = input.numbers();
+  const Block block = block_from(list, block_words + 1, "octave");
+  const std::int64_t left = list.numbers.back();
+  if (left < 1 || left > std::int64_t{block_words}) {
+    fail(ErrorCode::invalid_state, "field 'left' is ", left, "; it must be from 1 to 624");
+  }
+  const std::int64_t position = std::int64_t{block_words} + 1 - left;
+  return findings_of(list, {checked_state_at(block, position, "left")}, Format::octave);
+}
+
+// Octave's load skips the comment, and it tells twistate what the last number means.
+std::string write(const Snapshot& snapshot) {
+  const State state = without_position_zero(snapshot.state, "octave");
+  return concat(heading, "'s rand(\"twister\"), or in its form\n", words_text(state.state, "\n"),
+                "\n", state.left, "\n");
+}
+
+}  // namespace
+
+extern const FormatRow octave_format{
+    .name = "octave", .detect = detect, .read = read, .write = write};
+
+}  // namespace twistate

@@ -1,0 +1,218 @@
+#include "formats/printed/document.h"
+
+#include <algorithm>
+
+#include "formats/json/checkpoint.h"
+#include "formats/printed/literal.h"
+#include "formats/tree/search.h"
+
+namespace twistate {
+namespace {
+
+using tree::Value;
+
+constexpr std::size_t longest_title = 500;
+constexpr std::string_view openers = "([{";
+constexpr std::string_view closers = ")]}";
+constexpr std::size_t npos = std::string_view::npos;
+
+struct Brackets {
+  std::ptrdiff_t open = 0;
+  std::ptrdiff_t deepest = 0;
+  std::size_t last_outermost = npos;
+  bool has_text_outside = false;
+};
+
+Brackets count_brackets(std::string_view text) {
+  Brackets brackets;
+  for (const char& c : text) {
+    if (brackets.open == 0 && is_one_of(c, openers)) brackets.last_outermost = &c - text.data();
+    brackets.has_text_outside |= brackets.open == 0 && (is_letter(c) || is_digit(c));
+    brackets.open += is_one_of(c, openers) - is_one_of(c, closers);
+    brackets.deepest = std::max(brackets.deepest, brackets.open);
+  }
+  return brackets;
+}
+
+// As much of the first line as a title can have.
+std::string_view first_line(std::string_view text) {
+  text = text.substr(0, longest_title);
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+// Where a value starts, past titles and labels such as `[rank 0] state =`; npos if nowhere.
+std::size_t start_in_line(std::string_view line) {
+  const std::size_t first = line.find_first_of(openers);
+  if (first == npos || line.starts_with('#') || line.starts_with("//")) return npos;
+  const Brackets brackets = count_brackets(line);
+  std::size_t start = brackets.open > 0 ? std::min(brackets.last_outermost, line.size() - 1) : npos;
+  if (line[first] == '{' && line.find(':', first) != npos) return first;
+  if (start == npos && line.size() == longest_title && !brackets.has_text_outside) return first;
+  // A call starts at its name.
+  const bool is_call = start != npos && line[start] == '(';
+  while (is_call && start > 0 && is_letter(line[start - 1])) --start;
+  return start;
+}
+
+std::size_t line_length(std::string_view text) {
+  return std::min(first_line(text).size() + 1, text.size());
+}
+
+// Where the first value of a text starts. A short text has no state, but what it does hold may
+// explain why.
+std::size_t start_of_values(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); at += line_length(text.substr(at))) {
+    const std::size_t start = start_in_line(first_line(text.substr(at)));
+    if (start != npos) return at + start;
+  }
+  const std::size_t first =
+      text.size() < longest_title ? text.find_first_of(openers) : text.find_first_not_of(" \t\r\n");
+  return first != npos && is_one_of(text[first], openers) ? first : npos;
+}
+
+class DocumentReader {
+ public:
+  explicit DocumentReader(Input& input)
+      : input_(input),
+        text_(input.text()),
+        may_be_checkpoint_(starts_as_checkpoint()),
+        heap_(may_be_checkpoint_ ? UINT64_MAX : max_heap_bytes),
+        reader_(text_, heap_) {}
+
+  Findings read() {
+    check_limit(text_.size(), may_be_checkpoint_ ? max_json_bytes : max_text_bytes,
+                "bytes of text");
+    const std::string head = text_.head(longest_title);
+    const bool has_title = reader_.skip_space() && !reader_.cursor.ahead(1).starts_with('{');
+    // Without a value that a line leaves open, the first short one is all there is.
+    const bool is_short = text_.size() < longest_title && start_of_values(head) != npos;
+    if (is_short && has_title) {
+      skip_text(start_of_values(head) -
+                std::min<std::size_t>(start_of_values(head), reader_.cursor.position()));
+    }
+    for (bool is_at_value = is_short || !has_title; is_at_value || find_value();
+         is_at_value = false) {
+      heap_.charge(sizeof(Value));
+      values_.push_back(reader_.read_value());
+      if (is_checkpoint(values_.back())) return read_as_checkpoint(has_title);
+    }
+    return search();
+  }
+
+ private:
+  [[nodiscard]] bool starts_as_checkpoint() const {
+    const std::string head = text_.head(1 << 16);
+    return head.find("\"streams\"") != npos || head.find("\"user\"") != npos;
+  }
+
+  Findings read_as_checkpoint(bool has_title) {
+    if (reader_.first_not_json) {
+      fail_at(text_, *reader_.first_not_json, "a checkpoint must be valid JSON, and this is not");
+    }
+    if (has_title || values_.size() > 1 || reader_.skip_space()) {
+      fail(ErrorCode::invalid_format, "a checkpoint must be valid JSON with nothing around it");
+    }
+    const SharedSource& user = reader_.user_text;
+    if (user) check_limit(user->size(), max_text_bytes + (1 << 20), "bytes in one value");
+    Findings found = read_checkpoint(values_[0], user ? user->head(user->size()) : "");
+    found.holds_more |= reader_.skipped.holds_data();
+    return found;
+  }
+
+  // Text between values is passed over, but not a long run of words, which may be a state.
+  void skip_text(std::size_t length) {
+    const std::string text = reader_.cursor.bytes(length);
+    reader_.skipped.add(text);
+    for (const char c : text) {
+      if (is_digit(c)) {
+        words_in_a_row_ += ++digits_ == 8 ? 1 : 0;
+      } else {
+        digits_ = 0;
+        if (is_letter(c) && !is_one_of(c, "eLNA")) words_in_a_row_ = 0;
+      }
+      if (words_in_a_row_ == 100) {
+        fail_at(text_, reader_.cursor.position() - 1,
+                "these numbers may be a state, but stand outside any brackets; cut them out of the "
+                "file");
+      }
+    }
+  }
+
+  bool find_value() {
+    while (reader_.skip_space()) {
+      const std::string_view next = reader_.cursor.ahead(longest_title + 1);
+      const std::string_view line = first_line(next);
+      if (!values_.empty()) {
+        if (is_one_of(line[0], closers)) reader_.refuse("after the last bracket");
+        if (is_one_of(line[0], openers) && !count_brackets(line).has_text_outside) return true;
+        if (is_one_of(line[0], ",;")) {
+          reader_.cursor.drop(1);
+          continue;
+        }
+      }
+      const std::size_t start = start_in_line(line);
+      // A long line is taken in overlapping pieces, so that no value starts unseen at the end of
+      // one.
+      skip_text(start != npos                  ? start
+                : line.size() == longest_title ? longest_title / 2
+                                               : line.size());
+      if (start != npos) return true;
+    }
+    return false;
+  }
+
+  // Several values in a row, as in a log, are named 0, 1 and so on.
+  Findings search() {
+    check_limit(text_.size(), max_text_bytes, "bytes of text");
+    const Value all = heap_.sequence();
+    for (const Value& value : values_) heap_.append(all, value);
+    Findings found =
+        tree::find_states(heap_, values_.size() == 1 ? values_[0] : all, true, input_.budget);
+    found.holds_more |= reader_.skipped.holds_data();
+
+    // The format is that of the peer whose states these all are, or json for a mixture.
+    std::optional<Format> common;
+    for (const auto& [name, finding] : found.named) {
+      if (finding.kind != Finding::Kind::state) continue;
+      const Format form = finding.form;
+      const bool is_peer = form == Format::numpy || form == Format::cpython || form == Format::r;
+      common = is_peer && common.value_or(form) == form ? form : Format::json;
+    }
+    found.format = common.value_or(Format::json);
+    const Format declared = input_.declared.value_or(Format::json);
+    if (declared != Format::json && found.is_one_state && found.format != declared) {
+      fail(ErrorCode::invalid_format, "this is in format ", to_string(found.format), ", not ",
+           to_string(declared));
+    }
+    return found;
+  }
+
+  Input& input_;
+  const ByteSource& text_;
+  bool may_be_checkpoint_;
+  tree::Heap heap_;
+  tree::LiteralReader reader_;
+  std::vector<Value> values_;
+  std::size_t digits_ = 0;
+  std::size_t words_in_a_row_ = 0;
+};
+
+}  // namespace
+
+bool looks_like_document(const ByteSource& text) {
+  const std::string head = text.head(max_number_list_bytes);
+  const std::string_view stripped = strip_marks(head);
+  const std::size_t start = start_of_values(stripped);
+  // What is too long for a list of numbers may be a log whose first value comes late.
+  if (start == npos) {
+    const auto letters = std::count_if(head.begin(), head.end(), is_letter);
+    return text.size() > head.size() && letters > std::ssize(head) / 10;
+  }
+  const std::string_view values = stripped.substr(start);
+  const bool is_dict = values[0] == '{' && values.find_first_of(":\"'") != npos;
+  return is_dict || count_brackets(values).deepest > 1;
+}
+
+Findings read_document(Input& input) { return DocumentReader(input).read(); }
+
+}  // namespace twistate

@@ -1,0 +1,100 @@
+// Tells the formats apart by their bytes, and says what is known of bytes that fit none.
+#include "formats/read.h"
+
+#include "formats/binary/widened.h"
+
+namespace twistate {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct ForeignContainer {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr std::string_view zlib_advice =
+    "it is compressed with zlib; unpack it or, if joblib saved it, load it there and save the "
+    "state with pickle";
+
+constexpr ForeignContainer foreign_containers[] = {
+    {0, "\x1f\x8b",
+     "it is compressed with gzip; unpack it or, if R saved it, load it there and "
+     "write(.Random.seed, file)"},
+    {1, "7zXZ\0"sv, "it is compressed with xz; unpack it first"},
+    {4, "1AY&SY", "it is compressed with bzip2; unpack it first"},
+    {0, "\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
+    {0, "\x78\x01", zlib_advice},
+    {0, "x^", zlib_advice},
+    {0, "\x78\x9c", zlib_advice},
+    {0, "\x78\xda", zlib_advice},
+    {0, "\x93NUMPY", "it is a .npy file; load it in NumPy and save the state with pickle"},
+    {0, "\x89HDF", "it is an HDF5 file; take the state out of it first"},
+    {5, "\0\0\0{\""sv, "it is a safetensors file; load it and save the state with torch.save"},
+    {0, "version https://git-lfs.", "it is a Git LFS pointer; 'git lfs pull' fetches the file"},
+};
+
+[[noreturn]] void refuse_unknown(Input& input) {
+  if (!input.is_text()) {
+    fail(ErrorCode::invalid_format, "these ", input.source.size(),
+         " bytes are in no format that twistate knows",
+         has_widened_fields(input.head)
+             ? "; they hold 32-bit words in 64-bit fields, as do the MT19937 states of PyTorch "
+               "(5056 bytes) and GSL (5000)"
+             : "");
+  }
+  const std::size_t count = input.numbers().numbers.size();
+  if (count == 0) {
+    fail(ErrorCode::invalid_format, "this text holds no state in a format that twistate knows");
+  }
+  fail(ErrorCode::invalid_format, "this text has ", count, count == 1 ? " number" : " numbers",
+       ", but a state has 624 (libc++, Boost), 625 (libstdc++, Octave) or 626 that start with a "
+       "code such as 10403 (R)",
+       count < block_words ? "" : other_data_advice);
+}
+
+}  // namespace
+
+std::string_view foreign_container(std::string_view head) {
+  for (const auto& [offset, magic, advice] : foreign_containers) {
+    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return advice;
+  }
+  return {};
+}
+
+Detected detect(Input& input) {
+  const bool is_foreign = !foreign_container(input.head).empty();
+  if (is_foreign && input.is_text()) return {};
+  Detected best;
+  for (const FormatInfo& info : all_formats()) {
+    const auto detector = row_of(info.format).detect;
+    if (const Fit fit = detector ? detector(input) : Fit::none; fit > best.fit)
+      best = {info.format, fit};
+  }
+  // A state may start with any bits, so its shape outranks a magic number, but its size does not.
+  return is_foreign && best.fit == Fit::by_size ? Detected() : best;
+}
+
+Findings read_findings(Input& input) {
+  if (input.head.empty()) fail(ErrorCode::invalid_format, "it is empty");
+  if (input.declared) return row_of(*input.declared).read(input);
+  const auto [format, fit] = detect(input);
+  if (fit != Fit::none) return row_of(format).read(input);
+  if (const std::string_view advice = foreign_container(input.head); !advice.empty()) {
+    fail(input.is_text() ? ErrorCode::invalid_format : ErrorCode::unsupported, advice);
+  }
+  refuse_unknown(input);
+}
+
+Contents decode(const ByteSource& source, const LoadOptions& options) {
+  Budget budget(source.size());
+  Input input(source, budget, options.format);
+  return contents_of(read_findings(input), options.allow_no_streams);
+}
+
+Contents decode(std::string_view bytes, const LoadOptions& options) {
+  return decode(MemorySource(bytes), options);
+}
+
+}  // namespace twistate

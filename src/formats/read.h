@@ -1,0 +1,26 @@
+// Reading bytes of any format, for the layer that opens files and for values inside a file.
+#pragma once
+
+#include <string_view>
+
+#include "formats/table.h"
+
+namespace twistate {
+
+struct Detected {
+  Format format = Format::json;
+  Fit fit = Fit::none;
+};
+
+Detected detect(Input& input);
+
+// What the first bytes show a file to be that has no reader, as a clause; empty if they don't.
+std::string_view foreign_container(std::string_view head);
+
+Findings read_findings(Input& input);
+Contents decode(const ByteSource& source, const LoadOptions& options);
+
+// Throws Error (not_found), listing the streams, if there is none of that name.
+const Snapshot& find_stream(const Streams& streams, std::string_view name);
+
+}  // namespace twistate

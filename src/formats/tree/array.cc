@@ -1,0 +1,28 @@
+#include "formats/tree/array.h"
+
+namespace twistate::tree {
+
+std::string SourceStorage::read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) {
+  constexpr std::uint64_t max_span_bytes = 4 << 20;
+  const std::uint64_t width = type_.bytes;
+  const std::uint64_t available = source_->size() / width;
+  if (first >= available || (count > 1 && stride > (available - 1 - first) / (count - 1))) {
+    fail(ErrorCode::invalid_format, "the array is cut short: it reaches beyond the ", available,
+         " elements that are stored");
+  }
+  std::string bytes(count * width, '\0');
+  if (stride == 1) {
+    source_->read(first * width, bytes);
+    return bytes;
+  }
+  // Elements that lie close together come in one read, gaps and all.
+  const std::uint64_t span_bytes = ((count - 1) * stride + 1) * width;
+  SharedSource span = slice(source_, first * width, span_bytes);
+  if (span_bytes <= max_span_bytes) span = owned_source(span->head(span_bytes));
+  for (std::uint64_t i = 0; i < count; ++i) {
+    span->read(i * stride * width, std::span(bytes).subspan(i * width, width));
+  }
+  return bytes;
+}
+
+}  // namespace twistate::tree

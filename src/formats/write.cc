@@ -1,0 +1,60 @@
+// Hands snapshots to a format's writer, unless it would lose something.
+#include "base/naming.h"
+#include "formats/table.h"
+
+namespace twistate {
+namespace {
+
+const FormatRow& writer_of(Format format) {
+  const FormatRow& row = row_of(format);
+  if (row.write == nullptr) {
+    fail(ErrorCode::unsupported, "format ", row.name,
+         " is read only; write numpy, cpython or pt instead");
+  }
+  return row;
+}
+
+void refuse_loss(bool is_lost, std::string_view what, const SaveOptions& options) {
+  if (!is_lost || options.allow_loss) return;
+  fail(ErrorCode::would_lose_data, "format ", to_string(options.format), " cannot hold ", what,
+       "; allow the loss (--allow-loss) to drop it");
+}
+
+void check_fit(const Snapshot& snapshot, const SaveOptions& options) {
+  const FormatRow::Extras& holds = writer_of(options.format).holds;
+  validate(snapshot);
+  refuse_loss(snapshot.spare_normal && !holds.spare_normal, "the spare normal", options);
+  refuse_loss(snapshot.spare_normal_float32 && !holds.spare_normal_float32,
+              "PyTorch's float32 spare normal", options);
+  refuse_loss(snapshot.sample_kind != SampleKind::rejection && !holds.sample_kind,
+              "R's sample kind, Rounding", options);
+}
+
+}  // namespace
+
+std::string encode(const Snapshot& snapshot, const SaveOptions& options) {
+  check_fit(snapshot, options);
+  return writer_of(options.format).write(snapshot);
+}
+
+void encode(const Contents& contents, const ByteSink& sink, const SaveOptions& options) {
+  const Streams& streams = contents.streams;
+  const FormatRow& row = writer_of(options.format);
+  if (streams.size() > 1 && row.write_named == nullptr) {
+    naming(concat("format ", row.name, " holds one stream, but "),
+           [&] { static_cast<void>(pick_stream(contents)); });
+  }
+  const bool has_user = !contents.user_json.empty();
+  refuse_loss(has_user && !row.holds.user_data, "the checkpoint's user data", options);
+  const bool has_names = streams.size() > 1 || (streams.size() == 1 && !contents.lone_state);
+  const bool needs_checkpoint = row.holds.user_data && (has_user || streams.empty());
+  if (row.write_named == nullptr || !(has_names || needs_checkpoint)) {
+    return sink(encode(pick_stream(contents), options));
+  }
+  for (const auto& entry : streams) {
+    naming_stream(entry.first, [&] { check_fit(entry.second, options); });
+  }
+  row.write_named(streams, contents.user_json, sink);
+}
+
+}  // namespace twistate
