@@ -1,6 +1,6 @@
 cli_python = find_program('python3', required: false)
 if cli_python.found() and not meson.is_cross_build()
-  foreach topic : ['draw', 'files', 'progress', 'usage']
+  foreach topic : ['draw', 'files', 'progress', 'safety', 'usage']
     test(
       'cli_' + topic,
       cli_python,
@@ -8,6 +8,7 @@ if cli_python.found() and not meson.is_cross_build()
       env: {
         'TWISTATE_CLI': twistate_cli.full_path(),
         'TWISTATE_HAVE_ZIP': zip_dep.found().to_string('1', '0'),
+        'TWISTATE_SANITIZED': (get_option('b_sanitize') != 'none').to_string('1', '0'),
       },
       depends: twistate_cli,
       suite: 'cli',

@@ -12,13 +12,13 @@
 namespace twistate::test {
 namespace {
 
-constexpr Format written_formats[] = {Format::json,    Format::pytorch, Format::numpy,
-                                      Format::cpython, Format::r,       Format::libstdcxx,
-                                      Format::std,     Format::gsl,     Format::portable};
+constexpr Format written_formats[] = {
+    Format::json,      Format::pytorch, Format::numpy, Format::cpython,  Format::r,
+    Format::libstdcxx, Format::std,     Format::gsl,   Format::portable, Format::octave};
 
 bool holds_spare(Format format) {
   return format != Format::r && format != Format::libstdcxx && format != Format::std &&
-         format != Format::gsl;
+         format != Format::gsl && format != Format::octave;
 }
 
 TEST_CASE("each peer's file continues with that peer's words and spare normal") {
@@ -49,7 +49,7 @@ TEST_CASE("each peer's file continues with that peer's words and spare normal") 
     CHECK(named.warnings.empty());
     ++files;
   }
-  CHECK(files == 19);
+  CHECK(files == 21);
 }
 
 TEST_CASE("through JSON and back gives the peer's own bytes") {
@@ -150,10 +150,10 @@ TEST_CASE("damaged binary states are refused with the cause") {
   check_refused(std::string(5056, '\0'), ErrorCode::invalid_state, "'seeded'");
   check_refused("*" + std::string(15, '\0'), ErrorCode::unsupported, "GPU");
   check_refused(pytorch.substr(0, 2500), ErrorCode::invalid_format, "cut short");
-  check_refused(pytorch.substr(0, 5000), ErrorCode::invalid_state, "32 bits");
+  check_refused(pytorch.substr(0, 5000), ErrorCode::invalid_format, "cut short");
   check_refused(with_byte(pytorch, 16, 99), ErrorCode::invalid_state, "'left'");
   check_refused(with_byte(pytorch, 28, 1), ErrorCode::invalid_state, "'state'");
-  check_refused(state_file("gsl.bin").substr(0, 2500), ErrorCode::invalid_format, "cut short");
+  check_refused(state_file("gsl.bin").substr(0, 2500), ErrorCode::invalid_format, "GSL (5000)");
   check_refused(with_byte(state_file("gsl.bin"), 4993, 3), ErrorCode::invalid_state, "'mti'");
   check_refused("\x1f\x8b\x08", ErrorCode::unsupported, "gzip");
   check_refused("\x01\x02\x03", ErrorCode::invalid_format, "no format");

@@ -1,2 +1,2 @@
-unit_tests += {'formats': files('conversion_test.cc', 'text_test.cc')}
+unit_tests += {'formats': files('conversion_test.cc', 'look_alike_test.cc', 'text_test.cc')}
 subdir('pickle')

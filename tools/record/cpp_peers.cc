@@ -1,9 +1,10 @@
 // The C++ libraries' own MT19937, for recording fixtures and for checking what twistate exports.
 //
-//   cpp_peers save|load std|boost|gsl FILE [WORDS]
+//   cpp_peers save|load std|boost|gsl|memory FILE [WORDS]
 //
 // `save` seeds with 2024, draws WORDS and writes FILE; `load` reads it. Both then print the next
-// 2000 words. `std` is whichever standard library this was built with.
+// 2000 words. `std` is whichever standard library this was built with, and `memory` the bytes of
+// its engine, which are only saved.
 #include <gsl/gsl_rng.h>
 #include <gsl/gsl_version.h>
 
@@ -33,6 +34,14 @@ bool run_engine(bool saves, const char* path, unsigned long words) {
   return true;
 }
 
+bool save_memory(const char* path, unsigned long words) {
+  std::mt19937 generator(seed);
+  generator.discard(words);
+  return std::ofstream(path)
+      .write(reinterpret_cast<const char*>(&generator), sizeof generator)
+      .good();
+}
+
 bool run_gsl(bool saves, const char* path, unsigned long words) {
   std::FILE* file = std::fopen(path, saves ? "wb" : "rb");
   if (file == nullptr) return false;
@@ -60,6 +69,7 @@ int main(int argc, char** argv) {
   const bool saves = std::string(argv[1]) == "save";
   const std::string peer = argv[2];
   const unsigned long words = argc > 4 ? std::strtoul(argv[4], nullptr, 10) : 0;
+  if (peer == "memory") return save_memory(argv[3], words) ? 0 : 1;
   if (peer == "gsl") return run_gsl(saves, argv[3], words) ? 0 : 1;
   if (peer == "boost") return run_engine<boost::mt19937>(saves, argv[3], words) ? 0 : 1;
   return run_engine<std::mt19937>(saves, argv[3], words) ? 0 : 1;

@@ -1,9 +1,10 @@
 """Rewrites tests/fixtures/states: state files saved by the real peers, and the words that follow.
 
-Needs PyTorch, NumPy, R, Boost, GSL, g++ and, for libc++, the compiler named by --clang.
+Needs PyTorch, NumPy, R, Octave, Boost, GSL, g++ and, for libc++, the compiler named by --clang.
 """
 
 import argparse
+import copy
 import json
 import platform
 import random
@@ -132,6 +133,36 @@ def record_cpp(clang: str) -> list[str]:
             for name, kind, peer in files:
                 words = run(program, "save", peer, FOLDER / name, "751").split()
                 rows.append(row(name, kind, "native", [int(word) for word in words]))
+        run(program, "save", "memory", FOLDER / "libcxx_memory.bin", "751")
+        run(program, "save", "memory", FOLDER / "libcxx_memory_fresh.bin", "0")
+    return rows
+
+
+def record_octave() -> list[str]:
+    def octave(script: str) -> str:
+        return run("octave-cli", "--quiet", "--no-history", "--eval", f'cd("{FOLDER}"); {script}')
+
+    seed = 'rand("twister", 42); '
+    draw = seed + "rand(1, 375); "
+    save = 'state = rand("twister"); '
+    column = 'dlmwrite("{}", state, "precision", "%d"); '
+    heading = 'save_header_format_string("# Created by Octave"); '
+    octave(draw + save + column.format("octave_column.txt"))
+    rows = [f"# Octave {octave('disp(version)').strip()}"]
+    for name, script in (
+        ("octave_fresh.txt", seed + save + column.format("octave_fresh.txt")),
+        ("octave_save.txt", draw + save + heading + 'save("-text", "octave_save.txt", "state"); '),
+    ):
+        # Octave shows only the top 27 and 26 bits of two words, so NumPy gives the words, from the
+        # position at which it gives Octave's values.
+        values = [float(value) for value in octave(script + 'printf("%.17g ", rand(1, 9))').split()]
+        key = (FOLDER / name).read_text().split()[-625:-1]
+        for position in range(1, 625):
+            rng = np.random.RandomState()
+            rng.set_state(("MT19937", np.array(key, dtype=np.uint32), position))
+            if copy.deepcopy(rng).random_sample(9).tolist() == values:
+                words = rng.randint(0, 2**32, WORDS, dtype=np.uint32).tolist()
+                rows.append(row(name, "octave", "native", words))
     return rows
 
 
@@ -150,6 +181,7 @@ def main() -> None:
         *record_cpython(),
         *record_r(),
         *record_cpp(clang),
+        *record_octave(),
     ]
     (FOLDER / "expected.txt").write_text("\n".join(lines) + "\n")
 

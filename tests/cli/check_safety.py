@@ -1,0 +1,208 @@
+"""No command destroys a file, calls different files identical, or aborts."""
+
+import json
+import os
+import pickle
+import random
+import resource
+import subprocess
+import unittest
+from pathlib import Path
+
+from cli_case import CliCase, command, reference, reference_words
+
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+HAVE_ZIP = os.environ["TWISTATE_HAVE_ZIP"] == "1"
+
+
+def fixture(name):
+    return (FIXTURES / name).read_bytes()
+
+
+def precious_files():
+    """Each holds something that no state file could bring back."""
+    state = reference(1).getstate()
+    words = " ".join(map(str, state[1]))
+    return [
+        json.dumps({"step": 1200, "rng": state}).encode(),
+        json.dumps({"step": 1200, "rng": state}).encode("utf-16"),
+        f"step 1: {state}\n".encode(),
+        f"step 1200\nseed {words} 0.5\nenergy -0.25\n".encode(),
+        "".join(f"{i},{word},run\n" for i, word in enumerate(state[1])).encode(),
+        pickle.dumps({"weights": [0.5] * 9}),
+        pickle.dumps({"step": 7, "rng": state}, 0),
+        pickle.dumps(state) + pickle.dumps({"step": 7}),
+        pickle.dumps({"step": 7, "rng": state})[:-20],
+        b'\x30\0\0\0\0\0\0\0{"w":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}\7',
+        b"\x89HDF\r\n\x1a\n" + bytes(100),
+        fixture("format-v1/portable.bin") * 2,
+        fixture("pickle/legacy.pt"),
+        fixture("pickle/legacy.pt") * 2,
+        fixture("pickle/checkpoint.pt"),
+        fixture("pickle/rng_state.pth"),
+        fixture("pickle/tensor.pt") + fixture("pickle/checkpoint.pt"),
+        fixture("pickle/tensor.pt") + b"notes",
+    ]
+
+
+class Safety(CliCase):
+    def formats(self):
+        self.refused("convert x --to none")
+        names = self.said.strip().split("choose from ")[1].split(", ")
+        self.assertIn("octave", names)
+        return [name for name in names if HAVE_ZIP or name != "pt"]
+
+    def writing_lines(self, target, stream, to):
+        sources = ["--seed 5", "--state s.json", f"--state {target} {stream}"]
+        lines = [f"seed 5 {to} -o {target}"]
+        for source in "s.json", f"{target} {stream}":
+            lines += [
+                f"dump {source} -o {target}",
+                f"convert {source} {to or '--to json'} -o {target}",
+                f"advance {source} --by 3 {to} -o {target}",
+                f"split {source} --count 2 -o {target}",
+            ]
+        for source in sources:
+            lines += [
+                f"draw words -n 2 {source} {to} --save {target}",
+                f"crop --height 9 --width 9 --box 0,0,1,1 {source} {to} --save {target}",
+                f"batches --samples 4 --batch-size 2 --shuffle {source} --save {target}",
+            ]
+        return lines
+
+    def run_quietly(self, line):
+        return subprocess.run(command(line), capture_output=True, timeout=300)
+
+    def test_no_writing_command_loses_a_precious_file(self):
+        choose = random.Random(12).choice
+        formats = [""] * 5 + [f"--to {name}" for name in self.formats()]
+        self.call("seed 1 -o s.json")
+        for old in precious_files():
+            target = Path(choose(["t.json", "t.pt", "t.ckpt", "t"]))
+            target.write_bytes(old)
+            report = self.run_quietly(f"inspect {target} --json --within 0").stdout
+            stream = f"--stream {choose(list(json.loads(report)['streams']))}" if report else ""
+            for line in self.writing_lines(target, stream, choose(formats)):
+                self.refused(line, str(target))
+                self.assertEqual(target.read_bytes(), old, line)
+            self.call(f"seed 5 -o {target} --to json --allow-loss")
+            self.assertEqual(self.text(f"dump {target}"), self.text("seed 5"))
+
+    def test_states_are_replaced_and_a_checkpoint_loses_nothing_to_an_update(self):
+        choose = random.Random(13).choice
+        self.call("seed 1 -o s.json")
+        for name in self.formats():
+            old = self.call(f"seed 2 --to {name}")
+            for line in self.writing_lines("t", "", ""):
+                Path("t").write_bytes(old)
+                if not line.startswith("batches") or "--state t" not in line:
+                    self.call(line)
+        for line in self.writing_lines("t", "--stream a", choose(["", "--to json"])):
+            self.write_checkpoint("t", {"a": 1, "b": 2}, {"step": 9})
+            old = Path("t").read_bytes()
+            if self.run_quietly(line).returncode != 0:
+                self.assertEqual(Path("t").read_bytes(), old, line)
+            elif "--save" in line or " t --stream" in line:
+                new = self.document("dump t")
+                self.assertEqual(new["user"]["step"], 9, line)
+                self.assertEqual(new["streams"]["b"], self.document("seed 2"), line)
+
+    def test_a_changed_state_is_never_identical(self):
+        choose = random.Random(14).choice
+        for name in self.formats():
+            for distance in 1, 624, choose(range(10**6)) + 1:
+                self.call("draw words -n 700 --seed 3 --save s.json")
+                self.call(f"convert s.json --to {name} -o a")
+                self.call(f"advance s.json --by {distance} --to {name} -o b")
+                found = self.document("diff a b --json", 1)
+                self.assertEqual(found["streams"]["default"]["distance"], str(distance))
+
+    def test_a_changed_word_of_a_recorded_file_is_never_identical(self):
+        choose = random.Random(15).choice
+        changed = 0
+        for path in [
+            p for f in ("format-v1", "pickle", "states") for p in sorted(FIXTURES.glob(f"{f}/*"))
+        ]:
+            old = path.read_bytes()
+            dumped = self.run_quietly(f"dump {path}").stdout
+            document = json.loads(dumped or "{}")
+            for state in document.get("streams", {"": document} if dumped else {}).values():
+                word = choose([word for word in state["state"][1:] if 10**9 < word < 2**31 - 1])
+                for spell in (lambda n: str(n).encode(), lambda n: n.to_bytes(4, "little")):
+                    if spell(word) in old:
+                        Path("new").write_bytes(old.replace(spell(word), spell(word + 1)))
+                        done = self.run_quietly(f"diff {path} new --within 1000")
+                        self.assertIn(done.returncode, (1, 2), path)
+                        changed += 1
+        self.assertGreater(changed, 50)
+
+    def test_concurrent_updates_all_land(self):
+        self.write_checkpoint("c.json", {str(k): k for k in range(200)})
+        lines = [f"draw words -n 1 --state c.json --stream {k} --save c.json" for k in range(4)]
+        lines += ["advance ./c.json --stream 0 --by 1 -o c.json"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        running = [subprocess.Popen(command(line), **quiet) for line in lines * 5]
+        self.assertEqual({process.wait() for process in running}, {0})
+        for k, drawn in enumerate([10, 5, 5, 5, 0]):
+            word = self.numbers(f"draw words -n 1 --state c.json --stream {k}")
+            self.assertEqual(word, reference_words(k, drawn + 1)[-1:])
+
+    def test_json_under_a_binary_name_brings_a_warning(self):
+        Path("x.pkl").write_bytes(pickle.dumps(reference(1).getstate()))
+        for name in "new.pkl", "new.ckpt", "new.bin":
+            self.call(f"advance x.pkl --by 1 -o {name}")
+            self.assertRegex(self.said, f"warning: {name}.*--to")
+        for options in "-o new.json", "--to json -o new.pkl":
+            self.call(f"advance x.pkl --by 1 {options}")
+            self.assertEqual(self.said, "")
+
+    def test_long_numbers_in_user_data_keep_their_digits(self):
+        self.write_checkpoint("c.json", {"a": 1}, {"entropy": 2**127 + 1, "text": "42"})
+        self.call("advance c.json --by 1 -o c.json")
+        self.assertEqual(
+            self.document("dump c.json")["user"], {"entropy": 2**127 + 1, "text": "42"}
+        )
+        self.refused("batches --samples 4 --batch-size 2 --state c.json --save c.json", "round")
+
+    def test_a_checkpoint_with_a_misspelt_format_key_is_damaged(self):
+        self.write_checkpoint("c.json", {"a": 1}, {"step": 1})
+        Path("bad").write_text(self.text("dump c.json").replace('"format"', '"formbt"', 1))
+        self.refused("inspect bad", "damaged", "'format'", "'formbt'")
+
+    def test_an_unrecorded_seed_is_told_from_zero(self):
+        for line, known in ("seed 0", True), ("seed 7 --to gsl", False):
+            facts = self.document("inspect - --json", input=self.call(line))["streams"]["default"]
+            self.assertEqual((facts["seed"], facts["seed_known"]), ("0", known))
+
+    @unittest.skipIf(os.environ["TWISTATE_SANITIZED"] == "1", "sanitizers reserve much memory")
+    def test_running_out_of_memory_is_an_error(self):
+        def capped(line, kilobytes):
+            def cap():
+                resource.setrlimit(resource.RLIMIT_AS, (kilobytes << 10,) * 2)
+
+            return subprocess.run(command(line), capture_output=True, preexec_fn=cap)
+
+        self.write_checkpoint("user.json", {"a": 1}, [{"k": [i, "x"]} for i in range(40_000)])
+        self.call("seed 1 -o s.json")
+        self.call("split s.json --count 3000 -o many.json")
+        Path("many.pkl").write_bytes(pickle.dumps([reference(k).getstate() for k in range(1000)]))
+        Path("wide.txt").write_text(Path("user.json").read_text(), "utf-16")
+        lines = ["inspect many.json", "dump many.pkl", "dump user.json", "dump wide.txt"]
+        if HAVE_ZIP:
+            self.call("convert many.json --to pt -o many.pt")
+            lines += ["inspect many.pt", "convert many.json --to pt"]
+        least = next(k for k in range(4000, 10**6, 500) if capped("dump s.json", k).returncode == 0)
+        for line in lines:
+            for failures, kilobytes in enumerate(range(least + 500, least + 200_000, 1100)):
+                done = capped(line, kilobytes)
+                if done.returncode == 0:
+                    self.assertGreater(failures, 0, line)
+                    break
+                said = done.returncode, done.stderr
+                self.assertEqual(said, (2, b"twistate: error: out of memory\n"), (line, kilobytes))
+            else:
+                self.fail(f"{line} never had enough")
+
+
+if __name__ == "__main__":
+    unittest.main()

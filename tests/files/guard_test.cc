@@ -1,0 +1,84 @@
+// No save destroys what is not a state, from C++ or from C.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "formats/replacing.h"
+#include "formats/samples.h"
+#include "twistate/c_api.h"
+#include "twistate/checkpoint.h"
+
+namespace twistate::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Target {
+  ~Target() { fs::remove(path); }
+
+  void put(const std::string& bytes) const { std::ofstream(path, std::ios::binary) << bytes; }
+  [[nodiscard]] std::string bytes() const {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  const std::string path = fs::temp_directory_path() / concat("twistate-guard-", ::getpid());
+  const State state = Engine(7).snapshot();
+};
+
+TEST_CASE_FIXTURE(Target, "a file with more than states is replaced only if the loss is allowed") {
+  const std::string document = R"({"step": 1200, "rng": )" + state_file("cpython.json") + "}";
+  const std::string portable = read_fixture("format-v1/portable.bin");
+  nlohmann::json extended = Checkpoint{{{"a", {state}}}};
+  extended["step"] = 3;
+  for (const std::string& old :
+       {document, document.substr(0, 3000), extended.dump(), portable + portable,
+        "step 1\nseed " + state_file("libstdcxx.txt") + " 0.5\n", std::string("\x1f\x8b\x08"),
+        std::string("\x01\x02\x03"), std::string(R"({"format": "twistate", "version": 2})"),
+        read_fixture("pickle/checkpoint.pt"), read_fixture("pickle/rng_state.pth"),
+        read_fixture("pickle/legacy.pt"), read_fixture("pickle/objects_p0.pkl"),
+        read_fixture("pickle/tensor.pt").substr(0, 6000)}) {
+    INFO(printable(old.substr(0, 40)));
+    put(old);
+    constexpr ErrorCode loss = ErrorCode::would_lose_data;
+    check_error(loss, path + ": replacing it would lose", [&] { save(path, state); });
+    check_error(loss, "--allow-loss", [&] { save(path, Contents{}); });
+    check_error(loss, path, [&] { save(path, Checkpoint{}); });
+    CHECK(twistate_save(path.c_str(), reinterpret_cast<const twistate_state*>(&state), "gsl") ==
+          TWISTATE_ERROR_WOULD_LOSE_DATA);
+    CHECK(bytes() == old);
+    save(path, Checkpoint{{{"a", {state}}}}, {.allow_loss = true});
+    CHECK(load_snapshot(path).state == state);
+  }
+}
+
+TEST_CASE_FIXTURE(Target, "states, our own checkpoints, their wrecks and plain text are replaced") {
+  const std::string checkpoint = read_fixture("format-v1/checkpoint.json");
+  const std::string own = encode(full_snapshot());
+  for (const std::string& old :
+       {std::string(), std::string("old\n"), std::string(5056, '\0'), own, own.substr(0, 3000),
+        checkpoint, checkpoint.substr(0, 9000), nlohmann::json::parse(checkpoint).dump(2),
+        state_file("r_dput.txt"), state_file("gsl.bin"),
+        state_file("pytorch_spare.bin").substr(0, 4096), read_fixture("pickle/cpython.pkl"),
+        read_fixture("pickle/two_dumps.pkl")}) {
+    INFO(printable(old.substr(0, 40)));
+    put(old);
+    save(path, state);
+    CHECK(load_snapshot(path).state == state);
+  }
+}
+
+TEST_CASE("an old checkpoint of ours is not read") {
+  struct Huge final : ByteSource {
+    [[nodiscard]] std::uint64_t size() const override { return std::uint64_t{1} << 34; }
+    void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+      MemorySource(start).read(offset, bytes);  // throws beyond it
+    }
+    std::string start = read_fixture("format-v1/checkpoint.json");
+  };
+  CHECK(loss_by_replacing(Huge()).empty());
+}
+
+}  // namespace
+}  // namespace twistate::test
