@@ -159,7 +159,7 @@ def record_octave() -> list[str]:
         key = (FOLDER / name).read_text().split()[-625:-1]
         for position in range(1, 625):
             rng = np.random.RandomState()
-            rng.set_state(("MT19937", np.array(key, dtype=np.uint32), position))
+            rng.set_state(("MT19937", np.array(key, dtype=np.uint32), position, 0, 0.0))
             if copy.deepcopy(rng).random_sample(9).tolist() == values:
                 words = rng.randint(0, 2**32, WORDS, dtype=np.uint32).tolist()
                 rows.append(row(name, "octave", "native", words))
