@@ -2,6 +2,7 @@
 // An invalid snapshot is an Error (invalid_state) that names its stream.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -108,8 +109,17 @@ struct Audit {
 [[nodiscard]] TWISTATE_API Audit audit(const Streams& streams,
                                        std::optional<std::uint64_t> within = std::nullopt);
 
-// A file whole: its streams, other generators and unread parts.
-[[nodiscard]] TWISTATE_API Audit audit(const Contents& contents,
-                                       std::optional<std::uint64_t> within = std::nullopt);
+namespace detail {
+[[nodiscard]] TWISTATE_API Audit audit_file(const Contents& contents,
+                                            std::optional<std::uint64_t> within);
+}  // namespace detail
+
+// A file whole: its streams, other generators and unread parts. A template, so that braces still
+// mean Streams.
+template <std::same_as<Contents> File>
+[[nodiscard]] Audit audit(const File& contents,
+                          std::optional<std::uint64_t> within = std::nullopt) {
+  return detail::audit_file(contents, within);
+}
 
 }  // namespace twistate

@@ -95,8 +95,9 @@ struct Contents {
   std::vector<std::string> warnings{};  // printable; what was assumed where the file did not say
   bool lone_state = false;              // one state without a name, held as default_stream
   std::string user_json{};              // a checkpoint's user data as JSON text; empty if none
-  std::map<std::string, OtherState, std::less<>> others{};  // the unsupported entries, by name
-  std::map<std::string, UnreadPart, std::less<>> unread{};  // each has a warning too
+  // The unsupported entries by name, and any states in the user data.
+  std::map<std::string, OtherState, std::less<>> others{};
+  std::map<std::string, UnreadPart, std::less<>> unread{};
   bool holds_more = false;  // the file has anything besides `streams` and `user_json`
 };
 

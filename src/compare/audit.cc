@@ -51,7 +51,7 @@ Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
   return result;
 }
 
-Audit audit(const Contents& contents, std::optional<std::uint64_t> within) {
+Audit detail::audit_file(const Contents& contents, std::optional<std::uint64_t> within) {
   Audit result = audit(contents.streams, within);
   for (const auto& [name, part] : contents.unread) result.unread[name] = part.reason;
 

@@ -90,16 +90,15 @@ void check_overwrite(const std::string& path) {
         descriptor_named(follow_links(path))) {
       return;
     }
-    std::string loss;
+    std::string loss = "everything in it but the MT19937 states";
     try {
       const Descriptor file = open_to_read(path, status);
-      loss =
-          loss_by_replacing(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)));
+      const FileSource old(file.number(), static_cast<std::uint64_t>(status.st_size));
+      if (!would_lose_by_replacing(old)) return;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::not_found) return;
       loss = concat("what twistate cannot read in it (", error.what(), ")");
     }
-    if (loss.empty()) return;
     fail(ErrorCode::would_lose_data, "replacing it would lose ", loss,
          "; write to another file, or allow the loss (--allow-loss)");
   });

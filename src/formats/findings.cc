@@ -129,6 +129,7 @@ Contents contents_of(Findings findings, bool allow_no_streams) {
   Contents contents{
       .format = findings.format,
       .user_json = std::move(findings.user_json),
+      .others = std::move(findings.kept),
       .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint)};
   for (auto& [name, finding] : findings.named) {
     report_progress("collecting streams", contents.streams.size(), findings.named.size());

@@ -50,6 +50,7 @@ struct Findings {
   bool is_one_state = false;  // the outermost value is a state
   bool is_checkpoint = false;
   std::string user_json{};
+  std::map<std::string, OtherState, std::less<>> kept{};  // the states in that data
   bool holds_more = false;  // than its findings and a checkpoint's user data
 };
 

@@ -8,6 +8,7 @@ library_sources += files(
   'io/cursor.cc',
   'io/encoding.cc',
   'io/parts.cc',
+  'io/skipped.cc',
   'io/text.cc',
   'io/zip_bounds.cc',
   'json/checkpoint.cc',

@@ -10,21 +10,43 @@ namespace twistate {
 namespace {
 
 // Any spelling of a state has hundreds of numbers, and so has what is left of a damaged one.
-bool may_hold_state(const ByteSource& text) {
-  constexpr std::size_t fewest_numbers = 100;
+bool has_many_numbers(const ByteSource& text) {
+  constexpr std::size_t many = 100;
   std::size_t numbers = 0;
   bool is_in_number = false;
-  for (Cursor cursor(borrowed(text)); cursor.remaining() > 0 && numbers < fewest_numbers;) {
+  for (Cursor cursor(borrowed(text)); cursor.remaining() > 0 && numbers < many;) {
     const bool was_in_number =
         std::exchange(is_in_number, is_digit(static_cast<char>(cursor.byte())));
     numbers += is_in_number && !was_in_number ? 1 : 0;
   }
-  return numbers == fewest_numbers;
+  return numbers == many;
 }
 
-// Whether bytes that cannot be read have no room for more than the remains of one state.
-bool is_wreck_of_a_state(Input& input) {
+// Protocol 0 is text.
+bool is_pickle(Input& input) {
+  try {
+    Input declared(input.source, input.budget, Format::pickle);
+    read_findings(declared);
+    return true;
+  } catch (const Error& error) {
+    return error.code() != ErrorCode::invalid_format;
+  }
+}
+
+bool contains(const ByteSource& source, std::string_view part) {
+  for (Cursor cursor(borrowed(source)); cursor.remaining() >= part.size();) {
+    const std::string_view piece = cursor.ahead(part.size());
+    if (piece.find(part) != piece.npos) return true;
+    cursor.drop(piece.size() - part.size() + 1);
+  }
+  return false;
+}
+
+// Whether bytes that cannot be read are no more than the remains of what we may replace.
+bool is_wreck(Input& input) {
   const std::string& head = input.head;
+  if (head.starts_with(checkpoint_opening() + "\n"))
+    return !contains(input.source, checkpoint_closing);
   if (head.size() < input.source.size()) return false;
   if (head.find_first_not_of('\0') == head.npos || head.starts_with(state_opening())) return true;
   if (input.is_text()) return false;
@@ -32,28 +54,33 @@ bool is_wreck_of_a_state(Input& input) {
   return fit > Fit::by_size && head.size() <= row_of(format).fixed_bytes;
 }
 
+// One that a program has extended, or that has something after it, differs at one end.
+bool is_checkpoint_as_written(const Input& input) {
+  const std::uint64_t size = input.source.size();
+  const std::uint64_t tail = checkpoint_closing.size() + checksum_text(0).size() + 3;
+  return input.head.starts_with(checkpoint_opening() + "\n") && size > tail &&
+         input.source.bytes(size - tail, tail).starts_with(checkpoint_closing);
+}
+
 }  // namespace
 
-std::string loss_by_replacing(const ByteSource& old) {
+bool would_lose_by_replacing(const ByteSource& old) {
   Budget budget(old.size());
   Input input(old, budget, std::nullopt);
-  if (input.head.starts_with(checkpoint_opening())) return "";
+  if (is_checkpoint_as_written(input)) return false;
   try {
     const Findings found = read_findings(input);
-    if (found.named.empty() && input.is_text()) return "";
-    const bool holds_more =
-        found.holds_more ||
-        std::any_of(found.named.begin(), found.named.end(),
-                    [](const auto& one) { return one.second.kind != Finding::Kind::state; });
-    return holds_more ? "everything in it but the MT19937 states" : "";
+    if (found.named.empty() && !found.is_checkpoint) return !input.is_text() || is_pickle(input);
+    return found.holds_more ||
+           std::any_of(found.named.begin(), found.named.end(),
+                       [](const auto& one) { return one.second.kind != Finding::Kind::state; });
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    const bool is_known_to_matter = error.code() == ErrorCode::unsupported;
-    if (is_wreck_of_a_state(input) ||
-        (!is_known_to_matter && input.is_text() && !may_hold_state(input.text()))) {
-      return "";
-    }
-    throw;
+    if (is_wreck(input)) return false;
+    if (error.code() == ErrorCode::unsupported || !input.is_text() ||
+        has_many_numbers(input.text()))
+      throw;
+    return is_pickle(input);
   }
 }
 

@@ -30,10 +30,13 @@ struct Target {
 TEST_CASE_FIXTURE(Target, "a file with more than states is replaced only if the loss is allowed") {
   const std::string document = R"({"step": 1200, "rng": )" + state_file("cpython.json") + "}";
   const std::string portable = read_fixture("format-v1/portable.bin");
-  nlohmann::json extended = Checkpoint{{{"a", {state}}}};
+  const std::string checkpoint = encode(Checkpoint{{{"a", {state}}}});
+  nlohmann::json extended = nlohmann::json::parse(checkpoint);
   extended["step"] = 3;
   for (const std::string& old :
-       {document, document.substr(0, 3000), extended.dump(), portable + portable,
+       {document, document.substr(0, 3000), extended.dump(),
+        replaced(checkpoint, "\"}\n", "\", \"step\": 3}"), checkpoint + "[1]",
+        std::string("(lp0\nVword\np1\na."), portable + portable,
         "step 1\nseed " + state_file("libstdcxx.txt") + " 0.5\n", std::string("\x1f\x8b\x08"),
         std::string("\x01\x02\x03"), std::string(R"({"format": "twistate", "version": 2})"),
         read_fixture("pickle/checkpoint.pt"), read_fixture("pickle/rng_state.pth"),
@@ -73,11 +76,12 @@ TEST_CASE("an old checkpoint of ours is not read") {
   struct Huge final : ByteSource {
     [[nodiscard]] std::uint64_t size() const override { return std::uint64_t{1} << 34; }
     void read_within(std::uint64_t offset, std::span<char> bytes) const override {
-      MemorySource(start).read(offset, bytes);  // throws beyond it
+      MemorySource(ends).read(offset == 0 ? 0 : ends.size() - (size() - offset),
+                              bytes);  // or throws
     }
-    std::string start = read_fixture("format-v1/checkpoint.json");
+    std::string ends = read_fixture("format-v1/checkpoint.json");
   };
-  CHECK(loss_by_replacing(Huge()).empty());
+  CHECK_FALSE(would_lose_by_replacing(Huge()));
 }
 
 }  // namespace

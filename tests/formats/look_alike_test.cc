@@ -21,7 +21,7 @@ TEST_CASE("Octave's numbers are told from libstdc++'s, or both readings are name
   const Snapshot octave = only_stream(state_file("octave_save.txt"));
   const std::string column = state_file("octave_column.txt");
   CHECK(has(only_warning(column), "two readings"));
-  CHECK(has(only_warning(column), "--from octave"));
+  CHECK(has(only_warning("[" + replaced(column + "]", "\n", " ")), "--from octave"));
   CHECK(pick_stream(decode(column, {Format::octave})) == octave);
   CHECK(decode(column, {Format::libstdcxx}).warnings.empty());
   check_error(ErrorCode::invalid_state, "'left' is 0", [&] {
@@ -92,8 +92,37 @@ TEST_CASE("every value of a log is read, whatever stands between") {
     CHECK(contents.streams == Streams{{"0", only_stream(first)}, {"1", only_stream(second)}});
     CHECK(contents.holds_more);
   }
-  check_refused(first + "and\n" + state_file("libstdcxx.txt"), ErrorCode::invalid_format,
-                "outside any brackets");
+  const std::string stamped = concat("[12:00:00] ", first, "[1/10] [==>  ]\n[12:00:01] ", second);
+  CHECK(decode(stamped).streams.size() == 2);
+}
+
+TEST_CASE("a state in text that is passed over makes that text unread") {
+  const std::string first = state_file("cpython.txt");
+  const auto words = [](std::uint64_t seed) {
+    return encode({Engine(seed).snapshot()}, {Format::std});
+  };
+  for (const std::string& frame :
+       {first + "and\n@", first + "# @", concat("[", first, ", <State @>]")}) {
+    const Contents one = decode(replaced(frame, "@", words(1)));
+    CHECK(one.unread.size() == 1);
+    CHECK(diff(one, one).identical());
+    CHECK_FALSE(diff(one, decode(replaced(frame, "@", words(2)))).identical());
+  }
+}
+
+TEST_CASE("states in a log's prefixed lines, and in user data, are compared") {
+  const std::string pcg = R"({"bit_generator": "PCG64", "state": {"state": @, "inc": 3}})";
+  const std::string streams = R"({"streams": {"a": )" + encode(full_snapshot()) + "}, ";
+  const std::string cpython = replaced(state_file("cpython.json"), ", 4]", ", @]");
+  for (const std::string& frame :
+       {concat("[INFO] py ", state_file("cpython.txt"), "[INFO] np ", pcg, "\n"),
+        concat(streams, R"("user": [)", pcg, "]}"), concat(streams, R"("user": )", cpython, "}"),
+        concat(streams, R"("state": )", cpython, "}")}) {
+    const Contents one = decode(replaced(frame, "@", "1"));
+    CHECK(one.streams.size() == 1);
+    CHECK(diff(one, one).identical());
+    CHECK_FALSE(diff(one, decode(replaced(frame, "@", "2"))).identical());
+  }
 }
 
 TEST_CASE("a reader says whether a file holds more than its states") {
@@ -103,7 +132,7 @@ TEST_CASE("a reader says whether a file holds more than its states") {
   const std::string words = state_file("libstdcxx.txt");
   for (const std::string& bytes :
        {cpython, own, words, "state = " + cpython, state_file("numpy_tuple.txt"),
-        state_file("r_table.csv"), state_file("r_rounding.txt"),
+        state_file("r_table.csv"), state_file("octave_save.txt"), state_file("r_rounding.txt"),
         concat(R"({"a": [)", own, ",", numpy, "]}")}) {
     CHECK_MESSAGE(!decode(bytes).holds_more, bytes.substr(0, 40));
   }
@@ -111,7 +140,7 @@ TEST_CASE("a reader says whether a file holds more than its states") {
        {concat(R"({"step": 1, "rng": )", cpython, "}"), concat("[", own, ", null]"),
         R"({"seed": 7, )" + numpy.substr(1), R"({"step": 7, )" + own.substr(1),
         replaced(numpy, R"("pos")", R"("step": 3, "pos")"), "step 1200\n" + words,
-        "# loss 0.25\n" + cpython, concat("Run(", cpython, ", 7)")}) {
+        "# loss 0.25\n" + cpython, concat("Run(", cpython, ", name='best')")}) {
     CHECK_MESSAGE(decode(bytes).holds_more, bytes.substr(0, 40));
   }
 }

@@ -90,6 +90,8 @@ BESIDE = {
     "our checkpoint": lambda n: pickle.dumps(
         twistate.Checkpoint({"a": twistate.snapshot(FIXED), "b": twistate.snapshot(own_engine(n))})
     ),
+    "states end to end": lambda n: saved({"all": torch.cat([FIXED, torch_state(n)])}),
+    "two protocols": lambda n: pickle.dumps(FIXED) + pickle.dumps(python_rng(n), 0),
     "archives in a row": lambda n: saved(FIXED) + saved({"step": 1}) + saved(torch_state(n)),
     "legacy files in a row": lambda n: legacy(FIXED) + legacy(torch_state(n)),
     "a mixed row": lambda n: legacy(FIXED) + saved(1) + pickle.dumps(python_rng(n)) + saved(2),
@@ -147,10 +149,18 @@ def test_a_distributed_checkpoint(tmp_path):
         {"state": "CA", "left": 1, "next": 2, "seed": 3},
         list(range(1_700_000_000, 1_700_000_624)),
         "words and spaces " * 500,
+        "ACGT" * 1000,
+        ",".join(map(str, range(625))),
+        [3, torch.randint(2**31, (100,)), 7],
+        torch.randperm(625),
+        torch.randperm(5056),
+        [[0] * 16, [0] * 16],
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_likeness_costs_a_file_nothing(value):
-    contents = twistate.decode(saved({"random_crop": value, "rng": FIXED}))
+    masks = [torch.zeros(16, dtype=torch.uint8) for _ in range(2)]
+    contents = twistate.decode(saved({"random_crop": value, "rng": FIXED, "masks": masks}))
     assert list(contents.streams) == ["rng"]
     assert twistate.audit(contents).clean
 
@@ -162,6 +172,8 @@ def test_a_likeness_costs_a_file_nothing(value):
         lambda n: saved({"cpu": FIXED, "inner": python_rng(n).getstate()[1]}),
         lambda n: saved({"cpu": FIXED, "inner": saved(torch_state(n))[:-30]}),
         lambda n: saved({"cpu": FIXED, "rng": torch_state(n).int()}),
+        lambda n: saved({"cpu": FIXED, "inner": numpy_rng(624 * n).get_state()[1]}),
+        lambda n: pickle.dumps(FIXED) + bytes([n]) * 50,
         lambda n: saved(FIXED) + bytes([n]) * 50,
         lambda n: legacy(FIXED) + bytes([n]) * 50,
         lambda n: with_entry(saved(FIXED), "archive/extra/rng.txt", str(n)),
@@ -270,7 +282,7 @@ def test_sound_files_are_not_called_damaged_and_are_not_replaced(command, refuse
     assert "joblib file" in found["unread"]["plain.joblib"]
 
     torch.save({"w": torch.ones(5), "rng": FIXED}, "model.ckpt")
-    torch.save({"step": 1, "numpy": numpy_rng().get_state()}, "dill.pt", pickle_module=dill)
+    torch.save({"cpu": FIXED, "numpy": numpy_rng().get_state()}, "dill.pt", pickle_module=dill)
     for path in list(tmp_path.iterdir()):
         old = path.read_bytes()
         assert "would lose" in command(f"seed 1 -o {path}", 2)

@@ -55,8 +55,9 @@ Findings read(Input& input) {
   if (input.declared) return found;
   if (is_ring(state)) {
     fail(ErrorCode::unsupported,
-         "these bytes are laid out as GSL's state, but their words fit only the memory of libc++'s "
-         "std::mt19937; write that engine with <<, or name the format (--from gsl)");
+         "these bytes are laid out as GSL's state, but their words are a ring, as in the memory of "
+         "libc++'s std::mt19937; write that engine with <<, or if they are a state from NumPy's "
+         "jumped() in GSL's form, name the format (--from gsl)");
   }
   if (position == 0) {
     found.warn(

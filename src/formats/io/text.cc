@@ -95,13 +95,6 @@ void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& ca
   fail(ErrorCode::invalid_format, "line ", std::max(feeds, returns) + 1, ": ", cause);
 }
 
-void SkippedText::add(std::string_view text) {
-  for (const char c : text) {
-    has_digit_ |= is_digit(c);
-    marks_ += is_space(c) ? 0 : 1;
-  }
-}
-
 std::optional<std::int64_t> parse_integer(std::string_view token) {
   const bool is_negative = token.starts_with('-');
   if (is_negative || token.starts_with('+')) token.remove_prefix(1);

@@ -33,17 +33,6 @@ std::size_t space_length(std::string_view text);
 // Throws Error (invalid_format) that names the line of `text` which holds `offset`.
 [[noreturn]] void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& cause);
 
-// Titles, labels and comments. A short one without digits only says what the state is.
-class SkippedText {
- public:
-  void add(std::string_view text);
-  [[nodiscard]] bool holds_data() const { return has_digit_ || marks_ > 80; }
-
- private:
-  std::uint64_t marks_ = 0;
-  bool has_digit_ = false;
-};
-
 // "42", "-0x2a" or "42L". Empty if `token` is anything else or does not fit.
 std::optional<std::int64_t> parse_integer(std::string_view token);
 // "42.0" or "4.2e1", whatever the locale.

@@ -140,7 +140,7 @@ void write_checkpoint(const Streams& streams, std::string_view user_json, const 
   }
   sink("\n },\n \"user\": ");
   sink(user.json);
-  sink(concat(",\n \"checksum\": \"", checksum_text(checksum.with(user)), "\"}\n"));
+  sink(concat(checkpoint_closing, checksum_text(checksum.with(user)), "\"}\n"));
 }
 
 extern const FormatRow json_format{

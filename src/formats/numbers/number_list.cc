@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "formats/io/limits.h"
+#include "formats/io/skipped.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
 
@@ -35,6 +36,13 @@ bool is_grouped(std::string_view token) {
          is_one_of(token[token.size() - 4], "._");
 }
 
+bool is_octave_heading(std::string_view line) {
+  constexpr std::string_view starts[] = {
+      "# Created by Octave", "# name:", "# type:", "# ndims:", "# rows:", "# columns:"};
+  return std::any_of(std::begin(starts), std::end(starts),
+                     [&](auto start) { return line.starts_with(start); });
+}
+
 class ListReader {
  public:
   explicit ListReader(std::string_view text) : text_(text) {}
@@ -60,7 +68,8 @@ class ListReader {
     const std::size_t end = offset_of(tokens_.back()) + tokens_.back().size();
     const std::size_t first = offset_of(tokens_[tokens_.size() - numbers_.size()]);
     return {numbers_, end == text_.size(),
-            text_.substr(first, end - first).find_first_not_of("0123456789 ") == text_.npos,
+            text_.substr(first, end - first).find_first_not_of("0123456789 ") == text_.npos &&
+                text_.find(']', end) == text_.npos,
             has_other_columns_ || skipped_.holds_data()};
   }
 
@@ -75,7 +84,7 @@ class ListReader {
       const std::size_t end = std::min(text_.find_first_of("\r\n", at), text_.size());
       std::string_view line = text_.substr(at, end - at);
       const std::size_t comment = std::min({line.find('#'), line.find("//"), line.size()});
-      skipped_.add(line.substr(comment));
+      if (!is_octave_heading(line)) skipped_.add(line.substr(comment));
       // Octave's save puts an integer array's shape on the line after this comment.
       if (!std::exchange(is_shape_next,
                          line.starts_with("# ndims:") || (is_shape_next && line.empty())))

@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::string_view heading = "# Created by Octave";
 
-// Otherwise these 625 numbers cannot be told from libstdc++'s. Just after seeding, they are a block
-// that was never twisted, which libstdc++ does not have at position 1.
+// Only the heading tells these 625 numbers from libstdc++'s, unless they are fresh from seeding: a
+// block that was never twisted, which libstdc++ does not have at position 1.
 Fit detect(Input& input) {
   const NumberList& list = input.numbers();
   if (list.numbers.size() != block_words + 1) return Fit::none;

@@ -203,8 +203,9 @@ std::optional<Value> Rebuilder::known_call(std::string_view name, const Sequence
     return encoded(first, arguments.at(1));
   }
   if (is_bytearray && as<Text>(first)) return first;
-  // The parts of an ndarray's own call and state, then its attributes.
+  // The parts of an ndarray's own call and state, then the attributes that a subclass may have.
   if (name == "dill._dill._create_array" && arguments.size >= 3) {
+    heap_.drops_data = true;
     const Value array = heap_.make(Object{.callable = first, .arguments = arguments.at(1)});
     set_state(array, arguments.at(2));
     return array;

@@ -174,19 +174,32 @@ class PartsReader {
     ++parts_;
   }
 
-  // Stops at an archive. Pickles of protocols 0 and 1 have no mark, so any bytes may start one.
+  // Protocols 0 and 1 have no mark.
+  bool starts_unmarked_pickle(Cursor cursor) {
+    try {
+      Heap heap(budget_.heap_bytes(cursor.remaining()));
+      Rebuilder rebuilder(heap, budget_, embedded_tensors(budget_));
+      unpickle(cursor, rebuilder);
+      return true;
+    } catch (const Error& error) {
+      return error.code() != ErrorCode::invalid_format;
+    }
+  }
+
+  // Stops at an archive.
   void read_pickles(Cursor& cursor, bool may_end_in_data) {
     const auto is_data = [&] {
       const std::string_view next = next_part(cursor);
-      return next.empty() || (may_end_in_data && !looks_like_pickle(next) && !looks_like_zip(next));
+      return next.empty() || (may_end_in_data && !looks_like_pickle(next) &&
+                              !looks_like_zip(next) && !starts_unmarked_pickle(cursor));
     };
     while (!is_data()) {
       if (looks_like_zip(next_part(cursor))) return;
       Heap heap(budget_.heap_bytes(cursor.remaining()));
       Rebuilder rebuilder(heap, budget_, embedded_tensors(budget_));
-      may_end_in_data = is_legacy(cursor);
+      may_end_in_data = looks_like_pickle(next_part(cursor));
       const Value root =
-          may_end_in_data ? read_legacy(cursor, heap, budget_) : unpickle(cursor, rebuilder);
+          is_legacy(cursor) ? read_legacy(cursor, heap, budget_) : unpickle(cursor, rebuilder);
       add_part(is_data(),
                [&](bool is_whole) { return find_states(heap, root, is_whole, budget_); });
     }

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/hex.h"
+#include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/printed/literal.h"
 #include "formats/tree/search.h"
+#include "twistate/jump.h"
 
 namespace twistate {
 namespace {
@@ -47,11 +50,36 @@ std::size_t start_in_line(std::string_view line) {
   const Brackets brackets = count_brackets(line);
   std::size_t start = brackets.open > 0 ? std::min(brackets.last_outermost, line.size() - 1) : npos;
   if (line[first] == '{' && line.find(':', first) != npos) return first;
+  // Other generators' states are short, so their line closes them.
+  const std::size_t short_state =
+      count_brackets(line.substr(0, line.find("bit_generator"))).last_outermost;
+  if (line.find("bit_generator") != npos && short_state < start) start = short_state;
   if (start == npos && line.size() == longest_title && !brackets.has_text_outside) return first;
   // A call starts at its name.
   const bool is_call = start != npos && line[start] == '(';
   while (is_call && start > 0 && is_letter(line[start - 1])) --start;
   return start;
+}
+
+// The length of the brackets that start `line`, if they close there and hold no value: a time, or a
+// progress bar. Otherwise 0.
+std::size_t length_of_prose(std::string_view line) {
+  std::ptrdiff_t open = 0;
+  const auto closer = std::find_if(line.begin(), line.end(), [&](char c) {
+    open += is_one_of(c, openers) - is_one_of(c, closers);
+    return open == 0 && is_one_of(c, closers);
+  });
+  // A quoted bracket closes nothing.
+  if (closer == line.end() || line.find_first_of("\"'") < std::size_t(closer - line.begin()))
+    return 0;
+  try {
+    const MemorySource text(line);
+    tree::Heap heap;
+    tree::LiteralReader(text, heap).read_value();
+    return 0;
+  } catch (const Error&) {
+    return static_cast<std::size_t>(closer + 1 - line.begin());
+  }
 }
 
 std::size_t line_length(std::string_view text) {
@@ -105,7 +133,16 @@ class DocumentReader {
     return head.find("\"streams\"") != npos || head.find("\"user\"") != npos;
   }
 
+  // A state in another library's JSON is JSON too.
+  void check_declared(Format found) const {
+    const Format declared = input_.declared.value_or(found);
+    if (declared == found || (declared == Format::json && found != Format::r)) return;
+    fail(ErrorCode::invalid_format, "this is in format ", to_string(found), ", not ",
+         to_string(declared));
+  }
+
   Findings read_as_checkpoint(bool has_title) {
+    check_declared(Format::json);
     if (reader_.first_not_json) {
       fail_at(text_, *reader_.first_not_json, "a checkpoint must be valid JSON, and this is not");
     }
@@ -116,47 +153,56 @@ class DocumentReader {
     if (user) check_limit(user->size(), max_text_bytes + (1 << 20), "bytes in one value");
     Findings found = read_checkpoint(values_[0], user ? user->head(user->size()) : "");
     found.holds_more |= reader_.skipped.holds_data();
+    found.kept = states_beside_streams();
     return found;
   }
 
-  // Text between values is passed over, but not a long run of words, which may be a state.
-  void skip_text(std::size_t length) {
-    const std::string text = reader_.cursor.bytes(length);
-    reader_.skipped.add(text);
-    for (const char c : text) {
-      if (is_digit(c)) {
-        words_in_a_row_ += ++digits_ == 8 ? 1 : 0;
-      } else {
-        digits_ = 0;
-        if (is_letter(c) && !is_one_of(c, "eLNA")) words_in_a_row_ = 0;
+  // User data is the user's own, and opens whatever it holds. Its states are only compared.
+  std::map<std::string, OtherState, std::less<>> states_beside_streams() {
+    std::erase_if(tree::as<tree::Dict>(values_[0])->entries, [](const auto& entry) {
+      return text_of(entry.first) == "streams" || text_of(entry.first) == "format";
+    });
+    std::map<std::string, OtherState, std::less<>> states;
+    try {
+      for (auto& [name, finding] : find_states(heap_, values_[0], false, input_.budget).named) {
+        if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
+        if (finding.kind != Finding::Kind::state) continue;
+        const Snapshot& snapshot = *finding.snapshot;
+        states[name] = {"MT19937", {{"fingerprint", fingerprint(snapshot.state)}}};
+        if (snapshot.spare_normal)
+          states[name].fields["spare_normal"] = real_text(*snapshot.spare_normal);
       }
-      if (words_in_a_row_ == 100) {
-        fail_at(text_, reader_.cursor.position() - 1,
-                "these numbers may be a state, but stand outside any brackets; cut them out of the "
-                "file");
-      }
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::io) throw;
+      if (reader_.user_text)
+        states["user"] = {"unknown", {{"digest", digest_of(*reader_.user_text)}}};
     }
+    return states;
   }
+
+  void skip_text(std::size_t length) { reader_.skipped.add(reader_.cursor.bytes(length)); }
 
   bool find_value() {
     while (reader_.skip_space()) {
-      const std::string_view next = reader_.cursor.ahead(longest_title + 1);
-      const std::string_view line = first_line(next);
-      if (!values_.empty()) {
-        if (is_one_of(line[0], closers)) reader_.refuse("after the last bracket");
-        if (is_one_of(line[0], openers) && !count_brackets(line).has_text_outside) return true;
-        if (is_one_of(line[0], ",;")) {
-          reader_.cursor.drop(1);
-          continue;
-        }
+      const std::string_view line = first_line(reader_.cursor.ahead(longest_title));
+      const bool follows_value = !values_.empty();
+      if (follows_value && is_one_of(line[0], closers)) reader_.refuse("after the last bracket");
+      if (follows_value && is_one_of(line[0], ",;")) {
+        reader_.cursor.drop(1);
+        continue;
       }
-      const std::size_t start = start_in_line(line);
-      // A long line is taken in overlapping pieces, so that no value starts unseen at the end of
-      // one.
-      skip_text(start != npos                  ? start
-                : line.size() == longest_title ? longest_title / 2
-                                               : line.size());
-      if (start != npos) return true;
+      const bool is_bare =
+          follows_value && is_one_of(line[0], openers) && !count_brackets(line).has_text_outside;
+      const std::size_t start = is_bare ? 0 : start_in_line(line);
+      if (start == npos) {
+        // A long line goes in overlapping pieces, so that no value starts unseen at the end of one.
+        skip_text(line.size() == longest_title ? longest_title / 2
+                                               : line_length(reader_.cursor.ahead(longest_title)));
+        continue;
+      }
+      const std::size_t prose = length_of_prose(line.substr(start));
+      skip_text(start + prose);
+      if (prose == 0) return true;
     }
     return false;
   }
@@ -169,6 +215,13 @@ class DocumentReader {
     Findings found =
         tree::find_states(heap_, values_.size() == 1 ? values_[0] : all, true, input_.budget);
     found.holds_more |= reader_.skipped.holds_data();
+    if (reader_.skipped.may_hold_state()) {
+      const Error cause(
+          ErrorCode::invalid_format,
+          "a comment, or text around the values, may hold a state; cut that out of the file");
+      found.add("other text",
+                Finding::of(Finding::Kind::unread, cause, hex_digits(reader_.skipped.checksum())));
+    }
 
     // The format is that of the peer whose states these all are, or json for a mixture.
     std::optional<Format> common;
@@ -179,11 +232,7 @@ class DocumentReader {
       common = is_peer && common.value_or(form) == form ? form : Format::json;
     }
     found.format = common.value_or(Format::json);
-    const Format declared = input_.declared.value_or(Format::json);
-    if (declared != Format::json && found.is_one_state && found.format != declared) {
-      fail(ErrorCode::invalid_format, "this is in format ", to_string(found.format), ", not ",
-           to_string(declared));
-    }
+    if (found.is_one_state || input_.declared == Format::r) check_declared(found.format);
     return found;
   }
 
@@ -193,8 +242,6 @@ class DocumentReader {
   tree::Heap heap_;
   tree::LiteralReader reader_;
   std::vector<Value> values_;
-  std::size_t digits_ = 0;
-  std::size_t words_in_a_row_ = 0;
 };
 
 }  // namespace

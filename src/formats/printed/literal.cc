@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/names.h"
+#include "formats/io/text.h"
 #include "formats/json/state.h"
 #include "formats/tree/search.h"
 
@@ -172,8 +173,11 @@ Value LiteralReader::read_word() {
             "of the array, or save the state with pickle or torch.save");
   }
   if (!is_letter(word[word[0] == '.' && length > 1 ? 1 : 0]) && word[0] != '_') {
-    fail_at(text_, cursor.position(),
-            concat(quote(word), " is not a number; digits must not be grouped"));
+    fail_at(
+        text_, cursor.position(),
+        concat(quote(word), " is not a number",
+               word.find_first_not_of("0123456789._") == word.npos ? "; digits must not be grouped"
+                                                                   : ""));
   }
   if (after == '(') return read_call(word == "c" || word == "list");
   if (length <= 2 && is_one_of(after, "'\"")) return read_string(word[0] == 'b');
@@ -194,15 +198,14 @@ Value LiteralReader::read_call(bool is_r_vector) {
     if (take('=')) {
       const Value key = std::exchange(value, read_item());
       heap_.insert(keywords, key, value);
-      if (first && text_of(key) != "dtype" && text_of(key) != "device")
-        skipped.add(describe(value));
+      heap_.drops_data |= first && text_of(key) != "dtype" && text_of(key) != "device";
     } else if (!is_r_vector && (!first || (!may_hold_state(*first) && may_hold_state(value)))) {
-      if (first && !is_none(*first)) skipped.add(describe(*first));
+      heap_.drops_data |= first && !is_none(*first);
       first = value;
       heap_.append(arguments, None{});
     } else {
       heap_.append(arguments, value);
-      if (!is_r_vector) skipped.add(describe(value));
+      heap_.drops_data |= !is_r_vector;
     }
     containers += may_hold_state(value) ? 1 : 0;
     if (!take(',')) take(':');  // R's 1:10
@@ -219,12 +222,14 @@ Value LiteralReader::read_call(bool is_r_vector) {
 // <module.Class object at 0x7f...>
 Value LiteralReader::skip_object() {
   std::size_t open = 0;
+  std::string text;
   do {
     if (cursor.remaining() == 0) refuse_end();
-    const unsigned char c = cursor.byte();
-    if (c == '<') ++open;
-    if (c == '>') --open;
+    text += static_cast<char>(cursor.byte());
+    if (text.back() == '<') ++open;
+    if (text.back() == '>') --open;
   } while (open > 0);
+  if (!text.starts_with("<class ")) skipped.add(text);
   return None{};
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "formats/io/cursor.h"
-#include "formats/io/text.h"
+#include "formats/io/skipped.h"
 #include "formats/tree/value.h"
 
 namespace twistate::tree {

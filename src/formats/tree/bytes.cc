@@ -5,6 +5,8 @@
 #include "base/little_endian.h"
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
+#include "formats/io/cursor.h"
+#include "formats/io/skipped.h"
 #include "formats/io/text.h"
 #include "formats/io/zip_bounds.h"
 #include "formats/pickle/torch_save.h"
@@ -16,7 +18,7 @@ namespace {
 
 using Kind = Finding::Kind;
 
-constexpr std::size_t opening_bytes = 16;
+constexpr std::size_t opening_bytes = 64;
 constexpr std::size_t max_files_within_files = 4;
 
 // One state takes this much room, in any spelling or compression.
@@ -39,7 +41,8 @@ Findings gpu_state(std::string_view bytes, bool is_certain) {
     const std::string_view fields = bytes.substr(bytes.size() - 16);
     const std::uint64_t seed = load_unsigned(fields.substr(0, 8), false);
     const std::uint64_t offset = load_unsigned(fields.substr(8), false);
-    if (!is_certain && (offset % 4 != 0 || offset >> 48 != 0)) return {};
+    const bool is_mask = bytes.find_first_not_of(std::string_view("\0\1", 2)) == bytes.npos;
+    if (!is_certain && (is_mask || offset % 4 != 0 || offset >> 48 != 0)) return {};
     gpu.fields = {{"seed", concat(seed)}, {"offset", concat(offset)}};
     details = concat("seed ", seed, ", offset ", offset);
   } else {
@@ -55,9 +58,25 @@ bool opens_a_binary_file(std::string_view opening) {
          opening.starts_with(portable_magic);
 }
 
-// A damaged file within a file does not cost the outer one its states. Without `must_open`, bytes
-// that fail to are just data.
-Findings read_within(const ByteSource& bytes, bool must_open, Budget& budget) {
+bool is_base64(std::string_view text) {
+  const auto is_allowed = [](char c) {
+    return is_digit(c) || is_letter(c) || is_one_of(c, "+/-_\n");
+  };
+  return std::all_of(text.begin(), text.end(), is_allowed) &&
+         std::any_of(text.begin(), text.end(), is_digit) &&
+         std::any_of(text.begin(), text.end(), is_letter);
+}
+
+bool spells_state(const SharedSource& text) {
+  SkippedText seen;
+  for (Cursor cursor(text); cursor.remaining() > 0 && !seen.may_hold_state();) {
+    seen.add(cursor.bytes(cursor.ahead(1).size()));
+  }
+  return seen.may_hold_state();
+}
+
+// A damaged file within a file does not cost the outer one its states.
+Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
   const std::size_t depth = budget.depth;
   Findings found;
   try {
@@ -67,12 +86,27 @@ Findings read_within(const ByteSource& bytes, bool must_open, Budget& budget) {
     found = read_findings(input);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    if (must_open || error.code() == ErrorCode::invalid_state) {
-      const bool is_cheap = error.code() != ErrorCode::limit_exceeded;
-      found.add("", Finding::of(Kind::unread, error, is_cheap ? digest_of(bytes) : ""));
-    }
+    // A file of a kind that has no reader is in doubt only under a telling name.
+    const bool is_in_doubt =
+        bytes.size() > 100 && (expected || error.code() != ErrorCode::unsupported);
+    const bool is_cheap = is_in_doubt && error.code() != ErrorCode::limit_exceeded;
+    found.add("", Finding::of(is_in_doubt ? Kind::unread : Kind::resemblance, error,
+                              is_cheap ? digest_of(bytes) : ""));
   }
   budget.depth = depth;
+  return found;
+}
+
+// An all-gather leaves the states of all ranks end to end.
+Findings pytorch_states(const ByteSource& bytes, bool expected) {
+  if (bytes.size() < 2 * pytorch_state_bytes)
+    return recognise_bytes(bytes.head(bytes.size()), expected);
+  Findings found;
+  if (!has_widened_words(bytes.head(pytorch_state_bytes))) return found;
+  for (std::uint64_t i = 0; i * pytorch_state_bytes < bytes.size(); ++i) {
+    found.add(concat(i),
+              recognise_bytes(bytes.bytes(i * pytorch_state_bytes, pytorch_state_bytes), true));
+  }
   return found;
 }
 
@@ -80,46 +114,56 @@ Findings read_within(const ByteSource& bytes, bool must_open, Budget& budget) {
 template <class Open>
 Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, bool is_bytes,
                            bool expected, Budget& budget, const Open& open) {
-  if (opens_a_binary_file(opening)) return read_within(*open(), most_bytes > 100, budget);
+  if (opens_a_binary_file(opening)) return read_within(*open(), expected, budget);
   if (most_bytes < 1200) return {};
-  if (is_bytes && may_fit_one_state(most_bytes) && open()->size() == pytorch_state_bytes) {
-    return recognise_bytes(open()->head(pytorch_state_bytes), expected);
+  const bool may_fit = may_fit_one_state(most_bytes);
+  if (is_bytes &&
+      (has_pytorch_header(opening) || (may_fit && open()->size() == pytorch_state_bytes))) {
+    return pytorch_states(*open(), expected);
   }
   const std::string_view start = strip_marks(opening);
   const bool is_spelled = !start.empty() && (is_digit(start[0]) || is_one_of(start[0], "{[(\n"));
-  const bool is_prose = !is_bytes && !is_spelled && opening.find(' ') != opening.npos;
-  const bool is_packed = !foreign_container(opening).empty();
-  const bool is_suspect = expected && !is_prose && (is_packed || may_fit_one_state(most_bytes));
-  return is_suspect || is_spelled ? read_within(*open(), is_suspect, budget) : Findings();
+  const bool is_packed =
+      !foreign_container(opening).empty() || (may_fit && (is_bytes || is_base64(opening)));
+  if ((expected && is_packed) || (is_spelled && spells_state(open())))
+    return read_within(*open(), expected, budget);
+  return {};
 }
 
-Findings recognise_row(const Array& row, bool expected, Budget& budget) {
+// A cast to another type keeps the values.
+bool is_cast_pytorch_state(const Array& row) {
+  const std::string elements = row.read(opening_bytes);
+  std::string bytes;
+  for (std::size_t i = 0; i < opening_bytes; ++i) {
+    const auto byte = whole_number(element_at(elements, row.storage->element_type(), i), -128, 255);
+    if (byte) bytes += static_cast<char>(*byte);
+  }
+  return bytes.size() == opening_bytes && has_pytorch_header(bytes);
+}
+
+Findings recognise_row(const Value& value, bool expected, Budget& budget) {
+  const Array& row = *as<Array>(value);
   const std::uint64_t length = row.length;
-  const bool is_key = expected && length >= block_words && length <= block_words + 2;
+  if (Findings words = recognise_bare_words(value); !words.named.empty()) return words;
   // Opening a tensor means checking all of it, so only a telling name is worth a long one.
-  const std::uint64_t longest = expected ? 4 << 20 : 64 << 10;
-  if (!is_gpu_state_size(length) && !is_key && (length < 1200 || length > longest)) return {};
-  const ElementType type = row.storage->element_type();
-  if (!type.is_byte()) {
-    const bool has_integers = type.kind == 'i' || type.kind == 'u';
-    if (!expected || !(length == pytorch_state_bytes || (is_key && has_integers))) return {};
-    const Error cause(ErrorCode::invalid_format,
-                      is_key
-                          ? "it has as many words as MT19937's state, but is in no library's form"
-                          : "it has the length of a PyTorch state, but is not of type uint8");
-    return Findings::lone(
-        Finding::of(Kind::unread, cause, digest_of(MemorySource(row.read(length)))));
+  const bool is_worth_reading =
+      length <= (expected ? 4 << 20 : 64 << 10) || length % pytorch_state_bytes == 0;
+  if (!is_gpu_state_size(length) && (length < 1200 || !is_worth_reading)) return {};
+  if (!row.storage->element_type().is_byte()) {
+    if (!expected || length != pytorch_state_bytes || !is_cast_pytorch_state(row)) return {};
+    return doubt(
+        Kind::unread,
+        Error(ErrorCode::invalid_format, "it is a PyTorch state that is no longer of type uint8"),
+        value);
   }
   if (is_gpu_state_size(length)) {
     return expected || length == 16 ? gpu_state(row.read(length), expected) : Findings();
   }
   if (length == pytorch_state_bytes) return recognise_bytes(row.read(length), expected);
-  const std::string opening = row.read(std::min<std::uint64_t>(length, 2 * opening_bytes));
-  if (has_pytorch_header(opening) && may_fit_one_state(length)) {
-    return recognise_bytes(row.read(length), expected);
-  }
-  return recognise_opening(opening, length, true, expected, budget,
-                           [&] { return owned_source(row.read(length)); });
+  return recognise_opening(row.read(opening_bytes), length, true, expected, budget, [&] {
+    budget.spend(length);
+    return owned_source(row.read(length));
+  });
 }
 
 }  // namespace
@@ -130,22 +174,26 @@ Findings recognise_bytes(std::string_view bytes, bool expected) {
     return Findings::lone(Finding::of(read_pytorch(bytes), Format::pytorch));
   } catch (const Error& error) {
     const bool is_evident = has_widened_words(bytes);
-    if (is_evident && error.code() != ErrorCode::unsupported) throw;
+    const bool is_old = is_evident && error.code() == ErrorCode::unsupported;
+    const bool is_damaged =
+        bytes.size() == pytorch_state_bytes || (expected && bytes.size() < pytorch_state_bytes);
+    if (is_evident && is_damaged && !is_old) throw;
     const std::string digest = digest_of(MemorySource(bytes));
-    if (is_evident)
+    if (is_old)
       return Findings::lone(
           Finding::of({"PyTorch's old CPU state", {{"digest", digest}}}, error.what()));
-    return Findings::lone(Finding::of(expected ? Kind::unread : Kind::resemblance, error, digest));
+    return Findings::lone(
+        Finding::of(expected || is_evident ? Kind::unread : Kind::resemblance, error, digest));
   }
 }
 
 Findings recognise_bytes(const Value& value, bool expected, Budget& budget) {
   const Text* text = as<Text>(value);
-  if (text == nullptr) return recognise_row(*as<Array>(value), expected, budget);
+  if (text == nullptr) return recognise_row(value, expected, budget);
   if (text->is_bytes && text->text.size() == 16 && !text->whole) {
     return recognise_bytes(text->text, expected);
   }
-  return recognise_opening(std::string_view(text->text).substr(0, 2 * opening_bytes),
+  return recognise_opening(std::string_view(text->text).substr(0, opening_bytes),
                            std::max<std::uint64_t>(text->stored_bytes, text->text.size()),
                            text->is_bytes, expected, budget, [&] { return text->source(); });
 }

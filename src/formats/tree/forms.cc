@@ -242,8 +242,10 @@ Findings recognise_cpython(const Value& value, bool expected) {
   const bool has_no_spare = is_none(items.at(2));
   const bool has_integers =
       has_length && whole_number(first_items(words, 1)[0], -max_word, max_word);
-  if (is_random || (has_integers && has_no_spare)) return read();
   const bool has_spare = std::holds_alternative<double>(items.at(2));
+  const bool is_cut = has_no_spare && as<Sequence>(words) && length_of(words) > block_words / 4;
+  if ((is_random && (is_about_a_block(words) || is_cut)) || (has_integers && has_no_spare))
+    return read();
   if ((has_integers && has_spare) || (expected && (is_about_a_block(words) || has_no_spare))) {
     return attempt(value, false, read, is_about_a_block(words) ? Kind::unread : Kind::resemblance);
   }
@@ -283,11 +285,7 @@ Findings recognise_sequence(const Value& value, bool expected) {
   }
   if (Findings found = recognise_cpython(value, expected); !found.named.empty()) return found;
   if (Findings found = recognise_r(value); !found.named.empty()) return found;
-  if (is_about_a_block(value) && has_random_words(value)) {
-    const std::string cause =
-        concat("it has ", items.size, " words, like MT19937's state, but is in no library's form");
-    return doubt(Kind::unread, Error(ErrorCode::invalid_format, cause), value);
-  }
+  if (Findings found = recognise_bare_words(value); !found.named.empty()) return found;
   if ((items.size == pytorch_state_bytes || items.size == 16) && items.words.size() == items.size &&
       *std::max_element(items.words.begin(), items.words.end()) <= 0xff) {
     Findings found = recognise_bytes(std::string(items.words.begin(), items.words.end()), expected);
@@ -317,6 +315,16 @@ Block block_of(const std::vector<Value>& words, std::string_view field, double l
 Findings doubt(Kind kind, const Error& cause, const Value& value) {
   const std::optional<std::string> text = kind == Kind::unread ? spell(value) : std::nullopt;
   return Findings::lone(Finding::of(kind, cause, text ? digest_of(MemorySource(*text)) : ""));
+}
+
+Findings recognise_bare_words(const Value& value) {
+  const Array* array = as<Array>(value);
+  if (!is_about_a_block(value) ||
+      (array && !is_one_of(array->storage->element_type().kind, "ui")) || !has_random_words(value))
+    return {};
+  const std::string cause = concat("it has ", length_of(value).value_or(0),
+                                   " words, like MT19937's state, but is in no library's form");
+  return doubt(Kind::unread, Error(ErrorCode::invalid_format, cause), value);
 }
 
 Findings recognise_container(const Value& value, bool expected) {

@@ -16,6 +16,9 @@ namespace twistate::tree {
 // Tuples and dictionaries of NumPy, CPython, R and twistate.
 Findings recognise_container(const Value& value, bool expected);
 
+// A list or an array of about 624 random words.
+Findings recognise_bare_words(const Value& value);
+
 // Whether a dictionary that gave `finding` has used up the entry under `key`.
 bool is_field_of(const Finding& finding, std::string_view key);
 

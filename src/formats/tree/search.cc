@@ -3,7 +3,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/naming.h"
+#include "base/names.h"
 #include "base/progress.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
@@ -42,6 +42,7 @@ class Search {
 
   Findings run(const Heap& heap, const Value& root, bool expected) {
     budget_.admit_tree(heap.bytes());
+    found_.holds_more = heap.drops_data;
     visit(root, expected);
     skips_seen_ = true;
     for (std::size_t i = 0; i < heap.side_effects.size(); ++i) {
@@ -74,7 +75,7 @@ class Search {
                                                  : recognise_container(value, expected);
     } catch (const Error& error) {
       if (keys_.empty()) throw;
-      return naming_stream(path(), [&]() -> Findings { throw error; });
+      fail(error.code(), "stream ", quote(path()), ": ", error.what());
     }
   }
 

@@ -144,6 +144,8 @@ class Heap {
 
   // Calls whose results a pickle drops. They fill in other values, so they may hold states.
   std::vector<Value> side_effects;
+  // A call was taken for one of its arguments, though it may stand for more.
+  bool drops_data = false;
 
  private:
   std::deque<Node> nodes_;

@@ -73,10 +73,10 @@ std::string stream_text(const StreamFacts& facts) {
 
 std::string report_text(const StateFile& file, const std::vector<StreamFacts>& streams) {
   const Contents& contents = file.contents;
-  std::string text =
-      display_name(file.path) + ": format " + std::string(to_string(contents.format)) + ", " +
-      count_of(streams.size(), "stream") + (contents.user_json.empty() ? "" : ", with user data") +
-      (contents.holds_more ? ", and more than its streams\n" : "\n");
+  std::string text = display_name(file.path) + ": format " +
+                     std::string(to_string(contents.format)) + ", " +
+                     count_of(streams.size(), "stream") +
+                     (contents.user_json.empty() ? "\n" : ", with user data\n");
   for (const StreamFacts& facts : streams) text += stream_text(facts);
   for (const auto& [name, reason] : contents.unsupported) {
     text += "\nunsupported " + printable(name) + "\n  " + reason + "\n";
