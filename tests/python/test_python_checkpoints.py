@@ -156,7 +156,7 @@ def test_a_distributed_checkpoint(tmp_path):
         torch.randperm(5056),
         [[0] * 16, [0] * 16],
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: type(value).__name__,
 )
 def test_a_likeness_costs_a_file_nothing(value):
     masks = [torch.zeros(16, dtype=torch.uint8) for _ in range(2)]
