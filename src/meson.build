@@ -49,7 +49,7 @@ twistate_lib = library(
   link_args: host_machine.system() == 'darwin' ? [] : ['-Wl,--version-script=' + exports],
   link_depends: exports,
   override_options: target_options,
-  version: meson.project_version(),
+  version: '2.0.0',  # of the ABI: it rises whenever a program must be recompiled
   install: true,
 )
 

@@ -9,11 +9,17 @@
 
 namespace twistate::detail {
 
+template <class Range>
+constexpr bool is_contiguous = requires(const Range& range) {
+  { std::begin(range) } -> std::contiguous_iterator;
+  std::data(range) + std::size(range);
+};
+
 // Only contiguous ranges can be checked. `may_be_same` allows the very same bytes.
 template <class Out, class In>
 void require_apart(const char* call, const Out& out, const char* name, const In& in,
                    bool may_be_same = false) {
-  if constexpr (requires { std::data(out) + std::size(out), std::data(in) + std::size(in); }) {
+  if constexpr (is_contiguous<Out> && is_contiguous<In>) {
     const void* const written[] = {std::data(out), std::data(out) + std::size(out)};
     const void* const read[] = {std::data(in), std::data(in) + std::size(in)};
     const std::less<const void*> before;

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <exception>
 
 #include "twistate/progress.h"
@@ -36,7 +37,7 @@ inline unsigned long main_thread = 0;
 
 class ReleasedGil {
  public:
-  // A signal's handler has raised. It is no std::exception, so that the library lets it pass.
+  // KeyboardInterrupt is set. It is no std::exception, so that the library lets it pass.
   struct Raised {};
 
   ReleasedGil() = default;
@@ -49,15 +50,29 @@ class ReleasedGil {
   }
 
  private:
-  void run_signal_handlers() {
+  // A program's own handlers wait for the call's end: one that saves a checkpoint must not see a
+  // generator in the middle of a fill.
+  static bool is_interrupted() {
+    const nanobind::object signals = nanobind::module_::import_("_signal");
+    return signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")) &&
+           PyOS_InterruptOccurred() != 0;
+  }
+
+  void obey_interrupt() {
     PyEval_RestoreThread(thread_);
-    const bool has_raised = PyErr_CheckSignals() != 0;
+    bool has_raised = true;
+    try {
+      has_raised = is_interrupted();
+      if (has_raised) PyErr_SetNone(PyExc_KeyboardInterrupt);
+    } catch (nanobind::python_error& error) {
+      error.restore();
+    }
     thread_ = PyEval_SaveThread();
     if (has_raised) throw Raised();
   }
 
   ProgressWatcher watcher_{PyThread_get_thread_ident() == main_thread
-                               ? [this](const ProgressReport&) { run_signal_handlers(); }
+                               ? [this](const ProgressReport&) { obey_interrupt(); }
                                : ProgressWatcher::Callback()};
   PyThreadState* thread_ = PyEval_SaveThread();
 };

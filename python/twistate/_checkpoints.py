@@ -64,13 +64,17 @@ def encode(source: Source, *, format: Format = "json", allow_loss: bool = False)
     return _core.encode(_contents(source), format, allow_loss)
 
 
+def _checkpoint(contents: Contents) -> Checkpoint:
+    checkpoint = Checkpoint(contents.streams, contents.user)
+    checkpoint._file = Contents(others=contents.others, unread=contents.unread)
+    return checkpoint
+
+
 def load_checkpoint(path: Path, *, format: Format | None = None) -> Checkpoint:
     """Reads any known format. `user` is None unless the file is a JSON checkpoint."""
-    contents = _core.load(path, format=format)
-    return Checkpoint(contents.streams, contents.user)
+    return _checkpoint(_core.load(path, format=format))
 
 
 def decode_checkpoint(data: Bytes, *, format: Format | None = None) -> Checkpoint:
     """load_checkpoint, from bytes."""
-    contents = _core.decode(data, format=format)
-    return Checkpoint(contents.streams, contents.user)
+    return _checkpoint(_core.decode(data, format=format))

@@ -1,6 +1,7 @@
 """Why do two runs differ, and do any streams of one run collide?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias, overload
 
 from twistate import _core
@@ -18,7 +19,7 @@ def _named(source: Source) -> Contents | None:
     if isinstance(source, Contents):
         return source
     if isinstance(source, Checkpoint):
-        return _holding(source.streams)
+        return replace(source._file, streams=source.streams)
     # NumPy's states and twistate's are dictionaries too, but name their kind or hold a number.
     if isinstance(source, Mapping) and not any(isinstance(v, str | int) for v in source.values()):
         return _holding(source)

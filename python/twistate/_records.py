@@ -101,6 +101,9 @@ class Checkpoint:
     streams: dict[str, _core.Snapshot] = field(default_factory=dict)
     user: Any = None
 
+    # What it was loaded from, whose other generators diff() and audit() count too.
+    _file = Contents()
+
     def stream(self, name: str) -> _core.Snapshot:
         """Raises Error (not_found), listing the streams, if there is none of that name."""
         if name in self.streams:

@@ -54,6 +54,10 @@ Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
 Audit detail::audit_file(const Contents& contents, std::optional<std::uint64_t> within) {
   Audit result = audit(contents.streams, within);
   for (const auto& [name, part] : contents.unread) result.unread[name] = part.reason;
+  if (contents.holds_more && contents.streams.empty() && contents.others.empty() &&
+      contents.unread.empty()) {
+    result.unread[std::string(default_stream)] = "it holds no state";
+  }
 
   // A state whose place is not known is a sequence of its own.
   std::map<std::string, std::map<Unsigned128, std::vector<std::string>>> sequences;

@@ -130,6 +130,9 @@ Diff diff(const Contents& a, const Contents& b, std::uint64_t within) {
     for (const auto& entry : result.others) {
       result.unread.try_emplace(entry.first, "the two sides have no generator's name in common");
     }
+    if (result.others.empty() && a.unread.empty() && (a.holds_more || b.holds_more)) {
+      result.unread.try_emplace(std::string(default_stream), "neither side has a state");
+    }
   }
   return result;
 }

@@ -48,7 +48,8 @@ bool is_wreck(Input& input) {
   if (head.starts_with(checkpoint_opening() + "\n"))
     return !contains(input.source, checkpoint_closing);
   if (head.size() < input.source.size()) return false;
-  if (head.find_first_not_of('\0') == head.npos || head.starts_with(state_opening())) return true;
+  if (head.find_first_not_of('\0') == head.npos) return true;
+  if (head.starts_with(state_opening())) return head.find('}') >= head.find_last_not_of(" \r\n");
   if (input.is_text()) return false;
   const auto [format, fit] = detect(input);
   return fit > Fit::by_size && head.size() <= row_of(format).fixed_bytes;

@@ -107,6 +107,16 @@ class Safety(CliCase):
                 self.assertEqual(new["user"]["step"], 9, line)
                 self.assertEqual(new["streams"]["b"], self.document("seed 2"), line)
 
+    def test_a_result_replaces_only_a_result(self):
+        self.call("seed 1 -o s.json")
+        for line in "draw words -n 624 --seed 1", "inspect s.json --json", "diff s.json s.json":
+            for old in precious_files()[0], fixture("pickle/legacy.pt"):
+                Path("t").write_bytes(old)
+                self.refused(f"{line} -o t", "would take its place")
+                self.assertEqual(Path("t").read_bytes(), old)
+            for _ in range(2):
+                self.call(f"{line} -o result")
+
     def test_a_changed_state_is_never_identical(self):
         choose = random.Random(14).choice
         for name in self.formats():

@@ -36,9 +36,10 @@ TEST_CASE_FIXTURE(Target, "a file with more than states is replaced only if the 
   for (const std::string& old :
        {document, document.substr(0, 3000), extended.dump(),
         replaced(checkpoint, "\"}\n", "\", \"step\": 3}"), checkpoint + "[1]",
-        std::string("(lp0\nVword\np1\na."), portable + portable,
-        "step 1\nseed " + state_file("libstdcxx.txt") + " 0.5\n", std::string("\x1f\x8b\x08"),
-        std::string("\x01\x02\x03"), std::string(R"({"format": "twistate", "version": 2})"),
+        encode(full_snapshot()) + "] notes", std::string("(lp0\nVword\np1\na."),
+        portable + portable, "step 1\nseed " + state_file("libstdcxx.txt") + " 0.5\n",
+        std::string("\x1f\x8b\x08"), std::string("\x01\x02\x03"),
+        std::string(R"({"format": "twistate", "version": 2})"),
         read_fixture("pickle/checkpoint.pt"), read_fixture("pickle/rng_state.pth"),
         read_fixture("pickle/legacy.pt"), read_fixture("pickle/objects_p0.pkl"),
         read_fixture("pickle/tensor.pt").substr(0, 6000)}) {

@@ -117,7 +117,7 @@ def check_cmake(folder, prefix):
     folder.mkdir()
     new_project(folder, {"CMakeLists.txt": CMAKE_PROJECT})
     shell(CMAKE_BUILD, folder, prefix=prefix)
-    assert "libtwistate.so.1" in needed_libraries(folder / "build" / "resume")
+    assert "libtwistate.so.2" in needed_libraries(folder / "build" / "resume")
     check_resume(folder / "build" / "resume")
 
 
@@ -140,8 +140,8 @@ def check_pkg_config(folder, prefix):
     folder.mkdir()
     new_project(folder, {})
     shell(LINK_SHARED + LINK_STATIC, folder, prefix=prefix)
-    assert "libtwistate.so.1" in needed_libraries(folder / "resume")
-    assert "libtwistate.so.1" not in needed_libraries(folder / "resume-static")
+    assert "libtwistate.so.2" in needed_libraries(folder / "resume")
+    assert "libtwistate.so.2" not in needed_libraries(folder / "resume-static")
     check_resume(folder / "resume")
     check_resume(folder / "resume-static")
 
@@ -152,7 +152,7 @@ def check_static_from_c(folder, prefix):
     project = CMAKE_PROJECT.replace("CXX", "C").replace("resume.cc", "walk.c")
     (folder / "CMakeLists.txt").write_text("set(twistate_USE_STATIC_LIBS ON)\n" + project)
     shell(CMAKE_BUILD + "build/resume walk.json", folder, prefix=prefix)
-    assert "libtwistate.so.1" not in needed_libraries(folder / "build" / "resume")
+    assert "libtwistate.so.2" not in needed_libraries(folder / "build" / "resume")
 
     link = LINK_STATIC.replace("c++ resume.o", "cc walk.c $(pkg-config --cflags twistate)")
     shell(link + "./resume-static walk.json", folder, prefix=prefix)

@@ -264,6 +264,13 @@ def test_the_command_compares_gpu_states(command):
     command("diff a b --stream cpu", 0)
     command("diff a b --stream cuda", 1)
     command("diff lone lone", 0)
+    assert not twistate.diff(*map(twistate.load_checkpoint, "ab")).identical
+    torch.save({"cuda": gpu(7, 1000), "rng": zlib.compress(FIXED.numpy())}, "packed")
+    command("diff lone packed", 1)
+    command("diff packed packed", 0)
+    weights = [opened(saved({"w": torch.full((3,), value)})) for value in (1.0, 2.0)]
+    assert not twistate.diff(*weights).identical
+    assert not twistate.audit(weights[0]).clean
     command("diff lone a", 1)
     audit = "audit --json --within 1e6 a"
     assert json.loads(command(f"{audit} rank1", 1))["duplicates"] == [["a:cuda", "rank1:cuda/0"]]

@@ -1,6 +1,8 @@
 """Ctrl-C, fork, memory, and arrays that others hold too."""
 
+import os
 import signal
+import subprocess
 import time
 
 import numpy as np
@@ -11,18 +13,19 @@ import twistate
 
 @pytest.fixture
 def interrupted():
-    """Checks that a call ends with Ctrl-C's exception, sent after some CPU time."""
+    """Checks that a call ends with the exception of a Ctrl-C that comes after some time."""
 
     def check(call, after=0.05):
-        previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
+        previous = signal.signal(signal.SIGINT, signal.default_int_handler)
         start = time.process_time()
-        signal.setitimer(signal.ITIMER_PROF, after)
+        keyboard = subprocess.Popen(["sh", "-c", f"sleep {after}; kill -INT {os.getpid()}"])
         try:
             with pytest.raises(KeyboardInterrupt):
                 call()
         finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, previous)
+            keyboard.kill()
+            keyboard.wait()
+            signal.signal(signal.SIGINT, previous)
         assert time.process_time() - start < after + 1
 
     return check
@@ -42,6 +45,24 @@ def test_an_interrupted_fill_leaves_the_generator_as_it_was(interrupted):
     interrupted(lambda: rng.beta(2, 3, size=10**8))
     interrupted(lambda: twistate.fill_gamma(rng.engine, np.empty(10**8), 0.5))
     assert rng.snapshot() == before
+
+
+def test_a_large_load_can_be_interrupted(interrupted, tmp_path):
+    (tmp_path / "large.json").write_text('{"user": [' + "0.25, " * 50_000_000 + "0]}")
+    interrupted(lambda: twistate.load(tmp_path / "large.json"))
+
+
+def test_a_programs_own_handler_sees_the_generator_after_the_call():
+    rng = twistate.numpy.RandomState(1)
+    seen = []
+    previous = signal.signal(signal.SIGPROF, lambda *_: seen.append(rng.snapshot()))
+    signal.setitimer(signal.ITIMER_PROF, 0.05)
+    try:
+        rng.beta(2, 3, size=10**7)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+    assert seen == [rng.snapshot()]
 
 
 def test_making_many_objects_can_be_interrupted(interrupted):

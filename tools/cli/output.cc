@@ -72,6 +72,21 @@ bool names_terminal(const std::string& path) {
   return is_terminal;
 }
 
+// -o is easily typed for --save. An earlier result may be any bytes, so the unreadable may go.
+bool is_more_than_a_result(const std::string& path) {
+  std::error_code failure;
+  if (path == standard_stream || path.starts_with("/dev/") ||
+      !std::filesystem::is_regular_file(path, failure))
+    return false;
+  try {
+    const Contents old = load(path, {.allow_no_streams = true});
+    return old.format == Format::pt || old.format == Format::pickle ||
+           (old.holds_more && !old.streams.empty());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void check_interrupt() {
@@ -148,6 +163,12 @@ std::string result_path(const Arguments& arguments) {
                "; the result would take the place of the state");
       }
     }
+  }
+  if (!arguments.has("--allow-loss") && is_more_than_a_result(path)) {
+    refuse(quote(path) +
+               " is a pickle, or holds states and other data, and the result would take its place; "
+               "write to another file, or remove it first",
+           ErrorCode::would_lose_data);
   }
   return path;
 }

@@ -88,8 +88,11 @@ StateFile StateFile::examine(const std::string& path, const Arguments& arguments
 StateFile StateFile::read(const std::string& path, const Arguments& arguments) {
   StateFile file{path};
   const std::string target = arguments.text("--save", arguments.text("--output", standard_stream));
-  if (is_same_file(path, target)) file.lock = std::make_shared<UpdateLock>(target);
-  file.contents = load_contents(path, arguments);
+  if (is_same_file(path, target)) {
+    file.lock = std::make_shared<UpdateLock>(target);
+    if (path == standard_stream) file.path = target;  // which may have been replaced meanwhile
+  }
+  file.contents = load_contents(file.path, arguments);
   for (const auto& [name, reason] : file.contents.unsupported) {
     warn(display_name(path) + ": " + quote(name) + " is unsupported and left out: " + reason);
   }

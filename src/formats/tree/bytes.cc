@@ -126,7 +126,7 @@ Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, b
   const bool is_packed =
       !foreign_container(opening).empty() || (may_fit && (is_bytes || is_base64(opening)));
   if ((expected && is_packed) || (is_spelled && spells_state(open())))
-    return read_within(*open(), expected, budget);
+    return read_within(*open(), true, budget);
   return {};
 }
 

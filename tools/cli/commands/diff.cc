@@ -27,7 +27,7 @@ void pair_up(StateFile& a, StateFile& b, const std::vector<std::string>& names) 
     to = {{from.begin()->first, to.begin()->second}};
   } else if (from.empty() && to.empty() && a.contents.others.size() == 1 &&
              b.contents.others.size() == 1) {
-    b.narrow("", a.contents.others.begin()->first);
+    b.contents.others = {{a.contents.others.begin()->first, b.contents.others.begin()->second}};
   }
 }
 
