@@ -35,7 +35,7 @@ void Engine::seed_with_block(const Block& block) {
 }
 
 void Engine::refill() noexcept {
-  static_assert(sizeof block_ == kernel::padded_block_words * sizeof(std::uint32_t));
+  static_assert(sizeof block_ == kernel::padded_block_words<std::uint32_t> * sizeof(std::uint32_t));
   kernel::generate_blocks(block_, words_, 1);
   position_ = 0;
   next_when_spent_ = block_words;

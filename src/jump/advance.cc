@@ -8,20 +8,15 @@
 
 namespace twistate {
 
-struct Jump::Plan {
-  Distance distance;
-  std::optional<Polynomial> polynomial;  // empty if stepping is faster
+struct Jump::Plan : JumpPlan<std::uint32_t> {
+  using JumpPlan::JumpPlan;
 };
 
 struct JumpAccess {
-  static const std::optional<Polynomial>& polynomial(const Jump& jump) {
-    return jump.plan_->polynomial;
-  }
+  static const auto& plan(const Jump& jump) { return *jump.plan_; }
 };
 
 namespace {
-
-constexpr std::int64_t block_length = block_words;
 
 // Stepping wins up to about these lengths. Going back has no SIMD kernel.
 constexpr std::uint64_t max_steps_forward = 350'000;
@@ -37,73 +32,70 @@ std::optional<std::int64_t> as_few_steps(const Distance& distance) {
   return backward ? -std::int64_t{digits[0]} : std::int64_t{digits[0]};
 }
 
-// Drawing twists only when it must, so it ends at a position from 1 to 624.
-std::int64_t position_after(const State& state, const Distance& distance) {
+// Drawing twists only when it must, so it ends at a position from 1 to the block's length.
+std::size_t position_after(std::size_t position, const Distance& distance, std::uint32_t length) {
   natural::Number blocks = DistanceAccess::magnitude(distance);
-  std::int64_t rest = natural::divide(blocks, block_words);
-  if (DistanceAccess::is_negative(distance)) rest = block_length - rest;
-  return (static_cast<std::int64_t>(position_of(state)) + rest + block_length - 1) % block_length +
-         1;
-}
-
-// `move(slip)` gives the window that is `distance + slip` steps on from the state's block.
-template <class Move>
-State land(const State& state, const Distance& distance, const Move& move) {
-  const bool backward = DistanceAccess::is_negative(distance);
-  if (backward && position_of(state) == 0 && !follows_recurrence(state.state)) {
-    fail(ErrorCode::invalid_state,
-         "cannot go back: the state is at position 0 and no earlier state leads to its first "
-         "word, as after NumPy's jumped()");
-  }
-  const std::int64_t position = position_after(state, distance);
-  const Block block = move(static_cast<std::int64_t>(position_of(state)) - position);
-
-  // The recurrence cannot recover the unused bits of a seeded block, but the seed can.
-  if (backward && position == block_length) {
-    const State seeded = state_from_seed(state.seed);
-    if (seeded == state_at(block, block_words)) return seeded;
-  }
-  return state_at(block, static_cast<std::size_t>(position), state.seed);
-}
-
-State advance_by_steps(const State& state, const Distance& distance, std::int64_t steps) {
-  if (steps == 0) return state;
-  return land(state, distance,
-              [&](std::int64_t slip) { return step_window(state.state, steps + slip); });
+  const std::size_t rest = natural::divide(blocks, length);
+  const std::size_t forward = DistanceAccess::is_negative(distance) ? length - rest : rest;
+  return (position + forward + length - 1) % length + 1;
 }
 
 }  // namespace
 
-Jump::Jump(const Distance& distance)
-    : plan_(std::make_shared<const Plan>(Plan{
-          distance, as_few_steps(distance) ? std::nullopt : std::optional(power_of_t(distance))})) {
-}
+template <class AnyState>
+AnyState moved_by(const AnyState& state, const Distance& distance,
+                  const Polynomial<WordOf<AnyState>>* known) {
+  using Word = WordOf<AnyState>;
+  constexpr std::size_t length = Mt<Word>::block_words;
+  static_assert(block_words % length == 0, "a huge Distance keeps only its place in such a block");
+  const std::optional<std::int64_t> steps = as_few_steps(distance);
+  if (steps == 0) return state;
+  const std::size_t start = position_of(state);
+  const bool backward = DistanceAccess::is_negative(distance);
+  if (backward && start == 0 && !follows_recurrence(state.state)) {
+    fail(ErrorCode::invalid_state,
+         "cannot go back: the state is at position 0 and no earlier state leads to its first "
+         "word, as after NumPy's jumped()");
+  }
 
-const Distance& Jump::distance() const noexcept { return plan_->distance; }
-
-State advance_by_polynomial(const State& state, const Distance& distance,
-                            const Polynomial& polynomial) {
-  return land(state, distance, [&](std::int64_t slip) {
+  // The block moves by the distance, and by what the position within it gives up.
+  const std::size_t end = position_after(start, distance, length);
+  const auto slip = static_cast<std::int64_t>(start) - static_cast<std::int64_t>(end);
+  const auto jump = [&](const Polynomial<Word>& polynomial) {
     return step_window(apply_to_window(polynomial, state.state), slip);
-  });
-}
+  };
+  const BlockOf<Word> block = steps              ? step_window(state.state, *steps + slip)
+                              : known != nullptr ? jump(*known)
+                                                 : jump(power_of_t<Word>(distance));
 
-State with_predecessor(State state) {
-  state.state[0] = fitting_first_word(state.state);
-  return state;
+  // The recurrence cannot recover the unused bits of a seeded block, but the seed can.
+  if (backward && end == length) {
+    const AnyState seeded = state_from_seed<Word>(state.seed);
+    if (same_stream(seeded, state_at(block, length))) return seeded;
+  }
+  return state_at(block, end, state.seed);
 }
+TWISTATE_FOR_STATES(moved_by);
+
+template <class Word>
+JumpPlan<Word>::JumpPlan(const Distance& distance) : distance_(distance) {
+  if (!as_few_steps(distance)) polynomial_ = power_of_t<Word>(distance);
+}
+template class JumpPlan<std::uint32_t>;
+template class JumpPlan<std::uint64_t>;
+
+Jump::Jump(const Distance& distance) : plan_(std::make_shared<const Plan>(distance)) {}
+
+const Distance& Jump::distance() const noexcept { return plan_->distance(); }
 
 State advance(const State& state, const Distance& distance) {
   validate(state);
-  if (const auto steps = as_few_steps(distance)) return advance_by_steps(state, distance, *steps);
-  return advance_by_polynomial(state, distance, power_of_t(distance));
+  return moved_by(state, distance);
 }
 
 State advance(const State& state, const Jump& jump) {
-  const std::optional<Polynomial>& polynomial = JumpAccess::polynomial(jump);
-  if (!polynomial) return advance(state, jump.distance());
   validate(state);
-  return advance_by_polynomial(state, jump.distance(), *polynomial);
+  return JumpAccess::plan(jump).apply(state);
 }
 
 }  // namespace twistate

@@ -7,14 +7,14 @@
 
 #include "base/progress.h"
 #include "kernels/block.h"
-#include "kernels/find.h"
 #include "mt/window.h"
 
 namespace twistate {
 namespace {
 
 // One untempered word in 2^14 is this large. Nearly empty states are full of small ones.
-constexpr std::uint32_t landmark_threshold = ~std::uint32_t{0} << 18;
+template <class Word>
+constexpr Word landmark_threshold = ~(~Word{0} >> 14);
 
 // About 2^21 landmarks, which keeps the table near 50 MB.
 constexpr std::uint64_t max_scanned_words = std::uint64_t{1} << 35;
@@ -25,21 +25,23 @@ constexpr std::size_t landmarks_per_report = 64;
 constexpr double words_per_giant_step = 200'000;
 
 // Calls `visit(offset, hash)` at each landmark from `state` on, until it returns false.
-template <class Visit>
-void scan(const State& state, const Visit& visit) {
-  alignas(64) std::uint32_t block[kernel::padded_block_words];
+template <class AnyState, class Visit>
+void scan(const AnyState& state, const Visit& visit) {
+  using Word = WordOf<AnyState>;
+  constexpr std::size_t length = Mt<Word>::block_words;
+  alignas(64) Word block[kernel::padded_block_words<Word>];
   std::copy(state.state.begin(), state.state.end(), block);
   block[0] = fitting_first_word(state.state);
   for (auto start = -static_cast<std::int64_t>(position_of(state));;
-       start += std::int64_t{block_words}) {
-    if (kernel::has_word_from(block, landmark_threshold)) {
-      Block words;
-      std::copy_n(block, block_words, words.begin());
-      for (std::size_t i = 0; i < block_words; ++i) {
+       start += std::int64_t{length}) {
+    if (kernel::has_word_from(block, landmark_threshold<Word>)) {
+      BlockOf<Word> words;
+      std::copy_n(block, length, words.begin());
+      for (std::size_t i = 0; i < length; ++i) {
         const std::int64_t offset = start + static_cast<std::int64_t>(i);
-        if (words[i] < landmark_threshold || offset < 0) continue;
+        if (words[i] < landmark_threshold<Word> || offset < 0) continue;
         // The whole window, since states made by editing one word agree in most others.
-        const Block window = upcoming_words(state_at(words, i));
+        const BlockOf<Word> window = upcoming_words(state_at(words, i));
         const std::string_view bytes(reinterpret_cast<const char*>(window.data()), sizeof window);
         if (!visit(offset, std::hash<std::string_view>()(bytes))) return;
       }
@@ -50,7 +52,8 @@ void scan(const State& state, const Visit& visit) {
 
 }  // namespace
 
-Landmarks::Landmarks(const std::vector<const State*>& starts, std::uint64_t length) {
+template <class AnyState>
+Landmarks<AnyState>::Landmarks(const std::vector<const AnyState*>& starts, std::uint64_t length) {
   for (std::size_t stretch = 0; stretch < starts.size(); ++stretch) {
     // States near the end of the stretch first meet the landmark after it, so that is kept too.
     scan(*starts[stretch], [&](std::int64_t offset, std::size_t hash) {
@@ -66,7 +69,8 @@ Landmarks::Landmarks(const std::vector<const State*>& starts, std::uint64_t leng
             [](const Entry& a, const Entry& b) { return a.hash < b.hash; });
 }
 
-std::vector<Landmarks::Sighting> Landmarks::locate(const State& state) const {
+template <class AnyState>
+std::vector<Sighting> Landmarks<AnyState>::locate(const AnyState& state) const {
   std::vector<Sighting> sightings;
   scan(state, [&](std::int64_t offset, std::size_t hash) {
     auto entry = std::partition_point(entries_.begin(), entries_.end(),
@@ -78,6 +82,9 @@ std::vector<Landmarks::Sighting> Landmarks::locate(const State& state) const {
   });
   return sightings;
 }
+
+template class Landmarks<State>;
+template class Landmarks<StateOf<std::uint64_t>>;
 
 std::uint64_t best_stride(std::uint64_t reach, std::size_t stretches, std::size_t series) {
   const double balanced = std::sqrt(static_cast<double>(reach) * words_per_giant_step *

@@ -8,23 +8,24 @@
 #include <cstdint>
 #include <vector>
 
-#include "twistate/state.h"
+#include "mt/parameters.h"
 
 namespace twistate {
 
+// A state seems to lie `offset` words after the stretch's start. Only a hash agrees, so check it.
+struct Sighting {
+  std::size_t stretch;
+  std::int64_t offset;
+};
+
+template <class AnyState>
 class Landmarks {
  public:
-  // A state seems to lie `offset` words after the stretch's start. Only a hash agrees, so check it.
-  struct Sighting {
-    std::size_t stretch;
-    std::int64_t offset;
-  };
-
   // Scans `length` words from each of the `starts`.
-  Landmarks(const std::vector<const State*>& starts, std::uint64_t length);
+  Landmarks(const std::vector<const AnyState*>& starts, std::uint64_t length);
 
   // Includes every stretch that holds `state`, and perhaps some that begin or end close by.
-  [[nodiscard]] std::vector<Sighting> locate(const State& state) const;
+  [[nodiscard]] std::vector<Sighting> locate(const AnyState& state) const;
 
  private:
   struct Entry {

@@ -1,31 +1,33 @@
-// Polynomials over GF(2), modulo MT19937's characteristic polynomial.
+// Polynomials over GF(2), modulo an engine's characteristic polynomial.
 //
-// Multiplying by t stands for one step along the stream, so the remainder of t^n moves a window of
-// 624 untempered words n steps on (Haramoto, Matsumoto, Nishimura, Panneton and L'Ecuyer, 2008).
+// Multiplying by t stands for one step along the stream, so the remainder of t^n moves a window
+// n steps on (Haramoto, Matsumoto, Nishimura, Panneton and L'Ecuyer, 2008).
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "kernels/polynomial.h"
-#include "mt/recurrence.h"
 #include "twistate/jump.h"
 
 namespace twistate {
 
-using Polynomial = std::array<std::uint64_t, kernel::polynomial_limbs>;
+// The parameter keeps one engine's polynomials from the other's windows.
+template <class Word>
+struct Polynomial : kernel::PolynomialBits {
+  void square() { kernel::square_polynomial<Word>(data()); }
+};
 
-Polynomial power_of_t(const Distance& exponent);
-
-void square(Polynomial& polynomial);
+template <class Word>
+Polynomial<Word> power_of_t(const Distance& exponent);
 
 // `polynomial` must not be zero.
-Polynomial inverse(const Polynomial& polynomial);
+template <class Word>
+Polynomial<Word> inverse(const Polynomial<Word>& polynomial);
 
-// The low 31 bits of the window's first word are ignored; those of the result fit the recurrence.
-Block apply_to_window(const Polynomial& polynomial, const Block& window);
+// The lower bits of the window's first word are ignored; those of the result fit the recurrence.
+template <class Word>
+BlockOf<Word> apply_to_window(const Polynomial<Word>& polynomial, BlockOf<Word> window);
 
 // Numbers the windows so that polynomial_of(apply_to_window(p, w)) is p * polynomial_of(w).
-Polynomial polynomial_of(const Block& window);
+template <class Word>
+Polynomial<Word> polynomial_of(const BlockOf<Word>& window);
 
 }  // namespace twistate

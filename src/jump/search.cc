@@ -22,31 +22,32 @@ std::vector<std::uint64_t> widening_reaches(std::uint64_t within) {
 }
 
 // Finds targets by moving them, a stride at a time, into the stretch that follows the origin.
+template <class AnyState>
 class Round {
  public:
-  Round(const State& origin, std::uint64_t reach, std::size_t series)
+  Round(const AnyState& origin, std::uint64_t reach, std::size_t series)
       : origin_(origin),
         reach_(static_cast<std::int64_t>(reach)),
         stride_(static_cast<std::int64_t>(best_stride(reach, 1, series))),
         series_(series),
         landmarks_({&origin}, static_cast<std::uint64_t>(stride_)) {}
 
-  std::optional<std::int64_t> find(const State& target, Directions directions) {
-    State earlier = with_predecessor(target);
-    State later = earlier;
+  std::optional<std::int64_t> find(const AnyState& target, Directions directions) {
+    AnyState earlier = with_predecessor(target);
+    AnyState later = earlier;
     count_giant_step();
     if (const auto found = check(target, earlier, 0)) return found;
     for (std::int64_t moved = stride_; moved < reach_ + stride_; moved += stride_) {
       count_giant_step();
       if (moved <= reach_) {
         if (!back_) back_.emplace(-stride_);
-        earlier = advance(earlier, *back_);
+        earlier = back_->apply(earlier);
         if (const auto found = check(target, earlier, -moved)) return found;
       }
       if (directions == Directions::both) {
         count_giant_step();
         if (!on_) on_.emplace(stride_);
-        later = advance(later, *on_);
+        later = on_->apply(later);
         if (const auto found = check(target, later, moved)) return found;
       }
     }
@@ -60,22 +61,22 @@ class Round {
   }
 
   // `probe` is `moved` words after `target`.
-  [[nodiscard]] std::optional<std::int64_t> check(const State& target, const State& probe,
+  [[nodiscard]] std::optional<std::int64_t> check(const AnyState& target, const AnyState& probe,
                                                   std::int64_t moved) const {
-    for (const Landmarks::Sighting& sighting : landmarks_.locate(probe)) {
+    for (const Sighting& sighting : landmarks_.locate(probe)) {
       if (lies_at(origin_, target, sighting.offset - moved)) return sighting.offset - moved;
     }
     return std::nullopt;
   }
 
-  const State& origin_;
+  const AnyState& origin_;
   std::int64_t reach_;
   std::int64_t stride_;
   std::uint64_t series_;
   std::uint64_t steps_ = 0;
-  Landmarks landmarks_;
-  std::optional<Jump> back_;
-  std::optional<Jump> on_;
+  Landmarks<AnyState> landmarks_;
+  std::optional<JumpPlan<WordOf<AnyState>>> back_;
+  std::optional<JumpPlan<WordOf<AnyState>>> on_;
 };
 
 }  // namespace
@@ -85,21 +86,24 @@ void check_search_bound(std::uint64_t within) {
           " words; it must be at most 2^62");
 }
 
-bool lies_at(const State& from, const State& to, std::int64_t words) {
-  return words >= 0 ? advance(from, words) == to : advance(to, -words) == from;
+template <class AnyState>
+bool lies_at(const AnyState& from, const AnyState& to, std::int64_t words) {
+  return words >= 0 ? same_stream(moved_by(from, words), to)
+                    : same_stream(moved_by(to, -words), from);
 }
+TWISTATE_FOR_STATES(lies_at);
 
-std::vector<std::optional<std::int64_t>> distances_from(const State& origin,
-                                                        std::span<const State> targets,
-                                                        std::uint64_t within,
-                                                        Directions directions) {
+template <class AnyState>
+std::vector<std::optional<std::int64_t>> distances_from(
+    const AnyState& origin, std::span<const std::type_identity_t<AnyState>> targets,
+    std::uint64_t within, Directions directions) {
   const bool both = directions == Directions::both;
   std::vector<std::optional<std::int64_t>> distances(targets.size());
   std::vector<std::size_t> open(targets.size());
   std::iota(open.begin(), open.end(), 0);
   for (const std::uint64_t reach : widening_reaches(within)) {
     if (open.empty()) break;
-    Round round(origin, reach, open.size() * (both ? 2 : 1));
+    Round<AnyState> round(origin, reach, open.size() * (both ? 2 : 1));
     for (const std::size_t i : open) distances[i] = round.find(targets[i], directions);
     std::erase_if(open, [&](std::size_t i) { return distances[i].has_value(); });
   }
@@ -110,14 +114,14 @@ std::vector<std::optional<std::int64_t>> distances_from(const State& origin,
   }
   return distances;
 }
+TWISTATE_FOR_STATES(distances_from);
 
 std::optional<std::int64_t> distance_between(const State& from, const State& to,
                                              std::uint64_t within) {
   validate(from);
   validate(to);
   check_search_bound(within);
-  if (from == to) return 0;
-  return distances_from(from, {&to, 1}, within).front();
+  return distance_within(from, to, within);
 }
 
 }  // namespace twistate

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
-#include "twistate/state.h"
+#include "mt/window.h"
 
 namespace twistate {
 
@@ -16,25 +17,35 @@ void check_search_bound(std::uint64_t within);
 
 // Whether `to` is exactly `words` after `from`. It goes forward from the earlier one, so it holds
 // for a state that nothing precedes too.
-bool lies_at(const State& from, const State& to, std::int64_t words);
+template <class AnyState>
+bool lies_at(const AnyState& from, const AnyState& to, std::int64_t words);
 
 enum class Directions { forward, both };
 
 // The distance from `origin` to each of the `targets`. They share one scan, so n targets take only
 // sqrt(n) times as long as one.
-std::vector<std::optional<std::int64_t>> distances_from(const State& origin,
-                                                        std::span<const State> targets,
-                                                        std::uint64_t within,
-                                                        Directions directions = Directions::both);
+template <class AnyState>
+std::vector<std::optional<std::int64_t>> distances_from(
+    const AnyState& origin, std::span<const std::type_identity_t<AnyState>> targets,
+    std::uint64_t within, Directions directions = Directions::both);
 
-struct StatePair {
-  const State* from;
-  const State* to;
+template <class AnyState>
+std::optional<std::int64_t> distance_within(const AnyState& from, const AnyState& to,
+                                            std::uint64_t within) {
+  return same_stream(from, to) ? 0 : distances_from(from, {&to, 1}, within).front();
+}
+
+template <class AnyState>
+struct PairOf {
+  const AnyState* from;
+  const AnyState* to;
 };
+using StatePair = PairOf<State>;
 
-// distance_between for each pair.
-std::vector<std::optional<std::int64_t>> distances_between(std::span<const StatePair> pairs,
-                                                           std::uint64_t within);
+// distance_within for each pair.
+template <class AnyState>
+std::vector<std::optional<std::int64_t>> distances_between(
+    const std::vector<PairOf<AnyState>>& pairs, std::uint64_t within);
 
 struct Neighbour {
   std::size_t index;
@@ -42,7 +53,8 @@ struct Neighbour {
 };
 
 // For each state, the nearest of the others that it reaches within the bound. No two may be equal.
-std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const State*>& states,
+template <class AnyState>
+std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const AnyState*>& states,
                                                     std::uint64_t within);
 
 }  // namespace twistate

@@ -13,8 +13,9 @@ namespace twistate {
 namespace {
 
 // The nearest state, among those sighted from a probe `moved` words after states[self].
-std::optional<Neighbour> nearest_sighted(const std::vector<const State*>& states, std::size_t self,
-                                         std::vector<Landmarks::Sighting> sightings,
+template <class AnyState>
+std::optional<Neighbour> nearest_sighted(const std::vector<const AnyState*>& states,
+                                         std::size_t self, std::vector<Sighting> sightings,
                                          std::int64_t moved) {
   // A sighting beyond the probe may hide a nearer state, so it waits for the next probe.
   std::erase_if(sightings,
@@ -34,7 +35,8 @@ std::optional<Neighbour> nearest_sighted(const std::vector<const State*>& states
 
 }  // namespace
 
-std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const State*>& states,
+template <class AnyState>
+std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const AnyState*>& states,
                                                     std::uint64_t within) {
   std::vector<std::optional<Neighbour>> nearest(states.size());
   if (states.size() < 2 || within == 0) return nearest;
@@ -43,15 +45,15 @@ std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const Stat
   const std::uint64_t longest = best_stride(within, states.size(), states.size());
   const std::uint64_t steps = (within - 1) / longest + 1;
   const std::uint64_t stride = (within - 1) / steps + 1;
-  const Landmarks landmarks(states, stride);
-  const Jump giant_step(stride);
+  const Landmarks<AnyState> landmarks(states, stride);
+  const JumpPlan<WordOf<AnyState>> giant_step(stride);
 
   for (std::size_t self = 0; self < states.size(); ++self) {
-    State probe = *states[self];
+    AnyState probe = *states[self];
     std::optional<Neighbour> found;
     for (std::uint64_t step = 1; step <= steps && !found; ++step) {
       report_progress("searching", self * steps + step, states.size() * steps);
-      probe = advance(probe, giant_step);
+      probe = giant_step.apply(probe);
       found = nearest_sighted(states, self, landmarks.locate(probe),
                               static_cast<std::int64_t>(step * stride));
     }
@@ -59,5 +61,6 @@ std::vector<std::optional<Neighbour>> nearest_ahead(const std::vector<const Stat
   }
   return nearest;
 }
+TWISTATE_FOR_STATES(nearest_ahead);
 
 }  // namespace twistate

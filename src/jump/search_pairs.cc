@@ -15,12 +15,16 @@ namespace {
 // Searching this far takes about as long as moving a pair to the origin.
 constexpr std::uint64_t near_words = 1 << 24;
 
-Block window_of(const State* state) { return upcoming_words(with_predecessor(*state)); }
+template <class AnyState>
+auto window_of(const AnyState* state) {
+  return upcoming_words(with_predecessor(*state));
+}
 
+template <class AnyState>
 class FarPairs {
  public:
   // Takes the pair only if its states relate as the last pair's do, as when both sides were split.
-  bool add_if_like_last(std::size_t index, const StatePair& pair) {
+  bool add_if_like_last(std::size_t index, const PairOf<AnyState>& pair) {
     if (targets_.empty() || apply_to_window(ratio_, window_of(pair.from)) != window_of(pair.to)) {
       return false;
     }
@@ -28,16 +32,16 @@ class FarPairs {
     return true;
   }
 
-  void add(std::size_t index, const StatePair& pair) {
-    const Polynomial to_origin = inverse(polynomial_of(window_of(pair.from)));
+  void add(std::size_t index, const PairOf<AnyState>& pair) {
+    const auto to_origin = inverse(polynomial_of(window_of(pair.from)));
     if (targets_.empty()) origin_ = state_at(apply_to_window(to_origin, window_of(pair.from)), 0);
-    const Block target = apply_to_window(to_origin, window_of(pair.to));
+    const auto target = apply_to_window(to_origin, window_of(pair.to));
     ratio_ = polynomial_of(target);
     members_.push_back({index, targets_.size()});
     targets_.push_back(state_at(target, 0));
   }
 
-  void solve(std::span<const StatePair> pairs, std::uint64_t within,
+  void solve(std::span<const PairOf<AnyState>> pairs, std::uint64_t within,
              std::span<std::optional<std::int64_t>> distances) const {
     const auto found = distances_from(origin_, targets_, within);
     for (const auto& [index, target] : members_) {
@@ -54,28 +58,30 @@ class FarPairs {
     std::size_t target;
   };
 
-  State origin_{};
-  std::vector<State> targets_;
+  AnyState origin_{};
+  std::vector<AnyState> targets_;
   std::vector<Member> members_;
-  Polynomial ratio_{};  // takes the last pair's first state to its second
+  Polynomial<WordOf<AnyState>> ratio_{};  // takes the last pair's first state to its second
 };
 
 }  // namespace
 
-std::vector<std::optional<std::int64_t>> distances_between(std::span<const StatePair> pairs,
-                                                           std::uint64_t within) {
+template <class AnyState>
+std::vector<std::optional<std::int64_t>> distances_between(
+    const std::vector<PairOf<AnyState>>& pairs, std::uint64_t within) {
   std::vector<std::optional<std::int64_t>> distances(pairs.size());
-  FarPairs far;
+  FarPairs<AnyState> far;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     report_progress("comparing", i, pairs.size());
-    const State& from = *pairs[i].from;
-    const State& to = *pairs[i].to;
-    if (from != to && far.add_if_like_last(i, pairs[i])) continue;
-    distances[i] = distance_between(from, to, std::min(within, near_words));
+    const AnyState& from = *pairs[i].from;
+    const AnyState& to = *pairs[i].to;
+    if (!same_stream(from, to) && far.add_if_like_last(i, pairs[i])) continue;
+    distances[i] = distance_within(from, to, std::min(within, near_words));
     if (!distances[i] && within > near_words) far.add(i, pairs[i]);
   }
   far.solve(pairs, within, distances);
   return distances;
 }
+TWISTATE_FOR_STATES(distances_between);
 
 }  // namespace twistate

@@ -1,4 +1,4 @@
-// Moves a window of 624 untempered words by running the recurrence, in either direction.
+// Moves a window by running the recurrence, in either direction.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 namespace twistate {
 
 // The window `steps` on, or back if negative. The time is in proportion to `steps`.
-Block step_window(Block window, std::int64_t steps);
+template <class Word>
+BlockOf<Word> step_window(BlockOf<Word> window, std::int64_t steps);
 
 }  // namespace twistate

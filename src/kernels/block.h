@@ -1,23 +1,31 @@
 // The block generator: twisting and tempering on plain arrays.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
-#include "twistate/state.h"
+#include "mt/parameters.h"
 
 namespace twistate::kernel {
 
-// A block being twisted needs scratch words after its 624. Align it to 64 bytes for speed.
-inline constexpr std::size_t padded_block_words = block_words + 16;
+// The words in the widest vector that a block kernel uses.
+template <class Word>
+inline constexpr std::size_t max_lanes = 64 / sizeof(Word);
+
+// A block being twisted needs scratch words after its own. Align it to 64 bytes for speed.
+template <class Word>
+inline constexpr std::size_t padded_block_words = Mt<Word>::block_words + max_lanes<Word>;
 
 // Twists `block` in place `blocks` times, writing each result, tempered, to `words`.
-void generate_blocks(std::uint32_t* block, std::uint32_t* words, std::size_t blocks);
+template <class Word>
+void generate_blocks(Word* block, Word* words, std::size_t blocks);
 
 // Twists `block` in place `blocks` times.
-void skip_blocks(std::uint32_t* block, std::size_t blocks);
+template <class Word>
+void skip_blocks(Word* block, std::size_t blocks);
 
-// Tempers 624 words.
-void temper_block(const std::uint32_t* block, std::uint32_t* words);
+template <class Word>
+void temper_block(const Word* block, Word* words);
+
+// Whether any word of the block is at least `threshold`.
+template <class Word>
+bool has_word_from(const Word* block, Word threshold);
 
 }  // namespace twistate::kernel

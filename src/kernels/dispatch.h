@@ -24,3 +24,20 @@ inline std::size_t active_slot() {
 #define TWISTATE_DISPATCH(function)                                 \
   (HWY_DISPATCH_TABLE(function)[::twistate::kernel::active_slot() * \
                                 std::size_t{(HWY_TARGETS & (HWY_TARGETS - 1)) != 0}])
+
+// HWY_EXPORT takes no templates. For one over an engine's Word, the first macro names both
+// instances in each target's namespace, and the second defines the template that calls the chosen
+// one. NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_NAME_FOR_WORDS(function)                  \
+  constexpr auto& function##_32 = function<std::uint32_t>; \
+  constexpr auto& function##_64 = function<std::uint64_t>
+#define TWISTATE_EXPORT_FOR_WORDS(Result, function, parameters, ...)                       \
+  HWY_EXPORT(function##_32);                                                               \
+  HWY_EXPORT(function##_64);                                                               \
+  template <class Word>                                                                    \
+  Result function parameters {                                                             \
+    if constexpr (sizeof(Word) == 4) return TWISTATE_DISPATCH(function##_32)(__VA_ARGS__); \
+    if constexpr (sizeof(Word) == 8) return TWISTATE_DISPATCH(function##_64)(__VA_ARGS__); \
+  }                                                                                        \
+  TWISTATE_FOR_WORDS(function)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -2,7 +2,6 @@ library_sources += files(
   'block.cc',
   'box_muller.cc',
   'dispatch.cc',
-  'find.cc',
   'logarithm.cc',
   'normal.cc',
   'polynomial_apply.cc',

@@ -8,7 +8,6 @@
 #include "kernels/block.h"
 #include "kernels/dispatch.h"
 #include "kernels/polynomial.h"
-#include "mt/recurrence.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/polynomial_apply.cc"
@@ -25,28 +24,32 @@ using Limb = std::uint64_t;
 // The polynomial is padded to a length that halves five times.
 constexpr std::size_t leaf_limbs = 10;
 constexpr std::size_t padded_limbs = leaf_limbs << 5;
+static_assert(polynomial_limbs <= padded_limbs);
 
-// Planes are read and written 16 words at a time.
-constexpr std::size_t group_words = 16;
-using WordTag = hn::CappedTag<std::uint32_t, group_words>;
-
-void take_lowest_plane(const std::uint32_t* window, std::size_t blocks, Limb* plane) {
-  const WordTag d;
-  const hn::RebindToSigned<WordTag> signs;
+// Enough of the plane for a polynomial to move state_bits + 1 bits of it.
+template <class Word>
+void take_lowest_plane(const Word* window, Limb* plane) {
+  constexpr std::size_t length = Mt<Word>::block_words;
+  constexpr std::size_t needed_blocks = 2 * state_bits / length + 1;
+  constexpr std::size_t group_words = max_lanes<Word>;
+  static_assert(group_words == 8 || group_words == 16, "a group gives one or two bytes");
+  static_assert(needed_blocks * length <= 2 * padded_limbs * 64);
+  const hn::CappedTag<Word, group_words> d;
+  const hn::RebindToSigned<decltype(d)> signs;
   auto* out = reinterpret_cast<std::uint8_t*>(plane);
-  alignas(64) std::uint32_t block[padded_block_words];
-  std::copy_n(window, block_words, block);
-  for (; blocks > 0; --blocks) {
-    for (std::size_t group = 0; group < block_words; group += group_words, out += 2) {
+  alignas(64) Word block[padded_block_words<Word>];
+  std::copy_n(window, length, block);
+  for (std::size_t blocks = needed_blocks; blocks > 0; --blocks) {
+    for (std::size_t group = 0; group < length; group += group_words, out += group_words / 8) {
       std::uint16_t bits = 0;
       HWY_UNROLL(4)
       for (std::size_t i = 0; i < group_words; i += hn::Lanes(d)) {
-        const auto lowest = hn::BitCast(signs, hn::ShiftLeft<31>(hn::Load(d, block + group + i)));
+        const auto lowest = hn::ShiftLeft<Mt<Word>::word_bits - 1>(hn::Load(d, block + group + i));
         std::uint8_t mask[8] = {};
-        hn::StoreMaskBits(signs, hn::Lt(lowest, hn::Zero(signs)), mask);
+        hn::StoreMaskBits(signs, hn::Lt(hn::BitCast(signs, lowest), hn::Zero(signs)), mask);
         bits |= static_cast<std::uint16_t>((mask[0] | mask[1] << 8) << i);
       }
-      std::memcpy(out, &bits, sizeof bits);
+      std::memcpy(out, &bits, group_words / 8);
     }
     if (blocks > 1) kernel::skip_blocks(block, 1);
   }
@@ -137,56 +140,69 @@ using PlaneTag = hn::CappedTag<Limb, 4>;
 
 template <std::size_t Bit>
 HWY_INLINE hn::Vec<PlaneTag> load_from_bit(const Limb* plane) {
+  static_assert(Bit % 64 != 0);
   const PlaneTag d;
   return hn::Or(hn::ShiftRight<Bit % 64>(hn::LoadU(d, plane + Bit / 64)),
                 hn::ShiftLeft<64 - Bit % 64>(hn::LoadU(d, plane + Bit / 64 + 1)));
 }
 
-// The recurrence, read one plane at a time: bit k + 1 of x[i] is bit k of x[i + 623] ^ x[i + 396],
-// plus bit 0 of x[i] where the twist matrix has bit k. The top bit belongs to x[i - 1] instead.
-void rebuild_words(const Limb* lowest, std::uint32_t* words) {
-  constexpr std::size_t window_limbs = block_words / 64 + 1;
+// The recurrence, read one plane at a time: bit k + 1 of x[i] is bit k of x[i + block_words - 1] ^
+// x[i + middle_offset - 1], plus bit 0 of x[i] where the twist matrix has bit k. An upper bit
+// belongs to x[i - 1] instead, so its plane is Late by one place.
+template <class Word, std::size_t Late>
+HWY_INLINE void find_next_plane(const Limb* lowest, std::size_t k, Limb* plane) {
+  using P = Mt<Word>;
   const PlaneTag d;
+  const auto matrix_bit = hn::Set(d, Limb{0} - (P::twist_matrix >> k & 1));
+  const std::size_t needed_bits = state_bits + 1 - (k + 1) * (P::block_words - 1);
+  for (std::size_t i = 0; 64 * i < needed_bits; i += hn::Lanes(d)) {
+    hn::Store(hn::Xor3(load_from_bit<P::block_words - 1 + Late>(plane + i),
+                       load_from_bit<P::middle_offset - 1 + Late>(plane + i),
+                       hn::And(matrix_bit, hn::LoadU(d, lowest + i))),
+              d, plane + i);
+  }
+}
+
+template <class Word>
+void rebuild_words(const Limb* lowest, Word* words) {
+  constexpr int width = Mt<Word>::word_bits;
+  constexpr std::size_t window_limbs = (Mt<Word>::block_words / 128 + 1) * 2;  // whole vectors
+  static_assert(polynomial_limbs + hn::MaxLanes(PlaneTag()) + 1 <= padded_limbs);
   alignas(64) Limb plane[padded_limbs];
   std::copy_n(lowest, padded_limbs, plane);
-  Limb planes[32][window_limbs];
-  for (std::size_t k = 0; k < 31; ++k) {
+  Limb planes[width][window_limbs];
+  for (std::size_t k = 0; k < Mt<Word>::lower_bits; ++k) {
     std::copy_n(plane, window_limbs, planes[k]);
-    const auto matrix_bit = hn::Set(d, Limb{0} - (twist_matrix >> k & 1));
-    const std::size_t needed_bits = block_words + 1 + (30 - k) * (block_words - 1);
-    for (std::size_t i = 0; 64 * i < needed_bits; i += hn::Lanes(d)) {
-      hn::Store(hn::Xor3(load_from_bit<block_words - 1>(plane + i),
-                         load_from_bit<middle_offset - 1>(plane + i),
-                         hn::And(matrix_bit, hn::LoadU(d, lowest + i))),
-                d, plane + i);
-    }
+    find_next_plane<Word, 0>(lowest, k, plane);
   }
-  for (std::size_t i = 0; i < window_limbs; ++i) planes[31][i] = plane[i] >> 1 | plane[i + 1] << 63;
+  for (std::size_t k = Mt<Word>::lower_bits; k < width; ++k) {
+    for (std::size_t i = 0; i < window_limbs; ++i)
+      planes[k][i] = plane[i] >> 1 | plane[i + 1] << 63;
+    if (k + 1 < width) find_next_plane<Word, 1>(lowest, k, plane);
+  }
 
-  // Transposes 32 planes into 32 words at a time, by swapping ever smaller corners.
-  constexpr std::size_t squares = 2 * window_limbs;
-  std::uint32_t rows[32][squares];
+  // Transposes the planes into as many words at a time, by swapping ever smaller corners.
+  constexpr std::size_t squares = 64 * window_limbs / width;
+  Word rows[width][squares];
   std::memcpy(rows, planes, sizeof rows);
-  const hn::CappedTag<std::uint32_t, 4> d32;
-  std::uint32_t lower = 0xffff;
-  for (int width = 16; width > 0; width /= 2, lower ^= lower << width) {
-    for (int row = 0; row < 32; row = (row + width + 1) & ~width) {
-      for (std::size_t i = 0; i < squares; i += hn::Lanes(d32)) {
-        const auto a = hn::LoadU(d32, rows[row] + i);
-        const auto b = hn::LoadU(d32, rows[row + width] + i);
-        const auto change = hn::And(hn::Xor(hn::ShiftRightSame(a, width), b), hn::Set(d32, lower));
-        hn::StoreU(hn::Xor(a, hn::ShiftLeftSame(change, width)), d32, rows[row] + i);
-        hn::StoreU(hn::Xor(b, change), d32, rows[row + width] + i);
+  const hn::CappedTag<Word, 128 / width> d;
+  Word lower = ~Word{0} >> width / 2;
+  for (int side = width / 2; side > 0; side /= 2, lower ^= lower << side) {
+    for (int row = 0; row < width; row = (row + side + 1) & ~side) {
+      for (std::size_t i = 0; i < squares; i += hn::Lanes(d)) {
+        const auto a = hn::LoadU(d, rows[row] + i);
+        const auto b = hn::LoadU(d, rows[row + side] + i);
+        const auto change = hn::And(hn::Xor(hn::ShiftRightSame(a, side), b), hn::Set(d, lower));
+        hn::StoreU(hn::Xor(a, hn::ShiftLeftSame(change, side)), d, rows[row] + i);
+        hn::StoreU(hn::Xor(b, change), d, rows[row + side] + i);
       }
     }
   }
-  for (std::size_t i = 0; i < block_words; ++i) words[i] = rows[i % 32][i / 32];
+  for (std::size_t i = 0; i < Mt<Word>::block_words; ++i) words[i] = rows[i % width][i / width];
 }
 
-void apply_polynomial(const Limb* polynomial, const std::uint32_t* window, std::uint32_t* result) {
-  alignas(64) Limb plane[2 * padded_limbs] = {};
-  take_lowest_plane(window, 2 * state_bits / block_words + 1, plane);
-
+// Moves the first half of `plane` by the polynomial. The same for both engines.
+void multiply_plane(const Limb* polynomial, Limb* plane) {
   // With the factors' bits reversed, bit j of the new plane is bit j + 63 of the sums laid over
   // each other, 64 bits apart.
   alignas(64) Limb factors[padded_limbs] = {};
@@ -199,8 +215,17 @@ void apply_polynomial(const Limb* polynomial, const std::uint32_t* window, std::
     plane[i] = previous >> 63 | next << 1;
     previous = next;
   }
+}
+
+template <class Word>
+void apply_polynomial(const Limb* polynomial, const Word* window, Word* result) {
+  alignas(64) Limb plane[2 * padded_limbs] = {};
+  take_lowest_plane(window, plane);
+  multiply_plane(polynomial, plane);
   rebuild_words(plane, result);
 }
+
+TWISTATE_NAME_FOR_WORDS(apply_polynomial);
 
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
@@ -209,12 +234,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace twistate::kernel {
 
-HWY_EXPORT(apply_polynomial);
-
-void apply_polynomial(const std::uint64_t* polynomial, const std::uint32_t* window,
-                      std::uint32_t* result) {
-  TWISTATE_DISPATCH(apply_polynomial)(polynomial, window, result);
-}
+TWISTATE_EXPORT_FOR_WORDS(void, apply_polynomial,
+                          (const std::uint64_t* polynomial, const Word* window, Word* result),
+                          polynomial, window, result);
 
 }  // namespace twistate::kernel
 #endif

@@ -19,9 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 static_assert(std::endian::native == std::endian::little, "byte offsets stand in for shifts");
 
-// Reduction settles this many limbs at a time, from the top down.
-constexpr std::size_t run_limbs = 8;
-using LimbTag = hn::CappedTag<std::uint64_t, run_limbs / 2>;
+using LimbTag = hn::CappedTag<std::uint64_t, 4>;
 using Limbs = hn::Vec<LimbTag>;
 
 template <int Shift>
@@ -54,15 +52,38 @@ HWY_INLINE Limbs load_limbs(const std::uint8_t* bytes) {
 #endif
 }
 
-// A bit at or above t^19937 is replaced by one bit for each lower term of the modulus. Those high
-// bits are kept shifted by 0 to 7, which makes each term's share of a run a load at a byte offset.
-void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t> exponents) {
+// How far a term of the modulus lies below the highest.
+template <class Word>
+constexpr std::size_t gap(std::size_t term) {
+  return state_bits - lower_exponents<Word>[term];
+}
+
+// Where each term's share of limb 0 would be, in bytes, among rows that begin at limb RowStart.
+template <class Word, std::size_t RowStart, std::size_t RowBytes>
+constexpr auto share_offsets = [] {
+  std::array<std::size_t, lower_exponents<Word>.size()> offsets{};
+  for (std::size_t term = 0; term < offsets.size(); ++term) {
+    offsets[term] = gap<Word>(term) % 8 * RowBytes + gap<Word>(term) / 8 - 8 * RowStart;
+  }
+  return offsets;
+}();
+
+// A bit at or above t^state_bits is replaced by one bit for each lower term of the modulus. Those
+// high bits are kept shifted by 0 to 7, which makes each term's share a load at a byte offset.
+template <class Word>
+void square_polynomial(std::uint64_t* polynomial) {
+  constexpr std::size_t terms = lower_exponents<Word>.size();
+  // Reduction settles this many limbs at a time, from the top down.
+  constexpr std::size_t run_limbs = gap<Word>(terms - 1) >= 512 ? 8 : 4;
+  static_assert(gap<Word>(terms - 1) >= 64 * run_limbs, "no bit may land in the run that it left");
+  static_assert(polynomial_limbs % run_limbs == 0);
   constexpr std::size_t end = 2 * polynomial_limbs;
   constexpr std::size_t lowest_high_run = polynomial_limbs - run_limbs;
   constexpr std::size_t row_start = lowest_high_run - run_limbs;
   constexpr std::size_t row_limbs = end + run_limbs - row_start;
   const LimbTag d;
   const std::size_t lanes = hn::Lanes(d);
+  const bool in_pairs = run_limbs >= 2 * lanes;
 
   alignas(64) std::uint64_t square[end];
   spread_bits(polynomial, square);
@@ -73,29 +94,25 @@ void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t>
   }
   const auto* high_bytes = reinterpret_cast<const std::uint8_t*>(high);
 
-  const auto gap = [&](std::size_t term) { return state_bits - exponents[term]; };
-  std::size_t offsets[max_modulus_terms];
-  for (std::size_t term = 0; term < exponents.size(); ++term) {
-    offsets[term] = gap(term) % 8 * sizeof high[0] + gap(term) / 8 - 8 * row_start;
-  }
+  constexpr const auto& offsets = share_offsets<Word, row_start, sizeof high[0]>;
 
   // Only the terms in [first, last) carry high bits into the current run.
-  std::size_t first = exponents.size();
-  std::size_t last = exponents.size();
+  std::size_t first = terms;
+  std::size_t last = terms;
   for (std::size_t run = end; run > 0;) {
     run -= run_limbs;
-    while (first > 0 && 8 * run + gap(first - 1) / 8 < 8 * end) --first;
-    while (last > first && 8 * run + gap(last - 1) / 8 < 8 * row_start) --last;
+    while (first > 0 && 8 * run + gap<Word>(first - 1) / 8 < 8 * end) --first;
+    while (last > first && 8 * run + gap<Word>(last - 1) / 8 < 8 * row_start) --last;
     for (std::size_t i = run; i < run + run_limbs; i += 2 * lanes) {
       Limbs lower = hn::Load(d, square + i);
-      Limbs upper = hn::Load(d, square + i + lanes);
+      Limbs upper = in_pairs ? hn::Load(d, square + i + lanes) : lower;
       for (std::size_t term = first; term < last; ++term) {
         const std::uint8_t* share = high_bytes + (offsets[term] + 8 * i);
         lower = hn::Xor(lower, load_limbs(share));
-        upper = hn::Xor(upper, load_limbs(share + 8 * lanes));
+        if (in_pairs) upper = hn::Xor(upper, load_limbs(share + 8 * lanes));
       }
       hn::Store(lower, d, square + i);
-      hn::Store(upper, d, square + i + lanes);
+      if (in_pairs) hn::Store(upper, d, square + i + lanes);
     }
     if (run < lowest_high_run) continue;
 
@@ -119,6 +136,8 @@ void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t>
   std::copy_n(square, polynomial_limbs, polynomial);
 }
 
+TWISTATE_NAME_FOR_WORDS(square_polynomial);
+
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -126,11 +145,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace twistate::kernel {
 
-HWY_EXPORT(square_polynomial);
-
-void square_polynomial(std::uint64_t* polynomial, std::span<const std::uint16_t> exponents) {
-  TWISTATE_DISPATCH(square_polynomial)(polynomial, exponents);
-}
+TWISTATE_EXPORT_FOR_WORDS(void, square_polynomial, (std::uint64_t * polynomial), polynomial);
 
 }  // namespace twistate::kernel
 #endif

@@ -1,43 +1,42 @@
-// MT19937's constants and its recurrence, one word at a time (Matsumoto and Nishimura, 1998).
+// The recurrence, one word at a time. With x the untempered sequence:
+// x[i + block_words] = next_word(x[i], x[i + 1], x[i + middle_offset]).
 //
-// With x the untempered sequence: x[i + 624] = next_word(x[i], x[i + 1], x[i + 397]).
+// A window is a block's length of consecutive words of x, starting anywhere.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-
-#include "twistate/state.h"
+#include "mt/parameters.h"
 
 namespace twistate {
 
-using Block = std::array<std::uint32_t, block_words>;
-
-inline constexpr std::size_t middle_offset = 397;
-inline constexpr std::uint32_t twist_matrix = 0x9908b0df;
-inline constexpr std::uint32_t top_bit = 0x80000000;
-inline constexpr std::uint32_t temper_mask_b = 0x9d2c5680;
-inline constexpr std::uint32_t temper_mask_c = 0xefc60000;
-
-constexpr std::uint32_t splice(std::uint32_t top_from, std::uint32_t rest_from) {
-  return (top_from & top_bit) | (rest_from & ~top_bit);
+template <class Word>
+constexpr Word splice(Word upper_from, Word lower_from) {
+  return (upper_from & Mt<Word>::upper_mask) | (lower_from & ~Mt<Word>::upper_mask);
 }
 
-constexpr std::uint32_t next_word(std::uint32_t oldest, std::uint32_t second,
-                                  std::uint32_t middle) {
-  return middle ^ (splice(oldest, second) >> 1) ^ ((0U - (second & 1)) & twist_matrix);
+template <class Word>
+constexpr Word next_word(Word oldest, Word second, Word middle) {
+  return middle ^ (splice(oldest, second) >> 1) ^ ((0U - (second & 1)) & Mt<Word>::twist_matrix);
 }
 
-// Recovers splice(x[i], x[i + 1]) from x[i + 624] and x[i + 397].
-constexpr std::uint32_t spliced_ancestors(std::uint32_t word, std::uint32_t middle) {
-  const std::uint32_t twisted = word ^ middle;
-  return (twisted & top_bit) != 0 ? ((twisted ^ twist_matrix) << 1) | 1 : twisted << 1;
+// Recovers splice(x[i], x[i + 1]) from x[i + block_words] and x[i + middle_offset].
+template <class Word>
+constexpr Word spliced_ancestors(Word word, Word middle) {
+  const Word twisted = word ^ middle;
+  return (twisted & Mt<Word>::top_bit) != 0 ? ((twisted ^ Mt<Word>::twist_matrix) << 1) | 1
+                                            : twisted << 1;
 }
 
-// The window's first word with the low 31 bits that the recurrence would have given it. They
-// affect no later word, so seeding rules leave anything there.
-constexpr std::uint32_t fitting_first_word(const Block& window) {
-  return splice(window[0], spliced_ancestors(window.back(), window[middle_offset - 1]));
+// The window's first word with the lower bits that the recurrence would have given it. They affect
+// no later word, so seeding rules leave anything there.
+template <class Word>
+constexpr Word fitting_first_word(const BlockOf<Word>& window) {
+  return splice(window[0], spliced_ancestors(window.back(), window[Mt<Word>::middle_offset - 1]));
+}
+
+// Whether the recurrence can have produced this window. Seeded blocks fail this; twisted ones pass.
+template <class Word>
+constexpr bool follows_recurrence(const BlockOf<Word>& window) {
+  return fitting_first_word(window) == window[0];
 }
 
 }  // namespace twistate

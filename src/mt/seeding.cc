@@ -12,22 +12,29 @@
 namespace twistate {
 namespace {
 
-constexpr std::uint32_t fold_top_bits(std::uint32_t word) { return word ^ (word >> 30); }
+template <class Word>
+constexpr Word fold_top_bits(Word word) {
+  return word ^ (word >> (Mt<Word>::word_bits - 2));
+}
 
 }  // namespace
 
-State fresh_state(const Block& block, std::uint64_t seed) noexcept {
+template <class Word>
+StateOf<Word> fresh_state(const BlockOf<Word>& block, std::uint64_t seed) noexcept {
   return {.seed = seed, .left = 1, .seeded = true, .next = 0, .state = block};
 }
+TWISTATE_FOR_WORDS(fresh_state);
 
-State state_from_seed(std::uint64_t seed) noexcept {
-  Block block;
-  block[0] = static_cast<std::uint32_t>(seed);
-  for (std::uint32_t i = 1; i < block_words; ++i) {
-    block[i] = 1812433253U * fold_top_bits(block[i - 1]) + i;
+template <class Word>
+StateOf<Word> state_from_seed(std::uint64_t seed) noexcept {
+  BlockOf<Word> block;
+  block[0] = static_cast<Word>(seed);
+  for (Word i = 1; i < block.size(); ++i) {
+    block[i] = Mt<Word>::seed_multiplier * fold_top_bits(block[i - 1]) + i;
   }
   return fresh_state(block, seed);
 }
+TWISTATE_FOR_WORDS(state_from_seed);
 
 State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed) {
   require(!key.empty(), "the seed key is empty; it needs at least one word");

@@ -3,55 +3,59 @@
 #include <algorithm>
 
 namespace twistate {
-namespace {
 
-using TwoBlocks = std::array<std::uint32_t, 2 * block_words>;
-
-}  // namespace
-
-State state_at(const Block& block, std::size_t position, std::uint64_t seed) noexcept {
+template <class Word>
+StateOf<Word> state_at(const BlockOf<Word>& block, std::size_t position,
+                       std::uint64_t seed) noexcept {
   return {.seed = seed,
-          .left = static_cast<std::int32_t>(block_words + 1 - position),
+          .left = static_cast<std::int32_t>(block.size() + 1 - position),
           .seeded = true,
           .next = static_cast<std::uint32_t>(position),
           .state = block};
 }
+TWISTATE_FOR_WORDS(state_at);
 
-Block upcoming_words(const State& state) noexcept {
+template <class AnyState>
+BlockOf<WordOf<AnyState>> upcoming_words(const AnyState& state) noexcept {
+  using Word = WordOf<AnyState>;
+  constexpr std::size_t length = Mt<Word>::block_words;
   const std::size_t position = position_of(state);
-  TwoBlocks x;
-  std::copy(state.state.begin(), state.state.end(), x.begin());
+  Word x[2 * length];
+  std::copy(state.state.begin(), state.state.end(), x);
   for (std::size_t i = 0; i < position; ++i) {
-    x[i + block_words] = next_word(x[i], x[i + 1], x[i + middle_offset]);
+    x[i + length] = next_word(x[i], x[i + 1], x[i + Mt<Word>::middle_offset]);
   }
-  Block words;
-  std::copy_n(x.data() + position, block_words, words.begin());
+  BlockOf<Word> words;
+  std::copy_n(x + position, length, words.begin());
   return words;
 }
+TWISTATE_FOR_STATES(upcoming_words);
 
-std::optional<Block> preceding_words(const State& state) noexcept {
-  if (position_of(state) == block_words) return state.state;
-  const Block upcoming = upcoming_words(state);
-  if (!follows_recurrence(upcoming)) return std::nullopt;
+template <class AnyState>
+std::optional<BlockOf<WordOf<AnyState>>> preceding_words(const AnyState& state) noexcept {
+  using Word = WordOf<AnyState>;
+  constexpr std::size_t length = Mt<Word>::block_words;
+  constexpr std::size_t middle = Mt<Word>::middle_offset;
+  if (position_of(state) == length) return state.state;
+  BlockOf<Word> words = upcoming_words(state);
+  if (!follows_recurrence(words)) return std::nullopt;
 
-  TwoBlocks x;
-  std::copy(upcoming.begin(), upcoming.end(), x.begin() + block_words);
-  for (std::size_t i = block_words; i-- > 0;) {
-    x[i] = splice(spliced_ancestors(x[i + block_words], x[i + middle_offset]),
-                  spliced_ancestors(x[i + block_words - 1], x[i + middle_offset - 1]));
+  Word x[2 * length];
+  std::copy(words.begin(), words.end(), x + length);
+  for (std::size_t i = length; i-- > 0;) {
+    x[i] = splice(spliced_ancestors(x[i + length], x[i + middle]),
+                  spliced_ancestors(x[i + length - 1], x[i + middle - 1]));
   }
-  Block words;
-  std::copy_n(x.begin(), block_words, words.begin());
+  std::copy_n(x, length, words.begin());
   return words;
 }
+TWISTATE_FOR_STATES(preceding_words);
 
-bool follows_recurrence(const Block& words) noexcept {
-  return fitting_first_word(words) == words[0];
+template <class Word>
+bool is_all_zero(const BlockOf<Word>& block) noexcept {
+  return (block[0] & Mt<Word>::upper_mask) == 0 &&
+         std::all_of(block.begin() + 1, block.end(), [](Word word) { return word == 0; });
 }
-
-bool is_all_zero(const Block& block) noexcept {
-  return (block[0] & top_bit) == 0 &&
-         std::all_of(block.begin() + 1, block.end(), [](std::uint32_t word) { return word == 0; });
-}
+TWISTATE_FOR_WORDS(is_all_zero);
 
 }  // namespace twistate

@@ -228,10 +228,11 @@ TEST_CASE("the fingerprint ignores the seed and block boundaries") {
 
 TEST_CASE("polynomials number the windows, and have inverses") {
   const Block window = upcoming_words(state_after(12, 0));
+  const Polynomial<std::uint32_t> one{{1}};
   const Block unit = apply_to_window(inverse(polynomial_of(window)), window);
-  CHECK(polynomial_of(unit) == Polynomial{1});
-  const Polynomial power = power_of_t(parse("1e15"));
+  CHECK(polynomial_of(unit) == one);
+  const auto power = power_of_t<std::uint32_t>(parse("1e15"));
   CHECK(polynomial_of(apply_to_window(power, unit)) == power);
-  CHECK(inverse(power) == power_of_t(parse("-1e15")));
-  CHECK(inverse(Polynomial{1}) == Polynomial{1});
+  CHECK(inverse(power) == power_of_t<std::uint32_t>(parse("-1e15")));
+  CHECK(inverse(one) == one);
 }

@@ -32,15 +32,16 @@ def fingerprint(words: Iterable[int]) -> str:
     return f"{value:016x}"
 
 
-def record_discards() -> None:
+def record_discards(name: str, engine: str, block: int) -> None:
     distances = [10**7 + 1, 2**32, 10**18, 0x9E3779B97F4A7C15, 2**64 - 1]
-    cases = [(7 + drawn, drawn, by) for drawn in (0, 1, 300, 623, 624, 625) for by in distances]
+    starts = (0, 1, 300, block - 1, block, block + 1)
+    cases = [(7 + drawn, drawn, by) for drawn in starts for by in distances]
     with tempfile.TemporaryDirectory() as folder:
         program = f"{folder}/jumps_boost"
-        output_of(["c++", "-O1", str(HERE / "jumps_boost.cc"), "-o", program])
+        output_of(["c++", "-O1", f"-DENGINE={engine}", str(HERE / "jumps_boost.cc"), "-o", program])
         version, *words = output_of([program], "".join(f"{s} {d} {b}\n" for s, d, b in cases))
     rows = [(*case, line) for case, line in zip(cases, words, strict=True)]
-    write("discard.txt", f"Boost {version}: seed, words drawn, words skipped, next 3 words", rows)
+    write(name, f"Boost {version}: seed, words drawn, words skipped, next 3 words", rows)
 
 
 def record_keyed() -> None:
@@ -80,6 +81,7 @@ def record_seeded() -> None:
 
 if __name__ == "__main__":
     FIXTURES.mkdir(exist_ok=True)
-    record_discards()
+    record_discards("discard.txt", "mt19937", BLOCK)
+    record_discards("discard_64.txt", "mt19937_64", BLOCK // 2)
     record_keyed()
     record_seeded()
