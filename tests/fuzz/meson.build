@@ -1,11 +1,22 @@
-# run.sh links the targets with libFuzzer. Compiling them here keeps them in step with the library.
-static_library(
-  'fuzz_targets',
-  'decode_fuzzer.cc',
-  'entry.cc',
-  'pickle_fuzzer.cc',
-  'text_fuzzer.cc',
-  'torch_save_fuzzer.cc',
-  cpp_args: '-O0',
-  include_directories: [public_includes, private_includes],
+# run.sh builds the targets for libFuzzer. Any other build replays their seeds as tests.
+for_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
+fuzz_seeds = custom_target(
+  'fuzz_seeds',
+  output: 'seeds',
+  command: [find_program('python3'), files('seeds.py'), '@OUTPUT@'],
+  build_always_stale: true,
 )
+foreach name : ['decode', 'pickle', 'text'] + (zip_dep.found() ? ['torch_save'] : [])
+  fuzzer = executable(
+    name + '_fuzzer',
+    name + '_fuzzer.cc',
+    for_libfuzzer ? 'entry.cc' : 'replay.cc',
+    cpp_args: for_libfuzzer ? [] : ['-O0'],
+    link_args: for_libfuzzer ? ['-fsanitize=fuzzer'] : [],
+    dependencies: twistate_internal_dep,
+  )
+  if not for_libfuzzer
+    seeds = fuzz_seeds.full_path() / name
+    test('fuzz_' + name, fuzzer, args: seeds, depends: fuzz_seeds, suite: 'unit', timeout: 300)
+  endif
+endforeach

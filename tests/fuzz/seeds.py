@@ -1,0 +1,52 @@
+"""seeds.py FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET."""
+
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+DISTANCES = ["-624", "1e12", "2.5e9", "2^128", "3*2^64-1", "0x270", "1_000"]
+
+Seeds = dict[str, bytes]
+
+
+def fixtures(*patterns: str) -> list[Path]:
+    found = [[path for path in FIXTURES.glob(pattern) if path.is_file()] for pattern in patterns]
+    assert all(found), f"one of {patterns} matches no fixture"
+    return [path for paths in found for path in paths]
+
+
+def contents(paths: list[Path]) -> Seeds:
+    return {"-".join(path.relative_to(FIXTURES).parts): path.read_bytes() for path in paths}
+
+
+def pickles_inside(archives: list[Path]) -> Seeds:
+    seeds = {}
+    for path in archives:
+        with zipfile.ZipFile(path) as archive:
+            for index, name in enumerate(archive.namelist()):
+                if name.endswith("/data.pkl"):
+                    seeds[f"{path.name}-{index}.pkl"] = archive.read(name)
+    return seeds
+
+
+def seeds_by_target() -> dict[str, Seeds]:
+    saved = fixtures("pickle/*.pkl", "pickle/*.pt*")
+    archives = [path for path in saved if zipfile.is_zipfile(path)]
+    return {
+        "pickle": contents([path for path in saved if path not in archives]),
+        "torch_save": contents(archives) | pickles_inside(archives),
+        "decode": contents(fixtures("states/**/*", "format-v*/*")),
+        "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
+        | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
+    }
+
+
+if __name__ == "__main__":
+    for target, seeds in seeds_by_target().items():
+        folder = Path(sys.argv[1]) / target
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for name, data in seeds.items():
+            (folder / name).write_bytes(data)
