@@ -6,6 +6,12 @@ libdir = get_option('libdir')
 cmake_dir = libdir / 'cmake' / 'twistate'
 
 install_subdir('../../include/twistate', install_dir: get_option('includedir'))
+install_data(
+  '../../LICENSE',
+  '../../NOTICES',
+  install_dir: get_option('datadir') / 'doc' / 'twistate',
+  install_tag: 'doc',
+)
 
 prefix_from = {}
 origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'

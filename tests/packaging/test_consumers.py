@@ -197,6 +197,8 @@ def test_installed_from_a_git_url(tmp_path, sources):
     check_cmake(tmp_path / "cmake", prefix)
     check_pkg_config(tmp_path / "pkg-config", prefix)
     check_exports(prefix)
+    for name in ("LICENSE", "NOTICES"):
+        assert (prefix / "share/doc/twistate" / name).read_bytes() == (ROOT / name).read_bytes()
 
 
 def test_installed_from_the_archive(tmp_path, sources):

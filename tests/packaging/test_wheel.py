@@ -101,11 +101,24 @@ def assert_only_the_package_and_the_command(wheel):
         assert {str(path.relative_to(sources)) for path in sources.rglob(pattern)} <= names
 
 
+def assert_the_notices_cover_what_is_bundled(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        for file in ("LICENSE", "NOTICES"):
+            (name,) = [name for name in names if name.endswith(f".dist-info/licenses/{file}")]
+            assert archive.read(name) == (ROOT / file).read_bytes()
+    bundled = set(re.findall(r"^twistate\.libs/(\w+)", "\n".join(names), re.MULTILINE))
+    headings = re.findall(r"^(.+)\n-+$", (ROOT / "NOTICES").read_text("utf-8"), re.MULTILINE)
+    assert "libzip" in bundled
+    assert bundled <= set(re.findall(r"\w+", " ".join(headings)))
+
+
 # One test a build, since parallel workers would each repeat a shared fixture.
 def test_the_wheel(repository, build, venv, tmp_path):
     build(repository / "tools" / "build_wheel", tmp_path / "dist")
     (wheel,) = (tmp_path / "dist").iterdir()
     assert_only_the_package_and_the_command(wheel)
+    assert_the_notices_cover_what_is_bundled(wheel)
 
     run(venv / "bin" / "python", "-m", "pip", "install", wheel, env=without("PYTHONPATH"))
     (extension,) = venv.glob("lib/*/site-packages/twistate/_core.*.so")
