@@ -27,6 +27,9 @@ LAYER_OF_HEADER = {
     f"twistate/{name}.h": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()
 }
 DIALECTS = {"cpython", "numpy", "pytorch", "r"}
+CALL_TABLES = {"base/call_table.h", "sampling/calls.h"} | {
+    f"dialects/{dialect}/calls.h" for dialect in DIALECTS
+}
 
 
 def sources(*folders):
@@ -78,9 +81,17 @@ def test_highway_stays_in_the_kernels():
 
 
 def test_fronts_and_public_headers_see_no_internals():
+    """The command and the Python binding may also read the tables of calls."""
     for path in sources("include", "src/c_api", "tools", "python", "docs"):
+        allowed = CALL_TABLES if path.relative_to(ROOT).parts[0] in ("tools", "python") else ()
         for name in includes(path):
-            assert name.split("/")[0] not in LAYERS, f"{path} includes {name}"
+            assert name.split("/")[0] not in LAYERS or name in allowed, f"{path} includes {name}"
+
+
+def test_the_tables_of_calls_see_no_internals():
+    for table in CALL_TABLES:
+        for name in filter(is_ours, includes(ROOT / "src" / table)):
+            assert name.startswith("twistate/") or name == "base/call_table.h", f"{table}: {name}"
 
 
 def test_formats_open_no_files():

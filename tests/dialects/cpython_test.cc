@@ -5,7 +5,8 @@
 #include <numeric>
 #include <string>
 
-#include "dialects/transcript.h"
+#include "dialects/cpython/calls.h"
+#include "dialects/replay.h"
 #include "support/support.h"
 
 namespace twistate::cpython {
@@ -20,20 +21,6 @@ std::vector<std::int64_t> range(std::size_t size) {
   std::vector<std::int64_t> items(size);
   std::iota(items.begin(), items.end(), 0);
   return items;
-}
-
-// `Call` is a lambda that passes its `out...` on: a span for the bulk form, nothing for the scalar.
-template <class T, class Call>
-Values bulk(Random& r, Args a) {
-  return test::filled<T>(a.natural(0), [&](auto& out) { Call()(r, a, std::span(out)); });
-}
-
-template <class T, class Call>
-void add_both_forms(Calls& calls, const std::string& name, Call) {
-  calls[name] = bulk<T, Call>;
-  calls[name + ".scalar"] = [](Random& r, Args a) {
-    return test::repeated(a.natural(0), [&] { return Call()(r, a); });
-  };
 }
 
 Values replaced(Random& r, const Random& seeded) {
@@ -67,45 +54,6 @@ void add_seeding(Calls& calls) {
   };
 }
 
-void add_reals(Calls& calls) {
-  add_both_forms<double>(calls, "random",
-                         [](Random& r, Args, auto... out) { return r.random(out...); });
-  add_both_forms<double>(calls, "uniform", [](Random& r, Args a, auto... out) {
-    return r.uniform(out..., a.real(1), a.real(2));
-  });
-  add_both_forms<double>(calls, "gauss", [](Random& r, Args a, auto... out) {
-    return r.gauss(out..., a.real(1), a.real(2));
-  });
-  add_both_forms<double>(calls, "normalvariate", [](Random& r, Args a, auto... out) {
-    return r.normalvariate(out..., a.real(1), a.real(2));
-  });
-  add_both_forms<double>(calls, "expovariate", [](Random& r, Args a, auto... out) {
-    return r.expovariate(out..., a.real(1));
-  });
-}
-
-void add_integers(Calls& calls) {
-  const auto randrange = [](Random& r, Args a, auto... out) {
-    return r.randrange(out..., a.any_integer(1), a.any_integer(2), a.any_integer(3));
-  };
-  const auto randint = [](Random& r, Args a, auto... out) {
-    return r.randint(out..., a.any_integer(1), a.any_integer(2));
-  };
-  add_both_forms<std::int64_t>(calls, "randrange", randrange);
-  add_both_forms<std::int64_t>(calls, "randint", randint);
-  calls["randrange.u64"] = bulk<std::uint64_t, decltype(randrange)>;
-  calls["randint.u64"] = bulk<std::uint64_t, decltype(randint)>;
-  add_both_forms<std::uint64_t>(calls, "getrandbits", [](Random& r, Args a, auto... out) {
-    return r.getrandbits(out..., a.integer(1));
-  });
-  calls["getrandbits_digits"] = [](Random& r, Args a) {
-    return Values(r.getrandbits_digits(a.integer(0)));
-  };
-  calls["randbytes"] = [](Random& r, Args a) {
-    return test::filled<std::uint8_t>(a.natural(0), [&](auto& out) { r.randbytes(out); });
-  };
-}
-
 void add_sequences(Calls& calls) {
   calls["choice"] = [](Random& r, Args a) {
     return test::repeated(a.natural(0),
@@ -116,18 +64,21 @@ void add_sequences(Calls& calls) {
     r.shuffle(items);
     return Values(items);
   };
-  calls["sample"] = [](Random& r, Args a) {
-    return test::filled<std::int64_t>(a.natural(0),
-                                      [&](auto& out) { r.sample(out, a.integer(1)); });
-  };
   calls["choices"] = calls["choices.weights"] = calls["choices.cum_weights"] = choices;
+}
+
+std::string spell(const test::Form& form) {
+  return form.member + (form.is_default ? "" : ".u64") + (form.is_single ? ".scalar" : "");
 }
 
 TEST_CASE("transcript cpython") {
   Calls calls;
-  for (const auto add : {add_seeding, add_reals, add_integers, add_sequences}) add(calls);
-  test::replay("cpython", Random(0), calls,
-               {"gauss", "gauss.scalar", "expovariate", "expovariate.scalar"});
+  add_seeding(calls);
+  add_sequences(calls);
+  calls["getrandbits_digits"] = [](Random& r, Args a) {
+    return Values(r.getrandbits_digits(a.integer(0)));
+  };
+  test::replay("cpython", Random(0), calls, {spell});
 }
 
 TEST_CASE("seed 1 starts as in Python") { CHECK(Random(1).random() == 0.13436424411240122); }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "dialects/pytorch/calls.h"
 #include "dialects/pytorch/top_k.h"
-#include "dialects/transcript.h"
+#include "dialects/replay.h"
 #include "support/support.h"
 
 namespace twistate::pytorch {
@@ -24,35 +25,8 @@ std::vector<Real> tiled(const std::vector<double>& pattern, std::size_t size) {
   return values;
 }
 
-template <class T>
-Values bernoulli_(Generator& g, Args a) {
-  return filled<T>(a.natural(0), [&](auto& out) { g.bernoulli_(out, a.real(1)); });
-}
-
 template <class Real>
 void add_real_calls(Calls& calls, const std::string& dtype) {
-  calls["rand" + dtype] = [](Generator& g, Args a) {
-    return filled<Real>(a.natural(0), [&](auto& out) { g.rand(out); });
-  };
-  calls["rand_scalar" + dtype] = [](Generator& g, Args a) {
-    return test::repeated(a.natural(0), [&] { return g.rand<Real>(); });
-  };
-  calls["randn" + dtype] = [](Generator& g, Args a) {
-    return filled<Real>(a.natural(0), [&](auto& out) { g.randn(out); });
-  };
-  calls["randn_scalar" + dtype] = [](Generator& g, Args a) {
-    return test::repeated(a.natural(0), [&] { return g.randn<Real>(); });
-  };
-  calls["uniform_" + dtype] = [](Generator& g, Args a) {
-    return filled<Real>(a.natural(0), [&](auto& out) { g.uniform_(out, a.real(1), a.real(2)); });
-  };
-  calls["normal_" + dtype] = [](Generator& g, Args a) {
-    return filled<Real>(a.natural(0), [&](auto& out) { g.normal_(out, a.real(1), a.real(2)); });
-  };
-  calls["exponential_" + dtype] = [](Generator& g, Args a) {
-    return filled<Real>(a.natural(0), [&](auto& out) { g.exponential_(out, a.real(1)); });
-  };
-  calls["bernoulli_" + dtype] = bernoulli_<Real>;
   calls["bernoulli" + dtype] = [](Generator& g, Args a) {
     std::vector<Real> in_place = tiled<Real>(a.reals(1), a.natural(0));
     g.bernoulli(in_place, in_place);
@@ -66,28 +40,19 @@ void add_real_calls(Calls& calls, const std::string& dtype) {
   };
 }
 
+// A second argument keeps only every so-many-th element.
 template <class Int>
-void add_integer_calls(Calls& calls, const std::string& dtype) {
-  calls["randint" + dtype] = [](Generator& g, Args a) {
-    return filled<Int>(a.natural(0),
-                       [&](auto& out) { g.randint(out, a.any_integer(1), a.any_integer(2)); });
-  };
-  calls["random_" + dtype] = [](Generator& g, Args a) {
-    return filled<Int>(a.natural(0), [&](auto& out) { g.random_(out); });
-  };
-  // A second argument keeps only every so-many-th element.
-  calls["randperm" + dtype] = [](Generator& g, Args a) {
-    return filled<Int>(a.natural(0), [&](auto& out) {
-      g.randperm(out);
-      const std::size_t stride = a.tokens.size() > 1 ? a.natural(1) : 1;
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < out.size(); i += stride) out[kept++] = out[i];
-      out.resize(kept);
-    });
-  };
+Values randperm(Generator& g, Args a) {
+  return filled<Int>(a.natural(0), [&](auto& out) {
+    g.randperm(out);
+    const std::size_t stride = a.tokens.size() > 1 ? a.natural(1) : 1;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < out.size(); i += stride) out[kept++] = out[i];
+    out.resize(kept);
+  });
 }
 
-Calls all_calls() {
+Calls irregular_calls() {
   Calls calls;
   calls["manual_seed"] = [](Generator& g, Args a) {
     g.manual_seed(a.any_integer(0));
@@ -97,30 +62,27 @@ Calls all_calls() {
     g.restore({g.snapshot().state, Dialect::pytorch, a.real(0), static_cast<float>(a.real(1))});
     return Values();
   };
-  calls["randint_scalar.i64"] = [](Generator& g, Args a) {
-    return test::repeated(a.natural(0), [&, low = a.integer(1), high = a.integer(2)] {
-      return g.randint(low, high);
-    });
-  };
-  calls["bernoulli_.u8"] = bernoulli_<std::uint8_t>;
+  calls["randperm.i32"] = randperm<std::int32_t>;
+  calls["randperm.i64"] = randperm<std::int64_t>;
   add_real_calls<float>(calls, ".f32");
   add_real_calls<double>(calls, ".f64");
-  add_integer_calls<std::int32_t>(calls, ".i32");
-  add_integer_calls<std::int64_t>(calls, ".i64");
   return calls;
 }
 
-std::set<std::string> libm_calls() {
-  return {"randn.f32",   "randn.f64",   "randn_scalar.f32", "randn_scalar.f64",
-          "normal_.f32", "normal_.f64", "exponential_.f32", "exponential_.f64"};
+// Bools are not recorded: a test below holds them to the bytes.
+std::string spell(const test::Form& form) {
+  const std::string dtype = form.dtype == "bool" ? "uint8" : form.dtype;
+  return form.member + (form.is_single ? "_scalar." : ".") + dtype[0] +
+         dtype.substr(dtype.find_first_of("1368"));
 }
 
 TEST_CASE("transcript pytorch") {
-  test::replay("pytorch", Generator(0), all_calls(), libm_calls());
+  test::replay("pytorch", Generator(0), irregular_calls(), {spell});
 }
 
 TEST_CASE("transcript pytorch-default") {
-  test::replay("pytorch-default", Generator(0, CpuCapability::default_), all_calls(), libm_calls());
+  test::replay("pytorch-default", Generator(0, CpuCapability::default_), irregular_calls(),
+               {spell});
 }
 
 TEST_CASE("randn changes its algorithm at 16 elements") {

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "dialects/r/binomial_quantile.h"
-#include "dialects/transcript.h"
+#include "dialects/r/calls.h"
+#include "dialects/replay.h"
 #include "support/support.h"
 
 namespace twistate::test {
@@ -17,26 +18,6 @@ namespace {
 using r::Generator;
 using Counts = std::vector<std::int64_t>;
 using Args = const Arguments&;
-
-template <class T, void (Generator::*Fill)(std::span<T>, double)>
-Values bulk(Generator& g, Args a) {
-  return filled<T>(a.natural(0), [&](auto& out) { (g.*Fill)(out, a.real(1)); });
-}
-
-template <class T, void (Generator::*Fill)(std::span<T>, double, double)>
-Values bulk_2(Generator& g, Args a) {
-  return filled<T>(a.natural(0), [&](auto& out) { (g.*Fill)(out, a.real(1), a.real(2)); });
-}
-
-template <class T, T (Generator::*Draw)(double)>
-Values each(Generator& g, Args a) {
-  return repeated(a.natural(0), [&, x = a.real(1)] { return (g.*Draw)(x); });
-}
-
-template <class T, T (Generator::*Draw)(double, double)>
-Values each_2(Generator& g, Args a) {
-  return repeated(a.natural(0), [&, x = a.real(1), y = a.real(2)] { return (g.*Draw)(x, y); });
-}
 
 Values sample(Generator& g, Args a) {
   return filled<std::int64_t>(
@@ -47,7 +28,7 @@ Values sample_each(Generator& g, Args a) {
   return repeated(a.natural(0), [&, n = a.integer(1)] { return g.sample(n); });
 }
 
-Calls<Generator> calls() {
+Calls<Generator> irregular_calls() {
   Calls<Generator> calls{
       {"set_seed", [](Generator& g, Args a) { return g.set_seed(a.integer(0)), Values(); }},
       {"set_rounding",
@@ -55,25 +36,11 @@ Calls<Generator> calls() {
          g.set_sample_kind(a.flag(0) ? SampleKind::rounding : SampleKind::rejection);
          return Values();
        }},
-      {"runif", bulk_2<double, &Generator::runif>},
-      {"runif_each", each_2<double, &Generator::runif>},
-      {"rnorm", bulk_2<double, &Generator::rnorm>},
-      {"rnorm_each", each_2<double, &Generator::rnorm>},
-      {"rexp", bulk<double, &Generator::rexp>},
-      {"rexp_each", each<double, &Generator::rexp>},
-      {"rgamma", bulk_2<double, &Generator::rgamma>},
-      {"rgamma_each", each_2<double, &Generator::rgamma>},
       {"rgamma_scale",
        [](Generator& g, Args a) {
          return filled<double>(a.natural(0),
                                [&](auto& out) { g.rgamma(out, a.real(1), r::Scale{a.real(2)}); });
        }},
-      {"rpois", bulk<std::int64_t, &Generator::rpois>},
-      {"rpois_double", bulk<double, &Generator::rpois>},
-      {"rpois_each", each<std::int64_t, &Generator::rpois>},
-      {"rbinom", bulk_2<std::int64_t, &Generator::rbinom>},
-      {"rbinom_double", bulk_2<double, &Generator::rbinom>},
-      {"rbinom_each", each_2<std::int64_t, &Generator::rbinom>},
   };
   for (const std::string name : {"sample", "rounding_sample"}) {
     calls[name + "_each"] = sample_each;
@@ -85,9 +52,12 @@ Calls<Generator> calls() {
   return calls;
 }
 
+std::string spell(const Form& form) {
+  return form.member + (form.is_default ? "" : "_double") + (form.is_single ? "_each" : "");
+}
+
 TEST_CASE("transcript r") {
-  replay("r", Generator(1), calls(),
-         {"rnorm", "rnorm_each", "rgamma", "rgamma_each", "rgamma_scale"});
+  replay("r", Generator(1), irregular_calls(), {.spell = spell, .libm_calls = {"rgamma_scale"}});
 }
 
 TEST_CASE("seed 1 gives R's first uniform") {

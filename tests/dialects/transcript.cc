@@ -225,12 +225,14 @@ std::vector<double> Arguments::reals(std::size_t i) const {
   return parse_list<double>(tokens.at(i), parse_real);
 }
 
-void replay_subject(const std::string& name, const Subject& subject,
-                    const std::set<std::string>& libm_calls) {
+void replay_subject(const std::string& name, const Subject& subject) {
   std::vector<Line> lines = read_transcript(name);
   REQUIRE(lines[0].call == "libm");
   const bool same_libm = parse_natural(lines[0].arguments.text(0), 16) == hash_of_libm();
   lines.erase(lines.begin());
+  for (const std::string& call : subject.required_calls) {
+    CHECK_MESSAGE(std::ranges::count(lines, call, &Line::call) > 0, name, " never calls ", call);
+  }
   if (!same_libm) MESSAGE("another libm recorded ", name, ": some calls get a tolerance");
   on_every_kernel([&] {
     subject.reset();
@@ -238,7 +240,7 @@ void replay_subject(const std::string& name, const Subject& subject,
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const Line& line = lines[i];
       const std::string difference =
-          run(line, subject, same_libm ? 0 : 1e-5, libm_calls.contains(line.call));
+          run(line, subject, same_libm ? 0 : 1e-5, subject.libm_calls.contains(line.call));
       REQUIRE_MESSAGE(difference.empty(), line.place, "\n", difference);
       // Not after every call, which would hide whatever wrongly survives from one to the next.
       if (i % 3 == 0) {

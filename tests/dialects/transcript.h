@@ -1,4 +1,4 @@
-// Replays the calls that a real peer made. tools/record/transcript.py describes the format.
+// The calls that a real peer made. tools/record/transcript.py describes the format.
 #pragma once
 
 #include <bit>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -39,7 +40,10 @@ struct Values {
   Values() = default;
 
   template <class T>
-  Values(const std::vector<T>& values) {
+  Values(const std::vector<T>& values) : Values(std::span<const T>(values)) {}
+
+  template <class T>
+  Values(std::span<T> values) {
     bits.reserve(values.size());
     for (const T value : values) {
       if constexpr (std::is_floating_point_v<T>) {
@@ -70,8 +74,9 @@ Values repeated(std::size_t count, const Draw& draw) {
   return values;
 }
 
+// The calls of a transcript that are no row of the generator's table.
 template <class Generator>
-using Calls = std::map<std::string, Values (*)(Generator&, const Arguments&)>;
+using Calls = std::map<std::string, std::function<Values(Generator&, const Arguments&)>>;
 
 // A generator with its type erased.
 struct Subject {
@@ -79,26 +84,10 @@ struct Subject {
   std::function<Snapshot()> snapshot;
   std::function<void(const Snapshot&)> restore;
   std::function<Values(const std::string&, const Arguments&)> call;
+  std::set<std::string> libm_calls;  // whose reals get a tolerance under another libm
+  std::set<std::string> required_calls;
 };
 
-void replay_subject(const std::string& name, const Subject& subject,
-                    const std::set<std::string>& libm_calls);
-
-// Replays NAME.txt on every kernel, from tests/fixtures/dialects or else from the folder that
-// TWISTATE_TRANSCRIPTS names. Name the test case "transcript NAME".
-//
-// The real values of `libm_calls` get a tolerance if this libm is not the recording's.
-template <class Generator>
-void replay(const std::string& name, const Generator& initial, const Calls<Generator>& calls,
-            const std::set<std::string>& libm_calls = {}) {
-  Generator generator = initial;
-  replay_subject(name,
-                 {[&] { generator = initial; }, [&] { return generator.snapshot(); },
-                  [&](const Snapshot& snapshot) { generator.restore(snapshot); },
-                  [&](const std::string& call, const Arguments& arguments) {
-                    return calls.at(call)(generator, arguments);
-                  }},
-                 libm_calls);
-}
+void replay_subject(const std::string& name, const Subject& subject);
 
 }  // namespace twistate::test

@@ -1,0 +1,27 @@
+// The calls of PyTorch's generator.
+#pragma once
+
+#include "base/call_table.h"
+#include "twistate/pytorch.h"
+
+template <>
+struct twistate::calls::Table<twistate::pytorch::Generator> {
+  static void rows(const auto& row) {
+    constexpr auto reals = dtypes<float, double>;
+    constexpr auto integers = dtypes<std::int64_t, std::int32_t>;
+    row(size_last, TWISTATE_MEMBER(rand), reals, {});
+    row(size_last, TWISTATE_MEMBER(randn), reals, {.libm = true});
+    row(in_place, TWISTATE_MEMBER(uniform_), reals, {.kind = "uniform"}, real("from_", 0),
+        real("to", 1));
+    row(in_place, TWISTATE_MEMBER(normal_), reals, {.kind = "normal", .libm = true},
+        real("mean", 0), real("std", 1));
+    row(in_place, TWISTATE_MEMBER(exponential_), reals, {.kind = "exponential", .libm = true},
+        real("lambd", 1));
+    row(in_place, TWISTATE_MEMBER(bernoulli_), dtypes<float, double, std::uint8_t, bool>,
+        {.kind = "bernoulli"}, real("p", 0.5));
+    row(in_place, TWISTATE_MEMBER(random_), integers, {});
+    row(by_hand, TWISTATE_MEMBER(randint), integers, {.kind = "integers"}, whole("low"),
+        whole("high"));
+    row(by_hand, TWISTATE_MEMBER(randperm), integers, {.kind = "permutation"});
+  }
+};

@@ -1,0 +1,52 @@
+"""Every sampler in a public header is a row of its table of calls, or is listed here."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+# Each front writes these by hand.
+IRREGULAR = {
+    "cpython.Random": "choices",
+    "numpy.Generator": "choice",
+    "numpy.RandomState": "choice",
+    "pytorch.Generator": "bernoulli multinomial",
+    "r.Generator": "sample",
+}
+IRREGULAR_FILLS = (
+    "bernoulli choice integers integers_inclusive permutation without_replacement words"
+)
+
+
+def read(path):
+    return re.sub(r"//.*", "", (ROOT / path).read_text())
+
+
+def assert_described_once(samplers, rows, irregular):
+    assert sorted(samplers) == sorted(rows + irregular.split())
+
+
+@pytest.mark.parametrize("generator", IRREGULAR)
+def test_a_dialect(generator):
+    dialect, name = generator.split(".")
+    header = read(f"include/twistate/{dialect}.h")
+    public = re.search(rf"class TWISTATE_API {name} {{(.*?)\n private:", header, re.DOTALL)[1]
+    samplers = set(re.findall(r"void (\w+)\(\s*(?:std::span<[^>]*>|IntegerSpan) \w+", public))
+    # A file may hold the tables of several generators, and rows that they share.
+    other_table = rf"struct [\w:]*Table<(?![\w:]*::{name}>).*?\n}};"
+    table = re.sub(other_table, "", read(f"src/dialects/{dialect}/calls.h"), flags=re.DOTALL)
+    rows = re.findall(r"TWISTATE_MEMBER\((\w+)\)", table)
+    assert_described_once(samplers, rows, IRREGULAR[generator])
+
+
+def test_our_own_samplers():
+    headers = "".join(read(path) for path in (ROOT / "include/twistate").glob("*.h"))
+    samplers = set(re.findall(r"void fill_(\w+)\(\s*Engine&", headers))
+    rows = re.findall(r"TWISTATE_FILL\((\w+)\)", read("src/sampling/calls.h"))
+    assert_described_once(samplers, rows, IRREGULAR_FILLS)
+
+
+def test_the_manual_shows_a_real_row():
+    row = re.search(r"^row\(.*?;", read("docs/architecture.md"), re.DOTALL | re.MULTILINE)[0]
+    assert " ".join(row.split()) in " ".join(read("src/dialects/r/calls.h").split())
