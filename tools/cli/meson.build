@@ -34,6 +34,7 @@ twistate_cli = executable(
   'source.cc',
   'state_file.cc',
   'update_lock.cc',
+  include_directories: private_includes,  # for the tables of calls
   link_with: cli_parser,
   dependencies: twistate_dep,
   install: true,

@@ -31,7 +31,7 @@ Exit run_draw(const Arguments& arguments) {
   const bool is_pytorch = source.chosen_stream().dialect == Dialect::pytorch;
   const bool float32 = arguments.text("--dtype", is_pytorch ? "float32" : "float64") == "float32";
   const Sampler sampler =
-      make_sampler(source.chosen_stream(), {arguments, kind.name, float32, {delivery.threads}});
+      make_sampler(source.chosen_stream(), {arguments, kind, float32, {delivery.threads}});
   deliver_then_save(arguments, source, [&](Output& output) {
     if (delivery.format != ValueFormat::text) output.refuse_terminal(format);
     write_values(sampler, delivery, output);
@@ -48,8 +48,10 @@ Command draw_command() {
   for (const Kind& kind : kinds()) {
     kind_name.choices.push_back(kind.name);
     std::string meaning = kind.help;
-    if (!kind.required.empty()) meaning += "; needs " + join(kind.required, " and ");
-    if (!kind.optional.empty()) meaning += "; takes " + join(kind.optional, " and ");
+    for (const bool required : {true, false}) {
+      const std::string names = join(kind.option_names(required), " and ");
+      if (!names.empty()) meaning += (required ? "; needs " : "; takes ") + names;
+    }
     kind_table.rows.push_back({kind.name, meaning});
   }
   std::vector<Parameter> parameters = with_source_options(

@@ -6,24 +6,40 @@
 
 namespace twistate::cli {
 
+std::vector<std::string> Kind::option_names(bool required) const {
+  std::vector<std::string> names;
+  for (const KindOption& option : options) {
+    if (option.fallback.has_value() != required) names.push_back(option.name);
+  }
+  return names;
+}
+
 const std::vector<Kind>& kinds() {
+  constexpr WideInteger top = WideInteger{1} << 63;
+  constexpr std::pair ends(-top, 2 * top);
   static const std::vector<Kind> all = {
-      {"words", {}, {}, "the generator's 32-bit outputs"},
-      {"uniform", {}, {"--low", "--high"}, "from low up to high"},
-      {"normal", {}, {"--mean", "--stddev"}, "Gaussian"},
-      {"integers", {"--high"}, {"--low"}, "from low to high-1"},
-      {"permutation", {}, {}, "0 to N-1, shuffled", true},
-      {"exponential", {}, {"--rate"}, "with mean 1/rate"},
-      {"bernoulli", {"--p"}, {}, "1 with probability p, else 0"},
-      {"gamma", {"--shape"}, {"--scale"}, "with mean shape*scale"},
-      {"poisson", {"--mean"}, {}, "counts of events"},
-      {"binomial", {"--trials", "--p"}, {}, "counts of successes"},
-      {"choice", {"--weights"}, {}, "indices from 0, with replacement"},
-      {"sample", {"--population"}, {}, "N different indices from 0", true},
-      {"beta", {"--a", "--b"}, {}, "with mean a/(a+b)"},
-      {"log-uniform", {"--low", "--high"}, {}, "with a uniform logarithm"},
-      {"lognormal", {}, {"--mean", "--stddev"}, "with a normal logarithm"}};
+      {"words", {}, "the generator's 32-bit outputs"},
+      {"uniform", {{"--low", 0}, {"--high", 1}}, "from low up to high"},
+      {"normal", {{"--mean", 0}, {"--stddev", 1}}, "Gaussian"},
+      {"integers", {{"--low", 0, ends}, {"--high", {}, ends}}, "from low to high-1"},
+      {"permutation", {}, "0 to N-1, shuffled", true},
+      {"exponential", {{"--rate", 1}}, "with mean 1/rate"},
+      {"bernoulli", {{"--p"}}, "1 with probability p, else 0"},
+      {"gamma", {{"--shape"}, {"--scale", 1}}, "with mean shape*scale"},
+      {"poisson", {{"--mean"}}, "counts of events"},
+      {"binomial", {{"--trials", {}, {{-top, top - 1}}}, {"--p"}}, "counts of successes"},
+      {"choice", {{"--weights"}}, "indices from 0, with replacement"},
+      {"sample", {{"--population", {}, {{0, top - 1}}}}, "N different indices from 0", true},
+      {"beta", {{"--a"}, {"--b"}}, "with mean a/(a+b)"},
+      {"log-uniform", {{"--low"}, {"--high"}}, "with a uniform logarithm"},
+      {"lognormal", {{"--mean", 0}, {"--stddev", 1}}, "with a normal logarithm"}};
   return all;
+}
+
+const Kind& kind_named(std::string_view name) {
+  const auto kind = std::ranges::find(kinds(), name, &Kind::name);
+  if (kind == kinds().end()) refuse("there is no kind " + quote(name));
+  return *kind;
 }
 
 std::vector<Parameter> kind_options() {
@@ -44,21 +60,19 @@ std::vector<Parameter> kind_options() {
 
 const Kind& checked_kind(const Arguments& arguments) {
   const std::string name = arguments.text("KIND");
-  // The parser has checked the name.
-  const Kind& kind = *std::find_if(kinds().begin(), kinds().end(),
-                                   [&](const Kind& candidate) { return candidate.name == name; });
-  std::vector<std::string> taken = kind.required;
-  taken.insert(taken.end(), kind.optional.begin(), kind.optional.end());
+  const Kind& kind = kind_named(name);
+  const std::vector<std::string> required = kind.option_names(true);
+  std::vector<std::string> taken = kind.option_names(false);
+  taken.insert(taken.begin(), required.begin(), required.end());
   for (const Parameter& option : kind_options()) {
     if (arguments.has(option.name) && std::count(taken.begin(), taken.end(), option.name) == 0) {
       refuse(name + " does not take " + option.name + "; it takes " +
              (taken.empty() ? "no parameters" : join(taken, " and ")));
     }
   }
-  const auto missing =
-      std::find_if(kind.required.begin(), kind.required.end(),
-                   [&](const std::string& option) { return !arguments.has(option); });
-  if (missing != kind.required.end()) refuse(name + " needs " + *missing);
+  const auto missing = std::ranges::find_if(
+      required, [&](const std::string& option) { return !arguments.has(option); });
+  if (missing != required.end()) refuse(name + " needs " + *missing);
   return kind;
 }
 

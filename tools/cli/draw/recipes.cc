@@ -4,64 +4,153 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <type_traits>
 
+#include "dialects/cpython/calls.h"
+#include "dialects/numpy/calls.h"
+#include "dialects/pytorch/calls.h"
+#include "dialects/r/calls.h"
 #include "messages.h"
-#include "twistate/distributions.h"
-#include "twistate/shuffle.h"
+#include "sampling/calls.h"
 
 namespace twistate::cli {
 namespace {
 
-using Counts = std::span<std::int64_t>;
+using std::int64_t, std::uint64_t, std::uint8_t;
+using Counts = std::span<int64_t>;
 using Reals = std::span<double>;
 using Params = const Parameters&;
 
-// These three turn `call(generator, out, parameters)`, which captures nothing, into Recipe::make.
-template <class Value, class Call>
-constexpr auto filling(Call /*call*/) {
-  return [](auto& generator, Params parameters) -> AnyFill {
-    return Fill<Value>([&](std::span<Value> out) { Call()(generator, out, parameters); });
+template <class Generator>
+struct Recipes {
+  // Draws by call(generator, span, parameters), which captures nothing.
+  template <class Usual, class Other = Usual, class Call>
+  Recipe& add(std::string_view kind, Call /*call*/) {
+    // A Bernoulli's bytes come from reals of either precision.
+    constexpr bool is_either = std::is_same_v<Other, float> || std::is_same_v<Usual, uint8_t>;
+    constexpr Precision precision = is_either                       ? Precision::both
+                                    : std::is_same_v<Usual, double> ? Precision::float64
+                                                                    : Precision::none;
+    return all.emplace_back(Recipe{kind, precision, &draw<Usual, Call>, &draw<Other, Call>});
+  }
+
+  template <class Value, class Call>
+  static void draw(AnyGenerator& generator, std::span<Value> out, Params p) {
+    Call()(std::get<Generator>(generator), out, p);
+  }
+
+  std::vector<Recipe> all;
+};
+
+template <class T>
+T parameter_at(Params p, std::size_t index) {
+  if constexpr (std::is_same_v<T, double>) {
+    return p.real(index);
+  } else {
+    return static_cast<T>(p.whole(index));
+  }
+}
+
+template <class Callee, class... Ts, std::size_t... index>
+auto call_of_row(std::index_sequence<index...> /*indices*/) {
+  return []<class Generator>(Generator& g, auto out, [[maybe_unused]] Params p) {
+    if constexpr (std::is_same_v<Generator, Engine>) {
+      Callee()(g, out, parameter_at<Ts>(p, index)..., p.threads);
+    } else {
+      Callee()(g, out, parameter_at<Ts>(p, index)...);
+    }
   };
 }
 
-template <class Call>
-constexpr auto filling_either_real(Call /*call*/) {
-  return [](auto& generator, Params parameters) {
-    return parameters.float32 ? filling<float>(Call())(generator, parameters)
-                              : filling<double>(Call())(generator, parameters);
-  };
+// Of a call's dtypes, draw writes bytes for flags, 64 bits for integers, and either real.
+template <class Generator, class Dtypes, class Call>
+Recipe& add_in(Dtypes /*dtypes*/, Recipes<Generator>& recipes, std::string_view kind, Call call) {
+  if constexpr (Dtypes::template has<int64_t>) {
+    using Other = std::conditional_t<Dtypes::template has<uint64_t>, uint64_t, int64_t>;
+    return recipes.template add<int64_t, Other>(kind, call);
+  } else if constexpr (Dtypes::template has<uint8_t>) {
+    return recipes.template add<uint8_t>(kind, call);
+  } else if constexpr (Dtypes::template has<float>) {
+    return recipes.template add<double, float>(kind, call);
+  } else {
+    return recipes.template add<typename Dtypes::First>(kind, call);
+  }
 }
 
-template <class Call>
-constexpr auto filling_either_integer(Call /*call*/) {
-  return [](auto& generator, Params parameters) {
-    return parameters.least >= 0 && parameters.bound > WideInteger{1} << 63
-               ? filling<std::uint64_t>(Call())(generator, parameters)
-               : filling<std::int64_t>(Call())(generator, parameters);
-  };
+template <class Parameter>
+std::optional<Number> fallback_of(const Parameter& parameter) {
+  using Held =
+      std::conditional_t<std::is_same_v<typename Parameter::Type, double>, double, WideInteger>;
+  if constexpr (requires { parameter.fallback; }) return Held{parameter.fallback};
+  return std::nullopt;
 }
 
-template <class Span>
-auto as_element_of(Span /*out*/, double value) {
-  return static_cast<typename Span::value_type>(value);
+void keep_defaults(Recipe& recipe, std::initializer_list<std::optional<Number>> fallbacks) {
+  const std::size_t options = kind_named(recipe.kind).options.size();
+  for (std::size_t i = options; i < fallbacks.size(); ++i) {
+    if (const auto value = fallbacks.begin()[i]) recipe.defaults.push_back(*value);
+  }
+  if (options + recipe.defaults.size() != fallbacks.size()) {
+    refuse("the options of " + quote(recipe.kind) + " are not the parameters of its row");
+  }
+}
+
+template <class Generator>
+void add_rows(Recipes<Generator>& recipes) {
+  calls::Table<Generator>::rows([&]<class Callee, class... Row>(
+                                    auto /*signature*/, Callee /*callee*/, auto dtypes,
+                                    const calls::Notes& notes, Row... parameters) {
+    if (notes.kind.empty()) return;
+    const auto call = call_of_row<Callee, typename Row::Type...>(std::index_sequence_for<Row...>());
+    Recipe& recipe = add_in(dtypes, recipes, notes.kind, call);
+    recipe.uses_threads = notes.threaded;
+    keep_defaults(recipe, {fallback_of(parameters)...});
+  });
 }
 
 // Every index is written as int64, whatever type the library fills.
-std::span<std::uint64_t> as_unsigned(Counts out) {
-  return {reinterpret_cast<std::uint64_t*>(out.data()), out.size()};
+std::span<uint64_t> as_unsigned(Counts out) {
+  return {reinterpret_cast<uint64_t*>(out.data()), out.size()};
 }
 
-void shift(Counts out, std::int64_t offset) {
-  for (std::int64_t& value : out) value += offset;
-}
-
+// The least and the greatest value of `integers`.
 template <class Integer>
-void require_range_fits(Params p) {
+std::pair<Integer, Integer> range_as(Params p) {
   using Limits = std::numeric_limits<Integer>;
-  if (p.least < Limits::min() || p.bound - 1 > Limits::max()) {
+  if (p.whole(0) < Limits::min() || p.whole(1) - 1 > Limits::max()) {
     refuse("the range from --low to --high fits neither int64 nor uint64");
   }
+  return {p.whole(0), p.whole(1) - 1};
+}
+
+void add_irregular(Recipes<Engine>& recipes) {
+  const auto words = [](Engine& g, auto out, Params p) { fill_words(g, out, p.threads); };
+  recipes.add<std::uint32_t>("words", words).uses_threads = true;
+  const auto bernoulli = [](Engine& g, auto out, Params p) {
+    p.float32 ? fill_bernoulli(g, out, static_cast<float>(p.real(0)), p.threads)
+              : fill_bernoulli(g, out, p.real(0), p.threads);
+  };
+  recipes.add<uint8_t>("bernoulli", bernoulli).uses_threads = true;
+  recipes.add<int64_t, uint64_t>("integers", []<class T>(Engine& g, std::span<T> out, Params p) {
+    const auto [least, most] = range_as<T>(p);
+    fill_integers_inclusive(g, out, least, most);
+  });
+  recipes.add<int64_t>(
+      "permutation", [](Engine& g, Counts out, Params) { fill_permutation(g, as_unsigned(out)); });
+  recipes.add<int64_t>("choice", [](Engine& g, Counts out, Params p) {
+    fill_choice(g, as_unsigned(out), p.weight_table.value());
+  });
+  recipes.add<int64_t>("sample", [](Engine& g, Counts out, Params p) {
+    fill_without_replacement(g, as_unsigned(out), static_cast<uint64_t>(p.whole(0)));
+  });
+}
+
+void add_irregular(Recipes<pytorch::Generator>& recipes) {
+  const auto choice = [](auto& g, Counts out, Params p) {
+    const std::vector<float> narrow(p.weights.begin(), p.weights.end());
+    p.float32 ? g.multinomial(out, narrow, out.size(), true)
+              : g.multinomial(out, p.weights, out.size(), true);
+  };
+  recipes.add<int64_t>("choice", choice).precision = Precision::both;
 }
 
 // NumPy takes probabilities, and leaves those that add up to nearly 1 as they are.
@@ -73,233 +162,89 @@ std::vector<double> as_probabilities(std::vector<double> weights) {
   return weights;
 }
 
-double scale_of(double rate) {
-  if (!(rate > 0)) refuse("--rate must be above 0, not " + real_text(rate));
-  return 1 / rate;
+Reals as_float64(Reals out) { return out; }
+Reals as_float64(std::span<float> /*out*/) {
+  refuse("NumPy's Generator draws float32 only without a shift or a scale");
 }
 
-// What RandomState and Generator spell alike.
-template <class Generator>
-Recipes<Generator> with_common_numpy_recipes(Recipes<Generator> own) {
-  own.insert(own.end(),
-             {{"permutation", Dtypes::none,
-               filling<std::int64_t>([](auto& g, Counts out, Params) { g.permutation(out); })},
-              {"poisson", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-                 g.poisson(out, p.mean);
-               })},
-              {"binomial", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-                 g.binomial(out, p.trials, p.p);
-               })},
-              {"choice", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-                 const std::vector<double> shares = as_probabilities(p.weights);
-                 g.choice(out, shares.size(), true, std::span(shares));
-               })},
-              {"sample", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-                 g.choice(out, p.population, false);
-               })},
-              {"beta", Dtypes::float64,
-               filling<double>([](auto& g, Reals out, Params p) { g.beta(out, p.a, p.b); })},
-              {"lognormal", Dtypes::float64, filling<double>([](auto& g, Reals out, Params p) {
-                 g.lognormal(out, p.mean, p.stddev);
-               })}});
-  return own;
+// `Narrow` is the narrowest dtype of the calls that neither shift nor scale.
+template <class Narrow, class Generator>
+void add_numpy(Recipes<Generator>& recipes) {
+  recipes.template add<double, Narrow>("uniform", [](auto& g, auto out, Params p) {
+    const double low = p.real(0), high = p.real(1);
+    low == 0 && high == 1 ? g.random(out) : g.uniform(as_float64(out), low, high);
+  });
+  recipes.template add<double, Narrow>("normal", [](auto& g, auto out, Params p) {
+    const double mean = p.real(0), stddev = p.real(1);
+    mean == 0 && stddev == 1 ? g.standard_normal(out) : g.normal(as_float64(out), mean, stddev);
+  });
+  recipes.template add<double, Narrow>("exponential", [](auto& g, auto out, Params p) {
+    const double rate = p.real(0);
+    if (rate == 1) return g.standard_exponential(out);
+    const Reals reals = as_float64(out);
+    if (!(rate > 0)) refuse("--rate must be above 0, not " + real_text(rate));
+    g.exponential(reals, 1 / rate);
+  });
+  recipes.template add<double, Narrow>("gamma", [](auto& g, auto out, Params p) {
+    const double shape = p.real(0), scale = p.real(1);
+    scale == 1 ? g.standard_gamma(out, shape) : g.gamma(as_float64(out), shape, scale);
+  });
+  recipes.template add<int64_t>("choice", [](auto& g, Counts out, Params p) {
+    const std::vector<double> shares = as_probabilities(p.weights);
+    g.choice(out, shares.size(), true, std::span(shares));
+  });
+  recipes.template add<int64_t>(
+      "sample", [](auto& g, Counts out, Params p) { g.choice(out, p.whole(0), false); });
 }
 
-// Generator has float32 only in the calls that neither shift nor scale.
-template <class Span, class Standard, class General>
-void standard_or_general(Span out, bool is_standard, Standard standard, General general) {
-  if (is_standard) {
-    standard();
-  } else if constexpr (std::is_same_v<Span, Reals>) {
-    general(out);
-  } else {
-    refuse("NumPy's Generator draws float32 only without a shift or a scale");
-  }
+void add_irregular(Recipes<numpy::RandomState>& recipes) { add_numpy<double>(recipes); }
+void add_irregular(Recipes<numpy::Generator>& recipes) { add_numpy<float>(recipes); }
+
+void add_irregular(Recipes<cpython::Random>& recipes) {
+  recipes.add<int64_t>("permutation", [](auto& g, Counts out, Params) {
+    std::iota(out.begin(), out.end(), int64_t{0});
+    g.shuffle(out);
+  });
+  recipes.add<int64_t>("choice", [](auto& g, Counts out, Params p) {
+    g.choices(out, p.weights.size(), std::span(p.weights));
+  });
+}
+
+// R counts from 1, and draw from 0.
+void sample_from_0(r::Generator& g, Counts out, WideInteger n, bool replace,
+                   std::span<const double> prob = {}) {
+  n = std::min<WideInteger>(n, std::numeric_limits<int64_t>::max());
+  g.sample(out, static_cast<int64_t>(n), replace, prob);
+  for (int64_t& index : out) --index;
+}
+
+void add_irregular(Recipes<r::Generator>& recipes) {
+  recipes.add<int64_t>("integers", [](auto& g, Counts out, Params p) {
+    const int64_t least = range_as<int64_t>(p).first;
+    sample_from_0(g, out, p.whole(1) - least, true);
+    for (int64_t& value : out) value += least;
+  });
+  recipes.add<int64_t>(
+      "permutation", [](auto& g, Counts out, Params) { sample_from_0(g, out, out.size(), false); });
+  recipes.add<int64_t>("choice", [](auto& g, Counts out, Params p) {
+    sample_from_0(g, out, p.weights.size(), true, p.weights);
+  });
+  recipes.add<int64_t>(
+      "sample", [](auto& g, Counts out, Params p) { sample_from_0(g, out, p.whole(0), false); });
+  recipes.add<double>(
+      "gamma", [](auto& g, Reals out, Params p) { g.rgamma(out, p.real(0), r::Scale{p.real(1)}); });
 }
 
 }  // namespace
 
-Recipes<Engine> native_recipes() {
-  return {
-      {"uniform", Dtypes::both, filling_either_real([](Engine& g, auto out, Params p) {
-         fill_uniform(g, out, as_element_of(out, p.low), as_element_of(out, p.high), p.threads);
-       }),
-       true},
-      {"normal", Dtypes::both, filling_either_real([](Engine& g, auto out, Params p) {
-         fill_normal(g, out, as_element_of(out, p.mean), as_element_of(out, p.stddev), p.threads);
-       }),
-       true},
-      {"integers", Dtypes::none, filling_either_integer([](Engine& g, auto out, Params p) {
-         using Integer = typename decltype(out)::value_type;
-         require_range_fits<Integer>(p);
-         fill_integers_inclusive(g, out, static_cast<Integer>(p.least),
-                                 static_cast<Integer>(p.bound - 1));
-       })},
-      {"permutation", Dtypes::none, filling<std::int64_t>([](Engine& g, Counts out, Params) {
-         fill_permutation(g, as_unsigned(out));
-       })},
-      {"exponential", Dtypes::both, filling_either_real([](Engine& g, auto out, Params p) {
-         fill_exponential(g, out, as_element_of(out, p.rate), p.threads);
-       }),
-       true},
-      {"bernoulli", Dtypes::both, filling<std::uint8_t>([](Engine& g, auto out, Params p) {
-         p.float32 ? fill_bernoulli(g, out, static_cast<float>(p.p), p.threads)
-                   : fill_bernoulli(g, out, p.p, p.threads);
-       }),
-       true},
-      {"gamma", Dtypes::float64, filling<double>([](Engine& g, Reals out, Params p) {
-         fill_gamma(g, out, p.shape, p.scale);
-       })},
-      {"poisson", Dtypes::none, filling<std::int64_t>([](Engine& g, Counts out, Params p) {
-         fill_poisson(g, out, p.mean);
-       })},
-      {"binomial", Dtypes::none, filling<std::int64_t>([](Engine& g, Counts out, Params p) {
-         fill_binomial(g, out, p.trials, p.p);
-       })},
-      {"choice", Dtypes::none,
-       [](Engine& g, Params p) -> AnyFill {
-         return Fill<std::int64_t>([&g, table = WeightTable(p.weights)](Counts out) {
-           fill_choice(g, as_unsigned(out), table);
-         });
-       }},
-      {"sample", Dtypes::none, filling<std::int64_t>([](Engine& g, Counts out, Params p) {
-         fill_without_replacement(g, as_unsigned(out), static_cast<std::uint64_t>(p.population));
-       })},
-      {"beta", Dtypes::float64,
-       filling<double>([](Engine& g, Reals out, Params p) { fill_beta(g, out, p.a, p.b); })},
-      {"log-uniform", Dtypes::both, filling_either_real([](Engine& g, auto out, Params p) {
-         fill_log_uniform(g, out, as_element_of(out, p.low), as_element_of(out, p.high), p.threads);
-       }),
-       true}};
-}
-
-Recipes<pytorch::Generator> pytorch_recipes() {
-  return {
-      {"uniform", Dtypes::both,
-       filling_either_real([](auto& g, auto out, Params p) { g.uniform_(out, p.low, p.high); })},
-      {"normal", Dtypes::both,
-       filling_either_real([](auto& g, auto out, Params p) { g.normal_(out, p.mean, p.stddev); })},
-      {"integers", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-         g.randint(out, p.least, p.bound);
-       })},
-      {"permutation", Dtypes::none,
-       filling<std::int64_t>([](auto& g, Counts out, Params) { g.randperm(out); })},
-      {"exponential", Dtypes::both,
-       filling_either_real([](auto& g, auto out, Params p) { g.exponential_(out, p.rate); })},
-      {"bernoulli", Dtypes::both,
-       filling<std::uint8_t>([](auto& g, auto out, Params p) { g.bernoulli_(out, p.p); })},
-      {"choice", Dtypes::both, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-         if (p.float32) {
-           const std::vector<float> weights(p.weights.begin(), p.weights.end());
-           g.multinomial(out, weights, out.size(), true);
-         } else {
-           g.multinomial(out, p.weights, out.size(), true);
-         }
-       })}};
-}
-
-Recipes<numpy::RandomState> numpy_recipes() {
-  return with_common_numpy_recipes<numpy::RandomState>(
-      {{"uniform", Dtypes::float64,
-        filling<double>([](auto& g, Reals out, Params p) { g.uniform(out, p.low, p.high); })},
-       {"normal", Dtypes::float64, filling<double>([](auto& g, Reals out, Params p) {
-          p.mean == 0 && p.stddev == 1 ? g.standard_normal(out) : g.normal(out, p.mean, p.stddev);
-        })},
-       {"integers", Dtypes::none, filling_either_integer([](auto& g, auto out, Params p) {
-          g.randint(out, p.least, p.bound);
-        })},
-       {"exponential", Dtypes::float64, filling<double>([](auto& g, Reals out, Params p) {
-          g.exponential(out, scale_of(p.rate));
-        })},
-       {"gamma", Dtypes::float64,
-        filling<double>([](auto& g, Reals out, Params p) { g.gamma(out, p.shape, p.scale); })}});
-}
-
-Recipes<numpy::Generator> numpy_generator_recipes() {
-  return with_common_numpy_recipes<numpy::Generator>(
-      {{"uniform", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
-          standard_or_general(
-              out, p.low == 0 && p.high == 1, [&] { g.random(out); },
-              [&](Reals reals) { g.uniform(reals, p.low, p.high); });
-        })},
-       {"normal", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
-          standard_or_general(
-              out, p.mean == 0 && p.stddev == 1, [&] { g.standard_normal(out); },
-              [&](Reals reals) { g.normal(reals, p.mean, p.stddev); });
-        })},
-       {"integers", Dtypes::none, filling_either_integer([](auto& g, auto out, Params p) {
-          g.integers(out, p.least, p.bound);
-        })},
-       {"exponential", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
-          standard_or_general(
-              out, p.rate == 1, [&] { g.standard_exponential(out); },
-              [&](Reals reals) { g.exponential(reals, scale_of(p.rate)); });
-        })},
-       {"gamma", Dtypes::both, filling_either_real([](auto& g, auto out, Params p) {
-          standard_or_general(
-              out, p.scale == 1, [&] { g.standard_gamma(out, p.shape); },
-              [&](Reals reals) { g.gamma(reals, p.shape, p.scale); });
-        })}});
-}
-
-Recipes<cpython::Random> cpython_recipes() {
-  return {{"uniform", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.uniform(out, p.low, p.high); })},
-          {"normal", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.gauss(out, p.mean, p.stddev); })},
-          {"integers", Dtypes::none, filling_either_integer([](auto& g, auto out, Params p) {
-             g.randrange(out, p.least, p.bound);
-           })},
-          {"permutation", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params) {
-             std::iota(out.begin(), out.end(), std::int64_t{0});
-             g.shuffle(out);
-           })},
-          {"exponential", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.expovariate(out, p.rate); })},
-          {"choice", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             g.choices(out, p.weights.size(), std::span(p.weights));
-           })},
-          {"sample", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             g.sample(out, p.population);
-           })}};
-}
-
-// R counts from 1, and draw from 0.
-Recipes<r::Generator> r_recipes() {
-  return {{"uniform", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.runif(out, p.low, p.high); })},
-          {"normal", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.rnorm(out, p.mean, p.stddev); })},
-          {"integers", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             require_range_fits<std::int64_t>(p);
-             const WideInteger size =
-                 std::min<WideInteger>(p.bound - p.least, std::numeric_limits<std::int64_t>::max());
-             g.sample(out, static_cast<std::int64_t>(size), true);
-             shift(out, -1);
-             shift(out, static_cast<std::int64_t>(p.least));
-           })},
-          {"permutation", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params) {
-             g.sample(out, static_cast<std::int64_t>(out.size()));
-             shift(out, -1);
-           })},
-          {"exponential", Dtypes::float64,
-           filling<double>([](auto& g, Reals out, Params p) { g.rexp(out, p.rate); })},
-          {"gamma", Dtypes::float64, filling<double>([](auto& g, Reals out, Params p) {
-             g.rgamma(out, p.shape, r::Scale{p.scale});
-           })},
-          {"poisson", Dtypes::none,
-           filling<std::int64_t>([](auto& g, Counts out, Params p) { g.rpois(out, p.mean); })},
-          {"binomial", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             g.rbinom(out, static_cast<double>(p.trials), p.p);
-           })},
-          {"choice", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             g.sample(out, static_cast<std::int64_t>(p.weights.size()), true, p.weights);
-             shift(out, -1);
-           })},
-          {"sample", Dtypes::none, filling<std::int64_t>([](auto& g, Counts out, Params p) {
-             g.sample(out, p.population);
-             shift(out, -1);
-           })}};
+std::vector<Recipe> recipes_for(const AnyGenerator& generator) {
+  const auto list = []<class Generator>(const Generator& /*generator*/) {
+    Recipes<Generator> recipes;
+    add_irregular(recipes);
+    add_rows(recipes);
+    return std::move(recipes.all);
+  };
+  return std::visit(list, generator);
 }
 
 }  // namespace twistate::cli

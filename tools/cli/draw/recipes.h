@@ -1,57 +1,53 @@
-// The table of KINDs that each dialect fills in, and the parameters as all dialects read them.
+// How each dialect draws each KIND: by the row of its table of calls that names the KIND, or else
+// by a recipe that is written by hand.
 #pragma once
-
-#include <utility>
 
 #include "draw/sampler.h"
 #include "twistate/cpython.h"
 #include "twistate/numpy.h"
 #include "twistate/pytorch.h"
 #include "twistate/r.h"
+#include "twistate/shuffle.h"
 
 namespace twistate::cli {
 
-enum class Dtypes { none, float64, both };
+using AnyGenerator = std::variant<Engine, pytorch::Generator, numpy::RandomState, numpy::Generator,
+                                  cpython::Random, r::Generator>;
 
-// The KIND's parameters, with the defaults for those not given.
+using Number = std::variant<double, WideInteger>;
+
 struct Parameters {
-  double low = 0;
-  double high = 1;
-  double mean = 0;
-  double stddev = 1;
-  double rate = 1;
-  double p = 0;
-  double shape = 0;
-  double scale = 1;
-  double a = 0;
-  double b = 0;
-  std::int64_t trials = 0;
-  std::int64_t population = 0;
-  WideInteger least = 0;  // of integers
-  WideInteger bound = 0;
+  std::vector<Number> numbers;  // in the order of the KIND's options
   std::vector<double> weights{};
+  std::optional<WeightTable> weight_table{};  // for our own choice
   bool float32 = false;
   Threads threads{};
+
+  [[nodiscard]] WideInteger whole(std::size_t i) const {
+    return std::get<WideInteger>(numbers.at(i));
+  }
+  [[nodiscard]] double real(std::size_t i) const {
+    const double* real = std::get_if<double>(&numbers.at(i));
+    return real != nullptr ? *real : static_cast<double>(whole(i));
+  }
 };
 
-template <class Generator>
+template <class Value>
+using Draw = void (*)(AnyGenerator&, std::span<Value>, const Parameters&);
+
+// What --dtype may be.
+enum class Precision { none, float64, both };
+
 struct Recipe {
   std::string_view kind;
-  Dtypes dtypes;
-  // The fill refers to both arguments.
-  AnyFill (*make)(Generator& generator, const Parameters& parameters);
+  Precision precision;
+  ForAnyValue<Draw> usual;
+  ForAnyValue<Draw> other;  // for float32, or for integers beyond int64
   bool uses_threads = false;
+  std::vector<Number> defaults{};  // of the call's parameters that follow the KIND's options
 };
 
-template <class Generator>
-using Recipes = std::vector<Recipe<Generator>>;
-
-// All but `words`, which every dialect has.
-Recipes<Engine> native_recipes();
-Recipes<pytorch::Generator> pytorch_recipes();
-Recipes<numpy::RandomState> numpy_recipes();
-Recipes<numpy::Generator> numpy_generator_recipes();
-Recipes<cpython::Random> cpython_recipes();
-Recipes<r::Generator> r_recipes();
+// `words` is among those of an Engine.
+std::vector<Recipe> recipes_for(const AnyGenerator& generator);
 
 }  // namespace twistate::cli

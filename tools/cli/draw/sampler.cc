@@ -1,56 +1,35 @@
 #include "draw/sampler.h"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 
 #include "draw/recipes.h"
 #include "messages.h"
-#include "twistate/distributions.h"
 
 namespace twistate::cli {
 namespace {
 
-Parameters read_parameters(const Request& request) {
-  const Arguments& arguments = request.arguments;
-  Parameters p{.float32 = request.float32, .threads = request.threads};
-  const auto read = [&](const char* name, double& value) { value = arguments.real(name, value); };
-  if (request.kind == "integers") {
-    const auto read_end = [&](const char* name) {
-      return arguments.integer_within(name, std::numeric_limits<std::int64_t>::min(),
-                                      WideInteger{1} << 64);
-    };
-    p.least = arguments.has("--low") ? read_end("--low") : 0;
-    p.bound = read_end("--high");
-    if (p.least >= p.bound) refuse("--low must be below --high, which is excluded");
-  } else {
-    read("--low", p.low);
-    read("--high", p.high);
+AnyGenerator make_generator(const Snapshot& start, const Request& request) {
+  if (request.arguments.has("--cpu-capability") && start.dialect != Dialect::pytorch) {
+    refuse("--cpu-capability is for --dialect pytorch only");
   }
-  read("--mean", p.mean);
-  read("--stddev", p.stddev);
-  read("--rate", p.rate);
-  read("--p", p.p);
-  read("--shape", p.shape);
-  read("--scale", p.scale);
-  read("--a", p.a);
-  read("--b", p.b);
-  p.trials = arguments.integer<std::int64_t>("--trials", 0);
-  if (arguments.has("--population")) {
-    p.population = static_cast<std::int64_t>(
-        arguments.integer_within("--population", 0, std::numeric_limits<std::int64_t>::max()));
+  switch (request.kind.name == "words" ? Dialect::native : start.dialect) {
+    case Dialect::pytorch:
+      return pytorch::Generator(start, request.arguments.text("--cpu-capability", "avx2") == "avx2"
+                                           ? pytorch::CpuCapability::avx2
+                                           : pytorch::CpuCapability::default_);
+    case Dialect::numpy:
+      return numpy::RandomState(start);
+    case Dialect::numpy_generator:
+      return numpy::Generator(start);
+    case Dialect::cpython:
+      return cpython::Random(start);
+    case Dialect::r:
+      return r::Generator(start);
+    case Dialect::native:
+      break;
   }
-  if (arguments.has("--weights")) p.weights = parse_reals("--weights", arguments.text("--weights"));
-  return p;
-}
-
-void check_dtype(Dtypes dtypes, Dialect dialect, const Request& request) {
-  if (!request.arguments.has("--dtype")) return;
-  if (dtypes == Dtypes::none) refuse(request.kind + " gives whole numbers and takes no --dtype");
-  if (dtypes == Dtypes::float64 && request.float32) {
-    refuse("dialect " + std::string(to_string(dialect)) + " draws " + request.kind +
-           " in float64 only");
-  }
+  return Engine(start.state);
 }
 
 // An Engine moves the words alone, and leaves the dialect and its extras as they were.
@@ -59,67 +38,87 @@ Snapshot snapshot_of(const Engine& engine, Snapshot start) {
   return start;
 }
 
-template <class Generator>
-Snapshot snapshot_of(const Generator& generator, const Snapshot& /*start*/) {
+Snapshot snapshot_of(const auto& generator, const Snapshot& /*start*/) {
   return generator.snapshot();
 }
 
-template <class Generator>
-Sampler follow_recipe(const Generator& generator, const Recipes<Generator>& recipes,
-                      const Snapshot& start, const Request& request) {
-  struct Owned {
-    Generator generator;
-    Parameters parameters;
-  };
-  std::vector<std::string> names{"words"};
-  for (const Recipe<Generator>& recipe : recipes) {
-    names.emplace_back(recipe.kind);
-    if (recipe.kind != request.kind) continue;
-    check_dtype(recipe.dtypes, start.dialect, request);
-    const auto owned = std::make_shared<Owned>(Owned{generator, read_parameters(request)});
-    return {recipe.make(owned->generator, owned->parameters),
-            [owned, start] { return snapshot_of(owned->generator, start); }, recipe.uses_threads};
+Number read_number(const Arguments& arguments, const KindOption& option) {
+  const auto range = option.whole_range;
+  if (!range) return arguments.real(option.name, option.fallback);
+  if (!arguments.has(option.name)) return static_cast<WideInteger>(option.fallback.value_or(0));
+  return arguments.integer_within(option.name, range->first, range->second);
+}
+
+Parameters read_parameters(const Request& request, const Recipe& recipe, Dialect dialect) {
+  const Arguments& arguments = request.arguments;
+  const std::vector<KindOption>& options = request.kind.options;
+  Parameters p{.numbers = std::vector<Number>(options.size()),
+               .float32 = request.float32,
+               .threads = request.threads};
+  // Of two bad options, the one that the help lists first is named.
+  for (const Parameter& listed : kind_options()) {
+    const auto option = std::ranges::find(options, listed.name, &KindOption::name);
+    if (option == options.end()) continue;
+    if (listed.name == "--weights") {
+      p.weights = parse_reals(listed.name, arguments.text(listed.name));
+      if (dialect == Dialect::native) p.weight_table.emplace(p.weights);
+    } else {
+      p.numbers.begin()[option - options.begin()] = read_number(arguments, *option);
+    }
   }
-  refuse("dialect " + std::string(to_string(start.dialect)) + " has no " + request.kind +
-             "; it has " + join(names),
+  p.numbers.insert(p.numbers.end(), recipe.defaults.begin(), recipe.defaults.end());
+  return p;
+}
+
+// Checks the range of `integers`.
+bool needs_uint64(const Parameters& p) {
+  if (p.whole(0) >= p.whole(1)) refuse("--low must be below --high, which is excluded");
+  return p.whole(0) >= 0 && p.whole(1) > WideInteger{1} << 63;
+}
+
+[[noreturn]] void refuse_kind(const Kind& wanted, Dialect dialect,
+                              const std::vector<Recipe>& recipes) {
+  std::vector<std::string> names;
+  for (const Kind& kind : kinds()) {
+    if (kind.name == "words" || std::ranges::count(recipes, kind.name, &Recipe::kind) > 0)
+      names.push_back(kind.name);
+  }
+  if (dialect == Dialect::numpy || dialect == Dialect::numpy_generator) {
+    const auto permutation = std::ranges::find(names, "permutation");  // listed after gamma here
+    std::rotate(permutation, permutation + 1, std::ranges::find(names, "gamma") + 1);
+  }
+  refuse("dialect " + std::string(to_string(dialect)) + " has no " + wanted.name + "; it has " +
+             join(names),
          ErrorCode::unsupported);
 }
 
-AnyFill fill_of_words(Engine& engine, const Parameters& parameters) {
-  return Fill<std::uint32_t>(
-      [&](std::span<std::uint32_t> out) { fill_words(engine, out, parameters.threads); });
+void check_dtype(Precision precision, Dialect dialect, const Request& request) {
+  if (!request.arguments.has("--dtype")) return;
+  const std::string& kind = request.kind.name;
+  if (precision == Precision::none) refuse(kind + " gives whole numbers and takes no --dtype");
+  if (precision == Precision::float64 && request.float32) {
+    refuse("dialect " + std::string(to_string(dialect)) + " draws " + kind + " in float64 only");
+  }
 }
 
 }  // namespace
 
 Sampler make_sampler(const Snapshot& start, const Request& request) {
-  if (request.arguments.has("--cpu-capability") && start.dialect != Dialect::pytorch) {
-    refuse("--cpu-capability is for --dialect pytorch only");
-  }
-  if (request.kind == "words") {
-    return follow_recipe(Engine(start.state), {{"words", Dtypes::none, fill_of_words, true}}, start,
-                         request);
-  }
-  switch (start.dialect) {
-    case Dialect::pytorch: {
-      const auto capability = request.arguments.text("--cpu-capability", "avx2") == "avx2"
-                                  ? pytorch::CpuCapability::avx2
-                                  : pytorch::CpuCapability::default_;
-      return follow_recipe(pytorch::Generator(start, capability), pytorch_recipes(), start,
-                           request);
-    }
-    case Dialect::numpy:
-      return follow_recipe(numpy::RandomState(start), numpy_recipes(), start, request);
-    case Dialect::numpy_generator:
-      return follow_recipe(numpy::Generator(start), numpy_generator_recipes(), start, request);
-    case Dialect::cpython:
-      return follow_recipe(cpython::Random(start), cpython_recipes(), start, request);
-    case Dialect::r:
-      return follow_recipe(r::Generator(start), r_recipes(), start, request);
-    case Dialect::native:
-      break;
-  }
-  return follow_recipe(Engine(start.state), native_recipes(), start, request);
+  const auto generator = std::make_shared<AnyGenerator>(make_generator(start, request));
+  const std::vector<Recipe> recipes = recipes_for(*generator);
+  const auto recipe = std::ranges::find(recipes, request.kind.name, &Recipe::kind);
+  if (recipe == recipes.end()) refuse_kind(request.kind, start.dialect, recipes);
+  check_dtype(recipe->precision, start.dialect, request);
+  const Parameters p = read_parameters(request, *recipe, start.dialect);
+  const bool is_other = request.kind.name == "integers" ? needs_uint64(p) : p.float32;
+  const auto bind = [&]<class Value>(Draw<Value> draw) -> ForAnyValue<Fill> {
+    return Fill<Value>([=](std::span<Value> out) { draw(*generator, out, p); });
+  };
+  const auto snapshot = [=] {
+    return std::visit([&](const auto& g) { return snapshot_of(g, start); }, *generator);
+  };
+  return {std::visit(bind, is_other ? recipe->other : recipe->usual), snapshot,
+          recipe->uses_threads};
 }
 
 }  // namespace twistate::cli

@@ -4,12 +4,10 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <variant>
-#include <vector>
 
 #include "arguments.h"
+#include "draw/kinds.h"
 #include "twistate/snapshot.h"
 #include "twistate/threads.h"
 
@@ -18,12 +16,13 @@ namespace twistate::cli {
 template <class Value>
 using Fill = std::function<void(std::span<Value>)>;
 
-using AnyFill = std::variant<Fill<std::uint8_t>, Fill<std::uint32_t>, Fill<std::int64_t>,
-                             Fill<std::uint64_t>, Fill<float>, Fill<double>>;
+template <template <class> class Of>
+using ForAnyValue = std::variant<Of<std::uint8_t>, Of<std::uint32_t>, Of<std::int64_t>,
+                                 Of<std::uint64_t>, Of<float>, Of<double>>;
 
 struct Request {
   const Arguments& arguments;
-  std::string kind;
+  const Kind& kind;
   bool float32;
   Threads threads;
 };
@@ -31,7 +30,7 @@ struct Request {
 struct Sampler {
   // Calls of 16 values or more, all but the last a multiple of 16, must equal one call of them all,
   // unless the KIND is drawn whole.
-  AnyFill fill;
+  ForAnyValue<Fill> fill;
   std::function<Snapshot()> snapshot;
   bool uses_threads;
 };
