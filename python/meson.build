@@ -54,5 +54,14 @@ binding_sources = files(
   'binding/snapshots.cc',
 )
 
+# It reads the tables of calls and links nothing of ours, so a cross build can run it too.
+write_stub = executable(
+  'write_stub',
+  'write_stub.cc',
+  include_directories: [public_includes, private_includes],
+  native: true,
+  override_options: ['cpp_std=c++20', 'optimization=0'],
+)
+
 # The build folder mirrors the package, so that PYTHONPATH=<build>/python imports it.
 subdir('twistate')

@@ -1,6 +1,5 @@
-#include "twistate/cpython.h"
-
 #include "dialect.h"
+#include "dialects/cpython/calls.h"
 #include "parts.h"
 
 namespace twistate::binding {
@@ -106,10 +105,7 @@ void bind_sequences(DialectClass<Random>& type) {
         return seq[nb::int_(self.locked([&](Random& rng) { return rng.randrange(length); }))];
       },
       "seq"_a);
-  type.def(
-      "shuffle",
-      [](const Self& self, nb::handle x) { shuffle_items(self, x, TWISTATE_MEMBER(shuffle)); },
-      "x"_a);
+  type.def_shuffle();
   type.def(
       "sample",
       [](const Self& self, nb::handle population, nb::handle k) {
@@ -143,20 +139,9 @@ void bind_cpython(nb::handle module) {
       "seed"_a, "From an int of any size, a float, str or bytes, or from any generator's state.");
   type.def("seed", reseed, "seed"_a);
 
-  type.sampler<double>("random", TWISTATE_MEMBER(random));
-  type.sampler<double>("uniform", TWISTATE_MEMBER(uniform), "a"_a, "b"_a);
-  type.sampler<double>("gauss", TWISTATE_MEMBER(gauss), "mu"_a = 0.0, "sigma"_a = 1.0);
-  type.sampler<double>("normalvariate", TWISTATE_MEMBER(normalvariate), "mu"_a = 0.0,
-                       "sigma"_a = 1.0);
-  type.sampler<double>("expovariate", TWISTATE_MEMBER(expovariate), "lambd"_a = 1.0);
-
-  const auto def_integers = [&](const char* name, auto sample, const auto&... arguments) {
-    type.def(name, sample, arguments..., "size"_a = nb::none(), "dtype"_a = nb::none(),
-             nb::kw_only(), "out"_a = nb::none());
-  };
-  def_integers("randrange", randrange, "start"_a, "stop"_a = nb::none(), "step"_a = 1);
-  def_integers("randint", randint, "a"_a, "b"_a);
-  def_integers("getrandbits", getrandbits, "k"_a);
+  type.def_sized("randrange", randrange, "start"_a, "stop"_a = nb::none(), "step"_a = 1);
+  type.def_sized("randint", randint, "a"_a, "b"_a);
+  type.def_sized("getrandbits", getrandbits, "k"_a);
   type.def("randbytes", randbytes, "n"_a);
   bind_sequences(type);
 }

@@ -2,14 +2,21 @@
 #pragma once
 
 #include "arrays.h"
+#include "rows.h"
 #include "shared.h"
-
-// The member's overloads, as one function of the generator and the arguments.
-#define TWISTATE_MEMBER(member) [](auto& rng, auto&&... arguments) { rng.member(arguments...); }
 
 namespace twistate::binding {
 
-// A Python class with snapshot(), restore() and .engine, to which samplers are added.
+// A plain function, so that rows with the same parameters share the rest of their code. It is
+// static so that what it calls is inlined even at -O1.
+template <class Generator, class Callee, class Dtypes, class... Values>
+static nb::object sample_row(const Shared<Generator>& self, const Request& request,
+                             Values... values) {
+  return draw_in(Dtypes(), self, request,
+                 [&](Generator& rng, auto span) { Callee()(rng, span, values...); });
+}
+
+// A Python class with snapshot(), restore(), .engine and the generator's table of calls.
 template <class Generator>
 class DialectClass : public nb::class_<Shared<Generator>> {
  public:
@@ -21,21 +28,27 @@ class DialectClass : public nb::class_<Shared<Generator>> {
     def_restore<Generator>(*this, to_snapshot);
     this->def_prop_ro("engine", &Self::engine, "The engine that this generator draws from.");
     this->def_prop_ro("_lock", &Self::lock);
+    calls::Table<Generator>::rows([this](auto signature, auto callee, auto dtypes,
+                                         const calls::Notes& notes, auto... parameters) {
+      if constexpr (signature != calls::Signature::by_hand) {
+        const auto sample = &sample_row<Generator, decltype(callee), decltype(dtypes),
+                                        typename decltype(parameters)::Type...>;
+        this->template def_row<signature>(callee.name, notes.doc, sample, parameters...);
+      }
+    });
   }
 
-  // name(numbers..., size=None, dtype=None, *, out=None), as fill(generator, span, numbers...).
-  // There is one real number for each of `arguments`, and the first of `Ts` is the default dtype.
-  template <class... Ts, class Fill, class... Arguments>
-  void sampler(const char* name, Fill fill, const Arguments&... arguments) {
+  // name(keywords..., size=None, dtype=None, *, out=None).
+  void def_sized(const char* name, auto sample, const auto&... keywords) {
+    this->def(name, sample, keywords..., "size"_a = nb::none(), "dtype"_a = nb::none(),
+              nb::kw_only(), "out"_a = nb::none());
+  }
+
+  void def_shuffle() {
     this->def(
-        name,
-        [fill](const Self& self, Real<Arguments>... numbers, nb::handle size, nb::handle dtype,
-               nb::handle out) {
-          return draw<Ts...>(self, {size, dtype, out},
-                             [&](Generator& rng, auto span) { fill(rng, span, numbers...); });
-        },
-        arguments..., "size"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(),
-        "out"_a = nb::none());
+        "shuffle",
+        [](const Self& self, nb::handle x) { shuffle_items(self, x, TWISTATE_MEMBER(shuffle)); },
+        "x"_a);
   }
 
   // name(seed), as reseed(generator, integer).
@@ -50,8 +63,36 @@ class DialectClass : public nb::class_<Shared<Generator>> {
         "seed"_a);
   }
 
-  template <class>
-  using Real = double;
+ private:
+  template <calls::Signature signature, class Sample, class... Parameters>
+  void def_row(const char* name, const char* doc, Sample sample, Parameters... parameters) {
+    if constexpr (signature == calls::Signature::size_last) {
+      def_sized(
+          name,
+          [=](const Self& self, Given<Parameters>... given, nb::handle size, nb::handle dtype,
+              nb::handle out) {
+            return sample(self, {size, dtype, out}, converted(parameters, given)...);
+          },
+          keyword(parameters)..., doc);
+    } else if constexpr (signature == calls::Signature::size_first) {
+      this->def(
+          name,
+          [=](const Self& self, nb::handle n, Given<Parameters>... given, nb::handle dtype,
+              nb::handle out) {
+            return sample(self, {n, dtype, out}, converted(parameters, given)...);
+          },
+          "n"_a = nb::none(), keyword(parameters)..., nb::kw_only(), "dtype"_a = nb::none(),
+          "out"_a = nb::none(), doc);
+    } else {
+      static_assert(signature == calls::Signature::in_place);
+      this->def(
+          name,
+          [=](const Self& self, nb::handle out, Given<Parameters>... given) {
+            return sample(self, {.out = out}, converted(parameters, given)...);
+          },
+          "out"_a, keyword(parameters)..., doc);
+    }
+  }
 };
 
 // The bounds of randint(low, high=None), where one alone is the upper.

@@ -1,6 +1,5 @@
-#include "twistate/numpy.h"
-
 #include "dialect.h"
+#include "dialects/numpy/calls.h"
 #include "parts.h"
 
 namespace twistate::binding {
@@ -81,12 +80,6 @@ void bind_seed_sequence(nb::module_& module) {
   type.def_prop_ro("n_children_spawned", &SeedSequence::n_children_spawned);
 }
 
-template <class Self, class Fill>
-nb::object draw_integers(const Self& self, const Request& request, const Fill& fill) {
-  return draw<int64_t, std::int32_t, std::int16_t, std::int8_t, uint64_t, uint32_t, std::uint16_t,
-              std::uint8_t, bool>(self, request, fill);
-}
-
 // Calls choose(generator, span, population size, probabilities).
 template <class Self, class Choose>
 nb::object draw_choice(const Self& self, nb::handle a, nb::handle p, const Request& request,
@@ -98,38 +91,11 @@ nb::object draw_choice(const Self& self, nb::handle a, nb::handle p, const Reque
   }));
 }
 
-// The samplers that RandomState and Generator spell alike. `Reals` are the dtypes of the standard
-// ones.
-template <class... Reals, class Rng>
+// What RandomState and Generator spell alike.
+template <class Rng>
 void def_common(DialectClass<Rng>& type) {
   using Self = Shared<Rng>;
-  type.template sampler<Reals...>("random", TWISTATE_MEMBER(random));
-  type.template sampler<Reals...>("standard_normal", TWISTATE_MEMBER(standard_normal));
-  type.template sampler<Reals...>("standard_gamma", TWISTATE_MEMBER(standard_gamma), "shape"_a);
-  const auto doubles = [&](const auto&... arguments) {
-    type.template sampler<double>(arguments...);
-  };
-  doubles("uniform", TWISTATE_MEMBER(uniform), "low"_a = 0.0, "high"_a = 1.0);
-  doubles("normal", TWISTATE_MEMBER(normal), "loc"_a = 0.0, "scale"_a = 1.0);
-  doubles("lognormal", TWISTATE_MEMBER(lognormal), "mean"_a = 0.0, "sigma"_a = 1.0);
-  doubles("exponential", TWISTATE_MEMBER(exponential), "scale"_a = 1.0);
-  doubles("gamma", TWISTATE_MEMBER(gamma), "shape"_a, "scale"_a = 1.0);
-  doubles("beta", TWISTATE_MEMBER(beta), "a"_a, "b"_a);
-  type.template sampler<int64_t>("poisson", TWISTATE_MEMBER(poisson), "lam"_a = 1.0);
-  type.def(
-      "binomial",
-      [](const Self& self, nb::handle n, double p, nb::handle size, nb::handle dtype,
-         nb::handle out) {
-        const AnyInteger trials = to_any_integer(n, "n");
-        return draw<int64_t>(self, {size, dtype, out},
-                             [&](Rng& rng, auto span) { rng.binomial(span, trials, p); });
-      },
-      "n"_a, "p"_a, "size"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(),
-      "out"_a = nb::none());
-  type.def(
-      "shuffle",
-      [](const Self& self, nb::handle x) { shuffle_items(self, x, TWISTATE_MEMBER(shuffle)); },
-      "x"_a);
+  type.def_shuffle();
   type.def(
       "permutation",
       [](const Self& self, nb::handle x, nb::handle out) {
@@ -157,19 +123,17 @@ void bind_random_state(nb::module_& module) {
       "from_key", [](nb::handle key) { return Self(from_key(key)); }, "key"_a,
       "numpy.random.RandomState([a, b, ...]).");
   type.seeder("seed", TWISTATE_MEMBER(seed));
-  def_common<double>(type);
-  type.sampler<double>("standard_exponential", TWISTATE_MEMBER(standard_exponential));
-  type.def(
+  def_common(type);
+  type.def_sized(
       "randint",
       [](const Self& self, nb::handle low, nb::handle high, nb::handle size, nb::handle dtype,
          nb::handle out) {
         const Bounds bounds(low, high);
-        return draw_integers(self, {size, dtype, out}, [&](RandomState& rng, auto span) {
-          rng.randint(span, bounds.low, bounds.high);
-        });
+        return draw_in(
+            calls::numpy_integers, self, {size, dtype, out},
+            [&](RandomState& rng, auto span) { rng.randint(span, bounds.low, bounds.high); });
       },
-      "low"_a, "high"_a = nb::none(), "size"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(),
-      "out"_a = nb::none());
+      "low"_a, "high"_a = nb::none());
   type.def(
       "choice",
       [](const Self& self, nb::handle a, nb::handle size, bool replace, nb::handle p,
@@ -232,7 +196,7 @@ void bind_generator(nb::module_& module) {
   DialectClass<Generator> type(module, module_name, "Generator",
                                "numpy.random.Generator(numpy.random.MT19937(seed)).");
   bind_generator_streams(type);
-  def_common<double, float>(type);
+  def_common(type);
   type.def(
       "standard_exponential",
       [](const Self& self, nb::handle size, nb::handle dtype, std::string_view name,
@@ -249,9 +213,10 @@ void bind_generator(nb::module_& module) {
       [](const Self& self, nb::handle low, nb::handle high, nb::handle size, nb::handle dtype,
          bool endpoint, nb::handle out) {
         const Bounds bounds(low, high);
-        return draw_integers(self, {size, dtype, out}, [&](Generator& rng, auto span) {
-          rng.integers(span, bounds.low, bounds.high, endpoint);
-        });
+        return draw_in(calls::numpy_integers, self, {size, dtype, out},
+                       [&](Generator& rng, auto span) {
+                         rng.integers(span, bounds.low, bounds.high, endpoint);
+                       });
       },
       "low"_a, "high"_a = nb::none(), "size"_a = nb::none(), "dtype"_a = nb::none(),
       "endpoint"_a = false, nb::kw_only(), "out"_a = nb::none());

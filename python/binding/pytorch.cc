@@ -1,6 +1,5 @@
-#include "twistate/pytorch.h"
-
 #include "dialect.h"
+#include "dialects/pytorch/calls.h"
 #include "parts.h"
 
 namespace twistate::binding {
@@ -16,18 +15,6 @@ CpuCapability parse_capability(std::string_view name) {
   if (name == "avx2") return CpuCapability::avx2;
   if (name == "default") return CpuCapability::default_;
   refuse("capability must be 'avx2' or 'default', not '" + printable(name) + "'");
-}
-
-// name(out, numbers...), as PyTorch's methods that end in an underscore.
-template <class... Ts, class Fill, class... Arguments>
-void def_in_place(Class& type, const char* name, Fill fill, const Arguments&... arguments) {
-  type.def(
-      name,
-      [fill](const Self& self, nb::handle out, Class::Real<Arguments>... numbers) {
-        return draw<Ts...>(self, {.out = out},
-                           [&](Generator& rng, auto span) { fill(rng, span, numbers...); });
-      },
-      "out"_a, arguments...);
 }
 
 Array read_reals(nb::handle input) {
@@ -91,10 +78,7 @@ void bind_pytorch(nb::handle module) {
     return self.unlocked().capability() == CpuCapability::avx2 ? "avx2" : "default";
   });
 
-  type.sampler<float, double>("rand", TWISTATE_MEMBER(rand));
-  type.sampler<float, double>("randn", TWISTATE_MEMBER(randn));
-  type.def("randint", randint, "low"_a, "high"_a = nb::none(), "size"_a = nb::none(),
-           "dtype"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
+  type.def_sized("randint", randint, "low"_a, "high"_a = nb::none());
   type.def(
       "randperm",
       [](const Self& self, nb::handle n, nb::handle dtype, nb::handle out) {
@@ -103,15 +87,6 @@ void bind_pytorch(nb::handle module) {
       "n"_a = nb::none(), "dtype"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
   type.def("bernoulli", bernoulli, "input"_a, nb::kw_only(), "out"_a = nb::none());
   type.def("multinomial", multinomial, "input"_a, "num_samples"_a, "replacement"_a = false);
-
-  def_in_place<float, double>(type, "uniform_", TWISTATE_MEMBER(uniform_), "from_"_a = 0.0,
-                              "to"_a = 1.0);
-  def_in_place<float, double>(type, "normal_", TWISTATE_MEMBER(normal_), "mean"_a = 0.0,
-                              "std"_a = 1.0);
-  def_in_place<float, double>(type, "exponential_", TWISTATE_MEMBER(exponential_), "lambd"_a = 1.0);
-  def_in_place<float, double, std::uint8_t, bool>(type, "bernoulli_", TWISTATE_MEMBER(bernoulli_),
-                                                  "p"_a = 0.5);
-  def_in_place<int64_t, int32_t>(type, "random_", TWISTATE_MEMBER(random_));
 }
 
 }  // namespace twistate::binding

@@ -1,6 +1,5 @@
-#include "twistate/r.h"
-
 #include "dialect.h"
+#include "dialects/r/calls.h"
 #include "parts.h"
 
 namespace twistate::binding {
@@ -14,20 +13,6 @@ using KindName = std::optional<std::string_view>;
 
 std::optional<SampleKind> to_sample_kind(KindName name) {
   return name ? std::optional(parse_sample_kind(*name)) : std::nullopt;
-}
-
-// name(n, numbers..., *, dtype=None, out=None): R's count comes first, and may be left out.
-template <class... Ts, class Fill, class... Arguments>
-void def_sampler(Class& type, const char* name, Fill fill, const Arguments&... arguments) {
-  type.def(
-      name,
-      [fill](const Self& self, nb::handle n, Class::Real<Arguments>... numbers, nb::handle dtype,
-             nb::handle out) {
-        return draw<Ts...>(self, {n, dtype, out},
-                           [&](Generator& rng, auto span) { fill(rng, span, numbers...); });
-      },
-      "n"_a = nb::none(), arguments..., nb::kw_only(), "dtype"_a = nb::none(),
-      "out"_a = nb::none());
 }
 
 nb::object rgamma(const Self& self, nb::handle n, double shape, std::optional<double> rate,
@@ -86,11 +71,6 @@ void bind_r(nb::handle module) {
       },
       "sample_kind"_a);
 
-  def_sampler<double>(type, "runif", TWISTATE_MEMBER(runif), "min"_a = 0.0, "max"_a = 1.0);
-  def_sampler<double>(type, "rnorm", TWISTATE_MEMBER(rnorm), "mean"_a = 0.0, "sd"_a = 1.0);
-  def_sampler<double>(type, "rexp", TWISTATE_MEMBER(rexp), "rate"_a = 1.0);
-  def_sampler<int64_t, double>(type, "rpois", TWISTATE_MEMBER(rpois), "lambda_"_a);
-  def_sampler<int64_t, double>(type, "rbinom", TWISTATE_MEMBER(rbinom), "size"_a, "prob"_a);
   type.def("rgamma", rgamma, "n"_a = nb::none(), "shape"_a, "rate"_a = nb::none(), nb::kw_only(),
            "scale"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none());
   type.def("sample", sample, "x"_a, "size"_a = nb::none(), "replace"_a = false,

@@ -1,8 +1,9 @@
 // twistate's own samplers. A single draw is a fill of one, as the library promises.
 #include "arrays.h"
 #include "parts.h"
+#include "rows.h"
+#include "sampling/calls.h"
 #include "shared.h"
-#include "twistate/distributions.h"
 #include "twistate/shuffle.h"
 
 namespace twistate::binding {
@@ -16,15 +17,7 @@ struct Call {
   Request request;
   Threads threads{};
 
-  // Calls fill(rng, out, parameters..., threads), with the parameters cast to the type of `out`.
-  template <class... Ts, class Fill, class... Parameters>
-  [[nodiscard]] nb::object narrowed(const Fill& fill, Parameters... parameters) const {
-    return draw<Ts...>(engine, request, [&]<class T>(Engine& rng, std::span<T> out) {
-      fill(rng, out, static_cast<T>(parameters)..., threads);
-    });
-  }
-
-  // The same with the parameters as they are.
+  // Calls fill(rng, out, parameters..., threads).
   template <class... Ts, class Fill, class... Parameters>
   [[nodiscard]] nb::object fill(const Fill& fill, const Parameters&... parameters) const {
     return draw<Ts...>(engine, request,
@@ -32,73 +25,63 @@ struct Call {
   }
 };
 
-#define TWISTATE_OVERLOADS(function) [](auto&&... arguments) { function(arguments...); }
-
-template <class... Parameters, class... Arguments>
-void def_fill(nb::module_& module, const char* name, const char* doc,
-              nb::object (*sample)(const Call&, Parameters...), const Arguments&... arguments) {
+// fill_name(rng, out, given..., *, threads=1), as sample(call, given...).
+template <class... Given, class Sample, class... Keywords>
+void def_fill(nb::module_& module, const char* name, const char* doc, Sample sample,
+              const Keywords&... keywords) {
   module.def(
       name,
-      [sample](const SharedEngine& rng, nb::handle out, Parameters... parameters,
-               nb::handle threads) {
-        return sample({rng, {.out = out}, {to_integer<unsigned>(threads, "threads")}},
-                      parameters...);
+      [sample](const SharedEngine& rng, nb::handle out, Given... given, nb::handle threads) {
+        return sample({rng, {.out = out}, {to_integer<unsigned>(threads, "threads")}}, given...);
       },
-      "rng"_a, "out"_a, arguments..., nb::kw_only(), "threads"_a = 1, doc);
+      "rng"_a, "out"_a, keywords..., nb::kw_only(), "threads"_a = 1, doc);
 }
 
 // The single draw, and its fill.
-template <class... Parameters, class... Arguments>
+template <class... Given, class Sample, class... Keywords>
 void def_both(nb::module_& module, const char* name, const char* fill_name, const char* doc,
-              nb::object (*sample)(const Call&, Parameters...), const Arguments&... arguments) {
+              Sample sample, const Keywords&... keywords) {
   module.def(
       name,
-      [sample](const SharedEngine& rng, Parameters... parameters, nb::handle dtype) {
-        return sample({rng, {.dtype = dtype}}, parameters...);
+      [sample](const SharedEngine& rng, Given... given, nb::handle dtype) {
+        return sample({rng, {.dtype = dtype}}, given...);
       },
-      "rng"_a, arguments..., nb::kw_only(), "dtype"_a = nb::none(), doc);
-  def_fill(module, fill_name, doc, sample, arguments...);
+      "rng"_a, keywords..., nb::kw_only(), "dtype"_a = nb::none(), doc);
+  def_fill<Given...>(module, fill_name, doc, sample, keywords...);
 }
 
-void bind_reals(nb::module_& module) {
-  def_both(
-      module, "uniform", "fill_uniform", "Uniform on [low, high).",
-      +[](const Call& call, double low, double high) {
-        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_uniform), low, high);
-      },
-      "low"_a = 0.0, "high"_a = 1.0);
-  def_both(
-      module, "normal", "fill_normal", "Normal, by the inverse CDF.",
-      +[](const Call& call, double mean, double stddev) {
-        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_normal), mean, stddev);
-      },
-      "mean"_a = 0.0, "stddev"_a = 1.0);
-  def_both(
-      module, "exponential", "fill_exponential", "Exponential with mean 1 / rate.",
-      +[](const Call& call, double rate) {
-        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_exponential), rate);
-      },
-      "rate"_a = 1.0);
-  def_both(
-      module, "log_uniform", "fill_log_uniform", "On [low, high), with a uniform logarithm.",
-      +[](const Call& call, double low, double high) {
-        return call.narrowed<double, float>(TWISTATE_OVERLOADS(fill_log_uniform), low, high);
-      },
-      "low"_a, "high"_a);
-  def_both(
-      module, "gamma", "fill_gamma", "Gamma with mean shape * scale.",
-      +[](const Call& call, double shape, double scale) {
-        return call.fill<double>(fill_gamma, shape, scale);
-      },
-      "shape"_a, "scale"_a = 1.0);
-  def_both(
-      module, "beta", "fill_beta", "Beta with mean a / (a + b).",
-      +[](const Call& call, double a, double b) { return call.fill<double>(fill_beta, a, b); },
-      "a"_a, "b"_a);
+// A plain function, so that rows with the same parameters share the rest of their code.
+template <class Callee, class Dtypes, class... Values>
+nb::object sample_row(const Call& call, Values... values) {
+  return draw_in(Dtypes(), call.engine, call.request,
+                 [&](Engine& rng, auto out) { Callee()(rng, out, values..., call.threads); });
+}
+
+template <class Sample, class... Parameters>
+void def_row(nb::module_& module, const std::string& name, const char* doc, Sample sample,
+             Parameters... parameters) {
+  const auto convert_and_sample = [=](const Call& call, Given<Parameters>... given) {
+    return sample(call, converted(parameters, given)...);
+  };
+  def_both<Given<Parameters>...>(module, name.c_str(), ("fill_" + name).c_str(), doc,
+                                 convert_and_sample, keyword(parameters)...);
+}
+
+void bind_rows(nb::module_& module) {
+  calls::Table<Engine>::rows([&](auto signature, auto callee, auto dtypes,
+                                 const calls::Notes& notes, auto... parameters) {
+    if constexpr (signature != calls::Signature::by_hand) {
+      static_assert(signature == calls::Signature::functions);
+      def_row(
+          module, callee.name, notes.doc,
+          &sample_row<decltype(callee), decltype(dtypes), typename decltype(parameters)::Type...>,
+          parameters...);
+    }
+  });
 }
 
 nb::object bernoulli_of(const Call& call, nb::handle p) {
-  const auto fill = TWISTATE_OVERLOADS(fill_bernoulli);
+  const auto fill = TWISTATE_FILL(bernoulli);
   double number = 0;
   if (!nb::try_cast(p, number)) refuse_type("p", "a number", p);
   if (!PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32")) {
@@ -139,23 +122,13 @@ void bind_integers(nb::module_& module) {
   def_fill(
       module, "fill_words", "Engine.fill, on several threads.",
       +[](const Call& call) { return call.fill<uint32_t>(fill_words); });
-  def_both(module, "bernoulli", "fill_bernoulli",
-           "True with probability p. Costs two words, or one if p is a numpy.float32.",
-           bernoulli_of, "p"_a);
-  def_both(module, "integer", "fill_integers", "Uniform on low..high-1.", integers_of<false>,
-           "low"_a, "high"_a);
-  def_both(module, "integer_inclusive", "fill_integers_inclusive", "Uniform on low..high.",
-           integers_of<true>, "low"_a, "high"_a);
-  def_both(
-      module, "poisson", "fill_poisson", "Poisson, for a mean from 0 to 2**52.",
-      +[](const Call& call, double mean) { return call.fill<int64_t>(fill_poisson, mean); },
-      "mean"_a);
-  def_both(
-      module, "binomial", "fill_binomial", "Successes in trials of probability p.",
-      +[](const Call& call, nb::handle trials, double p) {
-        return call.fill<int64_t>(fill_binomial, to_integer<int64_t>(trials, "trials"), p);
-      },
-      "trials"_a, "p"_a);
+  def_both<nb::handle>(module, "bernoulli", "fill_bernoulli",
+                       "True with probability p. Costs two words, or one if p is a numpy.float32.",
+                       bernoulli_of, "p"_a);
+  def_both<nb::handle, nb::handle>(module, "integer", "fill_integers", "Uniform on low..high-1.",
+                                   integers_of<false>, "low"_a, "high"_a);
+  def_both<nb::handle, nb::handle>(module, "integer_inclusive", "fill_integers_inclusive",
+                                   "Uniform on low..high.", integers_of<true>, "low"_a, "high"_a);
 }
 
 // The library's indices are unsigned, but NumPy and PyTorch index with int64.
@@ -196,7 +169,7 @@ void bind_choices(nb::module_& module) {
         std::copy(self.weights.begin(), self.weights.end(), copy.span<double>().begin());
         return copy.object();
       });
-  def_both(
+  def_both<const Table&>(
       module, "choice", "fill_choice", "An index, with probability in proportion to its weight.",
       +[](const Call& call, const Table& table) {
         return call.fill<int64_t, uint64_t>(as_unsigned(fill_choice), table.table);
@@ -204,11 +177,10 @@ void bind_choices(nb::module_& module) {
       "table"_a);
   def_fill(
       module, "fill_permutation", "A shuffle of 0..out.size-1.", +[](const Call& call) {
-        return call.fill<int64_t, uint64_t, uint32_t>(
-            as_unsigned(TWISTATE_OVERLOADS(fill_permutation)));
+        return call.fill<int64_t, uint64_t, uint32_t>(as_unsigned(TWISTATE_FILL(permutation)));
       });
-  def_fill(module, "fill_without_replacement", "Different values below population.",
-           without_replacement, "population"_a);
+  def_fill<nb::handle>(module, "fill_without_replacement", "Different values below population.",
+                       without_replacement, "population"_a);
   module.def(
       "shuffle",
       [](const SharedEngine& engine, nb::handle items) {
@@ -220,9 +192,15 @@ void bind_choices(nb::module_& module) {
 }  // namespace
 
 void bind_samplers(nb::module_ module) {
-  bind_reals(module);
+  bind_rows(module);
   bind_integers(module);
   bind_choices(module);
+  // The package exports whatever is here.
+  nb::list names;
+  for (const nb::handle name : module.attr("__dict__")) {
+    if (!nb::cast<std::string_view>(name).starts_with('_')) names.append(name);
+  }
+  module.attr("__all__") = names;
 }
 
 }  // namespace twistate::binding

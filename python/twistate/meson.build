@@ -3,6 +3,7 @@ python.extension_module(
   binding_sources,
   # The work is done in the library, so the glue is optimised for build time.
   cpp_args: ['-O1'],
+  include_directories: private_includes,  # for the tables of calls
   dependencies: [nanobind_dep, twistate_dep],
   gnu_symbol_visibility: 'inlineshidden',
   override_options: target_options,

@@ -97,8 +97,9 @@ def assert_only_the_package_and_the_command(wheel):
     )
     assert [name for name in names if not allowed.fullmatch(name)] == []
     sources = ROOT / "python"
-    for pattern in ("*.py", "*.pyi", "py.typed"):
-        assert {str(path.relative_to(sources)) for path in sources.rglob(pattern)} <= names
+    for pattern in ("*.py", "*.pyi", "*.pyi.in", "py.typed"):
+        found = {str(path.relative_to(sources)) for path in sources.rglob(pattern)}
+        assert {name.removesuffix(".in") for name in found} <= names
 
 
 def assert_the_notices_cover_what_is_bundled(wheel):
