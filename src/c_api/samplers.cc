@@ -35,242 +35,47 @@ twistate_status twistate_fill_words(twistate_engine* rng, uint32_t* out, size_t 
   return fill(rng, out, count, [=](Engine& e, auto values) { fill_words(e, values, {threads}); });
 }
 
-twistate_status twistate_uniform_f32(twistate_engine* rng, float* out, float low, float high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::uniform(e, low, high); });
-}
+// Defines twistate_<single><type> and twistate_<bulk><type> by the C++ functions of those names.
+// `arguments` are the names of the parameters that follow it.
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define UNPACK(...) __VA_ARGS__
+#define SAMPLER(single, bulk, type, T, arguments, ...)                                            \
+  extern "C" twistate_status twistate_##single##type(twistate_engine* rng, T* out, __VA_ARGS__) { \
+    return draw(rng, out, [=](Engine& e) { return twistate::single(e, UNPACK arguments); });      \
+  }                                                                                               \
+  extern "C" twistate_status twistate_##bulk##type(twistate_engine* rng, T* out, size_t count,    \
+                                                   __VA_ARGS__, unsigned threads) {               \
+    return fill(rng, out, count,                                                                  \
+                [=](Engine& e, auto values) { bulk(e, values, UNPACK arguments, {threads}); });   \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-twistate_status twistate_fill_uniform_f32(twistate_engine* rng, float* out, size_t count, float low,
-                                          float high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_uniform(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_uniform_f64(twistate_engine* rng, double* out, double low, double high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::uniform(e, low, high); });
-}
-
-twistate_status twistate_fill_uniform_f64(twistate_engine* rng, double* out, size_t count,
-                                          double low, double high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_uniform(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_normal_f32(twistate_engine* rng, float* out, float mean, float stddev) {
-  return draw(rng, out, [=](Engine& e) { return twistate::normal(e, mean, stddev); });
-}
-
-twistate_status twistate_fill_normal_f32(twistate_engine* rng, float* out, size_t count, float mean,
-                                         float stddev, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_normal(e, values, mean, stddev, {threads}); });
-}
-
-twistate_status twistate_normal_f64(twistate_engine* rng, double* out, double mean, double stddev) {
-  return draw(rng, out, [=](Engine& e) { return twistate::normal(e, mean, stddev); });
-}
-
-twistate_status twistate_fill_normal_f64(twistate_engine* rng, double* out, size_t count,
-                                         double mean, double stddev, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_normal(e, values, mean, stddev, {threads}); });
-}
-
-twistate_status twistate_exponential_f32(twistate_engine* rng, float* out, float rate) {
-  return draw(rng, out, [=](Engine& e) { return twistate::exponential(e, rate); });
-}
-
-twistate_status twistate_fill_exponential_f32(twistate_engine* rng, float* out, size_t count,
-                                              float rate, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_exponential(e, values, rate, {threads}); });
-}
-
-twistate_status twistate_exponential_f64(twistate_engine* rng, double* out, double rate) {
-  return draw(rng, out, [=](Engine& e) { return twistate::exponential(e, rate); });
-}
-
-twistate_status twistate_fill_exponential_f64(twistate_engine* rng, double* out, size_t count,
-                                              double rate, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_exponential(e, values, rate, {threads}); });
-}
-
-twistate_status twistate_log_uniform_f32(twistate_engine* rng, float* out, float low, float high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::log_uniform(e, low, high); });
-}
-
-twistate_status twistate_fill_log_uniform_f32(twistate_engine* rng, float* out, size_t count,
-                                              float low, float high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_log_uniform(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_log_uniform_f64(twistate_engine* rng, double* out, double low,
-                                         double high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::log_uniform(e, low, high); });
-}
-
-twistate_status twistate_fill_log_uniform_f64(twistate_engine* rng, double* out, size_t count,
-                                              double low, double high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_log_uniform(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_bernoulli_f32(twistate_engine* rng, uint8_t* out, float p) {
-  return draw(rng, out, [=](Engine& e) { return twistate::bernoulli(e, p); });
-}
-
-twistate_status twistate_fill_bernoulli_f32(twistate_engine* rng, uint8_t* out, size_t count,
-                                            float p, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_bernoulli(e, values, p, {threads}); });
-}
-
-twistate_status twistate_bernoulli_f64(twistate_engine* rng, uint8_t* out, double p) {
-  return draw(rng, out, [=](Engine& e) { return twistate::bernoulli(e, p); });
-}
-
-twistate_status twistate_fill_bernoulli_f64(twistate_engine* rng, uint8_t* out, size_t count,
-                                            double p, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_bernoulli(e, values, p, {threads}); });
-}
-
-twistate_status twistate_integer_i32(twistate_engine* rng, int32_t* out, int32_t low,
-                                     int32_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_i32(twistate_engine* rng, int32_t* out, size_t count,
-                                           int32_t low, int32_t high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_integers(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_integer_u32(twistate_engine* rng, uint32_t* out, uint32_t low,
-                                     uint32_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_u32(twistate_engine* rng, uint32_t* out, size_t count,
-                                           uint32_t low, uint32_t high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_integers(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_integer_i64(twistate_engine* rng, int64_t* out, int64_t low,
-                                     int64_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_i64(twistate_engine* rng, int64_t* out, size_t count,
-                                           int64_t low, int64_t high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_integers(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_integer_u64(twistate_engine* rng, uint64_t* out, uint64_t low,
-                                     uint64_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_u64(twistate_engine* rng, uint64_t* out, size_t count,
-                                           uint64_t low, uint64_t high, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_integers(e, values, low, high, {threads}); });
-}
-
-twistate_status twistate_integer_inclusive_i32(twistate_engine* rng, int32_t* out, int32_t low,
-                                               int32_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer_inclusive(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_inclusive_i32(twistate_engine* rng, int32_t* out,
-                                                     size_t count, int32_t low, int32_t high,
-                                                     unsigned threads) {
-  return fill(rng, out, count, [=](Engine& e, auto values) {
-    fill_integers_inclusive(e, values, low, high, {threads});
-  });
-}
-
-twistate_status twistate_integer_inclusive_u32(twistate_engine* rng, uint32_t* out, uint32_t low,
-                                               uint32_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer_inclusive(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_inclusive_u32(twistate_engine* rng, uint32_t* out,
-                                                     size_t count, uint32_t low, uint32_t high,
-                                                     unsigned threads) {
-  return fill(rng, out, count, [=](Engine& e, auto values) {
-    fill_integers_inclusive(e, values, low, high, {threads});
-  });
-}
-
-twistate_status twistate_integer_inclusive_i64(twistate_engine* rng, int64_t* out, int64_t low,
-                                               int64_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer_inclusive(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_inclusive_i64(twistate_engine* rng, int64_t* out,
-                                                     size_t count, int64_t low, int64_t high,
-                                                     unsigned threads) {
-  return fill(rng, out, count, [=](Engine& e, auto values) {
-    fill_integers_inclusive(e, values, low, high, {threads});
-  });
-}
-
-twistate_status twistate_integer_inclusive_u64(twistate_engine* rng, uint64_t* out, uint64_t low,
-                                               uint64_t high) {
-  return draw(rng, out, [=](Engine& e) { return twistate::integer_inclusive(e, low, high); });
-}
-
-twistate_status twistate_fill_integers_inclusive_u64(twistate_engine* rng, uint64_t* out,
-                                                     size_t count, uint64_t low, uint64_t high,
-                                                     unsigned threads) {
-  return fill(rng, out, count, [=](Engine& e, auto values) {
-    fill_integers_inclusive(e, values, low, high, {threads});
-  });
-}
-
-twistate_status twistate_gamma(twistate_engine* rng, double* out, double shape, double scale) {
-  return draw(rng, out, [=](Engine& e) { return twistate::gamma(e, shape, scale); });
-}
-
-twistate_status twistate_fill_gamma(twistate_engine* rng, double* out, size_t count, double shape,
-                                    double scale, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_gamma(e, values, shape, scale, {threads}); });
-}
-
-twistate_status twistate_beta(twistate_engine* rng, double* out, double a, double b) {
-  return draw(rng, out, [=](Engine& e) { return twistate::beta(e, a, b); });
-}
-
-twistate_status twistate_fill_beta(twistate_engine* rng, double* out, size_t count, double a,
-                                   double b, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_beta(e, values, a, b, {threads}); });
-}
-
-twistate_status twistate_poisson(twistate_engine* rng, int64_t* out, double mean) {
-  return draw(rng, out, [=](Engine& e) { return twistate::poisson(e, mean); });
-}
-
-twistate_status twistate_fill_poisson(twistate_engine* rng, int64_t* out, size_t count, double mean,
-                                      unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_poisson(e, values, mean, {threads}); });
-}
-
-twistate_status twistate_binomial(twistate_engine* rng, int64_t* out, int64_t trials, double p) {
-  return draw(rng, out, [=](Engine& e) { return twistate::binomial(e, trials, p); });
-}
-
-twistate_status twistate_fill_binomial(twistate_engine* rng, int64_t* out, size_t count,
-                                       int64_t trials, double p, unsigned threads) {
-  return fill(rng, out, count,
-              [=](Engine& e, auto values) { fill_binomial(e, values, trials, p, {threads}); });
-}
+SAMPLER(uniform, fill_uniform, _f32, float, (low, high), float low, float high)
+SAMPLER(uniform, fill_uniform, _f64, double, (low, high), double low, double high)
+SAMPLER(normal, fill_normal, _f32, float, (mean, stddev), float mean, float stddev)
+SAMPLER(normal, fill_normal, _f64, double, (mean, stddev), double mean, double stddev)
+SAMPLER(exponential, fill_exponential, _f32, float, (rate), float rate)
+SAMPLER(exponential, fill_exponential, _f64, double, (rate), double rate)
+SAMPLER(log_uniform, fill_log_uniform, _f32, float, (low, high), float low, float high)
+SAMPLER(log_uniform, fill_log_uniform, _f64, double, (low, high), double low, double high)
+SAMPLER(bernoulli, fill_bernoulli, _f32, uint8_t, (p), float p)
+SAMPLER(bernoulli, fill_bernoulli, _f64, uint8_t, (p), double p)
+SAMPLER(integer, fill_integers, _i32, int32_t, (low, high), int32_t low, int32_t high)
+SAMPLER(integer, fill_integers, _u32, uint32_t, (low, high), uint32_t low, uint32_t high)
+SAMPLER(integer, fill_integers, _i64, int64_t, (low, high), int64_t low, int64_t high)
+SAMPLER(integer, fill_integers, _u64, uint64_t, (low, high), uint64_t low, uint64_t high)
+SAMPLER(integer_inclusive, fill_integers_inclusive, _i32, int32_t, (low, high), int32_t low,
+        int32_t high)
+SAMPLER(integer_inclusive, fill_integers_inclusive, _u32, uint32_t, (low, high), uint32_t low,
+        uint32_t high)
+SAMPLER(integer_inclusive, fill_integers_inclusive, _i64, int64_t, (low, high), int64_t low,
+        int64_t high)
+SAMPLER(integer_inclusive, fill_integers_inclusive, _u64, uint64_t, (low, high), uint64_t low,
+        uint64_t high)
+SAMPLER(gamma, fill_gamma, , double, (shape, scale), double shape, double scale)
+SAMPLER(beta, fill_beta, , double, (a, b), double a, double b)
+SAMPLER(poisson, fill_poisson, , int64_t, (mean), double mean)
+SAMPLER(binomial, fill_binomial, , int64_t, (trials, p), int64_t trials, double p)
 
 twistate_status twistate_fill_permutation_u32(twistate_engine* rng, uint32_t* out, size_t count,
                                               unsigned threads) {
