@@ -19,6 +19,11 @@ inline std::uint64_t draw_64_bits(Engine& rng) noexcept {
   return high << 32 | rng();
 }
 
+// The same from words already drawn.
+inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
+  return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
+}
+
 // Lets a rejection sampler look at words before it knows how many it will use.
 struct EngineAccess {
   // The undrawn words of the current block, at least one. Looking may twist, so consume at least

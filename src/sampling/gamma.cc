@@ -1,4 +1,4 @@
-// Gamma by Marsaglia and Tsang's method (ACM TOMS 26(3), 2000), and beta as a ratio of gammas.
+// Gamma by Marsaglia and Tsang's method, and beta as a ratio of gammas.
 #include <algorithm>
 #include <cmath>
 
@@ -7,6 +7,7 @@
 #include "kernels/normal.h"
 #include "sampling/variates.h"
 #include "twistate/distributions.h"
+#include "variates/marsaglia_tsang.h"
 
 namespace twistate {
 namespace {
@@ -34,24 +35,16 @@ class StandardGamma {
         c_(1 / std::sqrt(9 * d_)) {}
 
   GammaParts operator()(Engine& rng) const {
-    const double main = draw_main(rng);
+    const double main = d_ * marsaglia_tsang(
+                                 c_, [&] { return kernel::standard_normal(draw_64_bits(rng)); },
+                                 [&] { return draw_open_uniform(rng); },
+                                 [this](double u, double x, double cube) {
+                                   return portable_log(u) < log_acceptance(x, c_ * x, cube);
+                                 });
     return {main, boosted_ ? portable_log(draw_open_uniform(rng)) : 0};
   }
 
  private:
-  double draw_main(Engine& rng) const {
-    for (;;) {
-      const double x = kernel::standard_normal(draw_64_bits(rng));
-      const double y = c_ * x;
-      if (y <= -1) continue;
-      const double cube = (1 + y) * (1 + y) * (1 + y);
-      const double u = draw_open_uniform(rng);
-      if (u < 1 - 0.0331 * (x * x) * (x * x) || portable_log(u) < log_acceptance(x, y, cube)) {
-        return d_ * cube;
-      }
-    }
-  }
-
   // x^2 / 2 + d (1 - cube + ln cube). Its terms cancel for large shapes, so they use its series.
   [[nodiscard]] double log_acceptance(double x, double y, double cube) const {
     if (std::abs(y) > 0x1p-10) return 0.5 * x * x + d_ * (1 - cube + portable_log(cube));

@@ -1,9 +1,10 @@
-// Weighted choice by Walker's alias method, with Vose's construction (IEEE TSE 17(9), 1991).
+// Weighted choice by Walker's alias method.
 #include <algorithm>
 #include <cmath>
 
 #include "base/fail.h"
 #include "twistate/shuffle.h"
+#include "variates/alias.h"
 #include "variates/bounded.h"
 #include "variates/subnormals.h"
 
@@ -37,22 +38,8 @@ struct WeightTableAccess {
 
   static Columns build(std::span<const double> weights) {
     Columns columns = unpaired_columns(weights);
-    std::vector<std::size_t> light;
-    std::vector<std::size_t> heavy;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      (columns[i].own_share < 1 ? light : heavy).push_back(i);
-    }
-    while (!light.empty() && !heavy.empty()) {
-      WeightTable::Column& taker = columns[light.back()];
-      light.pop_back();
-      taker.alias = heavy.back();
-      double& share = columns[heavy.back()].own_share;
-      share = (share + taker.own_share) - 1;
-      if (share < 1) {
-        light.push_back(heavy.back());
-        heavy.pop_back();
-      }
-    }
+    pair_columns<AliasOrder::last_first>(
+        columns, [](double giver, double taker) { return (giver + taker) - 1; });
     // A share below the coin's resolution must not depend on whether subnormals are flushed.
     for (WeightTable::Column& column : columns) {
       if (column.own_share < 0x1p-54) column.own_share = 0;

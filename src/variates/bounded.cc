@@ -6,22 +6,11 @@
 #include "kernels/uniform.h"
 
 namespace twistate {
-namespace {
-
-__extension__ using Product = unsigned __int128;
-
-}  // namespace
 
 std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept {
   if (largest == Engine::max()) return rng();
   if (largest == std::numeric_limits<std::uint64_t>::max()) return draw_64_bits(rng);
-  const std::uint64_t range = largest + 1;
-  for (;;) {
-    const Product product = Product{draw_64_bits(rng)} * range;
-    const auto low = static_cast<std::uint64_t>(product);
-    if (low >= range || low >= (0 - range) % range)
-      return static_cast<std::uint64_t>(product >> 64);
-  }
+  return lemire_below(largest + 1, [&rng] { return draw_64_bits(rng); });
 }
 
 void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
@@ -52,12 +41,12 @@ void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
       return kept;
     });
   } else {
-    const Product range = Product{largest} + 1;
-    const auto threshold = static_cast<std::uint64_t>((Product{1} << 64) % range);
+    const Product128 range = Product128{largest} + 1;
+    const auto threshold = static_cast<std::uint64_t>((Product128{1} << 64) % range);
     draw_until_full<2>(rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
       std::size_t kept = 0;
       for (std::size_t i = 0; i < attempts; ++i) {
-        const Product product = (std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1]) * range;
+        const Product128 product = pair_at(words, i) * range;
         out[done + kept] = offset + static_cast<std::uint64_t>(product >> 64);
         kept += static_cast<std::uint64_t>(product) >= threshold ? 1 : 0;
       }

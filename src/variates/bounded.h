@@ -6,11 +6,26 @@
 
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "engine/words.h"
 #include "twistate/engine.h"
 
 namespace twistate {
+
+__extension__ using Product128 = unsigned __int128;
+
+// Uniform below `range`, from any source of 32 or 64 bits.
+template <class Word, class Bits>
+Word lemire_below(Word range, const Bits& bits) {
+  using Product = std::conditional_t<sizeof(Word) == 4, std::uint64_t, Product128>;
+  for (;;) {
+    const Product product = Product{bits()} * range;
+    const auto low = static_cast<Word>(product);
+    if (low >= range || low >= (Word{0} - range) % range)
+      return static_cast<Word>(product >> 8 * sizeof(Word));
+  }
+}
 
 std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept;
 
@@ -18,12 +33,7 @@ std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept;
 inline std::uint64_t draw_up_to(Engine& rng, std::uint64_t largest) noexcept {
   if (largest == 0) return 0;
   if (largest >= Engine::max()) return draw_up_to_wide(rng, largest);
-  const auto range = static_cast<std::uint32_t>(largest + 1);
-  for (;;) {
-    const std::uint64_t product = std::uint64_t{rng()} * range;
-    const auto low = static_cast<std::uint32_t>(product);
-    if (low >= range || low >= (0U - range) % range) return product >> 32;
-  }
+  return lemire_below(static_cast<std::uint32_t>(largest + 1), [&rng] { return rng(); });
 }
 
 // Sets each value to offset + draw_up_to(rng, largest), wrapping around.

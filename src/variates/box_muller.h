@@ -1,6 +1,7 @@
 // The Box-Muller transform in doubles, with the bits that the C library gives PyTorch and CPython.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <numbers>
 
@@ -18,6 +19,13 @@ struct SineCosine {
 };
 
 SineCosine libm_sine_cosine(double angle, TrigCalls calls) noexcept;
+
+// One pair of normals, from a uniform on [0, 1) and the logarithm of another.
+inline SineCosine box_muller_pair(double angular, double log_radial, TrigCalls calls) noexcept {
+  const double radius = std::sqrt(-2 * log_radial);
+  const auto [sine, cosine] = libm_sine_cosine(two_pi * angular, calls);
+  return {radius * sine, radius * cosine};
+}
 
 // Room for transforming many pairs at once.
 struct BoxMullerBatch {

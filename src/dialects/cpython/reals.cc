@@ -1,6 +1,7 @@
 // The samplers of floats. Python rounds every operation, so nothing here may be fused or reordered.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/fail.h"
 #include "engine/words.h"
@@ -67,16 +68,11 @@ void Random::gauss(std::span<double> out, double mu, double sigma) {
 }
 
 double Random::gauss(double mu, double sigma) {
-  if (spare_normal_) {
-    const double z = *spare_normal_;
-    spare_normal_.reset();
-    return mu + z * sigma;
-  }
-  const double angle = two_pi * random();
-  const double radius = std::sqrt(-2 * std::log(1 - random()));
-  const auto [sine, cosine] = libm_sine_cosine(angle, TrigCalls::sin_and_cos);
-  spare_normal_ = sine * radius;
-  return mu + cosine * radius * sigma;
+  if (const auto spare = std::exchange(spare_normal_, std::nullopt)) return mu + *spare * sigma;
+  const double angular = random();
+  const auto pair = box_muller_pair(angular, std::log(1 - random()), TrigCalls::sin_and_cos);
+  spare_normal_ = pair.sine;
+  return mu + pair.cosine * sigma;
 }
 
 void Random::normalvariate(std::span<double> out, double mu, double sigma) {

@@ -17,9 +17,4 @@ enum class BinomialRules { frozen, corrected };
 void fill_binomials(Engine& rng, std::span<std::int64_t> out, AnyInteger n, double p,
                     BinomialRules rules);
 
-// A candidate count, or -1 for one that is negative or does not fit.
-inline std::int64_t floor_to_count(double x) {
-  return x >= 0 && x < 0x1p63 ? static_cast<std::int64_t>(x) : -1;
-}
-
 }  // namespace twistate::numpy

@@ -8,6 +8,7 @@
 
 #include "dialects/numpy/checks.h"
 #include "engine/words.h"
+#include "variates/marsaglia_tsang.h"
 
 namespace twistate::numpy {
 
@@ -42,20 +43,15 @@ class Gamma {
     }
   }
 
-  // Marsaglia and Tsang, ACM TOMS 26(3), 2000. A NaN shape ends here, by the first test.
+  // A NaN shape ends here, by the squeeze.
   template <class Source>
   Real draw_above_one(Source& source) const {
-    for (;;) {
-      const Real z = source.normal();
-      const Real root = 1 + spread_ * z;
-      if (root <= 0) continue;
-      const Real cube = root * root * root;
-      const Real u = source.uniform();
-      if (u < 1 - static_cast<Real>(0.0331) * (z * z) * (z * z) ||
-          std::log(u) < z / 2 * z + center_ * (1 - cube + std::log(cube))) {
-        return center_ * cube;
-      }
-    }
+    const auto accepts = [this](Real u, Real z, Real cube) {
+      return std::log(u) < z / 2 * z + center_ * (1 - cube + std::log(cube));
+    };
+    return center_ *
+           marsaglia_tsang(
+               spread_, [&] { return source.normal(); }, [&] { return source.uniform(); }, accepts);
   }
 
   Real shape_;

@@ -80,7 +80,7 @@ void fill_masked(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset
   draw_until_full<2>(rng, out.size(), [=](auto words, std::size_t attempts, std::size_t done) {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < attempts; ++i) {
-      const std::uint64_t value = (std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1]) & mask;
+      const std::uint64_t value = pair_at(words, i) & mask;
       out[done + kept] = offset + value;
       kept += value <= largest ? 1 : 0;
     }

@@ -10,7 +10,7 @@
 namespace twistate::numpy {
 
 // RandomState masks each candidate to the range's bits and rejects it if it is too large.
-// Generator multiplies it by the range, as in sampling/bounded.h.
+// Generator multiplies it by the range, as in variates/bounded.h.
 enum class Rejection { masked, lemire };
 
 // Checks the bounds against the dtype, unless `out` is empty.

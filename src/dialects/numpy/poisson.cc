@@ -3,6 +3,7 @@
 
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/reals.h"
+#include "variates/btpe.h"
 
 namespace twistate::numpy {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "dialects/numpy/reals.h"
 #include "kernels/unit_disc.h"
+#include "variates/polar.h"
 
 namespace twistate::numpy {
 namespace {
@@ -30,16 +31,9 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
 
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
   if (const std::optional<double> waiting = std::exchange(spare, std::nullopt)) return *waiting;
-  for (;;) {
-    const double x = 2 * twistate::uniform<double>(rng) - 1;
-    const double y = 2 * twistate::uniform<double>(rng) - 1;
-    const double s = x * x + y * y;
-    if (s > 0 && s < 1) {
-      const double f = std::sqrt(-2 * std::log(s) / s);
-      spare = f * x;
-      return f * y;
-    }
-  }
+  const auto [first, second] = polar_pair([&rng] { return twistate::uniform<double>(rng); });
+  spare = first;
+  return second;
 }
 
 void fill_polar_normals(Engine& rng, std::optional<double>& spare, std::span<double> out) {

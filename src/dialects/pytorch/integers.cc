@@ -13,10 +13,6 @@ constexpr std::uint64_t smallest_two_word_range = 1 << 28;
 constexpr std::size_t smallest_two_word_permutation =
     std::numeric_limits<std::uint32_t>::max() / 20;
 
-std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
-  return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
-}
-
 // Barrett's reduction, as in the one-word kernel.
 template <class Int>
 void fill_wide(Engine& rng, std::span<Int> out, std::uint64_t range, std::uint64_t offset) {

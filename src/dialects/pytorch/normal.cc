@@ -1,6 +1,7 @@
 // normal_, which is two different Box-Muller samplers on either side of 16 elements.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/fail.h"
 #include "dialects/pytorch/uniform.h"
@@ -15,16 +16,12 @@ constexpr std::size_t half_group = normal_group / 2;
 
 // Always in doubles, and with the angle drawn first.
 double draw_normal(Engine& rng, std::optional<double>& spare) {
-  if (spare) {
-    const double value = *spare;
-    spare.reset();
-    return value;
-  }
-  const double angle = two_pi * draw_uniform<double>(rng);
-  const double radius = std::sqrt(-2 * std::log1p(-draw_uniform<double>(rng)));
-  const auto [sine, cosine] = libm_sine_cosine(angle, TrigCalls::sincos);
-  spare = radius * sine;
-  return radius * cosine;
+  if (const auto waiting = std::exchange(spare, std::nullopt)) return *waiting;
+  const auto angular = draw_uniform<double>(rng);
+  const auto pair =
+      box_muller_pair(angular, std::log1p(-draw_uniform<double>(rng)), TrigCalls::sincos);
+  spare = pair.sine;
+  return pair.cosine;
 }
 
 void convert_groups(const std::uint32_t* words, std::span<float> out, float mean, float stddev,

@@ -2,15 +2,14 @@
 // 1988), with the departures that R 4.2 makes from them.
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
-#include <optional>
 
 #include "base/fail.h"
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/counts.h"
 #include "dialects/r/variates.h"
 #include "twistate/r.h"
+#include "variates/btpe.h"
 
 namespace twistate::r {
 namespace {
@@ -65,122 +64,28 @@ class Inversion {
   double mass_at_0_;
 };
 
-// What Stirling's formula lacks of log(gamma(x)).
-double stirling_remainder(double x) {
-  const double square = x * x;
-  return (13860 - (462 - (132 - (99 - 140 / square) / square) / square) / square) / x / 166320;
-}
-
-// BTPE. The hat is a triangle on the mode, two parallelograms, and two exponential tails. Heights
-// are relative to the mass at the mode.
-class Rejection {
- public:
-  explicit Rejection(const Trials& trials) : trials_(trials) {
-    const double mean = trials.n * trials.p;
-    const double peak = mean + trials.p;
-    variance_ = mean * trials.q;
-    mode_ = std::floor(peak);
-    center_ = mode_ + 0.5;
-    half_width_ = std::floor(2.195 * std::sqrt(variance_) - 4.6 * trials.q) + 0.5;
-    left_ = center_ - half_width_;
-    right_ = center_ + half_width_;
-    thickness_ = 0.134 + 20.5 / (15.3 + mode_);
-    const auto decay = [](double slope) { return slope * (1 + 0.5 * slope); };
-    left_decay_ = decay((peak - left_) / (peak - left_ * trials.p));
-    right_decay_ = decay((right_ - peak) / (right_ * trials.q));
-    body_area_ = half_width_ * (1 + thickness_ + thickness_);
-    body_and_left_area_ = body_area_ + thickness_ / left_decay_;
-    total_area_ = body_and_left_area_ + thickness_ / right_decay_;
-  }
-
-  double draw(Engine& rng) const {
-    for (;;) {
-      const double area = draw_uniform(rng) * total_area_;
-      const double uniform = draw_uniform(rng);
-      if (area <= half_width_) {
-        return trials_.successes(whole_part(center_ - half_width_ * uniform + area));
-      }
-      const std::optional<Point> point = outside_triangle(area, uniform);
-      if (point && is_under_mass(*point)) return trials_.successes(point->count);
-    }
-  }
-
- private:
-  struct Point {
-    double count;
-    double height;
-  };
-
+struct BtpeRules {
   // Towards zero, so the left tail gives 0 down to -1.
-  static double whole_part(double x) { return static_cast<double>(static_cast<std::int64_t>(x)); }
+  static std::int64_t to_count(double x) { return static_cast<std::int64_t>(x); }
+  static double body_width(double height) { return 1 + height + height; }
+  static double level(double top, double mode, double x, double radius) {
+    const double level = top - std::abs(mode + 0.5 - x) / radius;
+    return level > 0 ? level : 2;
+  }
+  // From a distance of 46,341 on its square wraps around, and fattens the tails.
+  using Wrapping = std::int32_t;
+  static constexpr double sixth = 0.1666666666666;
+  static constexpr double stirling_lead = 13860;
+  static constexpr double stirling_sign = 1;
+};
 
-  [[nodiscard]] std::optional<Point> outside_triangle(double area, double uniform) const {
-    if (area <= body_area_) {
-      const double x = left_ + (area - half_width_) / thickness_;
-      const double height = uniform * thickness_ + 1 - std::abs(center_ - x) / half_width_;
-      if (height <= 0 || height > 1) return std::nullopt;
-      return Point{whole_part(x), height};
-    }
-    const Point point = area <= body_and_left_area_
-                            ? Point{whole_part(left_ + std::log(uniform) / left_decay_),
-                                    uniform * (area - body_area_) * left_decay_}
-                            : Point{whole_part(right_ - std::log(uniform) / right_decay_),
-                                    uniform * (area - body_and_left_area_) * right_decay_};
-    if (point.count < 0 || point.count > trials_.n) return std::nullopt;
-    return point;
+struct Rejection {
+  double draw(Engine& rng) const {
+    return trials.successes(static_cast<double>(btpe([&rng] { return draw_uniform(rng); })));
   }
 
-  [[nodiscard]] bool is_under_mass(const Point& point) const {
-    const double gap = std::abs(point.count - mode_);
-    if (gap <= 20 || gap >= variance_ / 2 - 1) return point.height <= mass_by_steps(point.count);
-
-    // R squares the gap in 32 bits. From 46,341 on that wraps around, and fattens the tails.
-    const auto whole_gap = static_cast<std::uint32_t>(gap);
-    const double estimate = static_cast<std::int32_t>(0U - whole_gap * whole_gap) / (2 * variance_);
-    const double margin =
-        gap / variance_ * ((gap * (gap / 3 + 0.625) + 0.1666666666666) / variance_ + 0.5);
-    const double log_height = std::log(point.height);
-    if (log_height < estimate - margin) return true;
-    return log_height <= estimate + margin && log_height <= log_mass_by_stirling(point.count);
-  }
-
-  [[nodiscard]] double mass_by_steps(double count) const {
-    const auto first = static_cast<std::int64_t>(std::min(count, mode_)) + 1;
-    const auto last = static_cast<std::int64_t>(std::max(count, mode_));
-    double mass = 1;
-    for (std::int64_t i = first; i <= last; ++i) {
-      const double ratio = trials_.step_ratio(static_cast<double>(i));
-      mass = count > mode_ ? mass * ratio : mass / ratio;
-    }
-    return mass;
-  }
-
-  // The last two remainders belong subtracted. The paper adds them, and so does R 4.2.
-  [[nodiscard]] double log_mass_by_stirling(double count) const {
-    const double mode_hits = mode_ + 1;
-    const double mode_misses = trials_.n + 1 - mode_;
-    const double hits = count + 1;
-    const double misses = trials_.n + 1 - count;
-    return center_ * std::log(mode_hits / hits) +
-           (trials_.n - mode_ + 0.5) * std::log(mode_misses / misses) +
-           (count - mode_) * std::log(misses * trials_.p / (hits * trials_.q)) +
-           stirling_remainder(mode_hits) + stirling_remainder(mode_misses) +
-           stirling_remainder(hits) + stirling_remainder(misses);
-  }
-
-  Trials trials_;
-  double variance_;
-  double mode_;
-  double center_;
-  double half_width_;  // of the triangle, and so its area too
-  double left_;
-  double right_;
-  double thickness_;  // of the parallelograms
-  double left_decay_;
-  double right_decay_;
-  double body_area_;
-  double body_and_left_area_;
-  double total_area_;
+  Trials trials;
+  Btpe<BtpeRules> btpe{static_cast<std::int64_t>(trials.n), trials.p};
 };
 
 // One word a value, for sizes beyond R's integers.
@@ -207,7 +112,7 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
   } else if (trials.n * trials.p < 30) {
     fill_counts(rng, out, Inversion(trials));
   } else {
-    fill_counts(rng, out, Rejection(trials));
+    fill_counts(rng, out, Rejection{trials});
   }
 }
 

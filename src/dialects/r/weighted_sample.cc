@@ -11,6 +11,7 @@
 #include "dialects/r/index.h"
 #include "dialects/r/variates.h"
 #include "engine/words.h"
+#include "variates/alias.h"
 
 namespace twistate::r {
 namespace {
@@ -89,37 +90,19 @@ void without_replacement(Engine& rng, std::span<std::int64_t> out, Outcomes outc
   }
 }
 
-// A unit column of Walker's table: its own outcome up to `height`, and `alias` above.
+// A unit column of Walker's table: its own outcome up to `own_share`, and `alias` above.
 struct Column {
-  double height;
+  double own_share;
   std::size_t alias;
 };
 
-// Short columns are topped up in rising order, from tall ones in falling order. A tall one that
-// becomes short joins the queue.
-std::vector<Column> alias_table(const Outcomes& outcomes) {
+void by_alias(Engine& rng, SampleKind kind, std::span<std::int64_t> out, const Outcomes& outcomes) {
   std::vector<Column> columns(outcomes.size());
-  std::vector<std::size_t> short_queue;
-  std::vector<std::size_t> tall_stack;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     columns[i] = {outcomes[i].share * static_cast<double>(columns.size()), i};
-    (columns[i].height < 1 ? short_queue : tall_stack).push_back(i);
   }
-  for (std::size_t next = 0; next < short_queue.size() && !tall_stack.empty(); ++next) {
-    Column& taker = columns[short_queue[next]];
-    taker.alias = tall_stack.back();
-    Column& giver = columns[taker.alias];
-    giver.height += taker.height - 1;
-    if (giver.height < 1) {
-      short_queue.push_back(taker.alias);
-      tall_stack.pop_back();
-    }
-  }
-  return columns;
-}
-
-void by_alias(Engine& rng, SampleKind kind, std::span<std::int64_t> out, const Outcomes& outcomes) {
-  const std::vector<Column> columns = alias_table(outcomes);
+  pair_columns<AliasOrder::first_first>(
+      columns, [](double giver, double taker) { return giver + (taker - 1); });
   for (std::int64_t& value : Watched(rng, out)) {
     double point = 0;
     std::size_t column = 0;
@@ -130,7 +113,7 @@ void by_alias(Engine& rng, SampleKind kind, std::span<std::int64_t> out, const O
       column = draw_index(rng, kind, columns.size());
       point = static_cast<double>(column) + draw_uniform(rng);
     }
-    const bool is_own = point < columns[column].height + static_cast<double>(column);
+    const bool is_own = point < columns[column].own_share + static_cast<double>(column);
     value = static_cast<std::int64_t>((is_own ? column : columns[column].alias) + 1);
   }
 }
