@@ -1,5 +1,6 @@
 #include "variates/box_muller.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "kernels/box_muller.h"
 #include "support/support.h"
 #include "twistate/distributions.h"
+#include "twistate/kernels.h"
 
 namespace twistate {
 namespace {
@@ -32,6 +34,15 @@ double ulps_off(double value, long double exact) {
   return static_cast<double>((exact - value) / (neighbour - value));
 }
 
+// Giving up is always correct, but only a kernel without fused multiply-add may do so throughout.
+void check_share_given(const std::vector<double>& results) {
+  const auto given = static_cast<std::size_t>(
+      std::count_if(results.begin(), results.end(), [](double x) { return !std::isnan(x); }));
+  const std::string_view name = active_kernel().name;
+  const bool may_lack_fma = name.starts_with("ss") || name == "scalar" || name == "emu128";
+  CHECK((given > results.size() * 3 / 4 || (given == 0 && may_lack_fma)));
+}
+
 TEST_CASE("the kernel gives a sine or a cosine only if it is within 0.45 ulp" *
           doctest::skip(std::numeric_limits<long double>::digits < 64)) {
   const std::vector<double> angles = test_angles();
@@ -40,15 +51,14 @@ TEST_CASE("the kernel gives a sine or a cosine only if it is within 0.45 ulp" *
     std::vector<double> cosines(angles.size());
     kernel::certain_sincos(angles.data(), sines.data(), cosines.data(), angles.size());
     double worst = 0;
-    std::size_t given = 0;
     for (std::size_t i = 0; i < angles.size(); ++i) {
       const long double angle = angles[i];
       if (!std::isnan(sines[i])) worst = std::max(worst, ulps_off(sines[i], std::sin(angle)));
       if (!std::isnan(cosines[i])) worst = std::max(worst, ulps_off(cosines[i], std::cos(angle)));
-      given += !std::isnan(sines[i]);
     }
     CHECK(worst < 0.45);
-    CHECK((given == 0 || given > angles.size() * 3 / 4));
+    check_share_given(sines);
+    check_share_given(cosines);
   });
 }
 
@@ -69,6 +79,7 @@ TEST_CASE("the kernel gives a logarithm only if it is within 0.45 ulp" *
       if (!std::isnan(logs[i])) worst = std::max(worst, ulps_off(logs[i], std::log(value)));
     }
     CHECK(worst < 0.45);
+    check_share_given(logs);
   });
 }
 
