@@ -16,7 +16,7 @@ PUBLIC_HEADERS = {
     "variates": "",
     "sampling": "distributions shuffle threads",
     "augment": "batches crop json log_transform",
-    "dialects": "cpython numpy numpy_arguments pytorch r",
+    "dialects": "cpython dialects numpy numpy_arguments pytorch r",
     "formats": "formats",
     "files": "checkpoint files",
     "compare": "compare",
@@ -69,7 +69,7 @@ def test_each_layer_includes_only_those_before_it():
 
 def test_no_dialect_includes_another():
     for path in sources("src/dialects", "include"):
-        if name_of(path) != "twistate/twistate.h":
+        if name_of(path) not in ("twistate/twistate.h", "dialects/table.cc"):
             for name in includes(path):
                 assert dialect_of(name) in (None, dialect_of(name_of(path))), f"{path}: {name}"
 
@@ -81,10 +81,12 @@ def test_highway_stays_in_the_kernels():
 
 
 def test_fronts_and_public_headers_see_no_internals():
-    """The command and the Python binding may also read the tables of calls."""
+    """The command and the Python binding may also read the tables of calls, and the command base."""
     for path in sources("include", "src/c_api", "tools", "python", "docs"):
         allowed = CALL_TABLES if path.relative_to(ROOT).parts[0] in ("tools", "python") else ()
         for name in includes(path):
+            if name_of(path).startswith("cli/") and name.startswith("base/"):
+                continue
             assert name.split("/")[0] not in LAYERS or name in allowed, f"{path} includes {name}"
 
 

@@ -6,6 +6,7 @@
 #include "twistate/compare.h"
 #include "twistate/cpython.h"
 #include "twistate/crop.h"
+#include "twistate/dialects.h"
 #include "twistate/distributions.h"
 #include "twistate/engine.h"
 #include "twistate/error.h"

@@ -8,24 +8,30 @@
 namespace twistate {
 namespace {
 
-// The length of the UTF-8 character that starts `text`, or 0 if it is malformed or could steer a
-// terminal (C0 and C1 controls, line separators and bidirectional overrides).
-std::size_t printable_length(std::string_view text) {
+struct Character {
+  char32_t code = 0;
+  std::size_t length = 0;  // 0 if malformed
+};
+
+Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  if (lead < 0x80) return {lead, 1};
   const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return {};
   char32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xc0) != 0x80) return 0;
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xc0) != 0x80) return {};
     code = code << 6 | (byte & 0x3f);
   }
-  constexpr char32_t lowest[] = {0xa0, 0x800, 0x10000};
-  const bool refused = code < lowest[length - 2] || code > 0x10ffff ||
-                       (code >= 0xd800 && code <= 0xdfff) || (code >= 0x2028 && code <= 0x202e) ||
-                       (code >= 0x2066 && code <= 0x2069);
-  return refused ? 0 : length;
+  constexpr char32_t lowest[] = {0x80, 0x800, 0x10000};
+  if (code < lowest[length - 2] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return {};
+  return {code, length};
+}
+
+// C0 and C1 controls, line separators and bidirectional overrides.
+bool steers_terminal(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -34,16 +40,15 @@ std::size_t index_of_name(std::string_view what, std::span<const std::string_vie
                           std::string_view name) {
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-  std::string choices;
-  for (const std::string_view choice : names)
-    choices += concat(choices.empty() ? "" : ", ", choice);
-  fail(ErrorCode::invalid_argument, "unknown ", what, " ", quote(name), "; choose from ", choices);
+  fail(ErrorCode::invalid_argument, "unknown ", what, " ", quote(name), "; choose from ",
+       joined(names, ", "));
 }
 
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const std::size_t length = printable_length(text);
+    const Character character = first_character(text);
+    const std::size_t length = steers_terminal(character.code) ? 0 : character.length;
     if (length == 0) {
       const auto byte = static_cast<unsigned char>(text[0]);
       result += {'\\', 'x', "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
@@ -54,9 +59,12 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 200;
-  return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+bool is_utf8(std::string_view text) {
+  for (std::size_t length = 0; !text.empty(); text.remove_prefix(length)) {
+    length = first_character(text).length;
+    if (length == 0) return false;
+  }
+  return true;
 }
 
 std::string_view version() noexcept { return TWISTATE_VERSION; }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/fail.h"
+
 namespace twistate {
 
 // The index of `name` in `names`. Otherwise throws "unknown <what> 'name'; choose from ...".
@@ -13,7 +15,18 @@ std::size_t index_of_name(std::string_view what, std::span<const std::string_vie
                           std::string_view name);
 
 // `text` in single quotes for a message: printable, and cut short if it is long.
-std::string quote(std::string_view text);
+inline std::string quote(std::string_view text, std::size_t longest = 200) {
+  return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+}
+
+template <class Texts>
+std::string joined(const Texts& texts, std::string_view separator) {
+  std::string all;
+  for (const auto& text : texts) all.append(&text == texts.data() ? "" : separator).append(text);
+  return all;
+}
+
+bool is_utf8(std::string_view text);
 
 inline constexpr std::string_view no_such_name = "unknown";
 

@@ -1,4 +1,4 @@
-library_sources += files('digits.cc')
+library_sources += files('since_seed.cc', 'snapshot.cc', 'table.cc')
 subdir('cpython')
 subdir('numpy')
 subdir('pytorch')

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/natural.h"
 #include "kernels/block.h"
 #include "kernels/dispatch.h"
 #include "mt/seed_sequence.h"

@@ -1,6 +1,5 @@
 #include "jump/distance.h"
 
-#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -9,6 +8,30 @@
 namespace twistate {
 
 using Access = DistanceAccess;
+
+const natural::Number& natural::period() {
+  static const Number ones = [] {
+    Number digits(kernel::state_bits / 32 + 1, 0xffffffff);
+    digits.back() = (1U << kernel::state_bits % 32) - 1;
+    return digits;
+  }();
+  return ones;
+}
+
+natural::Number natural::divide_by_period(Number& a) {
+  // high * 2^19937 + low = high * period + (high + low).
+  Number quotient;
+  while (less(period(), a)) {
+    const Number high = shifted_down(a, kernel::state_bits);
+    quotient = sum(quotient, high);
+    a.resize(period().size());
+    a.back() &= period().back();
+    a = sum(a, high);
+  }
+  if (a != period()) return quotient;
+  a.clear();
+  return sum(quotient, {1});
+}
 
 Distance DistanceAccess::make(bool negative, natural::Number magnitude) {
   if (natural::bit_count(magnitude) > kernel::state_bits) {
@@ -38,9 +61,7 @@ Distance Distance::power_of_two(std::uint64_t exponent) { return power(2, expone
 
 std::optional<std::uint64_t> Distance::to_uint64() const noexcept {
   if (negative_ || magnitude_.size() > 2) return std::nullopt;
-  std::uint64_t words = 0;
-  for (std::size_t i = magnitude_.size(); i-- > 0;) words = words << 32 | magnitude_[i];
-  return words;
+  return natural::low_64_bits(magnitude_);
 }
 
 Distance operator-(const Distance& distance) {
@@ -65,14 +86,7 @@ Distance operator*(const Distance& a, const Distance& b) {
 }
 
 std::string to_string(const Distance& distance) {
-  natural::Number rest = Access::magnitude(distance);
-  std::string text;
-  do {
-    text += static_cast<char>('0' + natural::divide(rest, 10));
-  } while (!rest.empty());
-  if (Access::is_negative(distance)) text += '-';
-  std::reverse(text.begin(), text.end());
-  return text;
+  return natural::decimal(Access::is_negative(distance), Access::magnitude(distance));
 }
 
 }  // namespace twistate

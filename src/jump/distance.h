@@ -3,10 +3,20 @@
 
 #include <cstdint>
 
-#include "jump/natural.h"
+#include "base/natural.h"
 #include "twistate/jump.h"
 
 namespace twistate {
+
+namespace natural {
+
+// 2^19937 - 1.
+const Number& period();
+
+// Replaces `a` with a mod period(), and returns the quotient.
+Number divide_by_period(Number& a);
+
+}  // namespace natural
 
 struct DistanceAccess {
   static bool is_negative(const Distance& distance) { return distance.negative_; }

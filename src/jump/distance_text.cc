@@ -13,20 +13,8 @@
 namespace twistate {
 namespace {
 
-// `value` with more decimal digits written after it.
-Distance append_digits(Distance value, std::string_view digits) {
-  while (!digits.empty()) {
-    std::uint64_t group = 0;
-    std::uint64_t scale = 1;
-    const std::string_view head = digits.substr(0, 19);
-    for (const char digit : head) {
-      group = group * 10 + static_cast<std::uint64_t>(digit - '0');
-      scale *= 10;
-    }
-    value = value * scale + group;
-    digits.remove_prefix(head.size());
-  }
-  return value;
+Distance from_digits(std::string_view digits) {
+  return DistanceAccess::make(false, natural::parse(digits).value_or(natural::Number()));
 }
 
 class Parser {
@@ -53,8 +41,8 @@ class Parser {
   }
 
   Distance factor() {
-    const Distance whole = append_digits(0, digits());
-    if (take('^')) return power(whole, exponent());
+    const std::string_view whole = digits();
+    if (take('^')) return power(from_digits(whole), exponent());
 
     std::string_view fraction = take('.') ? digits() : "";
     fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
@@ -64,7 +52,7 @@ class Parser {
       tens = exponent();
     }
     if (fraction.size() > tens) refuse("it is not a whole number");
-    return append_digits(whole, fraction) * power(10, tens - fraction.size());
+    return from_digits(concat(whole, fraction)) * power(10, tens - fraction.size());
   }
 
   std::uint64_t exponent() {

@@ -4,12 +4,10 @@ library_sources += files(
   'distance_text.cc',
   'fingerprint.cc',
   'landmarks.cc',
-  'natural.cc',
   'polynomial.cc',
   'search.cc',
   'search_neighbours.cc',
   'search_pairs.cc',
-  'since_seed.cc',
   'stepping.cc',
   'substream.cc',
 )

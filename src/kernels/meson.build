@@ -6,7 +6,7 @@ library_sources += files(
   'normal.cc',
   'polynomial_apply.cc',
   'polynomial_square.cc',
-  'pytorch.cc',
+  'pytorch_variates.cc',
   'r_variates.cc',
   'sieve.cc',
   'uniform.cc',

@@ -25,11 +25,6 @@ void mix_into(std::uint32_t& slot, std::uint32_t hashed) {
 
 }  // namespace
 
-void append_limbs(std::vector<std::uint32_t>& limbs, std::uint64_t value) {
-  limbs.push_back(static_cast<std::uint32_t>(value));
-  if (value >> 32 != 0) limbs.push_back(static_cast<std::uint32_t>(value >> 32));
-}
-
 EntropyPool mix_entropy(std::span<const std::uint32_t> entropy,
                         std::span<const std::uint32_t> spawn_key) noexcept {
   RunningHash hash{0x43b0d7e5, 0x931e8875};

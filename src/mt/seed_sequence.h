@@ -4,16 +4,12 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "twistate/state.h"
 
 namespace twistate {
 
 using EntropyPool = std::array<std::uint32_t, 4>;
-
-// Appends the base-2^32 digits of `value`, lowest first. Zero has one digit.
-void append_limbs(std::vector<std::uint32_t>& limbs, std::uint64_t value);
 
 // SeedSequence(entropy, spawn_key=spawn_key).pool, with both arguments given as limbs.
 EntropyPool mix_entropy(std::span<const std::uint32_t> entropy,

@@ -56,16 +56,6 @@ State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed) {
   return fresh_state(block, seed);
 }
 
-State state_from_r_seed(std::int32_t seed) noexcept {
-  auto value = static_cast<std::uint32_t>(seed);
-  const auto scramble = [&value] { return value = 69069 * value + 1; };
-  // Fifty warm-up rounds, and one for the slot that R then overwrites with the position.
-  for (int round = 0; round < 51; ++round) scramble();
-  Block block;
-  std::generate(block.begin(), block.end(), scramble);
-  return fresh_state(block, static_cast<std::uint32_t>(seed));
-}
-
 std::uint64_t seed_from_os() {
   std::uint64_t seed = 0;
   if (getentropy(&seed, sizeof seed) != 0) {

@@ -20,9 +20,6 @@ StateOf<Word> state_from_seed(std::uint64_t seed) noexcept;
 // The reference init_by_array. `seed` is only recorded. Throws if the key is empty.
 State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed = 0);
 
-// R's set.seed. The seed is recorded as its unsigned 32-bit value.
-State state_from_r_seed(std::int32_t seed) noexcept;
-
 std::uint64_t seed_from_os();
 
 }  // namespace twistate

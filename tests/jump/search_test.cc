@@ -5,6 +5,7 @@
 #include "jump/support.h"
 #include "mt/seeding.h"
 #include "twistate/compare.h"
+#include "twistate/r.h"
 
 using namespace twistate;
 using namespace twistate::test;
@@ -80,7 +81,7 @@ TEST_CASE("words since the seed follow each dialect's rule") {
       {Dialect::numpy, state_from_seed(31)},
       {Dialect::numpy_generator, Engine::keyed(1ULL << 33, {}).snapshot()},
       {Dialect::cpython, state_from_key(key, (1ULL << 40) + 5)},
-      {Dialect::r, state_from_r_seed(-3)}};
+      {Dialect::r, r::Generator(-3).snapshot().state}};
   for (std::istringstream& row : recorded_rows("seeded.txt")) {
     std::string name, expected;
     std::uint64_t seed = 0, drawn = 0;

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import typing
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,9 @@ def test_names_and_parameters_match(stub):
 def test_the_package_is_marked_as_typed():
     assert len(STUBS) == 6
     assert (Path(twistate.__file__).parent / "py.typed").exists()
+
+
+def test_the_dialect_type_lists_the_librarys_table():
+    names = typing.get_args(twistate._types.Dialect)
+    with pytest.raises(twistate.Error, match=f"choose from {', '.join(names)}$"):
+        twistate.Snapshot(twistate.Engine().snapshot(), "none")

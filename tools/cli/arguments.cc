@@ -6,33 +6,20 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/natural.h"
+#include "base/number_text.h"
 #include "messages.h"
 #include "twistate/error.h"
 #include "twistate/jump.h"
 
 namespace twistate::cli {
-namespace {
-
-struct Digits {
-  bool negative;
-  int base;
-  std::string_view digits;
-};
-
-Digits split_digits(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  return {negative, hexadecimal ? 16 : 10, text.substr(hexadecimal ? 2 : 0)};
-}
-
-}  // namespace
 
 std::optional<std::string> whole_number_digits(std::string_view text) {
-  const auto [negative, base, digits] = split_digits(text);
-  const std::string_view alphabet = base == 16 ? "0123456789abcdefABCDEF" : "0123456789";
-  if (!digits.empty() && digits.find_first_not_of(alphabet) == std::string_view::npos) {
-    return (negative ? "-" : "") + std::string(base == 16 ? "0x" : "") + std::string(digits);
+  std::string_view magnitude = text;
+  const bool negative = take_minus(magnitude);
+  if (natural::parse(magnitude)) {
+    const char* prefix = take_base(magnitude) == 16 ? "0x" : "";
+    return (negative ? "-" : "") + (prefix + std::string(magnitude));
   }
   // Without this, a date would be read as a subtraction.
   if (text.find_first_of("^eE*") == std::string_view::npos) return std::nullopt;
@@ -50,12 +37,12 @@ std::optional<std::string> whole_number_digits(std::string_view text) {
 std::optional<WideInteger> parse_whole_number(std::string_view text) {
   const std::optional<std::string> plain = whole_number_digits(text);
   if (!plain) return std::nullopt;
-  const auto [negative, base, digits] = split_digits(*plain);
-  WideInteger value = 0;
-  for (const char digit : digits) {
-    const int worth = digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10;
-    value = std::min(value * base + worth, WideInteger{1} << 100);
-  }
+  std::string_view digits = *plain;
+  const bool negative = take_minus(digits);
+  const natural::Number limbs = natural::parse(digits).value_or(natural::Number());
+  WideInteger value = WideInteger{natural::low_64_bits(natural::shifted_down(limbs, 64))} << 64 |
+                      natural::low_64_bits(limbs);
+  if (natural::bit_count(limbs) > 100) value = WideInteger{1} << 100;
   return negative ? -value : value;
 }
 

@@ -34,7 +34,8 @@ twistate_cli = executable(
   'source.cc',
   'state_file.cc',
   'update_lock.cc',
-  include_directories: private_includes,  # for the tables of calls
+  base_for_cli,
+  include_directories: private_includes,
   link_with: cli_parser,
   dependencies: twistate_dep,
   install: true,

@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <utility>
+
+#include "base/names.h"
+#include "base/natural.h"
 
 namespace twistate::cli {
 namespace {
@@ -46,15 +48,10 @@ void note(std::string_view message) { say("note", message); }
 void warn(std::string_view message) { say("warning", message); }
 void report_error(std::string_view message) { say("error", message); }
 
-std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+std::string quote(std::string_view text) { return twistate::quote(text, text.size()); }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
-  std::string text;
-  for (const std::string& item : items) {
-    if (&item != items.data()) text += separator;
-    text += item;
-  }
-  return text;
+  return joined(items, separator);
 }
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
@@ -68,14 +65,10 @@ std::string bound_text(AnyInteger::Value bound) {
     if (bound == power - 1) return "2^" + std::to_string(exponent) + "-1";
     if (bound == -power) return "-2^" + std::to_string(exponent);
   }
-  return (bound < 0 ? "-" : "") +
-         std::to_string(static_cast<std::uint64_t>(bound < 0 ? -bound : bound));
+  return concat(AnyInteger(bound));
 }
 
-std::string real_text(double value) {
-  char digits[32];
-  return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
-}
+std::string real_text(double value) { return concat(value); }
 
 Progress::Progress(std::uint64_t total, std::string_view noun, bool results_on_terminal)
     : total_(total), noun_(noun), enabled_(!results_on_terminal && isatty(STDERR_FILENO) == 1) {}

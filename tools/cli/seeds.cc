@@ -1,15 +1,14 @@
 #include "seeds.h"
 
+#include <bit>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 
 #include "messages.h"
 #include "twistate/cpython.h"
+#include "twistate/dialects.h"
 #include "twistate/engine.h"
 #include "twistate/numpy.h"
-#include "twistate/pytorch.h"
-#include "twistate/r.h"
 
 namespace twistate::cli {
 namespace {
@@ -17,9 +16,9 @@ namespace {
 constexpr std::string_view string_prefix = "str:";
 
 std::uint64_t random_seed(Dialect dialect) {
-  const std::uint64_t bits = Engine::from_os().snapshot().seed;
-  if (dialect == Dialect::r) return bits >> 33;
-  return dialect == Dialect::numpy ? bits >> 32 : bits;
+  const AnyInteger greatest = dialect_info(dialect).greatest_seed.value_or(~std::uint64_t{0});
+  return Engine::from_os().snapshot().seed >>
+         std::countl_zero(static_cast<std::uint64_t>(greatest.value));
 }
 
 // Reads the seed as Python would read the literal, and as a string if it is none.
@@ -44,29 +43,18 @@ Snapshot follow_rule(const std::string& seed, Dialect dialect) {
   if (dialect == Dialect::cpython) return cpython_seeded(seed).snapshot();
   const std::optional<WideInteger> value = parse_whole_number(seed);
   if (!value) refuse("a seed must be a whole number or 'random', not " + quote(seed));
-  const auto require_range = [&](WideInteger least, WideInteger most) {
-    if (*value >= least && *value <= most) return;
-    refuse("a seed of dialect " + std::string(to_string(dialect)) + " must be from " +
-           bound_text(least) + " to " + bound_text(most) + ", not " + quote(seed));
-  };
-  if (dialect == Dialect::numpy_generator) {
-    if (*value <= 0) return numpy::Generator(*value).snapshot();
+  if (dialect == Dialect::numpy_generator && *value > 0) {  // It may be too wide for `value`.
     const std::string digits = whole_number_digits(seed).value_or(seed);
     return numpy::Generator(numpy::SeedSequence::from_digits(digits)).snapshot();
   }
-  if (dialect == Dialect::numpy) {
-    require_range(0, std::numeric_limits<std::uint32_t>::max());
-    return numpy::RandomState(*value).snapshot();
+  const DialectInfo& info = dialect_info(dialect);
+  if (info.least_seed && info.greatest_seed &&
+      (*value < info.least_seed->value || *value > info.greatest_seed->value)) {
+    refuse("a seed of dialect " + std::string(info.name) + " must be from " +
+           bound_text(info.least_seed->value) + " to " + bound_text(info.greatest_seed->value) +
+           ", not " + quote(seed));
   }
-  if (dialect == Dialect::r) {
-    constexpr std::int32_t most = std::numeric_limits<std::int32_t>::max();
-    require_range(-most, most);
-    return r::Generator(static_cast<std::int32_t>(*value)).snapshot();
-  }
-  require_range(std::numeric_limits<std::int64_t>::min(),
-                std::numeric_limits<std::uint64_t>::max());
-  if (dialect == Dialect::pytorch) return pytorch::Generator(*value).snapshot();
-  return {Engine(static_cast<std::uint64_t>(*value)).snapshot()};
+  return info.seeded(*value);
 }
 
 void note_twin_seed(const std::string& seed, Dialect dialect) {
@@ -99,7 +87,8 @@ Snapshot seeded_snapshot(const std::string& seed, Dialect dialect) {
 
 void apply_sample_kind(Snapshot& snapshot, const Arguments& arguments) {
   if (!arguments.has("--sample-kind")) return;
-  if (snapshot.dialect != Dialect::r) refuse("--sample-kind is for --dialect r only");
+  if (!dialect_info(snapshot.dialect).has_sample_kind)
+    refuse("--sample-kind is for --dialect r only");
   snapshot.sample_kind = parse_sample_kind(arguments.text("--sample-kind"));
 }
 

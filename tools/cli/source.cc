@@ -5,6 +5,7 @@
 
 #include "messages.h"
 #include "seeds.h"
+#include "twistate/dialects.h"
 
 namespace twistate::cli {
 namespace {
@@ -16,20 +17,11 @@ void require_beside(const Arguments& arguments, const std::string& option,
 
 // The same stream under another dialect, with each extra that the library lets it have.
 Snapshot relabelled(const Snapshot& original, Dialect dialect) {
+  const DialectInfo& info = dialect_info(dialect);
   Snapshot result{original.state, dialect};
-  const auto carry = [&](auto extra) {
-    Snapshot attempt = result;
-    attempt.*extra = original.*extra;
-    try {
-      validate(attempt);
-      result = attempt;
-    } catch (const Error&) {
-      return;
-    }
-  };
-  carry(&Snapshot::spare_normal);
-  carry(&Snapshot::spare_normal_float32);
-  carry(&Snapshot::sample_kind);
+  if (info.has_spare_normal) result.spare_normal = original.spare_normal;
+  if (info.has_spare_normal_float32) result.spare_normal_float32 = original.spare_normal_float32;
+  if (info.has_sample_kind) result.sample_kind = original.sample_kind;
   return result;
 }
 
@@ -37,9 +29,10 @@ void change_dialect(StateFile& file, const Arguments& arguments) {
   Snapshot& stream = file.chosen_stream();
   const Snapshot changed = relabelled(stream, parse_dialect(arguments.text("--dialect")));
   if (changed != stream) {
-    const std::string problem = display_name(file.path) + ": dialect " +
-                                arguments.text("--dialect") + " has no place for its " +
-                                (stream.dialect == Dialect::r ? "sample kind" : "spare normal");
+    const std::string problem =
+        display_name(file.path) + ": dialect " + arguments.text("--dialect") +
+        " has no place for its " +
+        (changed.sample_kind != stream.sample_kind ? "sample kind" : "spare normal");
     if (arguments.has("--save") && !arguments.has("--allow-loss")) {
       refuse(problem + "; pass --allow-loss to save without it", ErrorCode::would_lose_data);
     }

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "base/little_endian.h"
 #include "dialects/cpython/bits.h"
 #include "engine/words.h"
 #include "twistate/cpython.h"
@@ -102,18 +103,17 @@ std::vector<std::uint32_t> Random::getrandbits_digits(AnyInteger k) {
 }
 
 void Random::randbytes(std::span<std::uint8_t> out) {
-  const auto store = [](std::uint64_t word, std::span<std::uint8_t> bytes) {
-    for (std::size_t i = 0; i < bytes.size(); ++i)
-      bytes[i] = static_cast<std::uint8_t>(word >> 8 * i);
-  };
+  char* const bytes = reinterpret_cast<char*>(out.data());
   draw_in_chunks<1>(engine_, out.size() / 4,
                     [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
                       for (std::size_t i = 0; i < count; ++i) {
-                        store(words[i], out.subspan(4 * (first + i), 4));
+                        store_little_endian<std::uint32_t>(bytes + 4 * (first + i), words[i]);
                       }
                     });
   if (const std::size_t rest = out.size() % 4; rest != 0) {
-    store(draw_bits(engine_, static_cast<int>(8 * rest)), out.last(rest));
+    char last[8];
+    store_little_endian<std::uint64_t>(last, draw_bits(engine_, static_cast<int>(8 * rest)));
+    std::copy_n(last, rest, bytes + out.size() - rest);
   }
 }
 

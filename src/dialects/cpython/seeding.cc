@@ -1,35 +1,33 @@
 // Seeding, snapshots and restoring. Every kind of seed becomes an integer, and its digits the key.
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
 
 #include "base/fail.h"
+#include "base/little_endian.h"
 #include "base/names.h"
-#include "dialects/adopt.h"
+#include "base/natural.h"
+#include "base/number_text.h"
 #include "dialects/cpython/sha512.h"
-#include "dialects/digits.h"
+#include "dialects/snapshot.h"
 #include "mt/seeding.h"
 #include "twistate/cpython.h"
 
 namespace twistate::cpython {
 namespace {
 
-// `limbs` are base-2^32 digits, lowest first, of which there is at least one.
+// `limbs` are base-2^32 digits, lowest first.
 Snapshot seeded_by(std::vector<std::uint32_t> limbs) {
-  while (limbs.size() > 1 && limbs.back() == 0) limbs.pop_back();
-  std::uint64_t recorded = limbs.size() <= 2 ? limbs[0] : 0;
-  if (limbs.size() == 2) recorded |= std::uint64_t{limbs[1]} << 32;
-  return {state_from_key(limbs, recorded), Dialect::cpython};
+  while (!limbs.empty() && limbs.back() == 0) limbs.pop_back();
+  if (limbs.empty()) limbs = {0};
+  return {state_from_key(limbs, limbs.size() <= 2 ? natural::low_64_bits(limbs) : 0),
+          Dialect::cpython};
 }
 
 Snapshot seeded_by(AnyInteger seed) {
   std::vector<std::uint32_t> limbs;
-  // Dividing truncates towards zero, so even the most negative value gives its magnitude.
-  constexpr std::int64_t base = std::int64_t{1} << 32;
-  do {
-    limbs.push_back(
-        static_cast<std::uint32_t>(std::abs(static_cast<std::int64_t>(seed.value % base))));
-  } while ((seed.value /= base) != 0);
+  append_limbs(limbs, seed);
   return seeded_by(std::move(limbs));
 }
 
@@ -53,8 +51,9 @@ std::int64_t hash_of(double value) {
 Random::Random(AnyInteger seed) : Random(seeded_by(seed)) {}
 
 Random Random::from_digits(std::string_view digits) {
-  const bool has_sign = digits.starts_with('-') || digits.starts_with('+');
-  auto limbs = parse_limbs(digits.substr(has_sign ? 1 : 0));
+  std::string_view magnitude = digits;
+  take_minus(magnitude);
+  auto limbs = natural::parse(magnitude);
   if (!limbs)
     fail(ErrorCode::invalid_argument, "the seed ", quote(digits),
          " is not a decimal or hexadecimal integer");
@@ -62,12 +61,11 @@ Random Random::from_digits(std::string_view digits) {
 }
 
 Random Random::from_string(std::string_view text) {
-  const std::string big_endian = std::string(text) + sha512(text);
-  std::vector<std::uint32_t> limbs((big_endian.size() + 3) / 4);
-  for (std::size_t i = 0; i < big_endian.size(); ++i) {
-    const std::uint32_t byte = static_cast<unsigned char>(big_endian[big_endian.size() - 1 - i]);
-    limbs[i / 4] |= byte << i % 4 * 8;
-  }
+  std::string bytes = std::string(3, '\0') + std::string(text) + sha512(text);
+  std::reverse(bytes.begin(), bytes.end());
+  std::vector<std::uint32_t> limbs(bytes.size() / 4);
+  for (std::size_t i = 0; i < limbs.size(); ++i)
+    limbs[i] = load_little_endian<std::uint32_t>(&bytes[4 * i]);
   return Random(seeded_by(std::move(limbs)));
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "dialects/digits.h"
+#include "base/natural.h"
 
 namespace twistate::numpy {
 

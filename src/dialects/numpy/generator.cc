@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "base/progress.h"
-#include "dialects/adopt.h"
 #include "dialects/numpy/choice.h"
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/gamma.h"
@@ -10,6 +9,7 @@
 #include "dialects/numpy/reals.h"
 #include "dialects/numpy/seeding.h"
 #include "dialects/numpy/ziggurat.h"
+#include "dialects/snapshot.h"
 #include "twistate/numpy.h"
 
 namespace twistate::numpy {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dialects/adopt.h"
 #include "dialects/numpy/choice.h"
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/gamma.h"
 #include "dialects/numpy/integers.h"
 #include "dialects/numpy/polar.h"
 #include "dialects/numpy/reals.h"
+#include "dialects/snapshot.h"
 #include "mt/seeding.h"
 #include "twistate/numpy.h"
 

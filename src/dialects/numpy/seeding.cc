@@ -25,19 +25,16 @@ EntropyPool pool_of(const SeedSequence& sequence) {
 
 SeedSequence::SeedSequence(AnyInteger entropy) {
   require(entropy.value >= 0, "the seed must not be negative, but is ", entropy);
-  do {
-    entropy_.push_back(static_cast<std::uint32_t>(entropy.value));
-    entropy.value >>= 32;
-  } while (entropy.value != 0);
+  append_limbs(entropy_, entropy);
 }
 
 SeedSequence SeedSequence::from_digits(std::string_view entropy) {
-  auto limbs = parse_limbs(entropy);
+  auto limbs = natural::parse(entropy);
   if (!limbs)
     fail(ErrorCode::invalid_argument, "the seed must be a whole number with no sign, but is ",
          quote(entropy));
   SeedSequence sequence;
-  sequence.entropy_ = std::move(*limbs);
+  sequence.entropy_ = limbs->empty() ? natural::Number{0} : std::move(*limbs);
   return sequence;
 }
 
@@ -92,11 +89,8 @@ void SeedSequence::generate_state(std::span<std::uint64_t> out) const {
 
 State state_from_sequence(const SeedSequence& sequence) {
   const std::span<const std::uint32_t> entropy = sequence.entropy();
-  std::uint64_t seed = 0;
-  if (entropy.size() <= 2) {
-    for (std::size_t i = 0; i < entropy.size(); ++i) seed |= std::uint64_t{entropy[i]} << (32 * i);
-  }
-  return state_from_pool(pool_of(sequence), seed);
+  return state_from_pool(pool_of(sequence),
+                         entropy.size() <= 2 ? natural::low_64_bits(entropy) : 0);
 }
 
 }  // namespace twistate::numpy

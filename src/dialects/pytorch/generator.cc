@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "base/fail.h"
-#include "dialects/adopt.h"
+#include "dialects/snapshot.h"
 #include "twistate/pytorch.h"
 
 namespace twistate::pytorch {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "engine/words.h"
-#include "kernels/pytorch.h"
+#include "kernels/pytorch_variates.h"
 
 namespace twistate::pytorch {
 

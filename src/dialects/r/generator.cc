@@ -4,15 +4,26 @@
 #include <limits>
 
 #include "base/fail.h"
-#include "dialects/adopt.h"
-#include "dialects/digits.h"
+#include "base/natural.h"
 #include "dialects/r/variates.h"
+#include "dialects/snapshot.h"
 #include "engine/words.h"
 #include "mt/seeding.h"
 #include "twistate/r.h"
 
 namespace twistate::r {
 namespace {
+
+// The seed is recorded as its unsigned 32-bit value.
+State seeded_state(std::int32_t seed) noexcept {
+  auto value = static_cast<std::uint32_t>(seed);
+  const auto scramble = [&value] { return value = 69069 * value + 1; };
+  // Fifty warm-up rounds, and one for the slot that R then overwrites with the position.
+  for (int round = 0; round < 51; ++round) scramble();
+  Block block;
+  std::generate(block.begin(), block.end(), scramble);
+  return fresh_state(block, static_cast<std::uint32_t>(seed));
+}
 
 // These two check the parameters, and tell whether the result is random at all.
 bool uniform_varies(double min, double max) {
@@ -41,7 +52,7 @@ void Generator::set_seed(AnyInteger seed, std::optional<SampleKind> sample_kind)
   constexpr std::int32_t largest = std::numeric_limits<std::int32_t>::max();
   require(seed.value >= -largest && seed.value <= largest, "set.seed: seed must be from ", -largest,
           " to ", largest, ", not ", seed);
-  engine_.restore(state_from_r_seed(static_cast<std::int32_t>(seed.value)));
+  engine_.restore(seeded_state(static_cast<std::int32_t>(seed.value)));
   sample_kind_ = sample_kind.value_or(sample_kind_);
 }
 

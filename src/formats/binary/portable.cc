@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/little_endian.h"
 #include "formats/table.h"
+#include "twistate/dialects.h"
 
 namespace twistate {
 namespace {
@@ -78,7 +79,7 @@ Snapshot read_portable(std::string_view bytes) {
   const char* const data = bytes.data();
   const auto dialect = load_little_endian<std::uint32_t>(data + dialect_at);
   const auto flags = load_little_endian<std::uint32_t>(data + flags_at);
-  if (dialect > static_cast<std::uint32_t>(Dialect::r)) {
+  if (dialect >= all_dialects().size()) {
     fail(ErrorCode::unsupported, "field 'dialect' is ", dialect, ", which needs a newer twistate");
   }
   if (flags > (has_spare | has_spare_float32 | has_rounding)) {

@@ -12,6 +12,8 @@
 #include <xlocale.h>
 #endif
 
+#include "base/number_text.h"
+
 namespace twistate {
 namespace {
 
@@ -96,16 +98,14 @@ void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& ca
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view token) {
-  const bool is_negative = token.starts_with('-');
-  if (is_negative || token.starts_with('+')) token.remove_prefix(1);
-  const bool is_hexadecimal = token.starts_with("0x") || token.starts_with("0X");
-  if (is_hexadecimal) token.remove_prefix(2);
+  const bool is_negative = take_minus(token);
+  const int base = take_base(token);
   // The suffixes of R, Python 2 and C.
   while (!token.empty() && is_one_of(token.back(), "LlUu")) token.remove_suffix(1);
   if (token.empty() || token[0] == '-') return std::nullopt;
   std::int64_t value = 0;
   const char* const end = token.data() + token.size();
-  const auto [stop, error] = std::from_chars(&token.front(), end, value, is_hexadecimal ? 16 : 10);
+  const auto [stop, error] = std::from_chars(&token.front(), end, value, base);
   if (error != std::errc() || stop != end) return std::nullopt;
   return is_negative ? -value : value;
 }

@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 #include "messages.h"
+#include "twistate/dialects.h"
 #include "twistate/formats.h"
 #include "twistate/jump.h"
 
@@ -86,8 +87,9 @@ Parameter within_option(const std::string& by_default) {
 }
 
 Parameter dialect_option(const std::string& by_default) {
-  return {"--dialect", "D", "whose seeding and samplers (default " + by_default + ")",
-          names_up_to(Dialect::r)};
+  Parameter option{"--dialect", "D", "whose seeding and samplers (default " + by_default + ")"};
+  for (const Dialect dialect : all_dialects()) option.choices.emplace_back(to_string(dialect));
+  return option;
 }
 
 Parameter sample_kind_option() {

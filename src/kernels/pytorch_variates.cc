@@ -1,11 +1,11 @@
-#include "kernels/pytorch.h"
+#include "kernels/pytorch_variates.h"
 
 #include <numbers>
 
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/pytorch.cc"
+#define HWY_TARGET_INCLUDE "kernels/pytorch_variates.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -1,34 +1,19 @@
-#include "jump/natural.h"
+#include "base/natural.h"
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
-#include "kernels/polynomial.h"
+#include "base/number_text.h"
 
 namespace twistate::natural {
 namespace {
-
-constexpr std::size_t period_digits = kernel::state_bits / 32 + 1;
-static_assert(kernel::state_bits % 32 == 1);
 
 void trim(Number& a) noexcept {
   while (!a.empty() && a.back() == 0) a.pop_back();
 }
 
 std::uint64_t digit(const Number& a, std::size_t index) { return index < a.size() ? a[index] : 0; }
-
-// Leaves the low 19,937 bits in `a` and returns the rest. `a` must have that many.
-Number split_off_high_bits(Number& a) {
-  Number high;
-  for (std::size_t i = period_digits - 1; i < a.size(); ++i) {
-    high.push_back(static_cast<std::uint32_t>((digit(a, i + 1) << 32 | a[i]) >> 1));
-  }
-  a.resize(period_digits);
-  a.back() &= 1;
-  trim(a);
-  trim(high);
-  return high;
-}
 
 }  // namespace
 
@@ -92,26 +77,48 @@ std::uint32_t divide(Number& a, std::uint32_t divisor) noexcept {
   return static_cast<std::uint32_t>(rest);
 }
 
-const Number& period() {
-  static const Number ones = [] {
-    Number digits(period_digits, 0xffffffff);
-    digits.back() = 1;
-    return digits;
-  }();
-  return ones;
+Number shifted_down(const Number& a, std::size_t bits) {
+  Number high;
+  for (std::size_t i = bits / 32; i < a.size(); ++i) {
+    high.push_back(static_cast<std::uint32_t>((digit(a, i + 1) << 32 | a[i]) >> bits % 32));
+  }
+  trim(high);
+  return high;
 }
 
-Number divide_by_period(Number& a) {
-  // high * 2^19937 + low = high * period + (high + low).
-  Number quotient;
-  while (less(period(), a)) {
-    const Number high = split_off_high_bits(a);
-    quotient = sum(quotient, high);
-    a = sum(a, high);
+std::uint64_t low_64_bits(std::span<const std::uint32_t> a) noexcept {
+  return (a.size() > 1 ? std::uint64_t{a[1]} << 32 : 0) | (a.empty() ? 0 : a[0]);
+}
+
+std::optional<Number> parse(std::string_view text) {
+  const int base = take_base(text);
+  if (text.empty()) return std::nullopt;
+  Number number;
+  while (!text.empty()) {
+    const std::string_view group = text.substr(0, 8);
+    text.remove_prefix(group.size());
+    std::uint64_t carry = 0;
+    const char* end = group.data() + group.size();
+    if (std::from_chars(group.data(), end, carry, base).ptr != end) return std::nullopt;
+    std::uint64_t factor = 1;
+    for (std::size_t i = 0; i < group.size(); ++i) factor *= static_cast<std::uint64_t>(base);
+    for (std::uint32_t& limb : number) {
+      carry += limb * factor;
+      limb = static_cast<std::uint32_t>(carry);
+      carry >>= 32;
+    }
+    if (carry != 0) number.push_back(static_cast<std::uint32_t>(carry));
   }
-  if (a != period()) return quotient;
-  a.clear();
-  return sum(quotient, {1});
+  return number;
+}
+
+std::string decimal(bool negative, Number magnitude) {
+  std::string text;
+  do {
+    text += static_cast<char>('0' + divide(magnitude, 10));
+  } while (!magnitude.empty());
+  if (negative) text += '-';
+  return {text.rbegin(), text.rend()};
 }
 
 }  // namespace twistate::natural

@@ -1,0 +1,36 @@
+// What sets each dialect apart, for programs that work with any of them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "twistate/any_integer.h"
+#include "twistate/export.h"
+#include "twistate/snapshot.h"
+
+namespace twistate {
+
+// Later releases may add fields at the end, so take it by reference.
+struct DialectInfo {
+  std::string_view name;
+
+  // The extras that its snapshots can hold.
+  bool has_spare_normal = false;
+  bool has_spare_normal_float32 = false;
+  bool has_sample_kind = false;
+
+  // The range of integer seeds; empty where it has no end.
+  std::optional<AnyInteger> least_seed{};
+  std::optional<AnyInteger> greatest_seed{};
+
+  // The seeding rule. Throws if the seed is out of range.
+  Snapshot (*seeded)(AnyInteger seed) = nullptr;
+};
+
+[[nodiscard]] TWISTATE_API std::span<const Dialect> all_dialects() noexcept;
+
+// Throws if `dialect` is not one of those.
+[[nodiscard]] TWISTATE_API const DialectInfo& dialect_info(Dialect dialect);
+
+}  // namespace twistate
