@@ -41,7 +41,7 @@ std::size_t index_of_name(std::string_view what, std::span<const std::string_vie
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
   fail(ErrorCode::invalid_argument, "unknown ", what, " ", quote(name), "; choose from ",
-       joined(names, ", "));
+       join(names));
 }
 
 std::string printable(std::string_view text) {

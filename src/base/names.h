@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/fail.h"
 
@@ -19,8 +20,8 @@ inline std::string quote(std::string_view text, std::size_t longest = 200) {
   return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
 }
 
-template <class Texts>
-std::string joined(const Texts& texts, std::string_view separator) {
+template <class Texts = std::vector<std::string>>
+std::string join(const Texts& texts, std::string_view separator = ", ") {
   std::string all;
   for (const auto& text : texts) all.append(&text == texts.data() ? "" : separator).append(text);
   return all;

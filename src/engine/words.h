@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <type_traits>
 
 #include "base/progress.h"
 #include "twistate/engine.h"
@@ -19,7 +20,19 @@ inline std::uint64_t draw_64_bits(Engine& rng) noexcept {
   return high << 32 | rng();
 }
 
-// The same from words already drawn.
+// A float takes one word, and a double two.
+template <class T>
+inline constexpr std::size_t words_for = sizeof(T) / sizeof(std::uint32_t);
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+template <class T>
+BitsOf<T> draw_bits(Engine& rng) noexcept {
+  return sizeof(T) == 4 ? rng() : static_cast<BitsOf<T>>(draw_64_bits(rng));
+}
+
+// Two words as one number, from words already drawn.
 inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
   return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
 }
@@ -128,6 +141,14 @@ void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
     convert(static_cast<const std::uint32_t*>(words), done, values);
     done += values;
   }
+}
+
+// The scalar form of a bulk call.
+template <class T, class Fill>
+T one_value(const Fill& fill) {
+  T value{};
+  fill(std::span(&value, 1));
+  return value;
 }
 
 // For rejection samplers. Every value needs at least one attempt, so drawing as many attempts as

@@ -19,17 +19,6 @@ namespace twistate {
 namespace {
 
 template <class T>
-constexpr std::size_t words_for = sizeof(T) / sizeof(std::uint32_t);
-
-template <class T>
-using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-
-template <class T>
-BitsOf<T> draw_bits(Engine& rng) {
-  return sizeof(T) == 4 ? rng() : static_cast<BitsOf<T>>(draw_64_bits(rng));
-}
-
-template <class T>
 T just_below(T value) {
   if (value == 0) return -std::numeric_limits<T>::denorm_min();
   const auto bits = std::bit_cast<BitsOf<T>>(value);

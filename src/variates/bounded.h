@@ -17,7 +17,7 @@ __extension__ using Product128 = unsigned __int128;
 
 // Uniform below `range`, from any source of 32 or 64 bits.
 template <class Word, class Bits>
-Word lemire_below(Word range, const Bits& bits) {
+[[gnu::always_inline]] inline Word lemire_below(Word range, const Bits& bits) {
   using Product = std::conditional_t<sizeof(Word) == 4, std::uint64_t, Product128>;
   for (;;) {
     const Product product = Product{bits()} * range;

@@ -6,8 +6,8 @@ namespace twistate {
 // The variate divided by d = shape - 1/3, given spread = 1 / sqrt(9 d). `accepts(u, z, cube)` is
 // the test ln u < z^2 / 2 + d (1 - cube + ln cube), which everyone rounds in their own way.
 template <class Real, class Normal, class Uniform, class Accepts>
-Real marsaglia_tsang(Real spread, const Normal& normal, const Uniform& uniform,
-                     const Accepts& accepts) {
+[[gnu::always_inline]] inline Real marsaglia_tsang(Real spread, const Normal& normal,
+                                                   const Uniform& uniform, const Accepts& accepts) {
   for (;;) {
     const Real z = normal();
     const Real root = 1 + spread * z;

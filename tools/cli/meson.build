@@ -4,6 +4,7 @@ cli11_dep = dependency('CLI11', version: '>=2.1', include_type: 'system')
 cli_parser = static_library(
   'cli_parser',
   'parser.cc',
+  include_directories: private_includes,
   dependencies: [twistate_dep.partial_dependency(includes: true), cli11_dep],
   override_options: ['cpp_std=c++20', 'optimization=0'],
 )

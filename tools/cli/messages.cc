@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "base/names.h"
 #include "base/natural.h"
 
 namespace twistate::cli {
@@ -49,10 +48,6 @@ void warn(std::string_view message) { say("warning", message); }
 void report_error(std::string_view message) { say("error", message); }
 
 std::string quote(std::string_view text) { return twistate::quote(text, text.size()); }
-
-std::string join(const std::vector<std::string>& items, std::string_view separator) {
-  return joined(items, separator);
-}
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");

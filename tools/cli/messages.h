@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "base/names.h"
 #include "twistate/any_integer.h"
 #include "twistate/error.h"
 #include "twistate/progress.h"
@@ -21,7 +21,6 @@ void report_error(std::string_view message);
 
 // Printable, and in single quotes.
 std::string quote(std::string_view text);
-std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
 
 // "1 word", "2 words".
 std::string count_of(std::uint64_t count, std::string_view noun);

@@ -128,9 +128,7 @@ void Random::randrange(std::span<std::uint64_t> out, AnyInteger start, AnyIntege
 }
 
 std::int64_t Random::randrange(AnyInteger start, AnyInteger stop, AnyInteger step) {
-  std::int64_t value = 0;
-  randrange(std::span(&value, 1), start, stop, step);
-  return value;
+  return one_value<std::int64_t>([&](auto out) { randrange(out, start, stop, step); });
 }
 
 void Random::randint(std::span<std::int64_t> out, AnyInteger a, AnyInteger b) {
@@ -142,9 +140,7 @@ void Random::randint(std::span<std::uint64_t> out, AnyInteger a, AnyInteger b) {
 }
 
 std::int64_t Random::randint(AnyInteger a, AnyInteger b) {
-  std::int64_t value = 0;
-  randint(std::span(&value, 1), a, b);
-  return value;
+  return one_value<std::int64_t>([&](auto out) { randint(out, a, b); });
 }
 
 }  // namespace twistate::cpython

@@ -57,12 +57,4 @@ void fill_mapped(Engine& rng, std::optional<double>* spare, std::span<Real> out,
   }
 }
 
-// The scalar form of a bulk call.
-template <class T, class Fill>
-T one_value(const Fill& fill) {
-  T value{};
-  fill(std::span(&value, 1));
-  return value;
-}
-
 }  // namespace twistate::numpy

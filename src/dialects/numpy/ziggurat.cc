@@ -11,9 +11,6 @@ namespace twistate::numpy {
 namespace {
 
 template <class Real>
-using Bits = typename Layers<Real>::Bits;
-
-template <class Real>
 constexpr bool is_double = std::is_same_v<Real, double>;
 
 template <class Real>
@@ -28,14 +25,14 @@ constexpr const Layers<Real>& layers_for(const Layers<double>* wide, const Layer
 // A point in a layer, some whole number of steps from the axis.
 template <class Real>
 struct Attempt {
-  Attempt(const Layers<Real>& layers, std::size_t layer, Bits<Real> steps)
+  Attempt(const Layers<Real>& layers, std::size_t layer, BitsOf<Real> steps)
       : layer(layer),
         steps(steps),
         x(static_cast<Real>(static_cast<std::int64_t>(steps)) * layers.widths[layer]),
         in_core(steps < layers.cores[layer]) {}
 
   std::size_t layer;
-  Bits<Real> steps;
+  BitsOf<Real> steps;
   Real x;
   bool in_core;
 };
@@ -50,19 +47,20 @@ struct Normal {
   using Real = RealType;
   static constexpr auto& layers = layers_for<Real>(&normal_layers_double, &normal_layers_float);
 
-  static Attempt<Real> decode(Bits<Real> bits) {
-    constexpr Bits<Real> step_mask = (Bits<Real>{1} << (std::numeric_limits<Real>::digits - 1)) - 1;
+  static Attempt<Real> decode(BitsOf<Real> bits) {
+    constexpr BitsOf<Real> step_mask =
+        (BitsOf<Real>{1} << (std::numeric_limits<Real>::digits - 1)) - 1;
     Attempt<Real> attempt(layers, bits & 0xff, bits >> 9 & step_mask);
     // Bit 8 is the sign. A branch on it would be mispredicted half the time.
-    const Bits<Real> sign = bits >> 8 << (8 * sizeof(Real) - 1);
-    attempt.x = std::bit_cast<Real>(std::bit_cast<Bits<Real>>(attempt.x) | sign);
+    const BitsOf<Real> sign = bits >> 8 << (8 * sizeof(Real) - 1);
+    attempt.x = std::bit_cast<Real>(std::bit_cast<BitsOf<Real>>(attempt.x) | sign);
     return attempt;
   }
 
   // NumPy takes this in double for float32 as well.
   static double density(double x) { return std::exp(-0.5 * x * x); }
 
-  static Real draw_tail(Engine& rng, Bits<Real> steps) {
+  static Real draw_tail(Engine& rng, BitsOf<Real> steps) {
     constexpr auto edge = static_cast<Real>(3.6541528853610088);
     constexpr auto inverse_edge = static_cast<Real>(0.27366123732975827);
     for (;;) {
@@ -80,14 +78,14 @@ struct Exponential {
   static constexpr auto& layers =
       layers_for<Real>(&exponential_layers_double, &exponential_layers_float);
 
-  static Attempt<Real> decode(Bits<Real> bits) {
+  static Attempt<Real> decode(BitsOf<Real> bits) {
     bits >>= is_double<Real> ? 3 : 1;
     return {layers, bits & 0xff, bits >> 8};
   }
 
   static Real density(Real x) { return std::exp(-x); }
 
-  static Real draw_tail(Engine& rng, Bits<Real>) {
+  static Real draw_tail(Engine& rng, BitsOf<Real>) {
     return static_cast<Real>(7.6971174701310497) + draw_by_inversion<Real>(rng);
   }
 };
@@ -95,7 +93,7 @@ struct Exponential {
 template <class Shape, class Real = typename Shape::Real>
 Real draw(Engine& rng) {
   for (;;) {
-    const auto attempt = Shape::decode(is_double<Real> ? draw_64_bits(rng) : rng());
+    const auto attempt = Shape::decode(draw_bits<Real>(rng));
     if (attempt.in_core) [[likely]] {
       return attempt.x;
     }
@@ -112,7 +110,7 @@ Real draw(Engine& rng) {
 // straddles two blocks, is left to a single draw.
 template <class Shape, class Real>
 void fill(Engine& rng, std::span<Real> out) {
-  constexpr std::size_t stride = is_double<Real> ? 2 : 1;
+  constexpr std::size_t stride = words_for<Real>;
   if (out.size() == 1) {
     out[0] = draw<Shape>(rng);
     return;
@@ -125,7 +123,7 @@ void fill(Engine& rng, std::span<Real> out) {
     const std::size_t limit = std::min(words.size() / stride, out.size() - 1);
     std::size_t done = 0;
     for (; done < limit; ++done) {
-      Bits<Real> bits = words[stride * done];
+      BitsOf<Real> bits = words[stride * done];
       if constexpr (is_double<Real>) bits = bits << 32 | words[stride * done + 1];
       const auto attempt = Shape::decode(bits);
       if (!attempt.in_core) break;

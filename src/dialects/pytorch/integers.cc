@@ -88,9 +88,7 @@ void Generator::randint(std::span<std::int32_t> out, AnyInteger low, AnyInteger 
 }
 
 std::int64_t Generator::randint(AnyInteger low, AnyInteger high) {
-  std::int64_t value = 0;
-  randint(std::span(&value, 1), low, high);
-  return value;
+  return one_value<std::int64_t>([&](auto out) { randint(out, low, high); });
 }
 
 void Generator::random_(std::span<std::int64_t> out) {

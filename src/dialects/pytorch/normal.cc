@@ -76,7 +76,7 @@ void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out,
     return;
   }
   const auto fill_groups = [&](std::span<Real> values) {
-    draw_in_chunks<normal_group * words_per<Real>>(
+    draw_in_chunks<normal_group * words_for<Real>>(
         rng, values.size() / normal_group,
         [&](const std::uint32_t* words, std::size_t first, std::size_t groups) {
           convert_groups(words, values.subspan(first * normal_group, groups * normal_group),
@@ -86,7 +86,7 @@ void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out,
   fill_groups(out);
   // PyTorch draws uniforms for a partial last group, drops them, and redoes the last 16 values.
   if (const std::size_t partial = out.size() % normal_group; partial != 0) {
-    for (std::size_t i = 0; i < partial * words_per<Real>; ++i) rng();
+    for (std::size_t i = 0; i < partial * words_for<Real>; ++i) rng();
     fill_groups(out.last(normal_group));
   }
 }

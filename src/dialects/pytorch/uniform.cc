@@ -21,7 +21,7 @@ void fill_uniform(Engine& rng, std::span<Real> out, double from, double to,
   const auto offset = static_cast<Real>(from);
   const Real scale = static_cast<Real>(to) - offset;
   require(out.empty() || scale <= largest, "uniform_: to - from overflows the dtype");
-  draw_in_chunks<words_per<Real>>(
+  draw_in_chunks<words_for<Real>>(
       rng, out.size(), [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
         kernel::low_bits_uniform(words, out.data() + first, count);
         if (offset != 0 || scale != 1) {

@@ -12,20 +12,16 @@
 namespace twistate::pytorch {
 
 template <class Real>
-inline constexpr std::size_t words_per = sizeof(Real) / sizeof(std::uint32_t);
-
-template <class Real>
 Real draw_uniform(Engine& rng) noexcept {
   constexpr std::uint64_t steps = std::uint64_t{1} << std::numeric_limits<Real>::digits;
-  const std::uint64_t bits = words_per<Real> == 1 ? rng() : draw_64_bits(rng);
-  return static_cast<Real>(bits % steps) / steps;
+  return static_cast<Real>(draw_bits<Real>(rng) % steps) / steps;
 }
 
 // Sets out[i] = convert(uniform, i), each uniform being a Real.
 template <class Real, class Out, class Convert>
 void map_uniforms(Engine& rng, std::span<Out> out, const Convert& convert) {
-  alignas(64) Real uniforms[chunk_words / words_per<Real>];
-  draw_in_chunks<words_per<Real>>(
+  alignas(64) Real uniforms[chunk_words / words_for<Real>];
+  draw_in_chunks<words_for<Real>>(
       rng, out.size(), [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
         kernel::low_bits_uniform(words, uniforms, count);
         for (std::size_t i = 0; i < count; ++i) {

@@ -10,6 +10,7 @@
 #include "dialects/r/variates.h"
 #include "twistate/r.h"
 #include "variates/btpe.h"
+#include "variates/inversion.h"
 
 namespace twistate::r {
 namespace {
@@ -41,27 +42,20 @@ double whole_power(double base, std::uint32_t exponent) {
 }
 
 // BINV, for a mean below 30.
-class Inversion {
- public:
-  explicit Inversion(const Trials& trials)
-      : trials_(trials), mass_at_0_(whole_power(trials.q, static_cast<std::uint32_t>(trials.n))) {}
-
+struct Inversion {
   double draw(Engine& rng) const {
     constexpr int largest_count = 111;
-    for (;;) {
-      double remaining = draw_uniform(rng);
-      double mass = mass_at_0_;
-      for (int count = 0; count <= largest_count; ++count) {
-        if (remaining < mass) return trials_.successes(count);
-        remaining -= mass;
-        mass *= trials_.step_ratio(count + 1);
-      }
-    }
+    const std::int64_t count =
+        invert_masses<std::less<>>([&rng] { return draw_uniform(rng); }, mass_at_0,
+                                   [this](double mass, std::int64_t k) {
+                                     return mass * trials.step_ratio(static_cast<double>(k + 1));
+                                   },
+                                   [](double, std::int64_t k) { return k <= largest_count; });
+    return trials.successes(static_cast<double>(count));
   }
 
- private:
-  Trials trials_;
-  double mass_at_0_;
+  Trials trials;
+  double mass_at_0 = whole_power(trials.q, static_cast<std::uint32_t>(trials.n));
 };
 
 struct BtpeRules {
@@ -110,7 +104,7 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
   } else if (size >= std::numeric_limits<std::int32_t>::max()) {
     fill_counts(rng, out, HugeSize{size, prob});
   } else if (trials.n * trials.p < 30) {
-    fill_counts(rng, out, Inversion(trials));
+    fill_counts(rng, out, Inversion{trials});
   } else {
     fill_counts(rng, out, Rejection{trials});
   }
@@ -127,9 +121,7 @@ void Generator::rbinom(std::span<double> out, double size, double prob) {
 }
 
 std::int64_t Generator::rbinom(double size, double prob) {
-  std::int64_t count = 0;
-  rbinom({&count, 1}, size, prob);
-  return count;
+  return one_value<std::int64_t>([&](auto out) { rbinom(out, size, prob); });
 }
 
 }  // namespace twistate::r

@@ -138,9 +138,7 @@ void Generator::rgamma(std::span<double> out, double shape, Scale scale) {
 double Generator::rgamma(double shape, double rate) { return rgamma(shape, Scale{1 / rate}); }
 
 double Generator::rgamma(double shape, Scale scale) {
-  double value = 0;
-  fill_gamma(engine_, {&value, 1}, shape, scale.value);
-  return value;
+  return one_value<double>([&](auto out) { fill_gamma(engine_, out, shape, scale.value); });
 }
 
 }  // namespace twistate::r

@@ -145,9 +145,7 @@ void Generator::rpois(std::span<std::int64_t> out, double lambda) {
 void Generator::rpois(std::span<double> out, double lambda) { fill_poisson(engine_, out, lambda); }
 
 std::int64_t Generator::rpois(double lambda) {
-  std::int64_t count = 0;
-  rpois({&count, 1}, lambda);
-  return count;
+  return one_value<std::int64_t>([&](auto out) { rpois(out, lambda); });
 }
 
 }  // namespace twistate::r

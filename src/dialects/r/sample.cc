@@ -115,9 +115,7 @@ void Generator::sample(std::span<std::int64_t> out, std::int64_t n, bool replace
 }
 
 std::int64_t Generator::sample(std::int64_t n, bool replace, std::span<const double> prob) {
-  std::int64_t value = 0;
-  sample(std::span(&value, 1), n, replace, prob);
-  return value;
+  return one_value<std::int64_t>([&](auto out) { sample(out, n, replace, prob); });
 }
 
 }  // namespace twistate::r
