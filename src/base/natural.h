@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/unsigned128.h"
 #include "twistate/any_integer.h"
 
 namespace twistate::natural {
@@ -40,7 +41,7 @@ namespace twistate {
 
 // Appends the base-2^32 digits of the magnitude, lowest first. As in seeds, zero has one digit.
 inline void append_limbs(std::vector<std::uint32_t>& limbs, AnyInteger number) {
-  __extension__ auto rest = static_cast<unsigned __int128>(number.value);
+  auto rest = static_cast<Unsigned128>(number.value);
   if (number.value < 0) rest = 0 - rest;
   do {
     limbs.push_back(static_cast<std::uint32_t>(rest));

@@ -51,7 +51,8 @@ double log_poisson_probability(double k, double mean) {
 // The first k whose CDF reaches a uniform; `ratio(k)` is P(k) / P(k - 1). If rounding leaves the
 // uniform beyond the last probability, the search starts again.
 template <class Ratio>
-std::int64_t search_cdf(Engine& rng, double chance_of_zero, const Ratio& ratio) {
+[[gnu::always_inline]] inline std::int64_t search_cdf(Engine& rng, double chance_of_zero,
+                                                      const Ratio& ratio) {
   return invert_masses(
       [&rng] { return draw_open_uniform(rng); }, chance_of_zero,
       [&](double chance, std::int64_t k) { return chance * ratio(static_cast<double>(k + 1)); },

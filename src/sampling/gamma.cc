@@ -34,7 +34,7 @@ class StandardGamma {
         d_((boosted_ ? shape + 1 : shape) - 1.0 / 3),
         c_(1 / std::sqrt(9 * d_)) {}
 
-  GammaParts operator()(Engine& rng) const {
+  [[gnu::always_inline]] GammaParts operator()(Engine& rng) const {
     const double main = d_ * marsaglia_tsang(
                                  c_, [&] { return kernel::standard_normal(draw_64_bits(rng)); },
                                  [&] { return draw_open_uniform(rng); },

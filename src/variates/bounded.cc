@@ -41,12 +41,12 @@ void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
       return kept;
     });
   } else {
-    const Product128 range = Product128{largest} + 1;
-    const auto threshold = static_cast<std::uint64_t>((Product128{1} << 64) % range);
+    const Unsigned128 range = Unsigned128{largest} + 1;
+    const auto threshold = static_cast<std::uint64_t>((Unsigned128{1} << 64) % range);
     draw_until_full<2>(rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
       std::size_t kept = 0;
       for (std::size_t i = 0; i < attempts; ++i) {
-        const Product128 product = pair_at(words, i) * range;
+        const Unsigned128 product = pair_at(words, i) * range;
         out[done + kept] = offset + static_cast<std::uint64_t>(product >> 64);
         kept += static_cast<std::uint64_t>(product) >= threshold ? 1 : 0;
       }

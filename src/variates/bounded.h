@@ -8,17 +8,16 @@
 #include <span>
 #include <type_traits>
 
+#include "base/unsigned128.h"
 #include "engine/words.h"
 #include "twistate/engine.h"
 
 namespace twistate {
 
-__extension__ using Product128 = unsigned __int128;
-
 // Uniform below `range`, from any source of 32 or 64 bits.
 template <class Word, class Bits>
 [[gnu::always_inline]] inline Word lemire_below(Word range, const Bits& bits) {
-  using Product = std::conditional_t<sizeof(Word) == 4, std::uint64_t, Product128>;
+  using Product = std::conditional_t<sizeof(Word) == 4, std::uint64_t, Unsigned128>;
   for (;;) {
     const Product product = Product{bits()} * range;
     const auto low = static_cast<Word>(product);

@@ -19,7 +19,7 @@ class Gamma {
       : shape_(shape), center_(shape - Real{1} / 3), spread_(1 / std::sqrt(9 * center_)) {}
 
   template <class Source>
-  Real operator()(Source& source) const {
+  [[gnu::always_inline]] Real operator()(Source& source) const {
     if (shape_ == 0) return 0;
     if (shape_ == 1) return source.exponential();
     return shape_ < 1 ? draw_below_one(source) : draw_above_one(source);

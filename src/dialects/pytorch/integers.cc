@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "base/unsigned128.h"
 #include "dialects/pytorch/uniform.h"
 #include "twistate/pytorch.h"
 
@@ -16,13 +17,12 @@ constexpr std::size_t smallest_two_word_permutation =
 // Barrett's reduction, as in the one-word kernel.
 template <class Int>
 void fill_wide(Engine& rng, std::span<Int> out, std::uint64_t range, std::uint64_t offset) {
-  __extension__ using Product = unsigned __int128;
   const std::uint64_t reciprocal = std::numeric_limits<std::uint64_t>::max() / range;
   draw_in_chunks<2>(
       rng, out.size(), [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) {
           const std::uint64_t bits = pair_at(words, i);
-          const auto quotient = static_cast<std::uint64_t>(Product{bits} * reciprocal >> 64);
+          const auto quotient = static_cast<std::uint64_t>(Unsigned128{bits} * reciprocal >> 64);
           const std::uint64_t rest = bits - quotient * range;
           out[first + i] = static_cast<Int>(offset + std::min(rest, rest - range));
         }

@@ -43,7 +43,7 @@ double whole_power(double base, std::uint32_t exponent) {
 
 // BINV, for a mean below 30.
 struct Inversion {
-  double draw(Engine& rng) const {
+  [[gnu::always_inline]] double draw(Engine& rng) const {
     constexpr int largest_count = 111;
     const std::int64_t count =
         invert_masses<std::less<>>([&rng] { return draw_uniform(rng); }, mass_at_0,

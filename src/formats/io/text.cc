@@ -1,7 +1,6 @@
 #include "formats/io/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <clocale>
 #include <cmath>
@@ -45,23 +44,6 @@ void append_utf8(std::string& text, char32_t code) {
   constexpr char32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
   text += static_cast<char>(leads[tail] | code >> (6 * tail));
   for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
-
-bool is_utf8(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto lead = static_cast<unsigned char>(bytes[0]);
-    const int ones = std::countl_one(lead);
-    const std::string_view character = bytes.substr(0, static_cast<std::size_t>(std::max(ones, 1)));
-    char32_t code = lead & (0x7fU >> ones);
-    for (const char c : character.substr(1)) code = code << 6 | (c & 0x3f);
-    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
-    // Whatever else is wrong with the bytes makes them differ from the code's true spelling.
-    std::string spelling;
-    append_utf8(spelling, code);
-    if (spelling != character) return false;
-    bytes.remove_prefix(character.size());
-  }
-  return true;
 }
 
 std::string_view strip_marks(std::string_view text) {

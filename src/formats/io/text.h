@@ -16,7 +16,6 @@ inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 inline constexpr char end_of_file_mark = '\x1a';
 
 void append_utf8(std::string& text, char32_t code);
-bool is_utf8(std::string_view bytes);
 
 // Without a byte-order mark, an end-of-file mark, the fence that closes a Markdown block and the
 // prompt that ends a copy of Python's or R's console.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/crc64.h"
+#include "base/names.h"
 #include "base/naming.h"
 #include "base/progress.h"
 #include "formats/binary/portable.h"

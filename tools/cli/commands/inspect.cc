@@ -4,6 +4,7 @@
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
+#include "twistate/dialects.h"
 #include "twistate/jump.h"
 
 namespace twistate::cli {
@@ -67,7 +68,8 @@ std::string stream_text(const StreamFacts& facts) {
   add("spare normal", snapshot.spare_normal ? real_text(*snapshot.spare_normal) : "none");
   if (snapshot.spare_normal_float32)
     add("float32 spare", real_text(*snapshot.spare_normal_float32));
-  if (snapshot.dialect == Dialect::r) add("sample kind", to_string(snapshot.sample_kind));
+  if (dialect_info(snapshot.dialect).has_sample_kind)
+    add("sample kind", to_string(snapshot.sample_kind));
   return text;
 }
 
@@ -95,19 +97,19 @@ std::string stream_json(const StreamFacts& facts) {
   const auto real = [](std::optional<double> value) {
     return value ? real_text(*value) : json_null;
   };
-  return json_object(
-      {{"valid", json_bool(true)},
-       {"dialect", json_string(to_string(snapshot.dialect))},
-       {"fingerprint", json_string(fingerprint(snapshot.state))},
-       {"seed", count(snapshot.state.seed)},
-       {"seed_known", json_bool(facts.seed_is_known())},
-       {"words_since_seed", count(facts.words_since_seed)},
-       {"within", count(facts.searched)},
-       {"position", std::to_string(position_of(snapshot.state))},
-       {"spare_normal", real(snapshot.spare_normal)},
-       {"spare_normal_float32", real(snapshot.spare_normal_float32)},
-       {"sample_kind", snapshot.dialect == Dialect::r ? json_string(to_string(snapshot.sample_kind))
-                                                      : json_null}});
+  return json_object({{"valid", json_bool(true)},
+                      {"dialect", json_string(to_string(snapshot.dialect))},
+                      {"fingerprint", json_string(fingerprint(snapshot.state))},
+                      {"seed", count(snapshot.state.seed)},
+                      {"seed_known", json_bool(facts.seed_is_known())},
+                      {"words_since_seed", count(facts.words_since_seed)},
+                      {"within", count(facts.searched)},
+                      {"position", std::to_string(position_of(snapshot.state))},
+                      {"spare_normal", real(snapshot.spare_normal)},
+                      {"spare_normal_float32", real(snapshot.spare_normal_float32)},
+                      {"sample_kind", dialect_info(snapshot.dialect).has_sample_kind
+                                          ? json_string(to_string(snapshot.sample_kind))
+                                          : json_null}});
 }
 
 std::string report_json(const StateFile& file, const std::vector<StreamFacts>& streams) {
