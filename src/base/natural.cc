@@ -99,7 +99,7 @@ std::optional<Number> parse(std::string_view text) {
     text.remove_prefix(group.size());
     std::uint64_t carry = 0;
     const char* end = group.data() + group.size();
-    if (std::from_chars(group.data(), end, carry, base).ptr != end) return std::nullopt;
+    if (std::from_chars(&group.front(), end, carry, base).ptr != end) return std::nullopt;
     std::uint64_t factor = 1;
     for (std::size_t i = 0; i < group.size(); ++i) factor *= static_cast<std::uint64_t>(base);
     for (std::uint32_t& limb : number) {
