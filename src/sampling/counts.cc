@@ -9,7 +9,6 @@
 #include "kernels/logarithm.h"
 #include "sampling/variates.h"
 #include "twistate/distributions.h"
-#include "variates/inversion.h"
 
 namespace twistate {
 namespace {
@@ -51,12 +50,16 @@ double log_poisson_probability(double k, double mean) {
 // The first k whose CDF reaches a uniform; `ratio(k)` is P(k) / P(k - 1). If rounding leaves the
 // uniform beyond the last probability, the search starts again.
 template <class Ratio>
-[[gnu::always_inline]] inline std::int64_t search_cdf(Engine& rng, double chance_of_zero,
-                                                      const Ratio& ratio) {
-  return invert_masses(
-      [&rng] { return draw_open_uniform(rng); }, chance_of_zero,
-      [&](double chance, std::int64_t k) { return chance * ratio(static_cast<double>(k + 1)); },
-      [](double chance, std::int64_t) { return chance > 0; });
+std::int64_t search_cdf(Engine& rng, double chance_of_zero, const Ratio& ratio) {
+  for (;;) {
+    double rest = draw_open_uniform(rng);
+    double chance = chance_of_zero;
+    for (std::int64_t k = 0; chance > 0; ++k) {
+      if (rest <= chance) return k;
+      rest -= chance;
+      chance *= ratio(static_cast<double>(k + 1));
+    }
+  }
 }
 
 struct Hat {

@@ -7,26 +7,42 @@
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/reals.h"
 #include "variates/btpe.h"
-#include "variates/inversion.h"
 
 namespace twistate::numpy {
 namespace {
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
-// Starts again ten deviations past the mean.
-auto inversion(std::int64_t n, double p, BinomialRules rules) {
-  const double q = 1 - p;
-  const double log_q = rules == BinomialRules::frozen ? std::log(q) : std::log1p(-p);
-  const double mean = real(n) * p;
-  const std::int64_t last = floor_to_count(std::min(real(n), mean + 10 * std::sqrt(mean * q + 1)));
-  return [=, mass_at_zero = std::exp(real(n) * log_q)](const auto& uniform) {
-    return invert_masses(
-        uniform, mass_at_zero,
-        [=](double mass, std::int64_t k) { return real(n - k) * p * mass / (real(k + 1) * q); },
-        [=](double, std::int64_t k) { return k <= last; });
-  };
-}
+// Walks up the distribution function, and starts again ten deviations past the mean.
+class Inversion {
+ public:
+  Inversion(std::int64_t n, double p, BinomialRules rules) : n_(n), p_(p) {
+    const double log_q = rules == BinomialRules::frozen ? std::log(q_) : std::log1p(-p);
+    mass_at_zero_ = std::exp(real(n) * log_q);
+    const double mean = real(n) * p;
+    last_ = floor_to_count(std::min(real(n), mean + 10 * std::sqrt(mean * q_ + 1)));
+  }
+
+  template <class Uniform>
+  std::int64_t operator()(const Uniform& uniform) const {
+    for (;;) {
+      double u = uniform();
+      double mass = mass_at_zero_;
+      for (std::int64_t k = 0; k <= last_; ++k) {
+        if (u <= mass) return k;
+        u -= mass;
+        mass = real(n_ - k) * p_ * mass / (real(k + 1) * q_);
+      }
+    }
+  }
+
+ private:
+  std::int64_t n_;
+  double p_;
+  double q_ = 1 - p_;
+  double mass_at_zero_;
+  std::int64_t last_;
+};
 
 // RandomState keeps two slips in Stirling's series.
 template <bool Frozen>
@@ -60,7 +76,7 @@ void fill_binomials(Engine& rng, std::span<std::int64_t> out, AnyInteger n, doub
   if (rules == BinomialRules::corrected && (trials == 0 || p == 0)) {
     std::fill(out.begin(), out.end(), 0);  // RandomState draws even for these
   } else if (rarer * real(trials) <= 30) {
-    fill(inversion(trials, rarer, rules));
+    fill(Inversion(trials, rarer, rules));
   } else if (rules == BinomialRules::frozen) {
     fill(Btpe<BtpeRules<true>>(trials, rarer));
   } else {

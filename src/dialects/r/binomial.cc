@@ -10,7 +10,6 @@
 #include "dialects/r/variates.h"
 #include "twistate/r.h"
 #include "variates/btpe.h"
-#include "variates/inversion.h"
 
 namespace twistate::r {
 namespace {
@@ -42,20 +41,27 @@ double whole_power(double base, std::uint32_t exponent) {
 }
 
 // BINV, for a mean below 30.
-struct Inversion {
-  [[gnu::always_inline]] double draw(Engine& rng) const {
+class Inversion {
+ public:
+  explicit Inversion(const Trials& trials)
+      : trials_(trials), mass_at_0_(whole_power(trials.q, static_cast<std::uint32_t>(trials.n))) {}
+
+  double draw(Engine& rng) const {
     constexpr int largest_count = 111;
-    const std::int64_t count =
-        invert_masses<std::less<>>([&rng] { return draw_uniform(rng); }, mass_at_0,
-                                   [this](double mass, std::int64_t k) {
-                                     return mass * trials.step_ratio(static_cast<double>(k + 1));
-                                   },
-                                   [](double, std::int64_t k) { return k <= largest_count; });
-    return trials.successes(static_cast<double>(count));
+    for (;;) {
+      double remaining = draw_uniform(rng);
+      double mass = mass_at_0_;
+      for (int count = 0; count <= largest_count; ++count) {
+        if (remaining < mass) return trials_.successes(count);
+        remaining -= mass;
+        mass *= trials_.step_ratio(count + 1);
+      }
+    }
   }
 
-  Trials trials;
-  double mass_at_0 = whole_power(trials.q, static_cast<std::uint32_t>(trials.n));
+ private:
+  Trials trials_;
+  double mass_at_0_;
 };
 
 struct BtpeRules {
@@ -104,7 +110,7 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
   } else if (size >= std::numeric_limits<std::int32_t>::max()) {
     fill_counts(rng, out, HugeSize{size, prob});
   } else if (trials.n * trials.p < 30) {
-    fill_counts(rng, out, Inversion{trials});
+    fill_counts(rng, out, Inversion(trials));
   } else {
     fill_counts(rng, out, Rejection{trials});
   }
