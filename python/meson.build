@@ -54,12 +54,11 @@ binding_sources = files(
   'binding/snapshots.cc',
 )
 
-# It reads the tables of calls and links nothing of ours, so a cross build can run it too.
 write_stub = executable(
   'write_stub',
   'write_stub.cc',
-  include_directories: [public_includes, private_includes],
-  native: true,
+  include_directories: private_includes,
+  dependencies: twistate_dep,
   override_options: ['cpp_std=c++20', 'optimization=0'],
 )
 

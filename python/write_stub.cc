@@ -3,16 +3,19 @@
 //   @rows_of(GENERATOR)   becomes the calls in that generator's table
 //   @number_or_array      splits the next method, which returns `NUMBER | ARRAY`, into overloads
 //   @all                  becomes an __all__ of the classes and functions above it
-#include <charconv>
+//   @names                becomes the types Dialect and Format
 #include <iostream>
 #include <map>
 #include <string>
 
+#include "base/fail.h"
 #include "dialects/cpython/calls.h"
 #include "dialects/numpy/calls.h"
 #include "dialects/pytorch/calls.h"
 #include "dialects/r/calls.h"
 #include "sampling/calls.h"
+#include "twistate/dialects.h"
+#include "twistate/formats.h"
 
 namespace twistate::calls {
 namespace {
@@ -36,10 +39,7 @@ string overloads(const string& method) {
 
 string literal(bool value) { return value ? "True" : "False"; }
 
-string literal(auto value) {
-  char digits[32];
-  return {digits, std::to_chars(digits, std::end(digits), value).ptr};
-}
+string literal(auto value) { return concat(value); }
 
 template <class T>
 constexpr const char* type_name = std::is_floating_point_v<T> ? "float"
@@ -105,8 +105,17 @@ string exports_of(const string& stub) {
   return "__all__ = [\n" + names + "]\n";
 }
 
+string names() {
+  string text = "Dialect: TypeAlias = Literal[";
+  for (const Dialect dialect : all_dialects()) text += concat('"', to_string(dialect), "\", ");
+  text += "]\nFormat: TypeAlias = Literal[";
+  for (const FormatInfo& format : all_formats()) text += concat('"', format.name, "\", ");
+  return text + "]\n";
+}
+
 string expand(std::istream& in) {
   const std::map<string, string> tables = {
+      {"@names", names()},
       {"@rows_of(Engine)", rows_of<Engine>()},
       {"    @rows_of(cpython.Random)", rows_of<cpython::Random>()},
       {"    @rows_of(numpy.Generator)", rows_of<numpy::Generator>()},
@@ -115,7 +124,7 @@ string expand(std::istream& in) {
       {"    @rows_of(r.Generator)", rows_of<r::Generator>()}};
   string stub;
   for (string line; std::getline(in, line);) {
-    if (line.find("@rows_of") != string::npos) {
+    if (line.find("@rows_of") != string::npos || line == "@names") {
       stub += tables.at(line);
     } else if (line == "    @number_or_array") {
       string method;

@@ -81,13 +81,12 @@ def test_highway_stays_in_the_kernels():
 
 
 def test_fronts_and_public_headers_see_no_internals():
-    """The command and the Python binding may also read the tables of calls, and the command base."""
+    """The command and the Python binding may also read base and the tables of calls."""
     for path in sources("include", "src/c_api", "tools", "python", "docs"):
-        allowed = CALL_TABLES if path.relative_to(ROOT).parts[0] in ("tools", "python") else ()
+        is_program = path.relative_to(ROOT).parts[0] in ("tools", "python")
         for name in includes(path):
-            if name_of(path).startswith("cli/") and name.startswith("base/"):
-                continue
-            assert name.split("/")[0] not in LAYERS or name in allowed, f"{path} includes {name}"
+            allowed = is_program and (name in CALL_TABLES or name.startswith("base/"))
+            assert name.split("/")[0] not in LAYERS or allowed, f"{path} includes {name}"
 
 
 def test_the_tables_of_calls_see_no_internals():

@@ -1,3 +1,4 @@
+#include "base/byte_order.h"
 #include "dialect.h"
 #include "dialects/cpython/calls.h"
 #include "parts.h"
@@ -64,7 +65,7 @@ nb::object getrandbits(const Self& self, nb::handle k, nb::handle size, nb::hand
   std::string bytes;
   for (const auto digit :
        self.released([&](Random& rng) { return rng.getrandbits_digits(bits); })) {
-    for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(digit >> shift);
+    append_unsigned(bytes, digit, 4, false);
   }
   return imported("builtins", "int")
       .object.attr("from_bytes")(nb::bytes(bytes.data(), bytes.size()), "little");

@@ -4,22 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict
 
-Dialect: TypeAlias = Literal["native", "pytorch", "numpy", "numpy-generator", "cpython", "r"]
+from twistate._names import Dialect as Dialect
+from twistate._names import Format as Format
+
 SampleKind: TypeAlias = Literal["rejection", "rounding"]
-Format: TypeAlias = Literal[
-    "json",
-    "pytorch",
-    "pt",
-    "pickle",
-    "numpy",
-    "cpython",
-    "r",
-    "libstdc++",
-    "std",
-    "gsl",
-    "portable",
-    "octave",
-]
 Bytes: TypeAlias = bytes | bytearray | memoryview
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]

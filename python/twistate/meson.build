@@ -32,4 +32,15 @@ foreach file : package_files
   fs.copyfile(file)
 endforeach
 
+names = custom_target(
+  input: '_names.py.in',
+  output: '_names.py',
+  command: write_stub,
+  feed: true,
+  capture: true,
+  install: true,
+  install_dir: python.get_install_dir(subdir: 'twistate'),
+  install_tag: 'python-runtime',
+)
+
 subdir('_core')

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/little_endian.h"
+#include "base/byte_order.h"
 
 namespace twistate {
 namespace {

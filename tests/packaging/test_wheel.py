@@ -97,7 +97,7 @@ def assert_only_the_package_and_the_command(wheel):
     )
     assert [name for name in names if not allowed.fullmatch(name)] == []
     sources = ROOT / "python"
-    for pattern in ("*.py", "*.pyi", "*.pyi.in", "py.typed"):
+    for pattern in ("*.py", "*.pyi", "*.in", "py.typed"):
         found = {str(path.relative_to(sources)) for path in sources.rglob(pattern)}
         assert {name.removesuffix(".in") for name in found} <= names
 

@@ -1,7 +1,7 @@
 python.install_sources('__init__.pyi', subdir: 'twistate/_core')
 fs.copyfile('__init__.pyi')
 
-stubs = []
+stubs = [names]
 foreach module : ['cpython', 'numpy', 'pytorch', 'r', 'samplers']
   stubs += custom_target(
     input: module + '.pyi.in',

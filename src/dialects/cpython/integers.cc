@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/byte_order.h"
 #include "base/fail.h"
-#include "base/little_endian.h"
 #include "dialects/cpython/bits.h"
 #include "engine/words.h"
 #include "twistate/cpython.h"

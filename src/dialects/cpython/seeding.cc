@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/byte_order.h"
 #include "base/fail.h"
-#include "base/little_endian.h"
 #include "base/names.h"
 #include "base/natural.h"
 #include "base/number_text.h"

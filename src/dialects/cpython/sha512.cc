@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "base/byte_order.h"
+
 namespace twistate::cpython {
 namespace {
 
@@ -39,9 +41,7 @@ constexpr std::array<std::uint64_t, 80> round_constants = {
 void compress(Hash& hash, std::string_view block) {
   using std::rotr;
   std::array<std::uint64_t, round_constants.size()> schedule{};
-  for (std::size_t i = 0; i < block_bytes; ++i) {
-    schedule[i / 8] = schedule[i / 8] << 8 | static_cast<unsigned char>(block[i]);
-  }
+  for (std::size_t t = 0; t < 16; ++t) schedule[t] = load_unsigned(block.substr(8 * t, 8), true);
   for (std::size_t t = 16; t < schedule.size(); ++t) {
     const std::uint64_t far = schedule[t - 15];
     const std::uint64_t near = schedule[t - 2];
@@ -59,25 +59,21 @@ void compress(Hash& hash, std::string_view block) {
   for (std::size_t i = 0; i < hash.size(); ++i) hash[i] += working[i];
 }
 
-void append_big_endian(std::string& bytes, std::uint64_t value) {
-  for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(value >> shift);
-}
-
 }  // namespace
 
 std::string sha512(std::string_view message) {
   std::string padded(message);
   padded += '\x80';
   while ((padded.size() + 16) % block_bytes != 0) padded += '\0';
-  append_big_endian(padded, 0);
-  append_big_endian(padded, std::uint64_t{message.size()} * 8);
+  append_unsigned(padded, 0, 8, true);
+  append_unsigned(padded, std::uint64_t{message.size()} * 8, 8, true);
 
   Hash hash = initial_hash;
   for (std::size_t at = 0; at < padded.size(); at += block_bytes) {
     compress(hash, std::string_view(padded).substr(at, block_bytes));
   }
   std::string digest;
-  for (const std::uint64_t part : hash) append_big_endian(digest, part);
+  for (const std::uint64_t part : hash) append_unsigned(digest, part, 8, true);
   return digest;
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/byte_order.h"
 #include "base/crc64.h"
 #include "base/fail.h"
-#include "base/little_endian.h"
 #include "formats/table.h"
 #include "twistate/dialects.h"
 

@@ -1,8 +1,8 @@
 // Words that a C struct keeps in fields of 64 bits.
 #pragma once
 
+#include "base/byte_order.h"
 #include "base/fail.h"
-#include "base/little_endian.h"
 
 namespace twistate {
 

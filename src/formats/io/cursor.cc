@@ -1,6 +1,6 @@
 #include "formats/io/cursor.h"
 
-#include "base/little_endian.h"
+#include "base/byte_order.h"
 #include "base/progress.h"
 
 namespace twistate {

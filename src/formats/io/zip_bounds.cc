@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/little_endian.h"
+#include "base/byte_order.h"
 #include "base/progress.h"
 
 namespace twistate {

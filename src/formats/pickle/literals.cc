@@ -3,7 +3,7 @@
 #include <charconv>
 #include <limits>
 
-#include "base/little_endian.h"
+#include "base/byte_order.h"
 #include "base/unsigned128.h"
 #include "formats/io/text.h"
 

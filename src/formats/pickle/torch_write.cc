@@ -2,6 +2,7 @@
 #include <bit>
 #include <limits>
 
+#include "base/byte_order.h"
 #include "base/names.h"
 #include "base/progress.h"
 #include "formats/binary/pytorch.h"
@@ -83,7 +84,7 @@ class Writer {
   }
 
   void little_endian(std::uint64_t value, std::size_t bytes) {
-    for (std::size_t i = 0; i < bytes; ++i) pickle_ += static_cast<char>(value >> (8 * i));
+    append_unsigned(pickle_, value, bytes, false);
   }
 
   void integer(std::uint64_t word) {
@@ -98,8 +99,7 @@ class Writer {
 
   void real(double value) {
     put(Opcode::binfloat);
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    for (int shift = 56; shift >= 0; shift -= 8) pickle_ += static_cast<char>(bits >> shift);
+    append_unsigned(pickle_, std::bit_cast<std::uint64_t>(value), 8, true);
   }
 
   void text(std::string_view value) {

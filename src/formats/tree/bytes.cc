@@ -1,8 +1,8 @@
 // Strings of bytes that are states, or files that may hold some.
 #include <algorithm>
 
+#include "base/byte_order.h"
 #include "base/hex.h"
-#include "base/little_endian.h"
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
 #include "formats/io/cursor.h"

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "base/little_endian.h"
+#include "base/byte_order.h"
 #include "base/names.h"
 #include "formats/io/limits.h"
 #include "formats/io/text.h"

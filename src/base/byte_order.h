@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -26,6 +27,12 @@ inline std::uint64_t load_unsigned(std::string_view bytes, bool big_endian) noex
     value = value << 8 | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
   }
   return value;
+}
+
+inline void append_unsigned(std::string& bytes, std::uint64_t value, std::size_t count,
+                            bool big_endian) {
+  for (std::size_t i = 0; i < count; ++i)
+    bytes += static_cast<char>(value >> 8 * (big_endian ? count - 1 - i : i));
 }
 
 template <class Unsigned>
