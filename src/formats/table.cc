@@ -52,7 +52,7 @@ std::span<const FormatInfo> all_formats() {
 
 std::string_view to_string(Format format) noexcept {
   const FormatRow* row = find_row(format);
-  return row != nullptr ? row->name : "unknown";
+  return row != nullptr ? row->name : no_such_name;
 }
 
 Format parse_format(std::string_view name) {

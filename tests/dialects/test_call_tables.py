@@ -14,6 +14,13 @@ IRREGULAR = {
     "pytorch.Generator": "bernoulli multinomial",
     "r.Generator": "sample",
 }
+NOT_FILLS = {
+    "cpython.Random": "choice from_digits from_float from_string getrandbits_digits seed shuffle",
+    "numpy.Generator": "jumped seed_seq shuffle spawn",
+    "numpy.RandomState": "from_key seed shuffle",
+    "pytorch.Generator": "capability initial_seed manual_seed",
+    "r.Generator": "sample_kind set_sample_kind set_seed",
+}
 IRREGULAR_FILLS = (
     "bernoulli choice integers integers_inclusive permutation without_replacement words"
 )
@@ -32,7 +39,9 @@ def test_a_dialect(generator):
     dialect, name = generator.split(".")
     header = read(f"include/twistate/{dialect}.h")
     public = re.search(rf"class TWISTATE_API {name} {{(.*?)\n private:", header, re.DOTALL)[1]
-    samplers = set(re.findall(r"void (\w+)\(\s*(?:std::span<[^>]*>|IntegerSpan) \w+", public))
+    # Members are indented by two spaces, and their bodies by more.
+    members = re.findall(r"^  (?! |requires)[^(=\n]*?(\w+)\(", public, re.MULTILINE)
+    samplers = set(members) - {name, *NOT_FILLS[generator].split(), "engine", "restore", "snapshot"}
     # A file may hold the tables of several generators, and rows that they share.
     other_table = rf"struct [\w:]*Table<(?![\w:]*::{name}>).*?\n}};"
     table = re.sub(other_table, "", read(f"src/dialects/{dialect}/calls.h"), flags=re.DOTALL)
@@ -40,11 +49,17 @@ def test_a_dialect(generator):
     assert_described_once(samplers, rows, IRREGULAR[generator])
 
 
+def test_every_table_is_checked():
+    folders = {path.parent.name for path in ROOT.glob("src/dialects/*/calls.h")}
+    assert folders == {generator.split(".")[0] for generator in IRREGULAR}
+
+
 def test_our_own_samplers():
     headers = "".join(read(path) for path in (ROOT / "include/twistate").glob("*.h"))
     samplers = set(re.findall(r"void fill_(\w+)\(\s*Engine&", headers))
     rows = re.findall(r"TWISTATE_FILL\((\w+)\)", read("src/sampling/calls.h"))
     assert_described_once(samplers, rows, IRREGULAR_FILLS)
+    assert [row for row in rows if f"twistate_fill_{row}" not in headers] == []
 
 
 def test_the_manual_shows_a_real_row():

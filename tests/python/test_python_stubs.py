@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import re
 import typing
 from pathlib import Path
 
@@ -65,6 +66,14 @@ def test_names_and_parameters_match(stub):
         assert public(methods) == public(vars(value)), name
         for method, declaration in methods.items():
             assert_same_parameters(declaration, getattr(value, method))
+
+
+def test_every_row_is_bound():
+    tables = Path(__file__).parents[2] / "src" / "dialects"
+    for table in tables.glob("*/calls.h"):
+        classes = vars(getattr(twistate, table.parent.name)).values()
+        for row in re.findall(r"TWISTATE_MEMBER\((\w+)\)", table.read_text()):
+            assert any(hasattr(kind, row) for kind in classes), row
 
 
 def test_the_package_is_marked_as_typed():

@@ -4,7 +4,7 @@ It must be a build that fuses multiply-add, such as conda-forge's 2.19.1 for x86
 that version does not, and differs on the cases with very long sides.
 
 For a larger test, give --random and --output, and then run
-TWISTATE_CROPS=FILE build/tests/augmentation_test
+TWISTATE_CROPS=FILE build/tests/augment_test
 """
 
 import argparse

@@ -8,15 +8,6 @@
 namespace twistate::cli {
 namespace {
 
-template <class Enumeration>
-std::vector<std::string> names_up_to(Enumeration last) {
-  std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(last); ++i) {
-    names.emplace_back(to_string(static_cast<Enumeration>(i)));
-  }
-  return names;
-}
-
 std::vector<Command> define_commands() {
   std::vector<Command> all{
       seed_command(),    dump_command(),    inspect_command(),    convert_command(), draw_command(),
@@ -93,8 +84,10 @@ Parameter dialect_option(const std::string& by_default) {
 }
 
 Parameter sample_kind_option() {
-  return {"--sample-kind", "KIND", "R's sample.kind, which was rounding before R 3.6",
-          names_up_to(SampleKind::rounding)};
+  return {"--sample-kind",
+          "KIND",
+          "R's sample.kind, which was rounding before R 3.6",
+          {"rejection", "rounding"}};
 }
 
 std::vector<Parameter> with_source_options(std::vector<Parameter> own) {

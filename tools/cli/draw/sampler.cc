@@ -6,6 +6,9 @@
 #include "draw/recipes.h"
 #include "messages.h"
 
+// A dialect without a case would draw native values.
+#pragma GCC diagnostic error "-Wswitch"
+
 namespace twistate::cli {
 namespace {
 
