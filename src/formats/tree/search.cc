@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "base/names.h"
-#include "base/naming.h"
 #include "base/progress.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
