@@ -16,9 +16,9 @@ struct DialectInfo {
   std::string_view name;
 
   // The extras that its snapshots can hold.
-  bool has_spare_normal = false;
-  bool has_spare_normal_float32 = false;
-  bool has_sample_kind = false;
+  bool holds_spare_normal = false;
+  bool holds_spare_normal_float32 = false;
+  bool holds_sample_kind = false;
 
   // The range of integer seeds; empty where it has no end.
   std::optional<AnyInteger> least_seed{};

@@ -18,10 +18,10 @@ void require_room(const Snapshot& snapshot, Dialect dialect, ErrorCode code, con
     if (is_set && !has_room)
       fail(code, "field '", field, "' is set, but dialect ", info.name, " has none", advice);
   };
-  check("spare_normal", snapshot.spare_normal.has_value(), info.has_spare_normal);
+  check("spare_normal", snapshot.spare_normal.has_value(), info.holds_spare_normal);
   check("spare_normal_float32", snapshot.spare_normal_float32.has_value(),
-        info.has_spare_normal_float32);
-  check("sample_kind", snapshot.sample_kind != SampleKind::rejection, info.has_sample_kind);
+        info.holds_spare_normal_float32);
+  check("sample_kind", snapshot.sample_kind != SampleKind::rejection, info.holds_sample_kind);
 }
 
 template <class Enum>

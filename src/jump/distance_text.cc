@@ -14,7 +14,17 @@ namespace twistate {
 namespace {
 
 Distance from_digits(std::string_view digits) {
-  return DistanceAccess::make(false, natural::parse(digits).value_or(natural::Number()));
+  // A long number goes in pieces, so that it is reduced by the period as it grows.
+  constexpr std::size_t piece = 4000;
+  const auto value_of = [](std::string_view text) {
+    return DistanceAccess::make(false, natural::parse(text).value_or(natural::Number()));
+  };
+  std::size_t at = digits.size() % piece;
+  Distance value = value_of(digits.substr(0, at));
+  const Distance scale = at < digits.size() ? value_of("1" + std::string(piece, '0')) : 0;
+  for (; at < digits.size(); at += piece)
+    value = value * scale + value_of(digits.substr(at, piece));
+  return value;
 }
 
 class Parser {

@@ -87,7 +87,7 @@ Snapshot seeded_snapshot(const std::string& seed, Dialect dialect) {
 
 void apply_sample_kind(Snapshot& snapshot, const Arguments& arguments) {
   if (!arguments.has("--sample-kind")) return;
-  if (!dialect_info(snapshot.dialect).has_sample_kind)
+  if (!dialect_info(snapshot.dialect).holds_sample_kind)
     refuse("--sample-kind is for --dialect r only");
   snapshot.sample_kind = parse_sample_kind(arguments.text("--sample-kind"));
 }

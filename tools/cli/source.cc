@@ -19,9 +19,9 @@ void require_beside(const Arguments& arguments, const std::string& option,
 Snapshot relabelled(const Snapshot& original, Dialect dialect) {
   const DialectInfo& info = dialect_info(dialect);
   Snapshot result{original.state, dialect};
-  if (info.has_spare_normal) result.spare_normal = original.spare_normal;
-  if (info.has_spare_normal_float32) result.spare_normal_float32 = original.spare_normal_float32;
-  if (info.has_sample_kind) result.sample_kind = original.sample_kind;
+  if (info.holds_spare_normal) result.spare_normal = original.spare_normal;
+  if (info.holds_spare_normal_float32) result.spare_normal_float32 = original.spare_normal_float32;
+  if (info.holds_sample_kind) result.sample_kind = original.sample_kind;
   return result;
 }
 

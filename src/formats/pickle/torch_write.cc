@@ -165,7 +165,9 @@ class Writer {
         return numpy_dictionary(snapshot.state);
       case Dialect::cpython:
         return cpython_tuple(snapshot);
-      default:
+      case Dialect::native:
+      case Dialect::pytorch:
+      case Dialect::r:
         return tensor(snapshot);
     }
   }

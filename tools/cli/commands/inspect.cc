@@ -68,7 +68,7 @@ std::string stream_text(const StreamFacts& facts) {
   add("spare normal", snapshot.spare_normal ? real_text(*snapshot.spare_normal) : "none");
   if (snapshot.spare_normal_float32)
     add("float32 spare", real_text(*snapshot.spare_normal_float32));
-  if (dialect_info(snapshot.dialect).has_sample_kind)
+  if (dialect_info(snapshot.dialect).holds_sample_kind)
     add("sample kind", to_string(snapshot.sample_kind));
   return text;
 }
@@ -107,7 +107,7 @@ std::string stream_json(const StreamFacts& facts) {
                       {"position", std::to_string(position_of(snapshot.state))},
                       {"spare_normal", real(snapshot.spare_normal)},
                       {"spare_normal_float32", real(snapshot.spare_normal_float32)},
-                      {"sample_kind", dialect_info(snapshot.dialect).has_sample_kind
+                      {"sample_kind", dialect_info(snapshot.dialect).holds_sample_kind
                                           ? json_string(to_string(snapshot.sample_kind))
                                           : json_null}});
 }
