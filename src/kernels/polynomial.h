@@ -17,7 +17,7 @@ using PolynomialBits = std::array<std::uint64_t, polynomial_limbs>;
 // of the twist matrix and v = t^(block_words - 1) + t^(middle_offset - 1), times t for an upper
 // bit. So this is a sum of powers of v, and v^n has a term for each subset of the bits of n.
 template <class Word>
-inline constexpr PolynomialBits modulus = [] {
+[[gnu::visibility("hidden")]] inline constexpr PolynomialBits modulus = [] {
   using P = Mt<Word>;
   PolynomialBits sum{};
   for (std::size_t n = 0; n <= P::word_bits; ++n) {
@@ -33,7 +33,7 @@ inline constexpr PolynomialBits modulus = [] {
 
 // The powers of t in it, in ascending order, without the highest.
 template <class Word>
-inline constexpr auto lower_exponents = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto lower_exponents = [] {
   static_assert(modulus<Word>.back() >> state_bits % 64 == 1);
   constexpr std::size_t terms = [] {
     int count = 0;
