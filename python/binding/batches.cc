@@ -100,7 +100,7 @@ void make_batches(Shared<AnyBatches>* self, nb::handle data_array, nb::handle la
 }
 
 nb::object next_batch(AnyBatches& batches) {
-  const AnyBatches::Bytes batch = without_gil([&] { return batches.next(); });
+  const AnyBatches::Bytes batch = without_gil([&] { return batches.next(); }, Handlers::wait);
   const BatchOptions options = batches.position().options;
   const std::size_t samples = batch.indices.size();
   const nb::tuple shape = nb::make_tuple(samples, options.channels, options.height, options.width);
@@ -145,7 +145,7 @@ void bind_batch_classes(nb::module_& module) {
       "samples"_a, "options"_a, "rng"_a = nb::none());
   indices.def("next", [](const Indices& self) {
     return self.locked([](BatchIndices& batches) {
-      return copy_indices(without_gil([&] { return batches.next(); }));
+      return copy_indices(without_gil([&] { return batches.next(); }, Handlers::wait));
     });
   });
   def_position(indices);

@@ -35,12 +35,16 @@ inline void check_signals() {
 // The only thread in which Python handles signals.
 inline unsigned long main_thread = 0;
 
+// A program's own signal handler may save a checkpoint, so it must wait for the end of a call that
+// changes a generator or a file. Plain Ctrl-C stops any call.
+enum class Handlers { run, wait };
+
 class ReleasedGil {
  public:
-  // KeyboardInterrupt is set. It is no std::exception, so that the library lets it pass.
+  // A Python exception is set. It is no std::exception, so that the library lets it pass.
   struct Raised {};
 
-  ReleasedGil() = default;
+  explicit ReleasedGil(Handlers handlers) : handlers_(handlers) {}
   ReleasedGil(const ReleasedGil&) = delete;
   ~ReleasedGil() {
     park_at_shutdown([this] {
@@ -50,8 +54,6 @@ class ReleasedGil {
   }
 
  private:
-  // A program's own handlers wait for the call's end: one that saves a checkpoint must not see a
-  // generator in the middle of a fill.
   static bool is_interrupted() {
     const nanobind::object signals = nanobind::module_::import_("_signal");
     return signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler")) &&
@@ -62,6 +64,7 @@ class ReleasedGil {
     PyEval_RestoreThread(thread_);
     bool has_raised = true;
     try {
+      if (handlers_ == Handlers::run) check_signals();
       has_raised = is_interrupted();
       if (has_raised) PyErr_SetNone(PyExc_KeyboardInterrupt);
     } catch (nanobind::python_error& error) {
@@ -71,6 +74,7 @@ class ReleasedGil {
     if (has_raised) throw Raised();
   }
 
+  Handlers handlers_;
   ProgressWatcher watcher_{PyThread_get_thread_ident() == main_thread
                                ? [this](const ProgressReport&) { obey_interrupt(); }
                                : ProgressWatcher::Callback()};
@@ -79,9 +83,9 @@ class ReleasedGil {
 
 // Runs `work`, which must not touch Python, with the GIL released. Ctrl-C stops it.
 template <class Work>
-auto without_gil(const Work& work) {
+auto without_gil(const Work& work, Handlers handlers = Handlers::run) {
   try {
-    ReleasedGil released;
+    ReleasedGil released(handlers);
     return work();
   } catch (const ReleasedGil::Raised&) {
     throw nanobind::python_error();

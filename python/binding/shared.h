@@ -27,7 +27,8 @@ class Shared {
   // The same with the GIL released, so `work` must not touch Python.
   template <class Work>
   auto released(const Work& work) const {
-    return locked([&](T& value) { return without_gil([&] { return work(value); }); });
+    return locked(
+        [&](T& value) { return without_gil([&] { return work(value); }, Handlers::wait); });
   }
 
   // A dialect's engine, which keeps the whole generator alive and shares its lock.

@@ -99,7 +99,8 @@ Streams to_streams(nb::handle mapping) {
 Contents to_contents(nb::handle source) {
   Contents contents{.streams = to_streams(source.attr("streams")),
                     .lone_state = nb::cast<bool>(source.attr("lone_state")),
-                    .user_json = to_text(source.attr("user_json"), "user_json")};
+                    .user_json = to_text(source.attr("user_json"), "user_json"),
+                    .holds_more = nb::cast<bool>(source.attr("holds_more"))};
   for (const nb::handle entry : source.attr("unsupported")) {
     contents.unsupported.push_back({to_text(entry[0], "name"), to_text(entry[1], "reason")});
   }
@@ -214,7 +215,11 @@ void bind_writing(nb::module_& module) {
       [](nb::handle path, nb::handle source, std::string_view format, bool allow_loss) {
         const std::string file = to_path(path);
         const Contents contents = to_contents(source);
-        without_gil([&] { save(file, contents, {parse_format(format), allow_loss}); });
+        without_gil(
+            [&] {
+              save(file, contents, {parse_format(format), allow_loss});
+            },
+            Handlers::wait);
       },
       "path"_a, "contents"_a, "format"_a, "allow_loss"_a);
   module.def(

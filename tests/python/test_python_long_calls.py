@@ -85,13 +85,14 @@ def test_a_long_shuffle_of_rows_equals_numpys():
 
 def test_a_child_forked_during_a_fill_has_the_other_generators(run_python):
     script = """
-import os, signal, threading, warnings, numpy, twistate
+import os, resource, signal, threading, warnings, numpy, twistate
 warnings.simplefilter("ignore")
 busy, idle, out = twistate.Engine(1), twistate.Engine(5489), numpy.zeros(10**7)
 def fork():
     while out[0] == 0:
         pass
     if os.fork() == 0:
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, 0.2)
         try:
