@@ -13,10 +13,9 @@ auto polar_pair(const Uniform& uniform) {
     const auto x = 2 * uniform() - 1;
     const auto y = 2 * uniform() - 1;
     const auto s = x * x + y * y;
-    if (s > 0 && s < 1) {
-      const auto factor = std::sqrt(-2 * std::log(s) / s);
-      return std::pair(factor * x, factor * y);
-    }
+    if (s == 0 || s >= 1) continue;
+    const auto factor = std::sqrt(-2 * std::log(s) / s);
+    return std::pair(factor * x, factor * y);
   }
 }
 

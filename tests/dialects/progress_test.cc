@@ -60,7 +60,7 @@ void check_call(const Generator& start, const Call& call, std::size_t size = lon
 
 using std::int64_t, std::uint32_t, std::uint64_t, std::uint8_t;
 
-const std::vector<double> quarters(4, 0.25);
+constexpr std::array<double, 4> quarters{0.25, 0.25, 0.25, 0.25};
 
 TEST_CASE("our own fills can be stopped") {
   const Engine start = engine_after(1, 5);

@@ -46,7 +46,8 @@ UpdateLock::UpdateLock(const std::string& path) {
     if (is_locked && is_at(file_, path)) return;
     if (!is_locked && errno != EINTR) {
       const std::string cause = std::strerror(errno);
-      warn(path + ": cannot lock it (" + cause + "), so another update at this time may be lost");
+      warn(concat(path, ": cannot lock it (", cause,
+                  "), so another update at this time may be lost"));
       return;
     }
     close(file_);

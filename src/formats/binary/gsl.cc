@@ -81,11 +81,11 @@ std::string write(const Snapshot& snapshot) {
 
 }  // namespace
 
-extern const FormatRow gsl_format{.name = "gsl",
-                                  .is_binary = true,
-                                  .fixed_bytes = state_bytes,
-                                  .detect = detect,
-                                  .read = read,
-                                  .write = write};
+extern constexpr FormatRow gsl_format{.name = "gsl",
+                                      .is_binary = true,
+                                      .fixed_bytes = state_bytes,
+                                      .detect = detect,
+                                      .read = read,
+                                      .write = write};
 
 }  // namespace twistate

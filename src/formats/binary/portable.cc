@@ -109,7 +109,7 @@ Snapshot read_portable(std::string_view bytes) {
 
 }  // namespace
 
-extern const FormatRow portable_format{
+extern constexpr FormatRow portable_format{
     .name = "portable",
     .holds = {.spare_normal = true, .spare_normal_float32 = true, .sample_kind = true},
     .is_binary = true,

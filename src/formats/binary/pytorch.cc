@@ -65,13 +65,14 @@ Findings read(Input& input) {
 
 }  // namespace
 
-extern const FormatRow pytorch_format{.name = "pytorch",
-                                      .holds = {.spare_normal = true, .spare_normal_float32 = true},
-                                      .is_binary = true,
-                                      .fixed_bytes = pytorch_state_bytes,
-                                      .detect = detect,
-                                      .read = read,
-                                      .write = write_pytorch};
+extern constexpr FormatRow pytorch_format{
+    .name = "pytorch",
+    .holds = {.spare_normal = true, .spare_normal_float32 = true},
+    .is_binary = true,
+    .fixed_bytes = pytorch_state_bytes,
+    .detect = detect,
+    .read = read,
+    .write = write_pytorch};
 
 bool has_pytorch_header(std::string_view bytes) {
   return bytes.size() >= words_at && load_little_endian<std::uint32_t>(&bytes[seeded_at]) == 1 &&

@@ -144,7 +144,7 @@ void write_checkpoint(const Streams& streams, std::string_view user_json, const 
   sink(concat(checkpoint_closing, checksum_text(checksum.with(user)), "\"}\n"));
 }
 
-extern const FormatRow json_format{
+extern constexpr FormatRow json_format{
     .name = "json",
     .holds = {.spare_normal = true,
               .spare_normal_float32 = true,

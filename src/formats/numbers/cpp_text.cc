@@ -58,11 +58,11 @@ std::string write_std(const Snapshot& snapshot) {
 
 }  // namespace
 
-extern const FormatRow libstdcxx_format{.name = "libstdc++",
-                                        .detect = detect_count<block_words + 1>,
-                                        .read = read_libstdcxx,
-                                        .write = write_libstdcxx};
-extern const FormatRow std_format{
+extern constexpr FormatRow libstdcxx_format{.name = "libstdc++",
+                                            .detect = detect_count<block_words + 1>,
+                                            .read = read_libstdcxx,
+                                            .write = write_libstdcxx};
+extern constexpr FormatRow std_format{
     .name = "std", .detect = detect_count<block_words>, .read = read_std, .write = write_std};
 
 }  // namespace twistate

@@ -38,7 +38,7 @@ std::string write(const Snapshot& snapshot) {
 
 }  // namespace
 
-extern const FormatRow octave_format{
+extern constexpr FormatRow octave_format{
     .name = "octave", .detect = detect, .read = read, .write = write};
 
 }  // namespace twistate

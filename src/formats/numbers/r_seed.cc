@@ -72,7 +72,7 @@ std::string write_r_seed(const Snapshot& snapshot) {
 
 }  // namespace
 
-extern const FormatRow r_format{
+extern constexpr FormatRow r_format{
     .name = "r",
     .holds = {.sample_kind = true},
     .detect =

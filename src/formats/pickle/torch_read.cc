@@ -242,7 +242,7 @@ class PartsReader {
 
 static Findings read_parts(Input& input) { return tree::PartsReader(input).read(); }
 
-extern const FormatRow pt_format{
+extern constexpr FormatRow pt_format{
     .name = "pt",
     .holds = {.spare_normal = true, .spare_normal_float32 = true},
     .is_binary = true,
@@ -252,7 +252,7 @@ extern const FormatRow pt_format{
     .write_named = [](const Streams& streams, std::string_view /*user_json*/,
                       const ByteSink& sink) { sink(write_torch_save(streams)); }};
 
-extern const FormatRow pickle_format{
+extern constexpr FormatRow pickle_format{
     .name = "pickle",
     .is_binary = true,
     .detect = [](Input& input) { return fit_if(looks_like_pickle(input.head), Fit::by_magic); },

@@ -27,11 +27,11 @@ std::string write_cpython(const Snapshot& snapshot) {
 
 }  // namespace
 
-extern const FormatRow numpy_format{
+extern constexpr FormatRow numpy_format{
     .name = "numpy", .holds = {.spare_normal = true}, .read = read_document, .write = write_numpy};
-extern const FormatRow cpython_format{.name = "cpython",
-                                      .holds = {.spare_normal = true},
-                                      .read = read_document,
-                                      .write = write_cpython};
+extern constexpr FormatRow cpython_format{.name = "cpython",
+                                          .holds = {.spare_normal = true},
+                                          .read = read_document,
+                                          .write = write_cpython};
 
 }  // namespace twistate

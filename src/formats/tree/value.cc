@@ -36,9 +36,10 @@ bool spell_onto(std::string& text, const Value& value, std::size_t depth) {
     text += "]";
   } else if (const Dict* dict = as<Dict>(value)) {
     for (const auto& [key, item] : dict->entries) {
-      if (!spell_onto(text += "{", key, depth + 1) || !spell_onto(text += ": ", item, depth + 1)) {
-        return false;
-      }
+      text += "{";
+      if (!spell_onto(text, key, depth + 1)) return false;
+      text += ": ";
+      if (!spell_onto(text, item, depth + 1)) return false;
       text += "}";
     }
   } else if (const Text* string = as<Text>(value)) {

@@ -116,9 +116,9 @@ Exit run_audit(const Arguments& arguments) {
   Survey survey = read_files(arguments);
   const Audit found = audit(survey.all, within);
   for (const auto& [name, cause] : found.damaged)
-    survey.damaged.emplace_back(name, printable(name + ": ") + cause);
+    survey.damaged.emplace_back(name, concat(printable(name), ": ", cause));
   for (const auto& [name, cause] : found.unread)
-    survey.unread.emplace_back(name, printable(name + ": ") + cause);
+    survey.unread.emplace_back(name, concat(printable(name), ": ", cause));
   print_result(arguments,
                arguments.has("--json") ? report_json(survey, found) : report_text(survey, found));
   return is_clean(survey, found) ? Exit::done : Exit::found_something;
