@@ -42,7 +42,8 @@ void Engine::refill() noexcept {
   next_when_spent_ = block_words;
 }
 
-void Engine::fill(std::span<std::uint32_t> words) noexcept {
+// Aligned so that a short fill runs within one cache line, wherever the linker puts it.
+[[gnu::aligned(64)]] void Engine::fill(std::span<std::uint32_t> words) noexcept {
   const std::size_t buffered = block_words - position_;
   if (words.size() <= buffered) {
     const std::uint32_t* source = words_ + position_;

@@ -44,8 +44,17 @@ EntropyPool mix_entropy(std::span<const std::uint32_t> entropy,
 }
 
 void expand_pool(const EntropyPool& pool, std::span<std::uint32_t> words) noexcept {
-  RunningHash hash{0x8b51f9dd, 0x58f38ded};
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] = hash(pool[i % pool.size()]);
+  constexpr std::uint32_t step = 0x58f38ded;
+  // Each round of the pool starts from its own constant, so that rounds overlap in the processor.
+  std::uint32_t constant = 0x8b51f9dd;
+  for (; words.size() >= pool.size(); words = words.subspan(pool.size())) {
+    RunningHash hash{constant, step};
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < pool.size(); ++i) words[i] = hash(pool[i]);
+    constant *= step * step * step * step;
+  }
+  RunningHash hash{constant, step};
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] = hash(pool[i]);
 }
 
 State state_from_pool(const EntropyPool& pool, std::uint64_t seed) noexcept {
