@@ -107,10 +107,41 @@ class Safety(CliCase):
                 self.assertEqual(new["user"]["step"], 9, line)
                 self.assertEqual(new["streams"]["b"], self.document("seed 2"), line)
 
+    def test_states_that_are_no_streams_are_compared(self):
+        self.call("seed 1 -o s.json")
+        streams = {"a": json.loads(Path("s.json").read_text())}
+        words = [random.Random(seed).getstate()[1] for seed in (1, 2)]
+        cpu = fixture("states/pytorch_spare.bin")
+
+        def beside(rng):
+            return json.dumps({"streams": streams, "user": {"rng": rng}}).encode()
+
+        def gathered(gpu):
+            return pickle.dumps({"py": (3, words[0], None), "all": (cpu + gpu * 16) * 2})
+
+        r_words = [word >> 1 for word in words[0][:624]]
+        for first, second in (
+            (beside(words[0]), beside(words[1])),
+            (beside([10403, 624, *r_words]), beside([403, 624, *r_words])),
+            (gathered(b"\0"), gathered(b"\1")),
+        ):
+            Path("a").write_bytes(first)
+            Path("b").write_bytes(second)
+            for other, status in ("a", 0), ("b", 1):
+                result = subprocess.run(
+                    command(f"diff a {other}"), capture_output=True, check=False
+                )
+                self.assertEqual(result.returncode, status, result)
+
     def test_a_result_replaces_only_a_result(self):
         self.call("seed 1 -o s.json")
         for line in "draw words -n 624 --seed 1", "inspect s.json --json", "diff s.json s.json":
-            for old in precious_files()[0], fixture("pickle/legacy.pt"):
+            for old in (
+                precious_files()[0],
+                fixture("pickle/legacy.pt"),
+                fixture("format-v1/checkpoint.json"),
+                pickle.dumps({"w": [0.5], "py": (3, (*range(1, 625), 999), None)}),
+            ):
                 Path("t").write_bytes(old)
                 self.refused(f"{line} -o t", "would take its place")
                 self.assertEqual(Path("t").read_bytes(), old)

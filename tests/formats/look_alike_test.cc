@@ -107,6 +107,9 @@ TEST_CASE("a state in text that is passed over makes that text unread") {
     CHECK(one.unread.size() == 1);
     CHECK(diff(one, one).identical());
     CHECK_FALSE(diff(one, decode(replaced(frame, "@", words(2)))).identical());
+    for (std::uint64_t seed = 3; seed < 40; ++seed) {
+      CHECK(decode(replaced(frame, "@", words(seed))).unread.size() == 1);
+    }
   }
 }
 

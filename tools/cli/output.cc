@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include "messages.h"
 
@@ -72,6 +73,12 @@ bool names_terminal(const std::string& path) {
   return is_terminal;
 }
 
+bool starts_as_zip_or_pickle(const std::string& path) {
+  std::string mark(4, '\0');
+  std::ifstream(path, std::ios::binary).read(mark.data(), 4);
+  return mark == "PK\3\4" || (mark[0] == '\x80' && mark[1] >= 2 && mark[1] <= 5);
+}
+
 // -o is easily typed for --save. An earlier result may be any bytes, so the unreadable may go.
 bool is_more_than_a_result(const std::string& path) {
   std::error_code failure;
@@ -81,9 +88,9 @@ bool is_more_than_a_result(const std::string& path) {
   try {
     const Contents old = load(path, {.allow_no_streams = true});
     return old.format == Format::pt || old.format == Format::pickle ||
-           (old.holds_more && !old.streams.empty());
+           (!old.streams.empty() && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
-    return false;
+    return starts_as_zip_or_pickle(path);
   }
 }
 
@@ -166,7 +173,8 @@ std::string result_path(const Arguments& arguments) {
   }
   if (!arguments.has("--allow-loss") && is_more_than_a_result(path)) {
     refuse(quote(path) +
-               " is a pickle, or holds states and other data, and the result would take its place; "
+               " is an archive, a pickle or a document with states, and the result would take its "
+               "place; "
                "write to another file, or remove it first",
            ErrorCode::would_lose_data);
   }

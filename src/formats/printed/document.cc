@@ -98,6 +98,16 @@ std::size_t start_of_values(std::string_view text) {
   return first != npos && is_one_of(text[first], openers) ? first : npos;
 }
 
+// All that decides the values to come.
+OtherState summary(const Snapshot& snapshot) {
+  OtherState state{"MT19937", {{"fingerprint", fingerprint(snapshot.state)}}};
+  if (snapshot.spare_normal) state.fields["spare_normal"] = real_text(*snapshot.spare_normal);
+  if (snapshot.spare_normal_float32)
+    state.fields["spare_normal_float32"] = real_text(*snapshot.spare_normal_float32);
+  if (snapshot.dialect == Dialect::r) state.fields["sample_kind"] = to_string(snapshot.sample_kind);
+  return state;
+}
+
 class DocumentReader {
  public:
   explicit DocumentReader(Input& input)
@@ -166,11 +176,10 @@ class DocumentReader {
     try {
       for (auto& [name, finding] : find_states(heap_, values_[0], false, input_.budget).named) {
         if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
-        if (finding.kind != Finding::Kind::state) continue;
-        const Snapshot& snapshot = *finding.snapshot;
-        states[name] = {"MT19937", {{"fingerprint", fingerprint(snapshot.state)}}};
-        if (snapshot.spare_normal)
-          states[name].fields["spare_normal"] = real_text(*snapshot.spare_normal);
+        if (finding.kind == Finding::Kind::state) states[name] = summary(*finding.snapshot);
+        if (finding.kind != Finding::Kind::unread) continue;
+        if (finding.digest.empty()) finding.digest = digest_of(text_);
+        states[name] = {"unknown", {{"digest", finding.digest}}};
       }
     } catch (const Error& error) {
       if (error.code() == ErrorCode::io) throw;
@@ -183,7 +192,9 @@ class DocumentReader {
   void skip_text(std::size_t length) { reader_.skipped.add(reader_.cursor.bytes(length)); }
 
   bool find_value() {
-    while (reader_.skip_space()) {
+    for (auto at = reader_.cursor.position(); reader_.skip_space();
+         at = reader_.cursor.position()) {
+      if (reader_.cursor.position() != at) reader_.skipped.add(" ");  // or two words would fuse
       const std::string_view line = first_line(reader_.cursor.ahead(longest_title));
       const bool follows_value = !values_.empty();
       if (follows_value && is_one_of(line[0], closers)) reader_.refuse("after the last bracket");

@@ -103,6 +103,12 @@ Findings pytorch_states(const ByteSource& bytes, bool expected) {
     return recognise_bytes(bytes.head(bytes.size()), expected);
   Findings found;
   if (!has_widened_words(bytes.head(pytorch_state_bytes))) return found;
+  if (bytes.size() % pytorch_state_bytes != 0) {
+    const Error cause(ErrorCode::unsupported,
+                      "it starts with a PyTorch state, but is no whole number of them");
+    found.add("", Finding::of(Kind::unread, cause, digest_of(bytes)));
+    return found;
+  }
   for (std::uint64_t i = 0; i * pytorch_state_bytes < bytes.size(); ++i) {
     found.add(concat(i),
               recognise_bytes(bytes.bytes(i * pytorch_state_bytes, pytorch_state_bytes), true));
