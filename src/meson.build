@@ -1,38 +1,28 @@
-library_sources = []
-subdir('base')
-subdir('mt')
-subdir('kernels')
-subdir('jump')
-subdir('engine')
-subdir('variates')
-subdir('sampling')
-subdir('augment')
-subdir('dialects')
-subdir('formats')
-subdir('files')
-subdir('compare')
-subdir('c_api')
+# What CMakeLists.txt needs too is in text files, an item to a line.
+fs = import('fs')
+lists = {}
+foreach name : ['sources', 'exact_flags', 'unwanted_targets']
+  items = []
+  foreach line : fs.read(name + '.txt').split('\n')
+    items += line.strip() == '' or line.startswith('#') ? [] : [line.strip()]
+  endforeach
+  lists += {name: items}
+endforeach
 
-# Sampled values must not depend on the compiler, so it may neither fuse nor reorder arithmetic.
-library_args = [
-  '-fno-fast-math',
-  '-ffp-contract=off',
-  '-fno-math-errno',
+# The shared library hides these, so the command has its own copy.
+base_for_cli = files('base/natural.cc')
+
+library_args = lists['exact_flags'] + [
   '-DTWISTATE_VERSION="@0@"'.format(meson.project_version()),
   '-DTWISTATE_HAVE_ZIP=@0@'.format(zip_dep.found().to_int()),
 ]
 library_deps = [highway_dep, json_dep, zip_dep, iconv_dep, threads_dep]
 
-# Variants of a target that Highway builds anyway. Each would compile every kernel once more.
-variants_since = {
-  '1.0.3': host_machine.cpu_family() == 'aarch64' ? ['HWY_SVE_256', 'HWY_SVE2_128'] : [],
-  '1.0.5': ['HWY_AVX3_DL', 'HWY_AVX3_ZEN4', 'HWY_AVX3_SPR'],
-  '1.2.0': ['HWY_NEON_BF16'],
-  '1.3.0': ['HWY_AVX10_2'],
-}
 unwanted_targets = []
-foreach version, variants : variants_since
-  unwanted_targets += highway_dep.version().version_compare('>=' + version) ? variants : []
+foreach line : lists['unwanted_targets']
+  fields = line.split()
+  is_known = highway_dep.version().version_compare('>=' + fields[1])
+  unwanted_targets += is_known and host_machine.cpu_family().startswith(fields[0]) ? [fields[2]] : []
 endforeach
 if unwanted_targets.length() > 0
   library_args += '-DHWY_DISABLED_TARGETS=(@0@)'.format('|'.join(unwanted_targets))
@@ -41,7 +31,7 @@ endif
 exports = meson.current_source_dir() / 'package' / 'exports.map'
 twistate_lib = library(
   'twistate',
-  library_sources,
+  lists['sources'],
   cpp_args: library_args,
   include_directories: [public_includes, private_includes],
   dependencies: library_deps,

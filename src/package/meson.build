@@ -1,6 +1,5 @@
 # What other builds need to find the installed library. Every path in it is relative, so that the
 # installed tree can be moved.
-fs = import('fs')
 prefix = get_option('prefix')
 libdir = get_option('libdir')
 cmake_dir = libdir / 'cmake' / 'twistate'

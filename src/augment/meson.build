@@ -1,1 +1,0 @@
-library_sources += files('batches.cc', 'crop.cc', 'log_transform.cc', 'options_json.cc')

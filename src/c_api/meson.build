@@ -1,1 +1,0 @@
-library_sources += files('boundary.cc', 'engine.cc', 'files.cc', 'samplers.cc')

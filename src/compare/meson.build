@@ -1,1 +1,0 @@
-library_sources += files('audit.cc', 'diff.cc', 'others.cc')

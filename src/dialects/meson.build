@@ -1,5 +1,0 @@
-library_sources += files('since_seed.cc', 'snapshot.cc', 'table.cc')
-subdir('cpython')
-subdir('numpy')
-subdir('pytorch')
-subdir('r')

@@ -1,6 +1,0 @@
-library_sources += files(
-  'advance.cc',
-  'engine.cc',
-  'stoppable.cc',
-  'engine_text.cc',
-)

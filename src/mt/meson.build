@@ -1,6 +1,0 @@
-library_sources += files(
-  'seed_sequence.cc',
-  'seeding.cc',
-  'state.cc',
-  'window.cc',
-)

@@ -1,1 +1,0 @@
-library_sources += files('bounded.cc', 'box_muller.cc')
