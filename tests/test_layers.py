@@ -8,17 +8,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_HEADERS = {
-    "base": "any_integer concepts error export overlap progress version",
+    "base": "any_integer error export overlap progress version",
     "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",
-    "engine": "engine stoppable",
+    "engine": "concepts engine stoppable",
     "variates": "",
     "sampling": "distributions shuffle threads",
     "augment": "batches crop json log_transform",
     "dialects": "cpython dialects numpy numpy_arguments pytorch r",
     "formats": "formats",
-    "files": "checkpoint files",
+    "files": "checkpoint files random",
     "compare": "compare",
     "fronts": "c_api twistate",
 }
@@ -118,18 +118,34 @@ def test_the_umbrella_includes_every_light_header():
     assert left_out == {"twistate/json.h", "twistate/checkpoint.h", "twistate/c_api.h"}
 
 
-def test_each_public_header_compiles_alone():
+def compile_alone(standard):
+    """The compiler's result for each public header, by name."""
     compiler = os.environ.get("CXX", "c++").split()
-    flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion"]
+    flags = [f"-std={standard}", "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion"]
 
-    def compile_alone(path):
+    def run(name):
         return subprocess.run(
             [*compiler, *flags, "-Werror", f"-I{ROOT / 'include'}", "-xc++", "-"],
-            input=f"#include <{name_of(path)}>",
+            input=f"#include <{name}>",
             text=True,
             capture_output=True,
         )
 
+    names = [name_of(path) for path in sources("include")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for result in pool.map(compile_alone, sources("include")):
-            assert result.returncode == 0, result.stderr
+        return dict(zip(names, pool.map(run, names), strict=True))
+
+
+def test_each_public_header_compiles_alone():
+    for result in compile_alone("c++20").values():
+        assert result.returncode == 0, result.stderr
+
+
+def test_each_public_header_alone_is_cxx17_or_says_so_once():
+    results = compile_alone("c++17")
+    for name in ("random", "checkpoint", "compare"):
+        assert results[f"twistate/{name}.h"].returncode == 0
+    for name, result in results.items():
+        errors = re.findall(r" error: (.*)", result.stderr)
+        assert result.returncode == 0 or len(errors) == 1, result.stderr
+        assert all(f"<{name}> needs C++20" in error for error in errors), result.stderr

@@ -1,6 +1,10 @@
 // An integer argument that is never narrowed.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/any_integer.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <concepts>
 #include <cstdint>
 
@@ -21,3 +25,5 @@ struct AnyInteger {
 };
 
 }  // namespace twistate
+
+#endif

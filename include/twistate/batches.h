@@ -5,6 +5,10 @@
 // ranks the same stream. Each then has the same number of batches, so none waits for another.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/batches.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -172,3 +176,5 @@ Batches(const DataArray&, const LabelArray&, const BatchOptions&, const Rng&...)
     -> Batches<typename DataArray::value_type, typename LabelArray::value_type>;
 
 }  // namespace twistate
+
+#endif

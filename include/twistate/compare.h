@@ -2,14 +2,13 @@
 // An invalid snapshot is an Error (invalid_state) that names its stream.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "twistate/export.h"
@@ -116,7 +115,7 @@ namespace detail {
 
 // A file whole: its streams, other generators and unread parts. A template, so that braces still
 // mean Streams.
-template <std::same_as<Contents> File>
+template <class File, std::enable_if_t<std::is_same_v<File, Contents>, int> = 0>
 [[nodiscard]] Audit audit(const File& contents,
                           std::optional<std::uint64_t> within = std::nullopt) {
   return detail::audit_file(contents, within);

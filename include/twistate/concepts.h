@@ -1,9 +1,24 @@
 // The constraints that the templates of several headers share. Not part of the API.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/concepts.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <concepts>
 
+#include "twistate/engine.h"
+
 namespace twistate::detail {
+
+inline Engine& engine_of(Engine& rng) noexcept { return rng; }
+inline Engine64& engine_of(Engine64& rng) noexcept { return rng; }
+
+// Whatever converts to Engine& or to Engine64&.
+template <class Rng>
+concept AnyEngine = requires(Rng& rng) {
+  detail::engine_of(rng);
+};
 
 template <class T>
 concept FloatOrDouble = std::same_as<T, float> || std::same_as<T, double>;
@@ -15,3 +30,5 @@ concept WideInteger = std::same_as<T, int> || std::same_as<T, long> || std::same
     std::same_as<T, unsigned long long>;
 
 }  // namespace twistate::detail
+
+#endif

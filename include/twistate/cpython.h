@@ -5,6 +5,10 @@
 // does, so they match a CPython that runs on the same C library. Use one generator per thread.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/cpython.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -161,3 +165,5 @@ class TWISTATE_API Random {
 };
 
 }  // namespace twistate::cpython
+
+#endif

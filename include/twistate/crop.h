@@ -4,6 +4,10 @@
 // every platform of ours. Areas are 64 bits wide here, so images of 2^31 pixels and more work too.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/crop.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -117,3 +121,5 @@ class TWISTATE_API CropSampler {
 };
 
 }  // namespace twistate
+
+#endif

@@ -1,6 +1,10 @@
 // What sets each dialect apart, for programs that work with any of them.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/dialects.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <optional>
 #include <span>
 #include <string_view>
@@ -34,3 +38,5 @@ struct DialectInfo {
 [[nodiscard]] TWISTATE_API const DialectInfo& dialect_info(Dialect dialect);
 
 }  // namespace twistate
+
+#endif

@@ -6,6 +6,10 @@
 // Error before any word is drawn.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/distributions.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -21,24 +25,24 @@ namespace twistate {
 // What the templates below call. These have no constraints because compilers disagree on how to
 // spell one in a symbol's name, and the library must link with programs from any of them.
 namespace detail {
-template <class T>
-TWISTATE_API T uniform(Engine& rng, T low, T high);
-template <class T>
-TWISTATE_API T normal(Engine& rng, T mean, T stddev);
-template <class T>
-TWISTATE_API T exponential(Engine& rng, T rate);
-template <class T>
-TWISTATE_API T log_uniform(Engine& rng, T low, T high);
-template <class T>
-TWISTATE_API bool bernoulli(Engine& rng, T p);
-template <class T>
-TWISTATE_API void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads);
-template <class T>
-TWISTATE_API void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads);
-template <class T>
-TWISTATE_API T integer(Engine& rng, T low, T high);
-template <class T>
-TWISTATE_API T integer_inclusive(Engine& rng, T low, T high);
+template <class T, class Rng>
+TWISTATE_API T uniform(Rng& rng, T low, T high);
+template <class T, class Rng>
+TWISTATE_API T normal(Rng& rng, T mean, T stddev);
+template <class T, class Rng>
+TWISTATE_API T exponential(Rng& rng, T rate);
+template <class T, class Rng>
+TWISTATE_API T log_uniform(Rng& rng, T low, T high);
+template <class T, class Rng>
+TWISTATE_API bool bernoulli(Rng& rng, T p);
+template <class T, class Rng>
+TWISTATE_API void fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, T p, Threads threads);
+template <class T, class Rng>
+TWISTATE_API void fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads);
+template <class T, class Rng>
+TWISTATE_API T integer(Rng& rng, T low, T high);
+template <class T, class Rng>
+TWISTATE_API T integer_inclusive(Rng& rng, T low, T high);
 [[noreturn]] TWISTATE_API void refuse_narrowed_low();
 
 template <class T>
@@ -50,128 +54,183 @@ T low_as(AnyInteger low) {
 
 // Engine::fill, on several threads.
 TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
+TWISTATE_API void fill_words(Engine64& rng, std::span<std::uint64_t> out, Threads threads = {});
 
-// Samplers of fixed cost: one word for a float, two for a double.
+// Samplers of fixed cost: one word for a float and two for a double, or one word of Engine64.
 
 // Uniform on [0, 1). It can be inline because it is exact, so no compiler flag can change it.
-template <detail::FloatOrDouble T = double>
-T uniform(Engine& rng) noexcept {
+template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
+T uniform(Rng&& rng) noexcept {
+  auto& engine = detail::engine_of(rng);
+  constexpr int word_bits = 8 * sizeof(engine());
   if constexpr (std::same_as<T, float>) {
-    return static_cast<float>(rng() >> 8) * 0x1p-24F;
+    return static_cast<float>(static_cast<std::int32_t>(engine() >> (word_bits - 24))) * 0x1p-24F;
+  } else if constexpr (word_bits == 64) {
+    return static_cast<double>(static_cast<std::int64_t>(engine() >> 11)) * 0x1p-53;
   } else {
-    const std::int64_t high = rng() >> 5;
-    return static_cast<double>(high << 26 | rng() >> 6) * 0x1p-53;
+    const std::int64_t high = engine() >> 5;
+    return static_cast<double>(high << 26 | engine() >> 6) * 0x1p-53;
   }
 }
 
 // Uniform on [low, high).
-template <detail::FloatOrDouble T>
-T uniform(Engine& rng, T low, T high) {
-  return detail::uniform(rng, low, high);
+template <detail::FloatOrDouble T, detail::AnyEngine Rng>
+T uniform(Rng&& rng, T low, T high) {
+  return detail::uniform(detail::engine_of(rng), low, high);
 }
 TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
                                Threads threads = {});
+TWISTATE_API void fill_uniform(Engine64& rng, std::span<float> out, float low = 0, float high = 1,
+                               Threads threads = {});
 TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double high = 1,
                                Threads threads = {});
+TWISTATE_API void fill_uniform(Engine64& rng, std::span<double> out, double low = 0,
+                               double high = 1, Threads threads = {});
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
-template <detail::FloatOrDouble T = double>
-T normal(Engine& rng, T mean = 0, T stddev = 1) {
-  return detail::normal(rng, mean, stddev);
+template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
+T normal(Rng&& rng, T mean = 0, T stddev = 1) {
+  return detail::normal(detail::engine_of(rng), mean, stddev);
 }
 TWISTATE_API void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
                               Threads threads = {});
+TWISTATE_API void fill_normal(Engine64& rng, std::span<float> out, float mean = 0, float stddev = 1,
+                              Threads threads = {});
 TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 0,
+                              double stddev = 1, Threads threads = {});
+TWISTATE_API void fill_normal(Engine64& rng, std::span<double> out, double mean = 0,
                               double stddev = 1, Threads threads = {});
 
 // Exponential with mean 1 / rate.
-template <detail::FloatOrDouble T = double>
-T exponential(Engine& rng, T rate = 1) {
-  return detail::exponential(rng, rate);
+template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
+T exponential(Rng&& rng, T rate = 1) {
+  return detail::exponential(detail::engine_of(rng), rate);
 }
 TWISTATE_API void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
                                    Threads threads = {});
+TWISTATE_API void fill_exponential(Engine64& rng, std::span<float> out, float rate = 1,
+                                   Threads threads = {});
 TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double rate = 1,
+                                   Threads threads = {});
+TWISTATE_API void fill_exponential(Engine64& rng, std::span<double> out, double rate = 1,
                                    Threads threads = {});
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
-template <detail::FloatOrDouble T>
-T log_uniform(Engine& rng, T low, T high) {
-  return detail::log_uniform(rng, low, high);
+template <detail::FloatOrDouble T, detail::AnyEngine Rng>
+T log_uniform(Rng&& rng, T low, T high) {
+  return detail::log_uniform(detail::engine_of(rng), low, high);
 }
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<float> out, float low, float high,
                                    Threads threads = {});
+TWISTATE_API void fill_log_uniform(Engine64& rng, std::span<float> out, float low, float high,
+                                   Threads threads = {});
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<double> out, double low, double high,
+                                   Threads threads = {});
+TWISTATE_API void fill_log_uniform(Engine64& rng, std::span<double> out, double low, double high,
                                    Threads threads = {});
 
 // True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
 // float, 2^-64 for a double.
-template <detail::FloatOrDouble T>
-bool bernoulli(Engine& rng, T p) {
-  return detail::bernoulli(rng, p);
+template <detail::FloatOrDouble T, detail::AnyEngine Rng>
+bool bernoulli(Rng&& rng, T p) {
+  return detail::bernoulli(detail::engine_of(rng), p);
 }
-template <detail::FloatOrDouble T>
-void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
-  detail::fill_bernoulli(rng, out, p, threads);
+template <detail::FloatOrDouble T, detail::AnyEngine Rng>
+void fill_bernoulli(Rng&& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(detail::engine_of(rng), out, p, threads);
 }
-template <detail::FloatOrDouble T>
-void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {}) {
-  detail::fill_bernoulli(rng, out, p, threads);
+template <detail::FloatOrDouble T, detail::AnyEngine Rng>
+void fill_bernoulli(Rng&& rng, std::span<bool> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(detail::engine_of(rng), out, p, threads);
 }
 
 // Samplers whose cost varies. They accept a thread count and run on one thread.
 
 // Uniform on low..high-1, without bias. The values depend on the range, not on the type. That is
 // the type of `high`, and `low` must fit in it.
-template <detail::WideInteger T>
-T integer(Engine& rng, AnyInteger low, T high) {
-  return detail::integer(rng, detail::low_as<T>(low), high);
+template <detail::WideInteger T, detail::AnyEngine Rng>
+T integer(Rng&& rng, AnyInteger low, T high) {
+  return detail::integer(detail::engine_of(rng), detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
                                 std::int32_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine64& rng, std::span<std::int32_t> out, std::int32_t low,
+                                std::int32_t high, Threads threads = {});
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                                std::uint32_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine64& rng, std::span<std::uint32_t> out, std::uint32_t low,
                                 std::uint32_t high, Threads threads = {});
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::int64_t> out, std::int64_t low,
                                 std::int64_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine64& rng, std::span<std::int64_t> out, std::int64_t low,
+                                std::int64_t high, Threads threads = {});
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                                std::uint64_t high, Threads threads = {});
+TWISTATE_API void fill_integers(Engine64& rng, std::span<std::uint64_t> out, std::uint64_t low,
                                 std::uint64_t high, Threads threads = {});
 
 // The same on low..high, which can be the whole range of the type.
-template <detail::WideInteger T>
-T integer_inclusive(Engine& rng, AnyInteger low, T high) {
-  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
+template <detail::WideInteger T, detail::AnyEngine Rng>
+T integer_inclusive(Rng&& rng, AnyInteger low, T high) {
+  return detail::integer_inclusive(detail::engine_of(rng), detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
+                                          std::int32_t low, std::int32_t high,
+                                          Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::int32_t> out,
                                           std::int32_t low, std::int32_t high,
                                           Threads threads = {});
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint32_t> out,
                                           std::uint32_t low, std::uint32_t high,
                                           Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::uint32_t> out,
+                                          std::uint32_t low, std::uint32_t high,
+                                          Threads threads = {});
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int64_t> out,
+                                          std::int64_t low, std::int64_t high,
+                                          Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::int64_t> out,
                                           std::int64_t low, std::int64_t high,
                                           Threads threads = {});
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint64_t> out,
                                           std::uint64_t low, std::uint64_t high,
                                           Threads threads = {});
+TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::uint64_t> out,
+                                          std::uint64_t low, std::uint64_t high,
+                                          Threads threads = {});
 
 // Gamma with mean shape * scale. Both must be positive.
 TWISTATE_API double gamma(Engine& rng, double shape, double scale = 1);
+TWISTATE_API double gamma(Engine64& rng, double shape, double scale = 1);
 TWISTATE_API void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale = 1,
+                             Threads threads = {});
+TWISTATE_API void fill_gamma(Engine64& rng, std::span<double> out, double shape, double scale = 1,
                              Threads threads = {});
 
 // Beta on [0, 1] with mean a / (a + b). Both must be positive.
 TWISTATE_API double beta(Engine& rng, double a, double b);
+TWISTATE_API double beta(Engine64& rng, double a, double b);
 TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double b,
+                            Threads threads = {});
+TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, double b,
                             Threads threads = {});
 
 // Poisson, for a mean from 0 to 2^52.
 TWISTATE_API std::int64_t poisson(Engine& rng, double mean);
+TWISTATE_API std::int64_t poisson(Engine64& rng, double mean);
 TWISTATE_API void fill_poisson(Engine& rng, std::span<std::int64_t> out, double mean,
+                               Threads threads = {});
+TWISTATE_API void fill_poisson(Engine64& rng, std::span<std::int64_t> out, double mean,
                                Threads threads = {});
 
 // Successes in up to 2^52 trials of probability p.
 TWISTATE_API std::int64_t binomial(Engine& rng, std::int64_t trials, double p);
+TWISTATE_API std::int64_t binomial(Engine64& rng, std::int64_t trials, double p);
 TWISTATE_API void fill_binomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
+                                double p, Threads threads = {});
+TWISTATE_API void fill_binomial(Engine64& rng, std::span<std::int64_t> out, std::int64_t trials,
                                 double p, Threads threads = {});
 
 }  // namespace twistate
+
+#endif

@@ -1,4 +1,4 @@
-// The MT19937 engine: a drop-in for std::mt19937 with bulk fills, snapshots and jumps.
+// The MT19937 and MT19937-64 engines, with bulk fills, snapshots and jumps.
 #pragma once
 
 #include <array>
@@ -6,82 +6,115 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
-#include <span>
+#include <type_traits>
+#include <utility>
 
 #include "twistate/error.h"
 #include "twistate/export.h"
 #include "twistate/jump.h"
 #include "twistate/state.h"
 
+#if TWISTATE_CXX20
+#include <span>
+#endif
+
 namespace twistate {
+namespace detail {
 
-// Meets the standard's random number engine requirements. Use one engine per thread.
-class TWISTATE_API Engine {
+struct EngineAccess;
+
+// Apart from the rest, which an unqualified call would otherwise find through its engine.
+namespace engines {
+
+template <class Sequence>
+using IfSeedSequence = decltype(std::declval<Sequence&>().generate(
+    std::declval<std::uint32_t*&>(), std::declval<std::uint32_t*&>()));
+
+// The members of Engine and Engine64. Both meet the standard's random number engine requirements,
+// and are trivially copyable. Use one engine per thread.
+template <class Self, class AnyState>
+class TWISTATE_API BasicEngine {
+  using Word = typename decltype(AnyState::state)::value_type;
+
  public:
-  using result_type = std::uint32_t;
-  static constexpr std::size_t word_size = 32;
-  static constexpr std::size_t state_size = block_words;
-  static constexpr result_type default_seed = 5489;
-  static constexpr result_type min() noexcept { return 0; }
-  static constexpr result_type max() noexcept { return 0xffffffff; }
+  using result_type = Word;
+  using state_type = AnyState;
+  static constexpr std::size_t word_size = 8 * sizeof(Word);
+  static constexpr std::size_t state_size = sizeof(AnyState::state) / sizeof(Word);
+  static constexpr Word default_seed = 5489;
+  static constexpr Word min() noexcept { return 0; }
+  static constexpr Word max() noexcept { return ~Word{0}; }
 
-  Engine() : Engine(default_seed) {}
+  BasicEngine() : BasicEngine(default_seed) {}
 
-  // The words of std::mt19937(value). The low 32 bits choose the stream; all 64 are recorded.
-  explicit Engine(std::uint64_t value) { seed(value); }
+  // The words of std's engine with that seed. For Engine the low 32 bits choose the stream; all 64
+  // are recorded.
+  explicit BasicEngine(std::uint64_t value) { seed(value); }
 
-  // The words of std::mt19937(sequence), for std::seed_seq and its like.
-  template <class Sequence>
-  requires requires(Sequence& sequence, std::uint32_t* words) { sequence.generate(words, words); }
-  explicit Engine(Sequence& sequence) { seed(sequence); }
+  // The words of std's engine, for std::seed_seq and its like.
+  template <class Sequence, class = IfSeedSequence<Sequence>>
+  explicit BasicEngine(Sequence& sequence) {
+    seed(sequence);
+  }
 
   // Continues from `state`. Throws if it is invalid.
-  explicit Engine(const State& state) { restore(state); }
-
-  // Out of line, so that passing this over-aligned type by value draws no ABI note from GCC.
-  Engine(const Engine& other) noexcept;
-  Engine& operator=(const Engine& other) noexcept = default;
+  explicit BasicEngine(const AnyState& state) { restore(state); }
 
   // The reference init_by_array. The key must not be empty.
-  [[nodiscard]] static Engine from_key(std::span<const std::uint32_t> key);
+  [[nodiscard]] static Self from_key(const Word* key, std::size_t count);
 
-  // Takes a 64-bit seed from the operating system. snapshot().seed records it, and Engine(that)
-  // repeats the run.
-  [[nodiscard]] static Engine from_os();
+  // Takes a 64-bit seed from the operating system. snapshot().seed records it, and seeding with
+  // that repeats the run.
+  [[nodiscard]] static Self from_os();
 
-  // One stream for each (seed, ids), such as an event or walker number. Equal to NumPy's
-  // MT19937(SeedSequence(seed, spawn_key=ids)).
-  [[nodiscard]] static Engine keyed(std::uint64_t seed, std::span<const std::uint64_t> ids);
-  [[nodiscard]] static Engine keyed(std::uint64_t seed, std::initializer_list<std::uint64_t> ids) {
-    return keyed(seed, std::span(ids.begin(), ids.size()));
+  // One stream for each (seed, ids), such as an event or walker number, by NumPy's
+  // SeedSequence(seed, spawn_key=ids).
+  [[nodiscard]] static Self keyed(std::uint64_t seed, const std::uint64_t* ids, std::size_t count);
+  [[nodiscard]] static Self keyed(std::uint64_t seed, std::initializer_list<std::uint64_t> ids) {
+    return keyed(seed, ids.begin(), ids.size());
   }
 
   void seed(std::uint64_t value = default_seed);
 
-  template <class Sequence>
-  requires requires(Sequence& sequence, std::uint32_t* words) { sequence.generate(words, words); }
+  template <class Sequence, class = IfSeedSequence<Sequence>>
   void seed(Sequence& sequence) {
-    std::array<std::uint32_t, block_words> block;
-    sequence.generate(block.data(), block.data() + block.size());
-    seed_with_block(block);
+    std::array<std::uint32_t, block_words> generated;
+    sequence.generate(generated.data(), generated.data() + generated.size());
+    seed_with(generated);
   }
 
-  result_type operator()() noexcept {
+  Word operator()() noexcept {
     std::size_t position = position_;
-    if (position == block_words) [[unlikely]] {
+    if (__builtin_expect(position == state_size, 0)) {
       refill();
       position = 0;
     }
-    position_ = position + 1;
+    position_ = static_cast<Position>(position + 1);
     return words_[position];
   }
 
   // The same words as single draws. Allocates nothing.
-  void fill(std::span<std::uint32_t> words) noexcept;
+  void fill(Word* words, std::size_t count) noexcept;
+
+  // Into other unsigned types that hold a word, such as std::mt19937::result_type.
+  template <class T, std::enable_if_t<std::is_unsigned_v<T> && sizeof(T) >= sizeof(Word), int> = 0>
+  void fill(T* words, std::size_t count) noexcept {
+    for (std::size_t i = 0; i < count; ++i) words[i] = (*this)();
+  }
+
+#if TWISTATE_CXX20
+  [[nodiscard]] static Self from_key(std::span<const Word> key) {
+    return from_key(key.data(), key.size());
+  }
+  [[nodiscard]] static Self keyed(std::uint64_t seed, std::span<const std::uint64_t> ids) {
+    return keyed(seed, ids.data(), ids.size());
+  }
+  void fill(std::span<Word> words) noexcept { fill(words.data(), words.size()); }
+#endif
 
   // Neither allocates. restore() throws, and changes nothing, if the state is invalid.
-  [[nodiscard]] State snapshot() const noexcept;
-  void restore(const State& state);
+  [[nodiscard]] AnyState snapshot() const noexcept;
+  void restore(const AnyState& state);
 
   // Skips `words` words, leaving the state that drawing them would have left. This and the next
   // three step or jump, whichever is faster; twistate::advance gives the details.
@@ -93,33 +126,60 @@ class TWISTATE_API Engine {
   // An engine exactly `index * 2^128` words ahead of this one, so 0 gives a copy. Quickest when a
   // thread asks one parent for evenly rising indices. Substreams do not nest: substream 1 of
   // substream 1 is substream 2.
-  [[nodiscard]] Engine substream(std::uint64_t index) const;
+  [[nodiscard]] Self substream(std::uint64_t index) const;
 
  private:
-  friend struct EngineAccess;
+  friend struct detail::EngineAccess;
+
+  // Not the type of a word, so that a loop which stores words can keep it in a register.
+  using Position = std::conditional_t<sizeof(Word) == 4, std::uint64_t, std::uint32_t>;
 
   void refill() noexcept;
-  void seed_with_block(const std::array<std::uint32_t, block_words>& block);
+  void seed_with(const std::array<std::uint32_t, block_words>& generated);
 
-  alignas(64) std::uint32_t block_[block_words + 16];  // untempered, and scratch for the kernel
-  alignas(64) std::uint32_t words_[block_words];       // block_, tempered from position_ on
-  std::size_t position_;
+  Word block_[state_size + 64 / sizeof(Word)];  // untempered, and scratch for the kernel
+  Word words_[state_size];                      // block_, tempered from position_ on
   std::uint64_t seed_;
-  std::uint32_t next_when_spent_;  // State::next while State::left is 1
+  Position position_;
+  Position next_when_spent_;  // State::next while State::left is 1
+};
+
+}  // namespace engines
+}  // namespace detail
+
+// The words of std::mt19937.
+class TWISTATE_API Engine : public detail::engines::BasicEngine<Engine, State> {
+ public:
+  using BasicEngine::BasicEngine;
+};
+
+// The words of std::mt19937_64.
+class TWISTATE_API Engine64 : public detail::engines::BasicEngine<Engine64, State64> {
+ public:
+  using BasicEngine::BasicEngine;
 };
 
 // True if both give the same words from here on.
 TWISTATE_API bool operator==(const Engine& a, const Engine& b) noexcept;
+TWISTATE_API bool operator==(const Engine64& a, const Engine64& b) noexcept;
+#if !TWISTATE_CXX20
+inline bool operator!=(const Engine& a, const Engine& b) noexcept { return !(a == b); }
+inline bool operator!=(const Engine64& a, const Engine64& b) noexcept { return !(a == b); }
+#endif
 
-// `<<` writes the text of this standard library's std::mt19937: 624 words and a position with
-// libstdc++, 624 words elsewhere. `>>` reads both forms; on bad input it sets failbit and leaves
-// the engine as it was. The stream's locale and flags have no effect.
+// `<<` writes the text of this standard library's engine: a block of words and a position with
+// libstdc++, the words alone elsewhere. `>>` reads both forms; on bad input it sets failbit and
+// leaves the engine as it was. The stream's locale and flags have no effect.
 TWISTATE_API std::ostream& operator<<(std::ostream& out, const Engine& engine);
 TWISTATE_API std::istream& operator>>(std::istream& in, Engine& engine);
 TWISTATE_API std::wostream& operator<<(std::wostream& out, const Engine& engine);
 TWISTATE_API std::wistream& operator>>(std::wistream& in, Engine& engine);
+TWISTATE_API std::ostream& operator<<(std::ostream& out, const Engine64& engine);
+TWISTATE_API std::istream& operator>>(std::istream& in, Engine64& engine);
+TWISTATE_API std::wostream& operator<<(std::wostream& out, const Engine64& engine);
+TWISTATE_API std::wistream& operator>>(std::wistream& in, Engine64& engine);
 
-// The two texts of a std::mt19937, named as in Format.
+// The two texts of std's engines, named as in Format.
 enum class TextForm {
   libstdcxx,  // the words of the block, then a position
   std,        // the last words generated, and no position: libc++ and Boost
@@ -131,5 +191,9 @@ TWISTATE_API std::istream& read_text(std::istream& in, Engine& engine, TextForm 
 TWISTATE_API std::ostream& write_text(std::ostream& out, const Engine& engine, TextForm form);
 TWISTATE_API std::wistream& read_text(std::wistream& in, Engine& engine, TextForm form);
 TWISTATE_API std::wostream& write_text(std::wostream& out, const Engine& engine, TextForm form);
+TWISTATE_API std::istream& read_text(std::istream& in, Engine64& engine, TextForm form);
+TWISTATE_API std::ostream& write_text(std::ostream& out, const Engine64& engine, TextForm form);
+TWISTATE_API std::wistream& read_text(std::wistream& in, Engine64& engine, TextForm form);
+TWISTATE_API std::wostream& write_text(std::wostream& out, const Engine64& engine, TextForm form);
 
 }  // namespace twistate

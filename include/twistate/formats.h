@@ -6,13 +6,16 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "twistate/export.h"
 #include "twistate/snapshot.h"
+
+#if TWISTATE_CXX20
+#include <span>
+#endif
 
 namespace twistate {
 
@@ -39,8 +42,10 @@ struct FormatInfo {
   bool is_writable;
 };
 
+#if TWISTATE_CXX20
 // Every format, in the order of Format.
 TWISTATE_API std::span<const FormatInfo> all_formats();
+#endif
 
 // The enumerator's name, except that libstdcxx is "libstdc++".
 TWISTATE_API std::string_view to_string(Format format) noexcept;
@@ -78,7 +83,10 @@ struct OtherState {
   // The library's own fields, such as "seed" and "offset", with numbers in decimal.
   std::map<std::string, std::string, std::less<>> fields{};
 
-  friend bool operator==(const OtherState& a, const OtherState& b) = default;
+  friend bool operator==(const OtherState& a, const OtherState& b) {
+    return a.generator == b.generator && a.fields == b.fields;
+  }
+  friend bool operator!=(const OtherState& a, const OtherState& b) { return !(a == b); }
 };
 
 // A part of a file that may hold a state, but could not be read.
@@ -132,6 +140,11 @@ using PortableBytes = std::array<std::byte, portable_size>;
 // Neither allocates. Both throw if the snapshot is invalid, and from_bytes if the bytes are
 // damaged.
 [[nodiscard]] TWISTATE_API PortableBytes to_bytes(const Snapshot& snapshot);
-[[nodiscard]] TWISTATE_API Snapshot from_bytes(std::span<const std::byte> bytes);
+[[nodiscard]] TWISTATE_API Snapshot from_bytes(const std::byte* bytes, std::size_t size);
+#if TWISTATE_CXX20
+[[nodiscard]] inline Snapshot from_bytes(std::span<const std::byte> bytes) {
+  return from_bytes(bytes.data(), bytes.size());
+}
+#endif
 
 }  // namespace twistate

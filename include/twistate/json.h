@@ -7,16 +7,20 @@
 // its target as it was, if the object is damaged or the state invalid.
 #pragma once
 
-#include <concepts>
 #include <nlohmann/json.hpp>
 
-#include "twistate/batches.h"
-#include "twistate/crop.h"
 #include "twistate/engine.h"
 #include "twistate/error.h"
 #include "twistate/export.h"
-#include "twistate/log_transform.h"
 #include "twistate/snapshot.h"
+
+#if TWISTATE_CXX20
+#include <concepts>
+
+#include "twistate/batches.h"
+#include "twistate/crop.h"
+#include "twistate/log_transform.h"
+#endif
 
 namespace twistate {
 
@@ -53,6 +57,7 @@ void from_json(const Json& json, Engine& engine) {
   engine.restore(json.template get<State>());
 }
 
+#if TWISTATE_CXX20
 // Option structs are objects under their field names, and an absent key takes its default; a
 // BatchPosition needs all of its keys. An unknown key or a bad value is an Error that names it.
 // BatchOptions may be incomplete: they are checked when batches are made from them.
@@ -80,5 +85,6 @@ template <detail::JsonRecord Record>
 void from_json(const nlohmann::ordered_json& json, Record& record) {
   from_json(nlohmann::json(json), record);
 }
+#endif
 
 }  // namespace twistate

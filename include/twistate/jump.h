@@ -1,5 +1,5 @@
-// Moves a State along its stream by any distance, and finds the distance between two.
-// Every function here throws Error (invalid_state) if given an invalid state.
+// Moves a state of either engine along its stream by any distance, and finds the distance between
+// two. Every function here throws Error (invalid_state) if given an invalid state.
 #pragma once
 
 #include <cstdint>
@@ -25,9 +25,10 @@ class TWISTATE_API Distance {
  public:
   Distance() = default;
 
-  template <class Integer>
-  requires(std::numeric_limits<Integer>::is_integer&& std::is_scalar_v<Integer> &&
-           !std::is_same_v<Integer, bool>) Distance(Integer words) {
+  template <class Integer,
+            std::enable_if_t<std::is_scalar_v<Integer> && !std::is_same_v<Integer, bool>, int> = 0,
+            std::enable_if_t<std::numeric_limits<Integer>::is_integer, int> = 0>
+  Distance(Integer words) {
     if constexpr (std::numeric_limits<Integer>::is_signed) negative_ = words < 0;
     using Unsigned = std::make_unsigned_t<std::common_type_t<Integer, std::int64_t>>;
     const auto bits = static_cast<Unsigned>(+words);
@@ -45,7 +46,10 @@ class TWISTATE_API Distance {
   // Empty if the distance is negative or 2^64 or more.
   [[nodiscard]] std::optional<std::uint64_t> to_uint64() const noexcept;
 
-  friend bool operator==(const Distance& a, const Distance& b) = default;
+  friend bool operator==(const Distance& a, const Distance& b) {
+    return a.negative_ == b.negative_ && a.magnitude_ == b.magnitude_;
+  }
+  friend bool operator!=(const Distance& a, const Distance& b) { return !(a == b); }
 
  private:
   friend struct DistanceAccess;
@@ -62,8 +66,8 @@ TWISTATE_API Distance operator*(const Distance& a, const Distance& b);
 // In decimal.
 TWISTATE_API std::string to_string(const Distance& distance);
 
-// A distance prepared once, to be applied many times. Copies share their data, and any number of
-// threads may apply one at once.
+// A distance prepared once, to be applied many times, to either engine. Copies share their data,
+// and any number of threads may apply one at once.
 class TWISTATE_API Jump {
  public:
   explicit Jump(const Distance& distance);
@@ -88,6 +92,8 @@ class TWISTATE_API Jump {
 // jumped() may leave, has nothing before it: going back from it is an Error (invalid_state).
 [[nodiscard]] TWISTATE_API State advance(const State& state, const Distance& distance);
 [[nodiscard]] TWISTATE_API State advance(const State& state, const Jump& jump);
+[[nodiscard]] TWISTATE_API State64 advance(const State64& state, const Distance& distance);
+[[nodiscard]] TWISTATE_API State64 advance(const State64& state, const Jump& jump);
 
 // Bounds on a search, in words. A search that finds nothing takes time in proportion to the square
 // root of its bound: some tenths of a second for the default, and a sixteenth of that for `quick`.
@@ -99,14 +105,19 @@ inline constexpr std::uint64_t max_search_words = std::uint64_t{1} << 62;
 // means "not within that many words", and nothing more. Near states are answered at once.
 [[nodiscard]] TWISTATE_API std::optional<std::int64_t> distance_between(
     const State& from, const State& to, std::uint64_t within = default_search_words);
+[[nodiscard]] TWISTATE_API std::optional<std::int64_t> distance_between(
+    const State64& from, const State64& to, std::uint64_t within = default_search_words);
 
 // How many words have been drawn since the dialect's seeding rule was given `state.seed`. Empty
 // unless that is proven: the seed may be unrecorded, or the state more than `within` words on.
 [[nodiscard]] TWISTATE_API std::optional<std::uint64_t> words_since_seed(
     const Snapshot& snapshot, std::uint64_t within = default_search_words);
+[[nodiscard]] TWISTATE_API std::optional<std::uint64_t> words_since_seed(
+    const Snapshot64& snapshot, std::uint64_t within = default_search_words);
 
 // Sixteen hex digits that name a stream position, whatever format or seed it came with: the 64-bit
-// FNV-1a hash of the next 624 words as little-endian bytes. The same in every release.
+// FNV-1a hash of the next block's worth of words as little-endian bytes. The same in every release.
 [[nodiscard]] TWISTATE_API std::string fingerprint(const State& state);
+[[nodiscard]] TWISTATE_API std::string fingerprint(const State64& state);
 
 }  // namespace twistate

@@ -4,10 +4,13 @@
 // the variable is wrong, the first call that needs a kernel, such as making an Engine, throws.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "twistate/export.h"
+
+#if TWISTATE_CXX20
+#include <span>
+#endif
 
 namespace twistate {
 
@@ -16,8 +19,10 @@ struct Kernel {
   bool supported;         // whether it runs on this CPU
 };
 
+#if TWISTATE_CXX20
 // Every kernel in this build, best first.
 TWISTATE_API std::span<const Kernel> kernels();
+#endif
 
 TWISTATE_API Kernel active_kernel();
 

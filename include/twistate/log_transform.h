@@ -1,6 +1,10 @@
 // The elementwise logarithm of Caffe's Log layer, with the same bits on every machine.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/log_transform.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <span>
 
 #include "twistate/export.h"
@@ -27,3 +31,5 @@ TWISTATE_API void log_transform(std::span<const double> in, std::span<double> ou
                                 const LogOptions& options = {});
 
 }  // namespace twistate
+
+#endif

@@ -7,6 +7,10 @@
 // the same C library. Use one generator per thread.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/numpy.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -273,3 +277,5 @@ class TWISTATE_API Generator {
 };
 
 }  // namespace twistate::numpy
+
+#endif

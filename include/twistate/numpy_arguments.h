@@ -1,6 +1,10 @@
 // The parameter types of numpy.h. Arguments convert to them by themselves.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/numpy_arguments.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
@@ -72,3 +76,5 @@ void shuffle(Engine& rng, Range& items) {
 
 }  // namespace detail
 }  // namespace twistate::numpy
+
+#endif

@@ -1,6 +1,10 @@
 // Not for use outside twistate: the check that a call's output will not overwrite its input.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/overlap.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <functional>
 #include <iterator>
 #include <string>
@@ -32,3 +36,5 @@ void require_apart(const char* call, const Out& out, const char* name, const In&
 }
 
 }  // namespace twistate::detail
+
+#endif

@@ -6,6 +6,10 @@
 // does, so they match a PyTorch that runs on the same C library. Use one generator per thread.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/pytorch.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -115,3 +119,5 @@ class TWISTATE_API Generator {
 };
 
 }  // namespace twistate::pytorch
+
+#endif

@@ -8,6 +8,10 @@
 // runif, rexp and sample use no libm. The others follow the platform's, as R's own do.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/r.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -102,3 +106,5 @@ class TWISTATE_API Generator {
 };
 
 }  // namespace twistate::r
+
+#endif

@@ -1,6 +1,10 @@
 // Shuffles and choices, with the same promise as distributions.h: the same results everywhere.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/shuffle.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -16,12 +20,12 @@
 namespace twistate {
 
 // Shuffles any random-access range. For i from 0, item i is swapped with integer(rng, i, size).
-template <class Range>
+template <class Range, detail::AnyEngine Rng>
 requires std::random_access_iterator<decltype(std::begin(std::declval<Range&>()))>
-void shuffle(Engine& rng, Range&& items) {
+void shuffle(Rng&& rng, Range&& items) {
   const auto first = std::begin(items);
   const auto size = static_cast<std::int64_t>(std::end(items) - first);
-  const detail::Stoppable stoppable(rng, static_cast<std::size_t>(size));
+  const detail::Stoppable stoppable(detail::engine_of(rng), static_cast<std::size_t>(size));
   for (std::int64_t i = 0; i + 1 < size; ++i) {
     if (i % 256 == 0) stoppable.reached(static_cast<std::size_t>(i));
     std::ranges::iter_swap(first + i, first + integer(rng, i, size));
@@ -30,11 +34,17 @@ void shuffle(Engine& rng, Range&& items) {
 
 // A shuffle of 0..out.size()-1.
 TWISTATE_API void fill_permutation(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
+TWISTATE_API void fill_permutation(Engine64& rng, std::span<std::uint32_t> out,
+                                   Threads threads = {});
 TWISTATE_API void fill_permutation(Engine& rng, std::span<std::uint64_t> out, Threads threads = {});
+TWISTATE_API void fill_permutation(Engine64& rng, std::span<std::uint64_t> out,
+                                   Threads threads = {});
 
 // out.size() different values below `population`, in random order: the start of what
 // fill_permutation would give. Needs memory in proportion to out.size() alone.
 TWISTATE_API void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out,
+                                           std::uint64_t population, Threads threads = {});
+TWISTATE_API void fill_without_replacement(Engine64& rng, std::span<std::uint64_t> out,
                                            std::uint64_t population, Threads threads = {});
 
 // Weights prepared for choice() in constant time. It never changes, so threads may share one.
@@ -57,7 +67,12 @@ class TWISTATE_API WeightTable {
 
 // An index, with probability in proportion to its weight. A zero weight is never chosen.
 TWISTATE_API std::uint64_t choice(Engine& rng, const WeightTable& table);
+TWISTATE_API std::uint64_t choice(Engine64& rng, const WeightTable& table);
 TWISTATE_API void fill_choice(Engine& rng, std::span<std::uint64_t> out, const WeightTable& table,
+                              Threads threads = {});
+TWISTATE_API void fill_choice(Engine64& rng, std::span<std::uint64_t> out, const WeightTable& table,
                               Threads threads = {});
 
 }  // namespace twistate
+
+#endif

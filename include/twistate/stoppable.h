@@ -1,6 +1,10 @@
 // Not for use outside twistate: how long fills and shuffles meet a ProgressWatcher.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/stoppable.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include <cstddef>
 #include <optional>
 
@@ -15,7 +19,8 @@ class TWISTATE_API Stoppable {
  public:
   static constexpr std::size_t default_stride = 1 << 13;
 
-  Stoppable(Engine& rng, std::size_t total, std::optional<double>* spare = nullptr,
+  template <class AnyEngine>
+  Stoppable(AnyEngine& rng, std::size_t total, std::optional<double>* spare = nullptr,
             std::size_t stride = default_stride) {
     if (total > stride) [[unlikely]] {
       watch_ = begin(rng, total, spare, stride);
@@ -40,6 +45,8 @@ class TWISTATE_API Stoppable {
   struct Watch;
   static Watch* begin(Engine& rng, std::size_t total, std::optional<double>* spare,
                       std::size_t stride);
+  static Watch* begin(Engine64& rng, std::size_t total, std::optional<double>* spare,
+                      std::size_t stride);
   static void report(Watch* watch, std::size_t done);
   static void end(Watch* watch) noexcept;
 
@@ -47,3 +54,5 @@ class TWISTATE_API Stoppable {
 };
 
 }  // namespace twistate::detail
+
+#endif

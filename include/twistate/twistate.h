@@ -1,6 +1,10 @@
 // Everything but json.h and checkpoint.h, which bring in nlohmann_json.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "<twistate/twistate.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
 #include "twistate/any_integer.h"
 #include "twistate/batches.h"
 #include "twistate/compare.h"
@@ -19,8 +23,11 @@
 #include "twistate/progress.h"
 #include "twistate/pytorch.h"
 #include "twistate/r.h"
+#include "twistate/random.h"
 #include "twistate/shuffle.h"
 #include "twistate/snapshot.h"
 #include "twistate/state.h"
 #include "twistate/threads.h"
 #include "twistate/version.h"
+
+#endif

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/natural.h"
+#include "jump/substream.h"
 #include "kernels/block.h"
 #include "kernels/dispatch.h"
 #include "mt/seed_sequence.h"
@@ -11,83 +12,145 @@
 #include "mt/window.h"
 
 namespace twistate {
+namespace detail::engines {
 
-Engine::Engine(const Engine& other) noexcept = default;
+template <class Self, class AnyState>
+Self BasicEngine<Self, AnyState>::from_key(const Word* key, std::size_t count) {
+  return Self(state_from_key<Word>({key, count}));
+}
 
-Engine Engine::from_key(std::span<const std::uint32_t> key) { return Engine(state_from_key(key)); }
+template <class Self, class AnyState>
+Self BasicEngine<Self, AnyState>::from_os() {
+  return Self(seed_from_os());
+}
 
-Engine Engine::from_os() { return Engine(seed_from_os()); }
-
-Engine Engine::keyed(std::uint64_t seed, std::span<const std::uint64_t> ids) {
+template <class Self, class AnyState>
+Self BasicEngine<Self, AnyState>::keyed(std::uint64_t seed, const std::uint64_t* ids,
+                                        std::size_t count) {
   std::vector<std::uint32_t> entropy;
   append_limbs(entropy, seed);
   std::vector<std::uint32_t> spawn_key;
-  for (const std::uint64_t id : ids) append_limbs(spawn_key, id);
-  return Engine(state_from_pool(mix_entropy(entropy, spawn_key), seed));
+  for (const std::uint64_t id : std::span(ids, count)) append_limbs(spawn_key, id);
+  const EntropyPool pool = mix_entropy(entropy, spawn_key);
+  if constexpr (word_size == 32) {
+    return Self(state_from_pool(pool, seed));
+  } else {
+    Block generated;
+    expand_pool(pool, generated);
+    return Self(state_from_sequence<Word>(generated, seed));
+  }
 }
 
-void Engine::seed(std::uint64_t value) { restore(state_from_seed(value)); }
-
-void Engine::seed_with_block(const Block& block) {
-  State state = fresh_state(block, 0);
-  // The standard's repair of a sequence that generates nothing but zeros.
-  if (is_all_zero(block)) state.state[0] = top_bit;
-  restore(state);
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::seed(std::uint64_t value) {
+  restore(state_from_seed<Word>(value));
 }
 
-void Engine::refill() noexcept {
-  static_assert(sizeof block_ == kernel::padded_block_words<std::uint32_t> * sizeof(std::uint32_t));
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::seed_with(const Block& generated) {
+  restore(state_from_sequence<Word>(generated));
+}
+
+template <class Self, class AnyState>
+[[gnu::noinline]] void BasicEngine<Self, AnyState>::refill() noexcept {
+  static_assert(sizeof block_ == kernel::padded_block_words<Word> * sizeof(Word));
   kernel::generate_blocks(block_, words_, 1);
   position_ = 0;
-  next_when_spent_ = block_words;
+  next_when_spent_ = state_size;
 }
 
 // Aligned so that a short fill runs within one cache line, wherever the linker puts it.
-[[gnu::aligned(64)]] void Engine::fill(std::span<std::uint32_t> words) noexcept {
-  const std::size_t buffered = block_words - position_;
-  if (words.size() <= buffered) {
-    const std::uint32_t* source = words_ + position_;
-    position_ += words.size();
-    std::copy_n(source, words.size(), words.data());
+template <class Self, class AnyState>
+[[gnu::aligned(64)]] void BasicEngine<Self, AnyState>::fill(Word* words,
+                                                            std::size_t count) noexcept {
+  const std::size_t buffered = state_size - position_;
+  if (count <= buffered) {
+    const Word* source = words_ + position_;
+    position_ += static_cast<Position>(count);
+    std::copy_n(source, count, words);
     return;
   }
-  std::copy_n(words_ + position_, buffered, words.data());
-  words = words.subspan(buffered);
-  if (words.size() >= block_words) {
-    kernel::generate_blocks(block_, words.data(), words.size() / block_words);
-    next_when_spent_ = block_words;
-    words = words.last(words.size() % block_words);
+  words = std::copy_n(words_ + position_, buffered, words);
+  const std::size_t blocks = (count - buffered) / state_size;
+  const std::size_t rest = (count - buffered) % state_size;
+  if (blocks > 0) {
+    kernel::generate_blocks(block_, words, blocks);
+    next_when_spent_ = state_size;
   }
-  position_ = block_words;
-  if (!words.empty()) {
+  position_ = state_size;
+  if (rest > 0) {
     refill();
-    position_ = words.size();
-    std::copy_n(words_, words.size(), words.data());
+    position_ = static_cast<Position>(rest);
+    std::copy_n(words_, rest, words + blocks * state_size);
   }
 }
 
-State Engine::snapshot() const noexcept {
-  State state;
+template <class Self, class AnyState>
+AnyState BasicEngine<Self, AnyState>::snapshot() const noexcept {
+  AnyState state;
   // Zero the padding too, so that callers can write or compare the struct as bytes.
   std::fill_n(reinterpret_cast<unsigned char*>(&state), sizeof state, 0);
   state.seed = seed_;
-  state.left = static_cast<std::int32_t>(block_words + 1 - position_);
+  state.left = static_cast<std::int32_t>(state_size + 1 - position_);
   state.seeded = true;
-  state.next = position_ == block_words ? next_when_spent_ : static_cast<std::uint32_t>(position_);
-  std::copy_n(block_, block_words, state.state.begin());
+  state.next = static_cast<std::uint32_t>(position_ == state_size ? next_when_spent_ : position_);
+  std::copy_n(block_, state_size, state.state.begin());
   return state;
 }
 
-void Engine::restore(const State& state) {
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::restore(const AnyState& state) {
   validate(state);
   kernel::active_slot();  // A wrong TWISTATE_KERNEL must throw here: draws are noexcept.
-  std::copy(state.state.begin(), state.state.end(), block_);
-  position_ = position_of(state);
+  // Programs write an engine's bytes to files, so none is left uninitialised.
+  std::fill(std::copy(state.state.begin(), state.state.end(), block_), std::end(block_), 0);
+  position_ = static_cast<Position>(position_of(state));
   seed_ = state.seed;
-  next_when_spent_ = state.left == 1 ? state.next : block_words;
-  if (position_ < block_words) kernel::temper_block(block_, words_);
+  next_when_spent_ = state.left == 1 ? state.next : state_size;
+  if (position_ < state_size) {
+    kernel::temper_block(block_, words_);
+  } else {
+    std::fill_n(words_, state_size, 0);
+  }
 }
 
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::discard(unsigned long long words) {
+  if (words <= state_size - position_) {
+    position_ += static_cast<Position>(words);
+  } else {
+    advance(words);
+  }
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::rewind(unsigned long long words) {
+  advance(-Distance(words));
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::advance(const Distance& distance) {
+  restore(twistate::advance(snapshot(), distance));
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::advance(const Jump& jump) {
+  restore(twistate::advance(snapshot(), jump));
+}
+
+template <class Self, class AnyState>
+Self BasicEngine<Self, AnyState>::substream(std::uint64_t index) const {
+  return Self(substream_of(snapshot(), index));
+}
+
+template class BasicEngine<Engine, State>;
+template class BasicEngine<Engine64, State64>;
+
+}  // namespace detail::engines
+
 bool operator==(const Engine& a, const Engine& b) noexcept { return a.snapshot() == b.snapshot(); }
+bool operator==(const Engine64& a, const Engine64& b) noexcept {
+  return a.snapshot() == b.snapshot();
+}
 
 }  // namespace twistate

@@ -1,5 +1,5 @@
-// Engine's stream operators. Digits go through the stream buffer directly, so no locale or flag can
-// group them or change their base.
+// The engines' stream operators. Digits go through the stream buffer directly, so no locale or flag
+// can group them or change their base.
 #include <istream>
 #include <optional>
 #include <ostream>
@@ -19,33 +19,38 @@ constexpr TextForm native_form = TextForm::libstdcxx;
 constexpr TextForm native_form = TextForm::std;
 #endif
 
-template <class Char>
-std::basic_ostream<Char>& write(std::basic_ostream<Char>& out, const State& state, TextForm form) {
+template <class Char, class AnyState>
+std::basic_ostream<Char>& write(std::basic_ostream<Char>& out, const AnyState& state,
+                                TextForm form) {
   const bool has_position = form == TextForm::libstdcxx;
-  const std::optional<Block> words = has_position ? state.state : preceding_words(state);
+  const auto words = has_position ? state.state : preceding_words(state);
   if (!words) {
     out.setstate(std::ios::failbit);
     return out;
   }
   std::string text;
-  for (const std::uint32_t word : *words) text += concat(text.empty() ? "" : " ", word);
+  for (const auto word : *words) text += concat(text.empty() ? "" : " ", word);
   if (has_position) text += concat(" ", position_of(state));
   const std::basic_string<Char> widened(text.begin(), text.end());
   out.width(0);
   return out.write(widened.data(), static_cast<std::streamsize>(widened.size()));
 }
 
-template <class Char>
+template <class Char, class Word>
 class TextReader {
+  using Block = BlockOf<Word>;
+  using State = StateOf<Word>;
+  static constexpr std::size_t block_words = Mt<Word>::block_words;
+
  public:
   explicit TextReader(std::basic_streambuf<Char>& buffer) : buffer_(buffer) {}
 
   // Without a form, what follows the words decides.
   std::optional<State> read_state(std::optional<TextForm> form) {
     Block block;
-    for (std::uint32_t& word : block) {
+    for (Word& word : block) {
       skip_white_space();
-      const std::optional<std::uint32_t> number = read_number();
+      const std::optional<Word> number = read_number();
       if (!number) return std::nullopt;
       word = *number;
     }
@@ -58,20 +63,21 @@ class TextReader {
   bool at_end() { return buffer_.sgetc() == std::char_traits<Char>::eof(); }
 
  private:
-  // A line that ends after 624 words is the other libraries' form, provided that the words are a
+  // A line that ends after the words is the other libraries' form, provided that the words are a
   // whole block. That check catches text that was cut off inside its last word. Input that ends
   // after a further blank was cut off before its position.
   std::optional<State> expect_position(const Block& block) {
     const bool ends_with_words = at_end();
     while (next_is(' ') || next_is('\t')) buffer_.sbumpc();
     if (!ends_with_words && !next_is_in('\n', '\r')) return read_position(block);
-    const bool is_whole = follows_recurrence(block) || block == state_from_seed(block[0]).state;
+    const bool is_whole =
+        follows_recurrence(block) || block == state_from_seed<Word>(block[0]).state;
     return is_whole ? std::optional(state_at(block, block_words)) : std::nullopt;
   }
 
   std::optional<State> read_position(const Block& block) {
     skip_white_space();
-    const std::optional<std::uint32_t> position = read_number();
+    const std::optional<Word> position = read_number();
     if (!position || *position > block_words) return std::nullopt;
     return state_at(block, *position);
   }
@@ -82,7 +88,7 @@ class TextReader {
     const auto start = buffer_.pubseekoff(0, std::ios::cur, std::ios::in);
     if (start != decltype(start)(-1) && next_is(' ')) {
       buffer_.sbumpc();
-      const std::optional<std::uint32_t> position = read_number();
+      const std::optional<Word> position = read_number();
       skip_white_space();
       if (position && *position <= block_words && at_end()) return state_at(block, *position);
       buffer_.pubseekpos(start, std::ios::in);
@@ -90,14 +96,15 @@ class TextReader {
     return state_at(block, block_words);
   }
 
-  std::optional<std::uint32_t> read_number() {
+  std::optional<Word> read_number() {
     if (!next_is_in('0', '9')) return std::nullopt;
-    std::uint64_t value = 0;
+    Word value = 0;
     while (next_is_in('0', '9')) {
-      value = value * 10 + static_cast<std::uint64_t>(buffer_.sbumpc() - '0');
-      if (value > Engine::max()) return std::nullopt;
+      if (__builtin_mul_overflow(value, 10, &value) ||
+          __builtin_add_overflow(value, buffer_.sbumpc() - '0', &value))
+        return std::nullopt;
     }
-    return static_cast<std::uint32_t>(value);
+    return value;
   }
 
   void skip_white_space() {
@@ -114,13 +121,13 @@ class TextReader {
   std::basic_streambuf<Char>& buffer_;
 };
 
-template <class Char>
-std::basic_istream<Char>& read(std::basic_istream<Char>& in, Engine& engine,
+template <class Char, class AnyEngine>
+std::basic_istream<Char>& read(std::basic_istream<Char>& in, AnyEngine& engine,
                                std::optional<TextForm> form) {
   const typename std::basic_istream<Char>::sentry ready(in, /*noskipws=*/true);
   if (!ready) return in;
-  TextReader<Char> reader(*in.rdbuf());
-  const std::optional<State> state = reader.read_state(form);
+  TextReader<Char, typename AnyEngine::result_type> reader(*in.rdbuf());
+  const auto state = reader.read_state(form);
   if (state) engine.restore(*state);
   in.setstate((state ? std::ios::goodbit : std::ios::failbit) |
               (reader.at_end() ? std::ios::eofbit : std::ios::goodbit));
@@ -129,32 +136,21 @@ std::basic_istream<Char>& read(std::basic_istream<Char>& in, Engine& engine,
 
 }  // namespace
 
-std::istream& read_text(std::istream& in, Engine& engine, TextForm form) {
-  return read(in, engine, form);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_DEFINE_TEXT(AnyEngine, In, Out)                                             \
+  In& read_text(In& in, AnyEngine& engine, TextForm form) { return read(in, engine, form); } \
+  In& operator>>(In& in, AnyEngine& engine) { return read(in, engine, {}); }                 \
+  Out& write_text(Out& out, const AnyEngine& engine, TextForm form) {                        \
+    return write(out, engine.snapshot(), form);                                              \
+  }                                                                                          \
+  Out& operator<<(Out& out, const AnyEngine& engine) {                                       \
+    return write_text(out, engine, native_form);                                             \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-std::ostream& write_text(std::ostream& out, const Engine& engine, TextForm form) {
-  return write(out, engine.snapshot(), form);
-}
-
-std::istream& operator>>(std::istream& in, Engine& engine) { return read(in, engine, {}); }
-
-std::ostream& operator<<(std::ostream& out, const Engine& engine) {
-  return write_text(out, engine, native_form);
-}
-
-std::wistream& read_text(std::wistream& in, Engine& engine, TextForm form) {
-  return read(in, engine, form);
-}
-
-std::wostream& write_text(std::wostream& out, const Engine& engine, TextForm form) {
-  return write(out, engine.snapshot(), form);
-}
-
-std::wistream& operator>>(std::wistream& in, Engine& engine) { return read(in, engine, {}); }
-
-std::wostream& operator<<(std::wostream& out, const Engine& engine) {
-  return write_text(out, engine, native_form);
-}
+TWISTATE_DEFINE_TEXT(Engine, std::istream, std::ostream)
+TWISTATE_DEFINE_TEXT(Engine, std::wistream, std::wostream)
+TWISTATE_DEFINE_TEXT(Engine64, std::istream, std::ostream)
+TWISTATE_DEFINE_TEXT(Engine64, std::wistream, std::wostream)
 
 }  // namespace twistate

@@ -1,25 +1,38 @@
 #include "twistate/stoppable.h"
 
 #include <exception>
+#include <functional>
 
 #include "base/progress.h"
 
 namespace twistate::detail {
 
 struct Stoppable::Watch {
-  Engine& rng;
-  std::optional<double>* spare;
+  template <class AnyEngine>
+  Watch(AnyEngine& rng, std::size_t total, std::optional<double>* spare, std::size_t stride)
+      : total(total),
+        stride(stride),
+        go_back(
+            [&rng, spare, start = rng.snapshot(), kept = spare != nullptr ? *spare : std::nullopt] {
+              rng.restore(start);
+              if (spare != nullptr) *spare = kept;
+            }) {}
+
   std::size_t total;
   std::size_t stride;
+  std::function<void()> go_back;
   std::size_t next_report = stride;
   int exceptions = std::uncaught_exceptions();
-  State start = rng.snapshot();
-  std::optional<double> spare_at_start = spare != nullptr ? *spare : std::nullopt;
 };
 
 Stoppable::Watch* Stoppable::begin(Engine& rng, std::size_t total, std::optional<double>* spare,
                                    std::size_t stride) {
-  return is_watched() ? new Watch{rng, spare, total, stride} : nullptr;
+  return is_watched() ? new Watch(rng, total, spare, stride) : nullptr;
+}
+
+Stoppable::Watch* Stoppable::begin(Engine64& rng, std::size_t total, std::optional<double>* spare,
+                                   std::size_t stride) {
+  return is_watched() ? new Watch(rng, total, spare, stride) : nullptr;
 }
 
 void Stoppable::report(Watch* watch, std::size_t done) {
@@ -29,10 +42,7 @@ void Stoppable::report(Watch* watch, std::size_t done) {
 }
 
 void Stoppable::end(Watch* watch) noexcept {
-  if (std::uncaught_exceptions() > watch->exceptions) {
-    watch->rng.restore(watch->start);
-    if (watch->spare != nullptr) *watch->spare = watch->spare_at_start;
-  }
+  if (std::uncaught_exceptions() > watch->exceptions) watch->go_back();
   delete watch;
 }
 

@@ -1,4 +1,4 @@
-// The ways that samplers take words from an Engine.
+// The ways that samplers take words from an engine.
 #pragma once
 
 #include <algorithm>
@@ -20,38 +20,49 @@ inline std::uint64_t draw_64_bits(Engine& rng) noexcept {
   return high << 32 | rng();
 }
 
-// A float takes one word, and a double two.
-template <class T>
-inline constexpr std::size_t words_for = sizeof(T) / sizeof(std::uint32_t);
+inline std::uint64_t draw_64_bits(Engine64& rng) noexcept { return rng(); }
+
+// A float takes one word, and a double two, or one of 64 bits.
+template <class T, class Rng = Engine>
+inline constexpr std::size_t words_for = (sizeof(T) - 1) / sizeof(typename Rng::result_type) + 1;
 
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
-template <class T>
-BitsOf<T> draw_bits(Engine& rng) noexcept {
-  return sizeof(T) == 4 ? rng() : static_cast<BitsOf<T>>(draw_64_bits(rng));
+// A float takes the high half of a 64-bit word.
+template <class T, class Rng>
+BitsOf<T> draw_bits(Rng& rng) noexcept {
+  return static_cast<BitsOf<T>>(sizeof(T) == 4 ? rng() >> (Rng::word_size - 32)
+                                               : draw_64_bits(rng));
 }
 
 // Two words as one number, from words already drawn.
 inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
   return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
 }
+inline std::uint64_t pair_at(const std::uint64_t* words, std::size_t i) { return words[i]; }
 
 // Lets a rejection sampler look at words before it knows how many it will use.
-struct EngineAccess {
+struct detail::EngineAccess {
   // The undrawn words of the current block, at least one. Looking may twist, so consume at least
   // one afterwards: otherwise the POD would differ from the one that single draws leave.
-  static std::span<const std::uint32_t> peek(Engine& rng) noexcept {
-    if (rng.position_ == block_words) rng.refill();
-    return {rng.words_ + rng.position_, block_words - rng.position_};
+  template <class Rng>
+  static std::span<const typename Rng::result_type> peek(Rng& rng) noexcept {
+    if (rng.position_ == Rng::state_size) rng.refill();
+    return {rng.words_ + rng.position_, buffered_words(rng)};
   }
 
-  static void consume(Engine& rng, std::size_t words) noexcept { rng.position_ += words; }
+  template <class Rng>
+  static void consume(Rng& rng, std::size_t words) noexcept {
+    rng.position_ += words;
+  }
 
-  static std::size_t buffered_words(const Engine& rng) noexcept {
-    return block_words - rng.position_;
+  template <class Rng>
+  static std::size_t buffered_words(const Rng& rng) noexcept {
+    return Rng::state_size - rng.position_;
   }
 };
+using detail::EngineAccess;
 
 // A call of several steps holds one of these too, with a total at least as large as any step's.
 using detail::Stoppable;
@@ -61,7 +72,8 @@ using detail::Stoppable;
 template <class Value>
 class Watched {
  public:
-  Watched(Engine& rng, std::span<Value> out, std::optional<double>* spare = nullptr,
+  template <class Rng>
+  Watched(Rng& rng, std::span<Value> out, std::optional<double>* spare = nullptr,
           std::size_t stride = Stoppable::default_stride)
       : stoppable_(rng, out.size(), spare, stride), out_(out), stride_(stride) {}
 
@@ -98,12 +110,13 @@ class Watched {
 inline constexpr std::size_t bulk_stride = 1 << 17;
 
 // Engine::fill, which a watcher can stop.
-inline void draw_words(Engine& rng, std::span<std::uint32_t> out) {
+template <class Rng>
+void draw_words(Rng& rng, std::span<typename Rng::result_type> out) {
   const Stoppable stoppable(rng, out.size(), nullptr, bulk_stride);
   for (std::size_t done = 0; done < out.size();) {
     stoppable.reached(done);
     const std::size_t count =
-        std::min(out.size() - done, EngineAccess::buffered_words(rng) + 512 * block_words);
+        std::min(out.size() - done, EngineAccess::buffered_words(rng) + 512 * Rng::state_size);
     rng.fill(out.subspan(done, count));
     done += count;
   }
@@ -122,23 +135,25 @@ void number_from(int first, Indices& out) {
   }
 }
 
-// The most words that draw_in_chunks hands over at once. They stay in the first-level cache.
+// The most 32-bit words that draw_in_chunks hands over at once. They stay in the first-level cache.
 inline constexpr std::size_t chunk_words = 4 * block_words;
 
 // Draws `WordsPerValue` words for each of `count` values, and calls
-// `convert(const std::uint32_t* words, std::size_t first_value, std::size_t values)` on each chunk.
-template <std::size_t WordsPerValue, class Convert>
-void draw_in_chunks(Engine& rng, std::size_t count, const Convert& convert) {
-  alignas(64) std::uint32_t words[chunk_words];
+// `convert(const Word* words, std::size_t first_value, std::size_t values)` on each chunk.
+template <std::size_t WordsPerValue, class Rng, class Convert>
+void draw_in_chunks(Rng& rng, std::size_t count, const Convert& convert) {
+  using Word = typename Rng::result_type;
+  constexpr std::size_t length = chunk_words / block_words * Rng::state_size;
+  alignas(64) Word words[length];
   const Stoppable stoppable(rng, count, nullptr, bulk_stride);
   for (std::size_t done = 0; done < count;) {
     stoppable.reached(done);
     // Ending on a block boundary lets later chunks be generated in place, with no copy.
     const std::size_t buffered = EngineAccess::buffered_words(rng);
-    const std::size_t room = buffered == 0 ? chunk_words : chunk_words - block_words + buffered;
+    const std::size_t room = buffered == 0 ? length : length - Rng::state_size + buffered;
     const std::size_t values = std::min(count - done, room / WordsPerValue);
-    rng.fill({words, values * WordsPerValue});
-    convert(static_cast<const std::uint32_t*>(words), done, values);
+    rng.fill(words, values * WordsPerValue);
+    convert(static_cast<const Word*>(words), done, values);
     done += values;
   }
 }
@@ -154,15 +169,15 @@ T one_value(const Fill& fill) {
 // For rejection samplers. Every value needs at least one attempt, so drawing as many attempts as
 // there are values missing never draws a word too many. `keep(words, attempts, done)` returns how
 // many values it added.
-template <std::size_t WordsPerAttempt, class Keep>
-void draw_until_full(Engine& rng, std::size_t count, const Keep& keep) {
+template <std::size_t WordsPerAttempt, class Rng, class Keep>
+void draw_until_full(Rng& rng, std::size_t count, const Keep& keep) {
   const Stoppable stoppable(rng, count, nullptr, bulk_stride);
   std::size_t done = 0;
   while (done < count) {
-    draw_in_chunks<WordsPerAttempt>(
-        rng, count - done, [&](const std::uint32_t* words, std::size_t, std::size_t attempts) {
-          done += keep(words, attempts, done);
-        });
+    draw_in_chunks<WordsPerAttempt>(rng, count - done,
+                                    [&](const auto* words, std::size_t, std::size_t attempts) {
+                                      done += keep(words, attempts, done);
+                                    });
   }
 }
 

@@ -1,5 +1,7 @@
 #include "jump/advance.h"
 
+#include <mutex>
+
 #include "base/fail.h"
 #include "jump/distance.h"
 #include "jump/stepping.h"
@@ -10,6 +12,17 @@ namespace twistate {
 
 struct Jump::Plan : JumpPlan<std::uint32_t> {
   using JumpPlan::JumpPlan;
+
+  // Worked out at its first use.
+  const JumpPlan<std::uint64_t>& wide() const {
+    const std::lock_guard lock(mutex_);
+    if (!wide_) wide_.emplace(distance());
+    return *wide_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<JumpPlan<std::uint64_t>> wide_;
 };
 
 struct JumpAccess {
@@ -96,6 +109,16 @@ State advance(const State& state, const Distance& distance) {
 State advance(const State& state, const Jump& jump) {
   validate(state);
   return JumpAccess::plan(jump).apply(state);
+}
+
+State64 advance(const State64& state, const Distance& distance) {
+  validate(state);
+  return moved_by(state, distance);
+}
+
+State64 advance(const State64& state, const Jump& jump) {
+  validate(state);
+  return JumpAccess::plan(jump).wide().apply(state);
 }
 
 }  // namespace twistate

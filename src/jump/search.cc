@@ -116,12 +116,22 @@ std::vector<std::optional<std::int64_t>> distances_from(
 }
 TWISTATE_FOR_STATES(distances_from);
 
-std::optional<std::int64_t> distance_between(const State& from, const State& to,
-                                             std::uint64_t within) {
+template <class AnyState>
+static auto checked_distance(const AnyState& from, const AnyState& to, std::uint64_t within) {
   validate(from);
   validate(to);
   check_search_bound(within);
   return distance_within(from, to, within);
+}
+
+std::optional<std::int64_t> distance_between(const State& from, const State& to,
+                                             std::uint64_t within) {
+  return checked_distance(from, to, within);
+}
+
+std::optional<std::int64_t> distance_between(const State64& from, const State64& to,
+                                             std::uint64_t within) {
+  return checked_distance(from, to, within);
 }
 
 }  // namespace twistate

@@ -1,5 +1,6 @@
 #include "kernels/uniform.h"
 
+#include "base/unsigned128.h"
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -33,11 +34,21 @@ HWY_INLINE hn::Vec<D> unit_from_pair(D d, const std::uint32_t* words) {
   return hn::Add(high, hn::Or(second, hn::Set(d, 0.5)));
 }
 
-template <class Real>
-HWY_INLINE void uniform(const std::uint32_t* HWY_RESTRICT words, Real* HWY_RESTRICT out,
-                        std::size_t count, Real offset, Real scale, Real largest) {
+template <class D>
+HWY_INLINE hn::Vec<D> unit_from_word(D d, const std::uint64_t* words) {
+  const hn::RebindToUnsigned<D> du;
+  const auto word = hn::LoadU(du, words);
+  const auto first = hn::BitCast(d, hn::ShiftRight<12>(word));
+  const auto last_bit = hn::RebindMask(d, hn::TestBit(word, hn::Set(du, 1U << 11)));
+  return hn::Sub(hn::Or(first, hn::Set(d, 1)),
+                 hn::IfThenElse(last_bit, hn::Set(d, 1 - 0x1p-53), hn::Set(d, 1)));
+}
+
+template <class Word, class Real>
+HWY_INLINE void uniform(const Word* HWY_RESTRICT words, Real* HWY_RESTRICT out, std::size_t count,
+                        Real offset, Real scale, Real largest) {
   const auto unit = [words](auto d, std::size_t i) HWY_ATTR {
-    if constexpr (sizeof(Real) == 4) {
+    if constexpr (sizeof(Real) == sizeof(Word)) {
       return unit_from_word(d, words + i);
     } else {
       return unit_from_pair(d, words + 2 * i);
@@ -62,6 +73,11 @@ void uniform_24_bits(const std::uint32_t* words, float* out, std::size_t count, 
 
 void uniform_53_bits(const std::uint32_t* words, double* out, std::size_t count, double offset,
                      double scale, double largest) {
+  uniform(words, out, count, offset, scale, largest);
+}
+
+void uniform_53_bits_wide(const std::uint64_t* words, double* out, std::size_t count, double offset,
+                          double scale, double largest) {
   uniform(words, out, count, offset, scale, largest);
 }
 
@@ -106,6 +122,62 @@ std::size_t scale_words(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* 
   return kept;
 }
 
+std::size_t scale_wide_words(const std::uint64_t* HWY_RESTRICT words,
+                             std::uint32_t* HWY_RESTRICT out, std::size_t count,
+                             std::uint32_t range, std::uint32_t offset) {
+  std::size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::uint32_t> d;
+  const hn::RepartitionToWide<decltype(d)> wide;
+  const std::size_t lanes = hn::Lanes(d);
+  // The product's top 64 bits. A word can be rejected only if their low half is zero.
+  const auto product = [&](std::size_t at) HWY_ATTR {
+    const auto word = hn::LoadU(wide, words + at);
+    const auto low = hn::MulEven(hn::BitCast(d, word), hn::Set(d, range));
+    const auto high = hn::MulEven(hn::BitCast(d, hn::ShiftRight<32>(word)), hn::Set(d, range));
+    return hn::BitCast(d, hn::Add(high, hn::ShiftRight<32>(low)));
+  };
+  for (; i + lanes <= count; i += lanes) {
+    const auto first = product(i);
+    const auto second = product(i + lanes / 2);
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Eq(hn::ConcatEven(d, second, first), hn::Zero(d)))))
+      break;
+    hn::StoreU(hn::Add(hn::ConcatOdd(d, second, first), hn::Set(d, offset)), d, out + i);
+  }
+#endif
+  const std::uint64_t threshold = (0 - std::uint64_t{range}) % range;
+  std::size_t kept = i;
+  for (; i < count; ++i) {
+    const Unsigned128 whole = Unsigned128{words[i]} * range;
+    out[kept] = offset + static_cast<std::uint32_t>(whole >> 64);
+    kept += static_cast<std::uint64_t>(whole) >= threshold ? 1 : 0;
+  }
+  return kept;
+}
+
+void high_halves(const std::uint64_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT out,
+                 std::size_t count) {
+  for_each_vector<std::uint64_t>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::uint32_t, decltype(d)> narrow;
+    hn::StoreU(hn::TruncateTo(narrow, hn::ShiftRight<32>(hn::LoadU(d, words + i))), narrow,
+               out + i);
+  });
+}
+
+void both_halves(const std::uint64_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT out,
+                 std::size_t count) {
+  for_each_vector<std::uint64_t>(count, [&](auto d, std::size_t i) HWY_ATTR {
+#if HWY_TARGET == HWY_SCALAR
+    const std::uint64_t word = hn::GetLane(hn::LoadU(d, words + i));
+    out[2 * i] = static_cast<std::uint32_t>(word >> 32);
+    out[2 * i + 1] = static_cast<std::uint32_t>(word);
+#else
+    const hn::Repartition<std::uint32_t, decltype(d)> halves;
+    hn::StoreU(hn::Reverse2(halves, hn::BitCast(halves, hn::LoadU(d, words + i))), halves, out + 2 * i);
+#endif
+  });
+}
+
 void widen_words(const std::uint32_t* HWY_RESTRICT values, std::uint64_t* HWY_RESTRICT out,
                  std::size_t count, std::uint64_t offset) {
   for_each_vector<std::uint64_t>(count, [&](auto d, std::size_t i) HWY_ATTR {
@@ -143,7 +215,11 @@ namespace twistate::kernel {
 
 HWY_EXPORT(uniform_24_bits);
 HWY_EXPORT(uniform_53_bits);
+HWY_EXPORT(uniform_53_bits_wide);
 HWY_EXPORT(scale_words);
+HWY_EXPORT(scale_wide_words);
+HWY_EXPORT(high_halves);
+HWY_EXPORT(both_halves);
 HWY_EXPORT(widen_words);
 HWY_EXPORT(words_below);
 HWY_EXPORT(pairs_below);
@@ -158,9 +234,27 @@ void uniform_53_bits(const std::uint32_t* words, double* out, std::size_t count,
   TWISTATE_DISPATCH(uniform_53_bits)(words, out, count, offset, scale, largest);
 }
 
+void uniform_53_bits(const std::uint64_t* words, double* out, std::size_t count, double offset,
+                     double scale, double largest) {
+  TWISTATE_DISPATCH(uniform_53_bits_wide)(words, out, count, offset, scale, largest);
+}
+
 std::size_t scale_words(const std::uint32_t* words, std::uint32_t* out, std::size_t count,
                         std::uint32_t range, std::uint32_t offset) {
   return TWISTATE_DISPATCH(scale_words)(words, out, count, range, offset);
+}
+
+std::size_t scale_words(const std::uint64_t* words, std::uint32_t* out, std::size_t count,
+                        std::uint32_t range, std::uint32_t offset) {
+  return TWISTATE_DISPATCH(scale_wide_words)(words, out, count, range, offset);
+}
+
+void high_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count) {
+  TWISTATE_DISPATCH(high_halves)(words, out, count);
+}
+
+void both_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count) {
+  TWISTATE_DISPATCH(both_halves)(words, out, count);
 }
 
 void widen_words(const std::uint32_t* values, std::uint64_t* out, std::size_t count,

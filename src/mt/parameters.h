@@ -29,24 +29,20 @@ struct Parameters<std::uint32_t> {
   static constexpr std::size_t middle_offset = 397;
   static constexpr std::uint32_t twist_matrix = 0x9908b0df;
   static constexpr std::uint32_t seed_multiplier = 1812433253;
+  static constexpr std::uint32_t key_multipliers[] = {1664525, 1566083941};
   static constexpr TemperingStep tempering[] = {{11}, {7, 0x9d2c5680}, {15, 0xefc60000}, {18}};
 };
 
 template <>
 struct Parameters<std::uint64_t> {
-  static constexpr std::size_t block_words = 312;
+  using State = State64;
+  static constexpr std::size_t block_words = block_words_64;
   static constexpr std::size_t middle_offset = 156;
   static constexpr std::uint64_t twist_matrix = 0xb5026f5aa96619e9;
   static constexpr std::uint64_t seed_multiplier = 6364136223846793005;
+  static constexpr std::uint64_t key_multipliers[] = {3935559000370003845, 2862933555777941757};
   static constexpr TemperingStep tempering[] = {
       {29, 0x5555555555555555}, {17, 0x71d67fffeda60000}, {37, 0xfff7eee000000000}, {43}};
-  struct State {
-    std::uint64_t seed;
-    std::int32_t left;
-    bool seeded;
-    std::uint32_t next;
-    std::array<std::uint64_t, block_words> state;
-  };
 };
 
 template <class Word>
@@ -83,4 +79,4 @@ inline constexpr std::uint32_t top_bit = Mt<std::uint32_t>::top_bit;
   template decltype(function<B>) function<B>
 // NOLINTEND(bugprone-macro-parentheses)
 #define TWISTATE_FOR_WORDS(function) TWISTATE_FOR_TYPES(function, std::uint32_t, std::uint64_t)
-#define TWISTATE_FOR_STATES(function) TWISTATE_FOR_TYPES(function, State, StateOf<std::uint64_t>)
+#define TWISTATE_FOR_STATES(function) TWISTATE_FOR_TYPES(function, State, State64)

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "base/fail.h"
+#include "mt/window.h"
 
 namespace twistate {
 namespace {
@@ -36,25 +37,41 @@ StateOf<Word> state_from_seed(std::uint64_t seed) noexcept {
 }
 TWISTATE_FOR_WORDS(state_from_seed);
 
-State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed) {
+template <class Word>
+StateOf<Word> state_from_key(std::span<const std::type_identity_t<Word>> key, std::uint64_t seed) {
   require(!key.empty(), "the seed key is empty; it needs at least one word");
-  Block block = state_from_seed(19650218).state;
-  std::uint32_t i = 1;
-  const auto stir = [&](std::uint32_t multiplier, std::uint32_t addend) {
+  constexpr auto& multipliers = Mt<Word>::key_multipliers;
+  BlockOf<Word> block = state_from_seed<Word>(19650218).state;
+  Word i = 1;
+  const auto stir = [&](Word multiplier, Word addend) {
     block[i] = (block[i] ^ (fold_top_bits(block[i - 1]) * multiplier)) + addend;
-    if (++i == block_words) {
+    if (++i == block.size()) {
       block[0] = block.back();
       i = 1;
     }
   };
-  for (std::size_t step = 0, j = 0; step < std::max(block_words, key.size()); ++step) {
-    stir(1664525, key[j] + static_cast<std::uint32_t>(j));
+  for (std::size_t step = 0, j = 0; step < std::max(block.size(), key.size()); ++step) {
+    stir(multipliers[0], key[j] + static_cast<Word>(j));
     if (++j == key.size()) j = 0;
   }
-  for (std::size_t step = 1; step < block_words; ++step) stir(1566083941, 0U - i);
-  block[0] = top_bit;
+  for (std::size_t step = 1; step < block.size(); ++step) stir(multipliers[1], 0U - i);
+  block[0] = Mt<Word>::top_bit;
   return fresh_state(block, seed);
 }
+TWISTATE_FOR_WORDS(state_from_key);
+
+template <class Word>
+StateOf<Word> state_from_sequence(const Block& generated, std::uint64_t seed) noexcept {
+  constexpr std::size_t parts = sizeof(Word) / sizeof(std::uint32_t);
+  BlockOf<Word> block{};
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    for (std::size_t part = 0; part < parts; ++part)
+      block[i] |= Word{generated[parts * i + part]} << 32 * part;
+  }
+  if (is_all_zero(block)) block[0] = Mt<Word>::top_bit;
+  return fresh_state(block, seed);
+}
+TWISTATE_FOR_WORDS(state_from_sequence);
 
 std::uint64_t seed_from_os() {
   std::uint64_t seed = 0;

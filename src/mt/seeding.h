@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "mt/recurrence.h"
 #include "twistate/state.h"
@@ -18,7 +19,13 @@ template <class Word = std::uint32_t>
 StateOf<Word> state_from_seed(std::uint64_t seed) noexcept;
 
 // The reference init_by_array. `seed` is only recorded. Throws if the key is empty.
-State state_from_key(std::span<const std::uint32_t> key, std::uint64_t seed = 0);
+template <class Word = std::uint32_t>
+StateOf<Word> state_from_key(std::span<const std::type_identity_t<Word>> key,
+                             std::uint64_t seed = 0);
+
+// The standard's rule for what a seed sequence generated. `seed` is only recorded.
+template <class Word>
+StateOf<Word> state_from_sequence(const Block& generated, std::uint64_t seed = 0) noexcept;
 
 std::uint64_t seed_from_os();
 

@@ -1,4 +1,4 @@
-// Validity and equality of State.
+// Validity and equality of states.
 #include "twistate/state.h"
 
 #include <type_traits>
@@ -11,12 +11,13 @@ namespace {
 
 static_assert(sizeof(State) == 2520 && offsetof(State, state) == 20);
 static_assert(std::is_trivial_v<State> && std::is_standard_layout_v<State>);
+static_assert(sizeof(State64) == 2520 && offsetof(State64, state) == 24);
 
-constexpr std::int64_t max_left = block_words + 1;
-
-bool has_valid_cursor(const State& state) {
-  if (state.left == 1) return state.next <= block_words;
-  return state.left > 1 && std::int64_t{state.left} + state.next == max_left;
+template <class AnyState>
+bool has_valid_cursor(const AnyState& state) {
+  constexpr std::int64_t length = Mt<WordOf<AnyState>>::block_words;
+  if (state.left == 1) return state.next <= length;
+  return state.left > 1 && std::int64_t{state.left} + state.next == length + 1;
 }
 
 template <class... Parts>
@@ -24,26 +25,35 @@ template <class... Parts>
   fail(ErrorCode::invalid_state, "field '", field, "' ", cause...);
 }
 
-}  // namespace
-
-void validate(const State& state) {
+template <class AnyState>
+void validate_fields(const AnyState& state) {
+  constexpr std::int64_t length = Mt<WordOf<AnyState>>::block_words;
   if (!state.seeded) refuse("seeded", "is false: this generator was never seeded");
-  if (state.left < 1 || state.left > max_left) {
-    refuse("left", "is ", state.left, "; it must be from 1 to 625");
+  if (state.left < 1 || state.left > length + 1) {
+    refuse("left", "is ", state.left, "; it must be from 1 to ", length + 1);
   }
-  if (state.next > block_words) refuse("next", "is ", state.next, "; it must be from 0 to 624");
+  if (state.next > length) refuse("next", "is ", state.next, "; it must be from 0 to ", length);
   if (!has_valid_cursor(state)) {
-    refuse("left", "is ", state.left, " and 'next' is ", state.next,
-           "; they must add up to 625 unless 'left' is 1");
+    refuse("left", "is ", state.left, " and 'next' is ", state.next, "; they must add up to ",
+           length + 1, " unless 'left' is 1");
   }
   if (is_all_zero(state.state)) refuse("state", "is all zeros, which would give zeros for ever");
 }
 
-bool operator==(const State& a, const State& b) noexcept {
+template <class AnyState>
+bool are_equal(const AnyState& a, const AnyState& b) noexcept {
   if (a.seeded != b.seeded) return false;
   if (a.left == b.left && a.next == b.next && a.state == b.state) return true;
   return a.seeded && has_valid_cursor(a) && has_valid_cursor(b) &&
          upcoming_words(a) == upcoming_words(b);
 }
+
+}  // namespace
+
+void validate(const State& state) { validate_fields(state); }
+void validate(const State64& state) { validate_fields(state); }
+
+bool operator==(const State& a, const State& b) noexcept { return are_equal(a, b); }
+bool operator==(const State64& a, const State64& b) noexcept { return are_equal(a, b); }
 
 }  // namespace twistate

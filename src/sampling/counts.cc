@@ -50,7 +50,7 @@ double log_poisson_probability(double k, double mean) {
 // The first k whose CDF reaches a uniform; `ratio(k)` is P(k) / P(k - 1). If rounding leaves the
 // uniform beyond the last probability, the search starts again.
 template <class Ratio>
-std::int64_t search_cdf(Engine& rng, double chance_of_zero, const Ratio& ratio) {
+std::int64_t search_cdf(auto& rng, double chance_of_zero, const Ratio& ratio) {
   for (;;) {
     double rest = draw_open_uniform(rng);
     double chance = chance_of_zero;
@@ -73,7 +73,7 @@ struct Hat {
 
   // `log_chance(k)` is on the scale that `height` was chosen for.
   template <class LogChance>
-  std::int64_t draw(Engine& rng, const LogChance& log_chance) const {
+  std::int64_t draw(auto& rng, const LogChance& log_chance) const {
     // Adding the mean's whole part last keeps the fraction that decides the rounding.
     const double whole = std::floor(mean);
     for (;;) {
@@ -111,7 +111,7 @@ class Poisson {
             .largest = 2 * largest_count};
   }
 
-  std::int64_t operator()(Engine& rng) const {
+  std::int64_t operator()(auto& rng) const {
     if (mean_ < least_mean_for_rejection) {
       return search_cdf(rng, chance_of_zero_, [&](double k) { return mean_ / k; });
     }
@@ -154,7 +154,7 @@ class Binomial {
     log_weight_of_mode_ = log_weight(std::floor((n_ + 1) * p_));
   }
 
-  std::int64_t operator()(Engine& rng) const {
+  std::int64_t operator()(auto& rng) const {
     const double odds = p_ / (1 - p_);
     const std::int64_t rarer =
         n_ * p_ < least_mean_for_rejection
@@ -179,19 +179,20 @@ class Binomial {
 
 }  // namespace
 
-std::int64_t poisson(Engine& rng, double mean) { return draw_once<Poisson>(rng, mean); }
+#define TWISTATE_DEFINE_COUNTS(Rng)                                                        \
+  std::int64_t poisson(Rng& rng, double mean) { return draw_once<Poisson>(rng, mean); }    \
+  void fill_poisson(Rng& rng, std::span<std::int64_t> out, double mean, Threads) {         \
+    fill_one_by_one<Poisson>(rng, out, mean);                                              \
+  }                                                                                        \
+  std::int64_t binomial(Rng& rng, std::int64_t trials, double p) {                         \
+    return draw_once<Binomial>(rng, trials, p);                                            \
+  }                                                                                        \
+  void fill_binomial(Rng& rng, std::span<std::int64_t> out, std::int64_t trials, double p, \
+                     Threads) {                                                            \
+    fill_one_by_one<Binomial>(rng, out, trials, p);                                        \
+  }
 
-void fill_poisson(Engine& rng, std::span<std::int64_t> out, double mean, Threads) {
-  fill_one_by_one<Poisson>(rng, out, mean);
-}
-
-std::int64_t binomial(Engine& rng, std::int64_t trials, double p) {
-  return draw_once<Binomial>(rng, trials, p);
-}
-
-void fill_binomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials, double p,
-                   Threads) {
-  fill_one_by_one<Binomial>(rng, out, trials, p);
-}
+TWISTATE_DEFINE_COUNTS(Engine)
+TWISTATE_DEFINE_COUNTS(Engine64)
 
 }  // namespace twistate

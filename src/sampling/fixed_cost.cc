@@ -1,4 +1,4 @@
-// The samplers that spend one word on a float and two on a double.
+// The samplers that spend 32 bits on a float and 64 on a double.
 //
 // Each is a small struct whose constructor checks the parameters, with `convert` for arrays of
 // words and `draw` for a single value.
@@ -26,9 +26,11 @@ T just_below(T value) {
 }
 
 template <class T, class Sampler>
-T draw_by_converting(Engine& rng, const Sampler& sampler) {
+T draw_by_converting(auto& rng, const Sampler& sampler) {
   std::uint32_t words[words_for<T>];
-  for (std::uint32_t& word : words) word = rng();
+  const BitsOf<T> bits = draw_bits<T>(rng);
+  words[0] = static_cast<std::uint32_t>(bits >> (8 * sizeof bits - 32));
+  words[words_for<T> - 1] = static_cast<std::uint32_t>(bits);
   T value;
   sampler.convert(words, &value, 1);
   return value;
@@ -50,7 +52,11 @@ struct Uniform {
     }
   }
 
-  T draw(Engine& rng) const {
+  void convert(const std::uint64_t* words, double* out, std::size_t count) const {
+    kernel::uniform_53_bits(words, out, count, low, width, just_below(high));
+  }
+
+  T draw(auto& rng) const {
     const T value = low + width * uniform<T>(rng);
     return value < high ? value : just_below(high);
   }
@@ -71,7 +77,7 @@ struct Normal {
     kernel::normal(words, out, count, mean, stddev);
   }
 
-  T draw(Engine& rng) const { return mean + stddev * kernel::standard_normal(draw_bits<T>(rng)); }
+  T draw(auto& rng) const { return mean + stddev * kernel::standard_normal(draw_bits<T>(rng)); }
 
   T mean, stddev;
 };
@@ -89,7 +95,7 @@ struct Exponential {
     kernel::exponential(words, out, count, scale);
   }
 
-  T draw(Engine& rng) const { return draw_by_converting<T>(rng, *this); }
+  T draw(auto& rng) const { return draw_by_converting<T>(rng, *this); }
 
   T scale;
 };
@@ -108,7 +114,7 @@ struct LogUniform {
     kernel::log_uniform(words, out, count, range);
   }
 
-  T draw(Engine& rng) const { return draw_by_converting<T>(rng, *this); }
+  T draw(auto& rng) const { return draw_by_converting<T>(rng, *this); }
 
   kernel::LogRange range{};
 };
@@ -134,7 +140,7 @@ struct Bernoulli {
     }
   }
 
-  bool draw(Engine& rng) const { return draw_bits<T>(rng) < limit || certain; }
+  bool draw(auto& rng) const { return draw_bits<T>(rng) < limit || certain; }
 
   bool certain;
   BitsOf<T> limit = 0;
@@ -149,7 +155,7 @@ bool is_moderate(T parameter) {
 }
 
 template <template <class> class Sampler, class T, class... Rest>
-auto draw_one(Engine& rng, T first, Rest... rest) {
+auto draw_one(auto& rng, T first, Rest... rest) {
   // Reading the processor's mode costs more than a uniform draw, so skip it where it can't matter.
   if ((is_moderate(first) && ... && is_moderate(rest))) [[likely]] {
     return Sampler<T>(first, rest...).draw(rng);
@@ -157,16 +163,28 @@ auto draw_one(Engine& rng, T first, Rest... rest) {
   return with_subnormals([=, &rng] { return Sampler<T>(first, rest...).draw(rng); });
 }
 
-template <template <class> class Sampler, class Value, class T, class... Rest>
-void fill_with(Engine& rng, std::span<Value> out, Threads threads, T first, Rest... rest) {
+// A sampler with no use for 64-bit words gets their halves.
+template <class T, class Word, class Value>
+void convert(const auto& sampler, const Word* words, Value* out, std::size_t count) {
+  if constexpr (requires { sampler.convert(words, out, count); }) {
+    sampler.convert(words, out, count);
+  } else {
+    alignas(64) std::uint32_t halves[chunk_words];
+    (sizeof(T) == 4 ? kernel::high_halves : kernel::both_halves)(words, halves, count);
+    sampler.convert(halves, out, count);
+  }
+}
+
+template <template <class> class Sampler, class Rng, class Value, class T, class... Rest>
+void fill_with(Rng& rng, std::span<Value> out, Threads threads, T first, Rest... rest) {
+  constexpr std::size_t cost = words_for<T, Rng>;
   // New threads inherit the floating-point mode.
   with_subnormals([&] {
     const Sampler<T> sampler(first, rest...);
-    fill_in_parallel(rng, out, words_for<T>, threads, [&](Engine& own, std::span<Value> share) {
-      draw_in_chunks<words_for<T>>(
-          own, share.size(), [&](const std::uint32_t* words, std::size_t done, std::size_t count) {
-            sampler.convert(words, share.data() + done, count);
-          });
+    fill_in_parallel(rng, out, cost, threads, [&](Rng& own, std::span<Value> share) {
+      draw_in_chunks<cost>(own, share.size(), [&](auto words, std::size_t done, std::size_t count) {
+        convert<T>(sampler, words, share.data() + done, count);
+      });
     });
   });
 }
@@ -174,71 +192,77 @@ void fill_with(Engine& rng, std::span<Value> out, Threads threads, T first, Rest
 }  // namespace
 
 void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads) {
-  fill_in_parallel(rng, out, 1, threads, draw_words);
+  fill_in_parallel(rng, out, 1, threads, draw_words<Engine>);
 }
 
-template <class T>
-T detail::uniform(Engine& rng, T low, T high) {
+void fill_words(Engine64& rng, std::span<std::uint64_t> out, Threads threads) {
+  fill_in_parallel(rng, out, 1, threads, draw_words<Engine64>);
+}
+
+template <class T, class Rng>
+T detail::uniform(Rng& rng, T low, T high) {
   return draw_one<Uniform>(rng, low, high);
 }
 
-template <class T>
-T detail::normal(Engine& rng, T mean, T stddev) {
+template <class T, class Rng>
+T detail::normal(Rng& rng, T mean, T stddev) {
   // The default parameters need no checks.
   if (std::bit_cast<BitsOf<T>>(mean) == 0 && stddev == 1)
     return kernel::standard_normal(draw_bits<T>(rng));
   return draw_one<Normal>(rng, mean, stddev);
 }
 
-template <class T>
-T detail::exponential(Engine& rng, T rate) {
+template <class T, class Rng>
+T detail::exponential(Rng& rng, T rate) {
   return draw_one<Exponential>(rng, rate);
 }
 
-template <class T>
-T detail::log_uniform(Engine& rng, T low, T high) {
+template <class T, class Rng>
+T detail::log_uniform(Rng& rng, T low, T high) {
   return draw_one<LogUniform>(rng, low, high);
 }
 
-template <class T>
-bool detail::bernoulli(Engine& rng, T p) {
+template <class T, class Rng>
+bool detail::bernoulli(Rng& rng, T p) {
   return draw_one<Bernoulli>(rng, p);
 }
 
-template <class T>
-void detail::fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads) {
+template <class T, class Rng>
+void detail::fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, T p, Threads threads) {
   fill_with<Bernoulli>(rng, out, threads, p);
 }
 
-template <class T>
-void detail::fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads) {
+template <class T, class Rng>
+void detail::fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads) {
   static_assert(sizeof(bool) == 1);
   detail::fill_bernoulli(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
                          threads);
 }
 
-#define TWISTATE_DEFINE_SAMPLERS(T)                                                      \
-  template T detail::uniform(Engine&, T, T);                                             \
-  template T detail::normal(Engine&, T, T);                                              \
-  template T detail::exponential(Engine&, T);                                            \
-  template T detail::log_uniform(Engine&, T, T);                                         \
-  template bool detail::bernoulli(Engine&, T);                                           \
-  template void detail::fill_bernoulli(Engine&, std::span<std::uint8_t>, T, Threads);    \
-  template void detail::fill_bernoulli(Engine&, std::span<bool>, T, Threads);            \
-  void fill_uniform(Engine& rng, std::span<T> out, T low, T high, Threads threads) {     \
-    fill_with<Uniform>(rng, out, threads, low, high);                                    \
-  }                                                                                      \
-  void fill_normal(Engine& rng, std::span<T> out, T mean, T stddev, Threads threads) {   \
-    fill_with<Normal>(rng, out, threads, mean, stddev);                                  \
-  }                                                                                      \
-  void fill_exponential(Engine& rng, std::span<T> out, T rate, Threads threads) {        \
-    fill_with<Exponential>(rng, out, threads, rate);                                     \
-  }                                                                                      \
-  void fill_log_uniform(Engine& rng, std::span<T> out, T low, T high, Threads threads) { \
-    fill_with<LogUniform>(rng, out, threads, low, high);                                 \
+#define TWISTATE_DEFINE_SAMPLERS(Rng, T)                                              \
+  template T detail::uniform(Rng&, T, T);                                             \
+  template T detail::normal(Rng&, T, T);                                              \
+  template T detail::exponential(Rng&, T);                                            \
+  template T detail::log_uniform(Rng&, T, T);                                         \
+  template bool detail::bernoulli(Rng&, T);                                           \
+  template void detail::fill_bernoulli(Rng&, std::span<std::uint8_t>, T, Threads);    \
+  template void detail::fill_bernoulli(Rng&, std::span<bool>, T, Threads);            \
+  void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {     \
+    fill_with<Uniform>(rng, out, threads, low, high);                                 \
+  }                                                                                   \
+  void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {   \
+    fill_with<Normal>(rng, out, threads, mean, stddev);                               \
+  }                                                                                   \
+  void fill_exponential(Rng& rng, std::span<T> out, T rate, Threads threads) {        \
+    fill_with<Exponential>(rng, out, threads, rate);                                  \
+  }                                                                                   \
+  void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) { \
+    fill_with<LogUniform>(rng, out, threads, low, high);                              \
   }
 
-TWISTATE_DEFINE_SAMPLERS(float)
-TWISTATE_DEFINE_SAMPLERS(double)
+TWISTATE_DEFINE_SAMPLERS(Engine, float)
+TWISTATE_DEFINE_SAMPLERS(Engine, double)
+TWISTATE_DEFINE_SAMPLERS(Engine64, float)
+TWISTATE_DEFINE_SAMPLERS(Engine64, double)
 
 }  // namespace twistate

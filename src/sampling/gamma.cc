@@ -34,7 +34,7 @@ class StandardGamma {
         d_((boosted_ ? shape + 1 : shape) - 1.0 / 3),
         c_(1 / std::sqrt(9 * d_)) {}
 
-  [[gnu::always_inline]] GammaParts operator()(Engine& rng) const {
+  [[gnu::always_inline]] GammaParts operator()(auto& rng) const {
     const double main = d_ * marsaglia_tsang(
                                  c_, [&] { return kernel::standard_normal(draw_64_bits(rng)); },
                                  [&] { return draw_open_uniform(rng); },
@@ -66,7 +66,7 @@ class Gamma {
             scale, ") are so large that values could overflow");
   }
 
-  double operator()(Engine& rng) const {
+  double operator()(auto& rng) const {
     const GammaParts parts = standard_(rng);
     const double value = scale_ * parts.main;
     return shape_ < 1 ? value * portable_exp(parts.log_uniform / shape_) : value;
@@ -86,7 +86,7 @@ class Beta {
         first_(a),
         second_(b) {}
 
-  double operator()(Engine& rng) const {
+  double operator()(auto& rng) const {
     GammaParts x = first_(rng);
     GammaParts y = second_(rng);
     const double least = std::min(a_, b_);
@@ -107,18 +107,19 @@ class Beta {
 
 }  // namespace
 
-double gamma(Engine& rng, double shape, double scale) {
-  return draw_once<Gamma>(rng, shape, scale);
-}
+#define TWISTATE_DEFINE_GAMMAS(Rng)                                                       \
+  double gamma(Rng& rng, double shape, double scale) {                                    \
+    return draw_once<Gamma>(rng, shape, scale);                                           \
+  }                                                                                       \
+  void fill_gamma(Rng& rng, std::span<double> out, double shape, double scale, Threads) { \
+    fill_one_by_one<Gamma>(rng, out, shape, scale);                                       \
+  }                                                                                       \
+  double beta(Rng& rng, double a, double b) { return draw_once<Beta>(rng, a, b); }        \
+  void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {          \
+    fill_one_by_one<Beta>(rng, out, a, b);                                                \
+  }
 
-void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale, Threads) {
-  fill_one_by_one<Gamma>(rng, out, shape, scale);
-}
-
-double beta(Engine& rng, double a, double b) { return draw_once<Beta>(rng, a, b); }
-
-void fill_beta(Engine& rng, std::span<double> out, double a, double b, Threads) {
-  fill_one_by_one<Beta>(rng, out, a, b);
-}
+TWISTATE_DEFINE_GAMMAS(Engine)
+TWISTATE_DEFINE_GAMMAS(Engine64)
 
 }  // namespace twistate

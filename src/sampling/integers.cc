@@ -21,13 +21,13 @@ std::make_unsigned_t<T> span_of(T low, T high) {
 }
 
 template <class T>
-T draw_from(Engine& rng, T low, T high) {
+T draw_from(auto& rng, T low, T high) {
   const std::uint64_t bits = static_cast<std::uint64_t>(low) + draw_up_to(rng, span_of(low, high));
   return static_cast<T>(bits);
 }
 
 template <class T>
-void fill_range(Engine& rng, std::span<T> out, T low, T high) {
+void fill_range(auto& rng, std::span<T> out, T low, T high) {
   using Unsigned = std::make_unsigned_t<T>;
   fill_up_to(rng, std::span(reinterpret_cast<Unsigned*>(out.data()), out.size()),
              static_cast<Unsigned>(low), span_of(low, high));
@@ -39,38 +39,41 @@ void detail::refuse_narrowed_low() {
   fail(ErrorCode::invalid_argument, "integers: 'low' does not fit in the type of 'high'");
 }
 
-template <class T>
-T detail::integer_inclusive(Engine& rng, T low, T high) {
+template <class T, class Rng>
+T detail::integer_inclusive(Rng& rng, T low, T high) {
   return draw_from(rng, low, high);
 }
 
-template <class T>
-T detail::integer(Engine& rng, T low, T high) {
+template <class T, class Rng>
+T detail::integer(Rng& rng, T low, T high) {
   return draw_from(rng, low, last_before(low, high));
 }
 
-#define TWISTATE_DEFINE_DRAWS(T)             \
-  template T detail::integer(Engine&, T, T); \
-  template T detail::integer_inclusive(Engine&, T, T);
+#define TWISTATE_DEFINE_DRAWS(Rng, T)     \
+  template T detail::integer(Rng&, T, T); \
+  template T detail::integer_inclusive(Rng&, T, T);
 
-TWISTATE_DEFINE_DRAWS(int)
-TWISTATE_DEFINE_DRAWS(long)
-TWISTATE_DEFINE_DRAWS(long long)
-TWISTATE_DEFINE_DRAWS(unsigned)
-TWISTATE_DEFINE_DRAWS(unsigned long)
-TWISTATE_DEFINE_DRAWS(unsigned long long)
-
-#define TWISTATE_DEFINE_FILLS(T)                                                        \
-  void fill_integers(Engine& rng, std::span<T> out, T low, T high, Threads) {           \
-    fill_range(rng, out, low, last_before(low, high));                                  \
-  }                                                                                     \
-  void fill_integers_inclusive(Engine& rng, std::span<T> out, T low, T high, Threads) { \
-    fill_range(rng, out, low, high);                                                    \
+#define TWISTATE_DEFINE_FILLS(Rng, T)                                                \
+  void fill_integers(Rng& rng, std::span<T> out, T low, T high, Threads) {           \
+    fill_range(rng, out, low, last_before(low, high));                               \
+  }                                                                                  \
+  void fill_integers_inclusive(Rng& rng, std::span<T> out, T low, T high, Threads) { \
+    fill_range(rng, out, low, high);                                                 \
   }
 
-TWISTATE_DEFINE_FILLS(std::int32_t)
-TWISTATE_DEFINE_FILLS(std::uint32_t)
-TWISTATE_DEFINE_FILLS(std::int64_t)
-TWISTATE_DEFINE_FILLS(std::uint64_t)
+#define TWISTATE_DEFINE_INTEGERS(Rng)            \
+  TWISTATE_DEFINE_DRAWS(Rng, int)                \
+  TWISTATE_DEFINE_DRAWS(Rng, long)               \
+  TWISTATE_DEFINE_DRAWS(Rng, long long)          \
+  TWISTATE_DEFINE_DRAWS(Rng, unsigned)           \
+  TWISTATE_DEFINE_DRAWS(Rng, unsigned long)      \
+  TWISTATE_DEFINE_DRAWS(Rng, unsigned long long) \
+  TWISTATE_DEFINE_FILLS(Rng, std::int32_t)       \
+  TWISTATE_DEFINE_FILLS(Rng, std::uint32_t)      \
+  TWISTATE_DEFINE_FILLS(Rng, std::int64_t)       \
+  TWISTATE_DEFINE_FILLS(Rng, std::uint64_t)
+
+TWISTATE_DEFINE_INTEGERS(Engine)
+TWISTATE_DEFINE_INTEGERS(Engine64)
 
 }  // namespace twistate

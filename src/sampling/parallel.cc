@@ -6,12 +6,14 @@
 #include <thread>
 #include <vector>
 
+#include "mt/parameters.h"
 #include "twistate/progress.h"
 
 namespace twistate {
 
-void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Threads threads,
-                 const FillShare& fill) {
+template <class Rng>
+void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threads threads,
+                 const FillShare<Rng>& fill) {
   const std::size_t wanted =
       threads.count != 0 ? threads.count : std::thread::hardware_concurrency();
   const std::size_t workers =
@@ -21,7 +23,7 @@ void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Th
   const std::size_t least_share =
       std::min((count + workers - 1) / workers, 8 * least_words_per_thread / words_per_value);
   std::atomic<std::size_t> taken{0};
-  State end{};
+  typename Rng::state_type end{};
 
   const auto work = [&] {
     std::size_t first = taken;
@@ -29,7 +31,7 @@ void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Th
       const std::size_t left = count - first;
       const std::size_t share = std::min(left, std::max(least_share, left / (2 * workers)));
       if (!taken.compare_exchange_weak(first, first + share)) continue;
-      Engine own = rng;
+      Rng own = rng;
       own.discard(first * words_per_value);
       fill(own, first, share);
       if (share == left) end = own.snapshot();
@@ -60,5 +62,6 @@ void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Th
   for (std::future<void>& other : others) other.get();
   rng.restore(end);
 }
+TWISTATE_FOR_TYPES(fill_shares, Engine, Engine64);
 
 }  // namespace twistate

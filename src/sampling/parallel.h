@@ -13,23 +13,25 @@ namespace twistate {
 // Below this many words each, starting a thread and jumping cost more than they save.
 inline constexpr std::size_t least_words_per_thread = std::size_t{1} << 20;
 
-using FillShare = std::function<void(Engine& rng, std::size_t first, std::size_t count)>;
+template <class Rng>
+using FillShare = std::function<void(Rng& rng, std::size_t first, std::size_t count)>;
 
-void fill_shares(Engine& rng, std::size_t count, std::size_t words_per_value, Threads threads,
-                 const FillShare& fill);
+template <class Rng>
+void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threads threads,
+                 const FillShare<Rng>& fill);
 
 // `fill(rng, span)` must draw exactly `words_per_value` words for each value.
-template <class Value, class Fill>
-void fill_in_parallel(Engine& rng, std::span<Value> out, std::size_t words_per_value,
-                      Threads threads, const Fill& fill) {
+template <class Rng, class Value, class Fill>
+void fill_in_parallel(Rng& rng, std::span<Value> out, std::size_t words_per_value, Threads threads,
+                      const Fill& fill) {
   if (threads.count == 1 || out.size() * words_per_value < 2 * least_words_per_thread) {
     fill(rng, out);
     return;
   }
-  fill_shares(rng, out.size(), words_per_value, threads,
-              [&](Engine& own, std::size_t first, std::size_t count) {
-                fill(own, out.subspan(first, count));
-              });
+  fill_shares<Rng>(rng, out.size(), words_per_value, threads,
+                   [&](Rng& own, std::size_t first, std::size_t count) {
+                     fill(own, out.subspan(first, count));
+                   });
 }
 
 }  // namespace twistate

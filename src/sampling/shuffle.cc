@@ -12,7 +12,7 @@ namespace twistate {
 namespace {
 
 template <class Index>
-void permute(Engine& rng, std::span<Index> out) {
+void permute(auto& rng, std::span<Index> out) {
   require(out.empty() || out.size() - 1 <= std::numeric_limits<Index>::max(),
           "permutation: ", out.size(), " values do not fit in 32 bits; use a 64-bit array");
   number_from(0, out);
@@ -31,14 +31,7 @@ void permute(Engine& rng, std::span<Index> out) {
   }
 }
 
-}  // namespace
-
-void fill_permutation(Engine& rng, std::span<std::uint32_t> out, Threads) { permute(rng, out); }
-
-void fill_permutation(Engine& rng, std::span<std::uint64_t> out, Threads) { permute(rng, out); }
-
-void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out, std::uint64_t population,
-                              Threads) {
+void take_without_replacement(auto& rng, std::span<std::uint64_t> out, std::uint64_t population) {
   require(out.size() <= population, "cannot take ", out.size(),
           " values without replacement from a 'population' of ", population);
   // `out` is the start of the array being shuffled. Of the rest, only changed places are kept.
@@ -51,5 +44,18 @@ void fill_without_replacement(Engine& rng, std::span<std::uint64_t> out, std::ui
     std::swap(out[i], j < out.size() ? out[j] : changed.try_emplace(j, j).first->second);
   }
 }
+
+}  // namespace
+
+#define TWISTATE_DEFINE_SHUFFLES(Rng)                                                             \
+  void fill_permutation(Rng& rng, std::span<std::uint32_t> out, Threads) { permute(rng, out); }   \
+  void fill_permutation(Rng& rng, std::span<std::uint64_t> out, Threads) { permute(rng, out); }   \
+  void fill_without_replacement(Rng& rng, std::span<std::uint64_t> out, std::uint64_t population, \
+                                Threads) {                                                        \
+    take_without_replacement(rng, out, population);                                               \
+  }
+
+TWISTATE_DEFINE_SHUFFLES(Engine)
+TWISTATE_DEFINE_SHUFFLES(Engine64)
 
 }  // namespace twistate

@@ -47,7 +47,7 @@ struct WeightTableAccess {
     return columns;
   }
 
-  static std::uint64_t choose(Engine& rng, const WeightTable& table) {
+  static std::uint64_t choose(auto& rng, const WeightTable& table) {
     const std::uint64_t index = draw_up_to(rng, table.size() - 1);
     const WeightTable::Column& column = table.columns_[index];
     return twistate::uniform(rng) < column.own_share ? index : column.alias;
@@ -57,12 +57,15 @@ struct WeightTableAccess {
 WeightTable::WeightTable(std::span<const double> weights)
     : columns_(with_subnormals([&] { return WeightTableAccess::build(weights); })) {}
 
-std::uint64_t choice(Engine& rng, const WeightTable& table) {
-  return WeightTableAccess::choose(rng, table);
-}
+#define TWISTATE_DEFINE_CHOICE(Rng)                                                                \
+  std::uint64_t choice(Rng& rng, const WeightTable& table) {                                       \
+    return WeightTableAccess::choose(rng, table);                                                  \
+  }                                                                                                \
+  void fill_choice(Rng& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {    \
+    for (std::uint64_t & index : Watched(rng, out)) index = WeightTableAccess::choose(rng, table); \
+  }
 
-void fill_choice(Engine& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {
-  for (std::uint64_t& index : Watched(rng, out)) index = WeightTableAccess::choose(rng, table);
-}
+TWISTATE_DEFINE_CHOICE(Engine)
+TWISTATE_DEFINE_CHOICE(Engine64)
 
 }  // namespace twistate

@@ -1,7 +1,7 @@
 // Unbiased integers by Lemire's multiply-and-reject method (ACM TOMACS 29(1), 2019).
 //
-// An attempt takes one word if `largest` fits in 32 bits and two otherwise; `largest == 0` takes
-// none. NumPy's Generator.integers draws the same way.
+// An attempt takes one word if `largest` fits in it and two otherwise; `largest == 0` takes none.
+// NumPy's Generator.integers draws the same way from MT19937.
 #pragma once
 
 #include <cstdint>
@@ -35,10 +35,17 @@ inline std::uint64_t draw_up_to(Engine& rng, std::uint64_t largest) noexcept {
   return lemire_below(static_cast<std::uint32_t>(largest + 1), [&rng] { return rng(); });
 }
 
+inline std::uint64_t draw_up_to(Engine64& rng, std::uint64_t largest) noexcept {
+  if (largest == 0) return 0;
+  return largest == Engine64::max() ? rng() : lemire_below(largest + 1, [&rng] { return rng(); });
+}
+
 // Sets each value to offset + draw_up_to(rng, largest), wrapping around.
-void fill_up_to(Engine& rng, std::span<std::uint32_t> out, std::uint32_t offset,
+template <class Rng>
+void fill_up_to(Rng& rng, std::span<std::uint32_t> out, std::uint32_t offset,
                 std::uint32_t largest);
-void fill_up_to(Engine& rng, std::span<std::uint64_t> out, std::uint64_t offset,
+template <class Rng>
+void fill_up_to(Rng& rng, std::span<std::uint64_t> out, std::uint64_t offset,
                 std::uint64_t largest);
 
 }  // namespace twistate

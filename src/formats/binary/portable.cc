@@ -141,8 +141,8 @@ PortableBytes to_bytes(const Snapshot& snapshot) {
   return std::bit_cast<PortableBytes>(pack(snapshot));
 }
 
-Snapshot from_bytes(std::span<const std::byte> bytes) {
-  return read_portable({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+Snapshot from_bytes(const std::byte* bytes, std::size_t size) {
+  return read_portable({reinterpret_cast<const char*>(bytes), size});
 }
 
 }  // namespace twistate
