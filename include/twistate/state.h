@@ -14,7 +14,7 @@ inline constexpr std::size_t block_words = 624;
 inline constexpr std::size_t block_words_64 = 312;
 
 // Laid out as PyTorch's at::mt19937_data_pod, and equal to it field by field after the same draws.
-struct State {
+struct TWISTATE_API State {
   std::uint64_t seed;  // where the stream came from; 0 when an imported format doesn't say
   std::int32_t left;   // 1 means "twist before the next draw"
   bool seeded;
@@ -22,7 +22,7 @@ struct State {
   std::array<std::uint32_t, block_words> state;
 };
 
-struct State64 {
+struct TWISTATE_API State64 {
   std::uint64_t seed;
   std::int32_t left;
   bool seeded;

@@ -121,7 +121,7 @@ nb::object integers_of(const Call& call, nb::handle low, nb::handle high) {
 void bind_integers(nb::module_& module) {
   def_fill(
       module, "fill_words", "Engine.fill, on several threads.",
-      +[](const Call& call) { return call.fill<uint32_t>(fill_words); });
+      +[](const Call& call) { return call.fill<uint32_t>(TWISTATE_FILL(words)); });
   def_both<nb::handle>(module, "bernoulli", "fill_bernoulli",
                        "True with probability p. Costs two words, or one if p is a numpy.float32.",
                        bernoulli_of, "p"_a);
@@ -142,7 +142,7 @@ auto as_unsigned(Fill fill) {
 
 nb::object without_replacement(const Call& call, nb::handle population) {
   const auto count = to_integer<uint64_t>(population, "population");
-  const auto fill = as_unsigned(fill_without_replacement);
+  const auto fill = as_unsigned(TWISTATE_FILL(without_replacement));
   return exceeds_int64(count) ? call.fill<uint64_t>(fill, count)
                               : call.fill<int64_t, uint64_t>(fill, count);
 }
@@ -172,7 +172,7 @@ void bind_choices(nb::module_& module) {
   def_both<const Table&>(
       module, "choice", "fill_choice", "An index, with probability in proportion to its weight.",
       +[](const Call& call, const Table& table) {
-        return call.fill<int64_t, uint64_t>(as_unsigned(fill_choice), table.table);
+        return call.fill<int64_t, uint64_t>(as_unsigned(TWISTATE_FILL(choice)), table.table);
       },
       "table"_a);
   def_fill(

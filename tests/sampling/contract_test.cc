@@ -81,7 +81,8 @@ TEST_CASE_TEMPLATE("samplers of fixed cost agree across kernels, splits and thre
 
 TEST_CASE("words agree across threads") {
   check_fixed_cost<std::uint32_t>(
-      1, [](Engine& rng) { return rng(); }, fill_words);
+      1, [](Engine& rng) { return rng(); },
+      [](Engine& rng, auto out, Threads threads) { fill_words(rng, out, threads); });
 }
 
 TEST_CASE("a fill with more shares than threads equals one thread") {
