@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/file_marks.h"
 #include "messages.h"
 
 namespace twistate::cli {
@@ -73,12 +74,6 @@ bool names_terminal(const std::string& path) {
   return is_terminal;
 }
 
-bool starts_as_zip_or_pickle(const std::string& path) {
-  std::string mark(4, '\0');
-  std::ifstream(path, std::ios::binary).read(mark.data(), 4);
-  return mark == "PK\3\4" || (mark[0] == '\x80' && mark[1] >= 2 && mark[1] <= 5);
-}
-
 // -o is easily typed for --save. An earlier result may be any bytes, so the unreadable may go.
 bool is_more_than_a_result(const std::string& path) {
   std::error_code failure;
@@ -90,7 +85,9 @@ bool is_more_than_a_result(const std::string& path) {
     return old.format == Format::pt || old.format == Format::pickle ||
            (!old.streams.empty() && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
-    return starts_as_zip_or_pickle(path);
+    std::string head(4, '\0');
+    std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+    return looks_like_zip(head) || looks_like_pickle(head);
   }
 }
 
@@ -173,9 +170,8 @@ std::string result_path(const Arguments& arguments) {
   }
   if (!arguments.has("--allow-loss") && is_more_than_a_result(path)) {
     refuse(quote(path) +
-               " is an archive, a pickle or a document with states, and the result would take its "
-               "place; "
-               "write to another file, or remove it first",
+               " is an archive, a pickle or a document with states, and the result would take "
+               "its place; write to another file, or remove it first",
            ErrorCode::would_lose_data);
   }
   return path;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/byte_order.h"
+#include "base/file_marks.h"
 #include "base/progress.h"
 
 namespace twistate {
@@ -51,10 +52,6 @@ std::optional<Range> last_archive(const ByteSource& source, std::uint64_t end) {
 }
 
 }  // namespace
-
-bool looks_like_zip(std::string_view head) {
-  return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06");
-}
 
 std::vector<ZipPiece> split_archives(const SharedSource& source) {
   std::vector<ZipPiece> pieces;

@@ -1,14 +1,11 @@
 // Where ZIP archives lie in a file that may hold several in a row. libzip would see just one.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "formats/io/parts.h"
 
 namespace twistate {
-
-bool looks_like_zip(std::string_view head);
 
 struct ZipPiece {
   SharedSource bytes;

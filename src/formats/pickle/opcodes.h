@@ -3,8 +3,6 @@
 
 namespace twistate::tree {
 
-inline constexpr unsigned highest_protocol = 5;
-
 enum class Opcode : unsigned char {
   // Protocols 0 and 1
   mark = '(',

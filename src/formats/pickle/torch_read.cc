@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/file_marks.h"
 #include "base/naming.h"
 #include "base/progress.h"
 #include "formats/io/archive.h"
 #include "formats/io/zip_bounds.h"
-#include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
 #include "formats/pickle/unpickler.h"
 #include "formats/table.h"
@@ -257,19 +257,5 @@ extern constexpr FormatRow pickle_format{
     .is_binary = true,
     .detect = [](Input& input) { return fit_if(looks_like_pickle(input.head), Fit::by_magic); },
     .read = read_parts};
-
-bool looks_like_pickle(std::string_view head) {
-  using tree::Opcode;
-  if (head.size() < 3 || static_cast<Opcode>(head[0]) != Opcode::proto) return false;
-  const auto protocol = static_cast<unsigned char>(head[1]);
-  // A binary state may start with these two bytes too, as its seed or first word. What follows
-  // there is seldom an opcode that can start a value.
-  const auto opcode = static_cast<Opcode>(head[2]);
-  if (protocol >= 4 && opcode == Opcode::frame) return protocol < 16;
-  constexpr std::string_view starts =
-      "(})]cNKMJGXTUBC\x82\x83\x84\x88\x89\x8a\x8b\x8c\x8d\x8e\x8f\x96";
-  return protocol >= 2 && protocol <= tree::highest_protocol &&
-         starts.find(head[2]) != std::string_view::npos;
-}
 
 }  // namespace twistate

@@ -2,15 +2,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "twistate/snapshot.h"
 
 namespace twistate {
-
-// `head` is at least the first 16 bytes, if there are that many. The legacy torch.save format
-// looks like a pickle too.
-bool looks_like_pickle(std::string_view head);
 
 // Without libzip, these give Error (unsupported), as does reading a ZIP file.
 

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/file_marks.h"
 #include "formats/pickle/literals.h"
 #include "formats/pickle/opcodes.h"
 
@@ -192,8 +193,9 @@ class Unpickler {
   }
 
   void check_protocol(unsigned protocol) {
-    if (protocol <= highest_protocol) return;
-    fail(ErrorCode::unsupported, "pickle protocol ", protocol, " is newer than ", highest_protocol);
+    if (protocol <= highest_pickle_protocol) return;
+    fail(ErrorCode::unsupported, "pickle protocol ", protocol, " is newer than ",
+         highest_pickle_protocol);
   }
 
   std::uint64_t number(std::size_t bytes) { return cursor_.little_endian(bytes); }

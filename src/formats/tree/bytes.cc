@@ -2,14 +2,13 @@
 #include <algorithm>
 
 #include "base/byte_order.h"
+#include "base/file_marks.h"
 #include "base/hex.h"
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
 #include "formats/io/cursor.h"
 #include "formats/io/skipped.h"
 #include "formats/io/text.h"
-#include "formats/io/zip_bounds.h"
-#include "formats/pickle/torch_save.h"
 #include "formats/read.h"
 #include "formats/tree/forms.h"
 
