@@ -55,6 +55,41 @@ TEST_CASE("the text is std::mt19937's, whatever the locale and flags") {
   }
 }
 
+TEST_CASE("64-bit text is read and written in either form") {
+  for (const std::size_t drawn : {0, 1, 311, 312, 313}) {
+    std::mt19937_64 reference(7);
+    reference.discard(drawn);
+    Engine64 rng(7);
+    rng.discard(drawn);
+    std::stringstream ours, theirs;
+    ours << rng;
+    theirs << reference;
+    CHECK(ours.str() == theirs.str());
+    const std::uint64_t next = reference();
+    for (const TextForm form : {TextForm::libstdcxx, TextForm::std}) {
+      std::stringstream text;
+      write_text(text, rng, form) << " 100";
+      Engine64 resumed;
+      int step = 0;
+      read_text(text, resumed, form) >> step;
+      CHECK((resumed() == next && step == 100));
+    }
+    Engine narrow;
+    CHECK(!(theirs >> narrow));
+    std::stringstream too_large("18446744073709551616 " + ours.str());
+    CHECK(!(too_large >> rng));
+  }
+}
+
+TEST_CASE("64-bit engines refuse the text of 32-bit ones") {
+  for (const std::size_t drawn : {0, 700}) {
+    std::stringstream text;
+    write_text(text, engine_after(7, drawn), TextForm::libstdcxx);
+    Engine64 rng;
+    CHECK(!read_text(text, rng, TextForm::libstdcxx));
+  }
+}
+
 TEST_CASE("both libraries' forms continue with the same words") {
   const std::vector<std::uint32_t> x = raw_sequence(2000);
   const std::string standard_form = joined(std::span(x).subspan(700, 624));

@@ -1,4 +1,4 @@
-unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc')}
+unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc', 'wide_test.cc')}
 unit_tests += {'pinned': files('pinned_test.cc')}
 
 # The caller's flags must not reach the values.

@@ -1,6 +1,6 @@
 // Freezes the output of twistate's own samplers. These digests may never change.
 //
-// accuracy_test.cc and fit_test.cc check that the values are right; this checks that they are the
+// The other tests of this folder check that the values are right; this checks that they are the
 // same everywhere. It is also built at -O0 and with -ffast-math, which flushes subnormal numbers.
 #include <algorithm>
 #include <bit>
@@ -15,12 +15,12 @@ namespace twistate::test {
 namespace {
 
 // FNV-1a over the bytes of 20,000 values and then the next word.
-template <class T>
+template <class T, class Rng = Engine>
 void check_digest(const char* name, std::uint64_t expected,
-                  const std::function<void(Engine&, std::span<T>)>& fill) {
+                  const std::type_identity_t<std::function<void(Rng&, std::span<T>)>>& fill) {
   INFO(std::string(name));
   on_every_kernel([&] {
-    Engine rng(2026);
+    Rng rng(2026);
     std::vector<T> values(20'000);
     fill(rng, values);
     std::uint64_t digest = 0xcbf29ce484222325;
@@ -33,6 +33,9 @@ void check_digest(const char* name, std::uint64_t expected,
 
 #define PIN(T, digest, ...) \
   check_digest<T>(#__VA_ARGS__, digest, [&](Engine& rng, std::span<T> out) { __VA_ARGS__; })
+#define PIN64(T, digest, ...)                     \
+  check_digest<T, Engine64>(#__VA_ARGS__, digest, \
+                            [&](Engine64& rng, std::span<T> out) { __VA_ARGS__; })
 
 template <class T>
 void log_of_random_bits(Engine& rng, std::span<T> out, const LogOptions& options) {
@@ -101,6 +104,23 @@ TEST_CASE("the log transform, and results among the subnormal numbers") {
   PIN(float, 0x983e8a664dc056d1, for (float& x : out) x = normal(rng, 0.0F, 1e-37F));
   PIN(double, 0xcd485de2add0a84e, fill_log_uniform(rng, out, 1e-320, 1e300));
   PIN(double, 0x17a04e0d0e96f8af, fill_gamma(rng, out, 0.002));
+}
+
+TEST_CASE("samplers on MT19937-64") {
+  PIN64(float, 0x67a9bcffe5f63c13, fill_uniform(rng, out, -0.3F, 7));
+  PIN64(double, 0x928d8aff4152169e, fill_uniform(rng, out));
+  PIN64(double, 0x928d8aff4152169e, for (double& x : out) x = uniform(rng));
+  PIN64(float, 0xc0f810ac5e480889, fill_normal(rng, out, 0.1F, 3));
+  PIN64(double, 0x12030143a46b9778, fill_normal(rng, out, 0.1, 3));
+  PIN64(double, 0xb48ab51085f9fe04, fill_exponential(rng, out, 3));
+  PIN64(double, 0xc8210b26ab647f1e, fill_log_uniform(rng, out, 1e-5, 3));
+  PIN64(std::uint8_t, 0xa6ee079c84ddac1c, fill_bernoulli(rng, out, 0.3));
+  PIN64(std::int32_t, 0x53bb9cb9eb04506f, fill_integers(rng, out, -5, 1000));
+  PIN64(std::int64_t, 0x458a8f2d2a6874d0, fill_integers(rng, out, -7, 7'000'000'000'000'000'000));
+  PIN64(double, 0x9031856063ff2ef2, fill_beta(rng, out, 0.2, 3));
+  PIN64(std::int64_t, 0x745b191366d8ecae, fill_poisson(rng, out, 12));
+  PIN64(std::int64_t, 0xff3d3565f16d6009, fill_binomial(rng, out, 30, 0.9));
+  PIN64(std::uint32_t, 0xcc0ba6d2347f9768, fill_permutation(rng, out));
 }
 
 }  // namespace

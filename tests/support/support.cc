@@ -52,11 +52,6 @@ void check_error(ErrorCode code, std::string_view fragment, const std::function<
   }
 }
 
-bool same_fields(const State& a, const State& b) {
-  return a.seed == b.seed && a.left == b.left && a.seeded == b.seeded && a.next == b.next &&
-         a.state == b.state;
-}
-
 std::vector<std::uint32_t> next_words(Engine rng, std::size_t count) {
   std::vector<std::uint32_t> words(count);
   rng.fill(words);

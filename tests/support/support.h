@@ -25,7 +25,11 @@ std::string read_fixture(std::string_view name);
 void check_error(ErrorCode code, std::string_view fragment, const std::function<void()>& call);
 
 // Field by field, unlike ==, which compares streams.
-bool same_fields(const State& a, const State& b);
+template <class AnyState>
+bool same_fields(const AnyState& a, const AnyState& b) {
+  return a.seed == b.seed && a.left == b.left && a.seeded == b.seeded && a.next == b.next &&
+         a.state == b.state;
+}
 
 std::vector<std::uint32_t> next_words(Engine rng, std::size_t count);
 

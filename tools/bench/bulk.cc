@@ -15,6 +15,8 @@ namespace {
 using Words = std::span<std::uint32_t>;
 
 void add_words() {
+  add<std::uint64_t>("64-bit words/twistate", in_cache, Engine64(),
+                     [](Engine64& rng, auto out) { rng.fill(out); });
   for (const std::size_t count : word_counts) {
     add<std::uint32_t>("words/twistate", count, Engine(),
                        [](Engine& rng, Words out) { rng.fill(out); });

@@ -32,6 +32,9 @@ void add_words() {
     add_loop<std::uint32_t>("words/Boost", boost::random::mt19937(), word, count);
   }
   add_loop<std::uint32_t>("words/narrow std", NarrowStd(), word);
+  add_loop<std::uint64_t>("64-bit words/single draws", mt19937_64(), word);
+  add_loop<std::uint64_t>("64-bit words/std", std::mt19937_64(), word);
+  add_loop<std::uint64_t>("64-bit words/Boost", boost::random::mt19937_64(), word);
 }
 
 template <class T>
@@ -64,10 +67,10 @@ void add_distributions() {
 
 // Every jump is by a new distance, so nothing can be cached.
 template <class Generator>
-void add_jump(const std::string& who) {
-  add<std::uint32_t>("jump/" + who, 1, Generator(),
-                     [](Generator& rng, std::span<std::uint32_t> out) {
-                       rng.discard(1'000'000'000'000'000'000 + rng());
+void add_jump(const std::string& work_and_who) {
+  add<std::uint64_t>(work_and_who, 1, Generator(),
+                     [](Generator& rng, std::span<std::uint64_t> out) {
+                       rng.discard(1'000'000'000'000'000'000 + static_cast<std::uint32_t>(rng()));
                        out[0] = rng();
                      });
 }
@@ -82,8 +85,10 @@ int main(int argc, char** argv) {
 #endif
   twistate::bench::add_words();
   twistate::bench::add_distributions();
-  twistate::bench::add_jump<boost::random::mt19937>("Boost " TWISTATE_BENCH_FLAGS);
-  twistate::bench::add_jump<twistate::Engine>("twistate");
+  twistate::bench::add_jump<boost::random::mt19937>("jump/Boost " TWISTATE_BENCH_FLAGS);
+  twistate::bench::add_jump<boost::random::mt19937_64>("64-bit jump/Boost " TWISTATE_BENCH_FLAGS);
+  twistate::bench::add_jump<twistate::Engine>("jump/twistate");
+  twistate::bench::add_jump<twistate::Engine64>("64-bit jump/twistate");
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::AddCustomContext("kernel", std::string(twistate::active_kernel().name));

@@ -50,6 +50,8 @@ OWN_ROWS = [
     Row("Single draws, native", "words", "(std|Boost) native", 1, "single draws native"),
     Row("Fill of 16 words", "words", "single draws -O2", 1, count=16),
     Row("Command line, raw words", "words", "twistate", 1 / 1.5, "command line"),
+    Row("64-bit words", "64-bit words", goal=6, charted=True),
+    Row("Single 64-bit draws", "64-bit words", goal=1.5, ours="single draws native"),
     Row("Uniform float", "uniform float", "PyTorch", 10),
     Row("Uniform float", "uniform float", charted=True),
     Row("Uniform double", "uniform double", "NumPy", 8),
@@ -70,6 +72,7 @@ OWN_ROWS = [
     Row("Jump near 10^18", "jump", "Boost .*", 18, count=1),
     Row("Jump near 10^18", "jump", "MKL", 5, count=1),
     Row("Jump near 10^18", "jump", count=1, charted=True),
+    Row("64-bit jump near 10^18", "64-bit jump", goal=10, count=1),
     Row("Next substream", "substream", goal=10, count=1),
     Row("Keyed stream", "keyed", count=1),
 ]

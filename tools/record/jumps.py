@@ -45,12 +45,16 @@ def record_discards(name: str, engine: str, block: int) -> None:
 
 
 def record_keyed() -> None:
-    rows = []
+    rows, wide_rows = [], []
     for seed in (0, 42, 2**32, 2**64 - 1):
         for ids in ((), (0,), (999_999,), (3, 0, 7), (2**32,), (2**64 - 1, 1, 2, 3, 4)):
-            bits = np.random.MT19937(np.random.SeedSequence(seed, spawn_key=ids))
-            rows.append((fingerprint(bits.random_raw(BLOCK)), seed, *ids))
+            sequence = np.random.SeedSequence(seed, spawn_key=ids)
+            rows.append((fingerprint(np.random.MT19937(sequence).random_raw(BLOCK)), seed, *ids))
+            block = sequence.generate_state(BLOCK // 2, np.uint64).tolist()
+            wide_rows.append((sum(i * word for i, word in enumerate(block, 1)) % 2**64, seed, *ids))
     write("keyed.txt", f"NumPy {np.__version__}: fingerprint, seed, spawn key", rows)
+    heading = "sum((i + 1) * generate_state(312, uint64)[i]), seed, spawn key"
+    write("keyed_64.txt", f"NumPy {np.__version__}: {heading}", wide_rows)
 
 
 def record_seeded() -> None:
