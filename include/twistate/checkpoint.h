@@ -16,9 +16,12 @@ namespace twistate {
 struct TWISTATE_API Checkpoint {
   Streams streams{};
   nlohmann::json user{};
+  Streams64 streams64{};  // MT19937-64; no name may be in both maps
 
-  // Throws Error (not_found), listing the streams, if there is none of that name.
+  // Both throw Error (not_found), listing the streams, if there is none of that name, and Error
+  // (unsupported) if it is of the other engine.
   [[nodiscard]] const Snapshot& stream(std::string_view name) const;
+  [[nodiscard]] const Snapshot64& stream64(std::string_view name) const;
 };
 
 // Writing refuses what JSON cannot bring back: NaN, infinity or binary values in `user`, and text
@@ -30,7 +33,7 @@ TWISTATE_API void save(const std::string& path, const Checkpoint& checkpoint,
 
 // Any format that load reads; `user` is null unless it is a JSON checkpoint. nlohmann_json
 // rounds integers beyond 64 bits, which load keeps. To compare files, use load too: it has their
-// other generators.
+// other generators. Pass `both_engines` to load `streams64`.
 [[nodiscard]] TWISTATE_API Checkpoint load_checkpoint(const std::string& path,
                                                       const LoadOptions& options = {});
 [[nodiscard]] TWISTATE_API Checkpoint decode_checkpoint(std::string_view bytes,

@@ -29,6 +29,7 @@ struct StreamDiff {
   bool sample_kind_differs = false;
   // A likely cause, or empty. It is a guess, and its text begins "guess: ". The wording may change.
   std::string hint{};
+  bool engine_differs = false;  // one side is MT19937 and the other MT19937-64, so no distance
 
   [[nodiscard]] bool identical() const noexcept {
     return distance == 0 && !spare_differs && !sample_kind_differs;
@@ -66,12 +67,16 @@ struct Diff {
 
 [[nodiscard]] TWISTATE_API StreamDiff diff(const Snapshot& a, const Snapshot& b,
                                            std::uint64_t within = default_search_words);
+[[nodiscard]] TWISTATE_API StreamDiff diff(const Snapshot64& a, const Snapshot64& b,
+                                           std::uint64_t within = default_search_words);
 
 // Pairs the streams by name. Much faster than comparing the pairs one at a time.
 [[nodiscard]] TWISTATE_API Diff diff(const Streams& a, const Streams& b,
                                      std::uint64_t within = default_search_words);
+[[nodiscard]] TWISTATE_API Diff diff(const Streams64& a, const Streams64& b,
+                                     std::uint64_t within = default_search_words);
 
-// Two files whole: their streams, other generators and unread parts.
+// Two files whole: their streams of both engines, other generators and unread parts.
 [[nodiscard]] TWISTATE_API Diff diff(const Contents& a, const Contents& b,
                                      std::uint64_t within = default_search_words);
 
@@ -111,10 +116,19 @@ struct Audit {
 namespace detail {
 [[nodiscard]] TWISTATE_API Audit audit_file(const Contents& contents,
                                             std::optional<std::uint64_t> within);
+[[nodiscard]] TWISTATE_API Audit audit_streams64(const Streams64& streams,
+                                                 std::optional<std::uint64_t> within);
 }  // namespace detail
 
-// A file whole: its streams, other generators and unread parts. A template, so that braces still
-// mean Streams.
+// A template, so that empty braces still mean Streams.
+template <class = void>
+[[nodiscard]] Audit audit(const Streams64& streams,
+                          std::optional<std::uint64_t> within = std::nullopt) {
+  return detail::audit_streams64(streams, within);
+}
+
+// A file whole: its streams of both engines, other generators and unread parts. A template, so that
+// braces still mean Streams.
 template <class File, std::enable_if_t<std::is_same_v<File, Contents>, int> = 0>
 [[nodiscard]] Audit audit(const File& contents,
                           std::optional<std::uint64_t> within = std::nullopt) {

@@ -16,14 +16,18 @@ namespace twistate {
 // A missing file is Error (not_found).
 [[nodiscard]] TWISTATE_API Contents load(const std::string& path, const LoadOptions& options = {});
 
-// The stream with that name or, if `stream` is empty, the file's only one.
+// The stream with that name or, if `stream` is empty, the file's only one. The file may hold both
+// engines, whatever the options.
 [[nodiscard]] TWISTATE_API Snapshot load_snapshot(const std::string& path,
                                                   std::string_view stream = {},
                                                   const LoadOptions& options = {});
+[[nodiscard]] TWISTATE_API Snapshot64 load_snapshot64(const std::string& path,
+                                                      std::string_view stream = {},
+                                                      const LoadOptions& options = {});
 
 // Throws Error (would_lose_data) if there is a file at `path` that a state file must not replace: a
-// ZIP, a pickle, other binary data or a document with states in it, if that holds more than MT19937
-// states or cannot be read. One of our own checkpoints passes at a glance, without being read.
+// ZIP, a pickle, other binary data or a document with states in it, if that holds more than states
+// of the two engines or cannot be read. One of our own checkpoints passes without being read.
 TWISTATE_API void check_overwrite(const std::string& path);
 
 // As encode, through an AtomicFile, and after check_overwrite unless the loss is allowed. Of a
@@ -31,6 +35,10 @@ TWISTATE_API void check_overwrite(const std::string& path);
 TWISTATE_API void save(const std::string& path, const State& state,
                        const SaveOptions& options = {});
 TWISTATE_API void save(const std::string& path, const Snapshot& snapshot,
+                       const SaveOptions& options = {});
+TWISTATE_API void save(const std::string& path, const State64& state,
+                       const SaveOptions& options = {});
+TWISTATE_API void save(const std::string& path, const Snapshot64& snapshot,
                        const SaveOptions& options = {});
 TWISTATE_API void save(const std::string& path, const Contents& contents,
                        const SaveOptions& options = {});

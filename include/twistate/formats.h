@@ -27,8 +27,8 @@ enum class Format {
   numpy,      // NumPy's state, as JSON or as Python prints it
   cpython,    // random.getstate(), as JSON or as Python prints it
   r,          // .Random.seed, from write, dput or print
-  libstdcxx,  // std::mt19937 as libstdc++ writes it: 624 words and a position
-  std,        // std::mt19937 as the standard, libc++ and Boost write it: 624 words
+  libstdcxx,  // either engine as libstdc++ writes it: a block of words and a position
+  std,        // either engine as the standard, libc++ and Boost write it: a block of words
   gsl,        // gsl_rng_fwrite
   portable,   // to_bytes
   octave,     // Octave's rand("twister"): 624 words, then 625 minus the position
@@ -40,6 +40,7 @@ struct FormatInfo {
   bool is_binary;
   bool holds_names;  // and so several streams
   bool is_writable;
+  bool holds_streams64;  // it can be written with an MT19937-64 state
 };
 
 #if TWISTATE_CXX20
@@ -68,8 +69,13 @@ struct SaveOptions {
 
 struct LoadOptions {
   std::optional<Format> format{};  // detected from the bytes unless set
-  bool allow_no_streams = false;   // a file without an MT19937 state is no error
+  bool allow_no_streams = false;   // a file without a state of either engine is no error
+  // The caller looks at `streams64`. Otherwise a file that needs it is Error (unsupported), so that
+  // no program takes `streams` for all that there is.
+  bool allow_streams64 = false;
 };
+
+inline constexpr LoadOptions both_engines{std::nullopt, false, true};
 
 // A generator state that a file holds but twistate cannot continue, such as a GPU's or PCG64's.
 struct UnsupportedEntry {
@@ -106,7 +112,8 @@ struct Contents {
   // The unsupported entries by name, and any states in the user data.
   std::map<std::string, OtherState, std::less<>> others{};
   std::map<std::string, UnreadPart, std::less<>> unread{};
-  bool holds_more = false;  // the file has anything besides `streams` and `user_json`
+  bool holds_more = false;  // the file has anything besides its streams and `user_json`
+  Streams64 streams64{};    // MT19937-64; no name is in both maps
 };
 
 // Every stream of the result is valid. Throws if the bytes are damaged or ambiguous. Without
@@ -115,12 +122,17 @@ struct Contents {
 [[nodiscard]] TWISTATE_API Contents decode(std::string_view bytes, const LoadOptions& options = {});
 
 // The stream with that name or, if `name` is empty, the only one. Otherwise throws an Error that
-// lists the streams, or says why the entry of that name is unsupported.
+// lists the streams, or says why the entry of that name is unsupported or of the other engine.
 [[nodiscard]] TWISTATE_API const Snapshot& pick_stream(const Contents& contents,
                                                        std::string_view name = {});
+[[nodiscard]] TWISTATE_API const Snapshot64& pick_stream64(const Contents& contents,
+                                                           std::string_view name = {});
 
 // Text formats end with a newline. Throws if the snapshot is invalid or the format cannot hold it.
+// Only json, portable, libstdcxx and std hold MT19937-64, whatever loss is allowed.
 [[nodiscard]] TWISTATE_API std::string encode(const Snapshot& snapshot,
+                                              const SaveOptions& options = {});
+[[nodiscard]] TWISTATE_API std::string encode(const Snapshot64& snapshot,
                                               const SaveOptions& options = {});
 
 // Takes the pieces of an encoding in order.
@@ -132,18 +144,23 @@ using ByteSink = std::function<void(std::string_view)>;
 TWISTATE_API void encode(const Contents& contents, const ByteSink& sink,
                          const SaveOptions& options = {});
 
-// A whole snapshot in a fixed size, for MPI messages and HDF5 attributes: versioned, checksummed
-// and the same on every machine.
+// A whole snapshot of either engine in a fixed size, for MPI messages and HDF5 attributes:
+// versioned, checksummed and the same on every machine.
 inline constexpr std::size_t portable_size = 2552;
 using PortableBytes = std::array<std::byte, portable_size>;
 
-// Neither allocates. Both throw if the snapshot is invalid, and from_bytes if the bytes are
-// damaged.
+// None allocates. All throw if the snapshot is invalid, and the readers if the bytes are damaged or
+// those of the other engine.
 [[nodiscard]] TWISTATE_API PortableBytes to_bytes(const Snapshot& snapshot);
+[[nodiscard]] TWISTATE_API PortableBytes to_bytes(const Snapshot64& snapshot);
 [[nodiscard]] TWISTATE_API Snapshot from_bytes(const std::byte* bytes, std::size_t size);
+[[nodiscard]] TWISTATE_API Snapshot64 from_bytes64(const std::byte* bytes, std::size_t size);
 #if TWISTATE_CXX20
 [[nodiscard]] inline Snapshot from_bytes(std::span<const std::byte> bytes) {
   return from_bytes(bytes.data(), bytes.size());
+}
+[[nodiscard]] inline Snapshot64 from_bytes64(std::span<const std::byte> bytes) {
+  return from_bytes64(bytes.data(), bytes.size());
 }
 #endif
 

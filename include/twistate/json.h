@@ -4,7 +4,7 @@
 //   document["rng"].get_to(rng);
 //
 // The object is that of a JSON state file, checksum included. from_json throws Error, and leaves
-// its target as it was, if the object is damaged or the state invalid.
+// its target as it was, if the object is damaged, invalid or of the other engine.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -55,6 +55,31 @@ void to_json(Json& json, const Engine& engine) {
 template <class Json>
 void from_json(const Json& json, Engine& engine) {
   engine.restore(json.template get<State>());
+}
+
+TWISTATE_API void to_json(nlohmann::json& json, const Snapshot64& snapshot);
+TWISTATE_API void to_json(nlohmann::ordered_json& json, const Snapshot64& snapshot);
+TWISTATE_API void from_json(const nlohmann::json& json, Snapshot64& snapshot);
+TWISTATE_API void from_json(const nlohmann::ordered_json& json, Snapshot64& snapshot);
+
+template <class Json>
+void to_json(Json& json, const State64& state) {
+  json = Snapshot64{state};
+}
+
+template <class Json>
+void from_json(const Json& json, State64& state) {
+  state = json.template get<Snapshot64>().state;
+}
+
+template <class Json>
+void to_json(Json& json, const Engine64& engine) {
+  json = engine.snapshot();
+}
+
+template <class Json>
+void from_json(const Json& json, Engine64& engine) {
+  engine.restore(json.template get<State64>());
 }
 
 #if TWISTATE_CXX20

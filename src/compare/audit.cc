@@ -12,22 +12,18 @@
 #include "twistate/compare.h"
 
 namespace twistate {
+namespace {
 
-std::uint64_t default_audit_words(std::size_t streams) noexcept {
-  std::uint64_t words = default_search_words;
-  for (std::size_t most = 16; most < streams && words > 1 << 20; most *= 2) words /= 4;
-  return words;
-}
-
-Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
-  validate_streams(streams);
-  Audit result{.within = within.value_or(default_audit_words(streams.size()))};
-  check_search_bound(result.within);
+template <class AnySnapshot>
+void add_collisions(Audit& result, const AllStreams& all) {
+  using AnyState = decltype(AnySnapshot::state);
+  const auto& streams = streams_in<AnySnapshot>(all);
+  if (streams.empty()) return;
 
   // One element for each distinct position.
-  std::vector<const State*> states;
+  std::vector<const AnyState*> states;
   std::vector<std::vector<std::string>> names;
-  std::map<Block, std::size_t> index_of_position;
+  std::map<BlockOf<WordOf<AnyState>>, std::size_t> index_of_position;
   for (const auto& [name, snapshot] : streams) {
     report_progress("sorting streams", states.size(), streams.size());
     if (std::string sign = sign_of_wiping(snapshot.state); !sign.empty())
@@ -48,13 +44,39 @@ Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
       result.overlaps.push_back({names[i].front(), names[ahead->index].front(), ahead->words});
     }
   }
+}
+
+// The engines never collide with each other, so each is searched alone, and listed in turn.
+Audit audit_all(const AllStreams& all, std::optional<std::uint64_t> within) {
+  validate_streams(all);
+  Audit result{.within = within.value_or(default_audit_words(all.size()))};
+  check_search_bound(result.within);
+  add_collisions<Snapshot>(result, all);
+  add_collisions<Snapshot64>(result, all);
   return result;
 }
 
+}  // namespace
+
+std::uint64_t default_audit_words(std::size_t streams) noexcept {
+  std::uint64_t words = default_search_words;
+  for (std::size_t most = 16; most < streams && words > 1 << 20; most *= 2) words /= 4;
+  return words;
+}
+
+Audit audit(const Streams& streams, std::optional<std::uint64_t> within) {
+  return audit_all({streams, {}}, within);
+}
+
+Audit detail::audit_streams64(const Streams64& streams, std::optional<std::uint64_t> within) {
+  return audit_all({{}, streams}, within);
+}
+
 Audit detail::audit_file(const Contents& contents, std::optional<std::uint64_t> within) {
-  Audit result = audit(contents.streams, within);
+  const AllStreams all = AllStreams::of(contents);
+  Audit result = audit_all(all, within);
   for (const auto& [name, part] : contents.unread) result.unread[name] = part.reason;
-  if (contents.holds_more && contents.streams.empty() && contents.others.empty() &&
+  if (contents.holds_more && all.size() == 0 && contents.others.empty() &&
       contents.unread.empty()) {
     result.unread[std::string(default_stream)] = "it holds no state";
   }

@@ -4,14 +4,16 @@
 #include <string_view>
 
 #include "base/naming.h"
-#include "twistate/snapshot.h"
+#include "formats/engines.h"
 
 namespace twistate {
 
-// Throws, naming the stream after `prefix`, if any snapshot is invalid.
-inline void validate_streams(const Streams& streams, std::string_view prefix = "") {
+// Throws, naming the stream after `prefix`, if any snapshot is invalid or any name is used twice.
+inline void validate_streams(const AllStreams& all, std::string_view prefix = "") {
   naming(prefix, [&] {
-    for (const auto& entry : streams) naming_stream(entry.first, [&] { validate(entry.second); });
+    all.for_each([](const std::string& name, const auto& snapshot) {
+      naming_stream(name, [&] { validate(snapshot); });
+    });
   });
 }
 

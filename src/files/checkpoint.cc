@@ -4,28 +4,34 @@
 #include "files/save.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/nlohmann.h"
-#include "formats/read.h"
+#include "formats/pick.h"
 
 namespace twistate {
 namespace {
 
 Checkpoint checkpoint_of(Contents contents) {
-  Checkpoint checkpoint{.streams = std::move(contents.streams)};
+  Checkpoint checkpoint{.streams = std::move(contents.streams),
+                        .streams64 = std::move(contents.streams64)};
   if (!contents.user_json.empty()) parse_user_data(contents.user_json, checkpoint.user);
   return checkpoint;
 }
 
 void write(const Checkpoint& checkpoint, const ByteSink& sink) {
-  for (const auto& entry : checkpoint.streams) {
-    naming_stream(entry.first, [&] { validate(entry.second); });
-  }
-  write_checkpoint(checkpoint.streams, dump_user_data(checkpoint.user), sink);
+  const AllStreams all = AllStreams::of(checkpoint);
+  all.for_each([](const std::string& name, const auto& snapshot) {
+    naming_stream(name, [&] { validate(snapshot); });
+  });
+  write_checkpoint(all, dump_user_data(checkpoint.user), sink);
 }
 
 }  // namespace
 
 const Snapshot& Checkpoint::stream(std::string_view name) const {
-  return find_stream(streams, name);
+  return find_stream<Snapshot>(AllStreams::of(*this), name, "Checkpoint::stream");
+}
+
+const Snapshot64& Checkpoint::stream64(std::string_view name) const {
+  return find_stream<Snapshot64>(AllStreams::of(*this), name, "Checkpoint::stream");
 }
 
 void save(const std::string& path, const Checkpoint& checkpoint) { save(path, checkpoint, {}); }
@@ -33,7 +39,9 @@ void save(const std::string& path, const Checkpoint& checkpoint) { save(path, ch
 void save(const std::string& path, const Checkpoint& checkpoint, const SaveOptions& options) {
   if (options.format != Format::json) {
     const std::string user = checkpoint.user.is_null() ? "" : dump_user_data(checkpoint.user);
-    return save(path, Contents{.streams = checkpoint.streams, .user_json = user}, options);
+    const Contents contents{
+        .streams = checkpoint.streams, .user_json = user, .streams64 = checkpoint.streams64};
+    return save(path, contents, options);
   }
   save_pieces(path, options, [&](const ByteSink& sink) { write(checkpoint, sink); });
 }
@@ -57,7 +65,9 @@ void to_json(nlohmann::json& json, const Checkpoint& checkpoint) {
 }
 
 void from_json(const nlohmann::json& json, Checkpoint& checkpoint) {
-  checkpoint = {streams_of_checkpoint(json), json.value("user", nlohmann::json())};
+  Contents contents = streams_of_checkpoint(json);
+  checkpoint = {std::move(contents.streams), json.value("user", nlohmann::json()),
+                std::move(contents.streams64)};
 }
 
 }  // namespace twistate

@@ -10,6 +10,7 @@
 #include "files/paths.h"
 #include "files/save.h"
 #include "formats/io/limits.h"
+#include "formats/pick.h"
 #include "formats/read.h"
 #include "formats/replacing.h"
 
@@ -70,6 +71,14 @@ Contents read_file(const std::string& path, const LoadOptions& options) {
   return decode(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)), options);
 }
 
+template <class AnySnapshot>
+AnySnapshot load_one(const std::string& path, std::string_view stream, LoadOptions options) {
+  options.allow_streams64 = true;
+  return naming_file(path, [&]() -> AnySnapshot {
+    return pick<AnySnapshot>(read_file(path, options), stream, "load_snapshot");
+  });
+}
+
 }  // namespace
 
 Contents load(const std::string& path, const LoadOptions& options) {
@@ -80,7 +89,12 @@ Contents load(const std::string& path, const LoadOptions& options) {
 
 Snapshot load_snapshot(const std::string& path, std::string_view stream,
                        const LoadOptions& options) {
-  return naming_file(path, [&] { return Snapshot(pick_stream(read_file(path, options), stream)); });
+  return load_one<Snapshot>(path, stream, options);
+}
+
+Snapshot64 load_snapshot64(const std::string& path, std::string_view stream,
+                           const LoadOptions& options) {
+  return load_one<Snapshot64>(path, stream, options);
 }
 
 void check_overwrite(const std::string& path) {
@@ -128,6 +142,14 @@ void save(const std::string& path, const State& state, const SaveOptions& option
 }
 
 void save(const std::string& path, const Snapshot& snapshot, const SaveOptions& options) {
+  save_pieces(path, options, [&](const ByteSink& sink) { sink(encode(snapshot, options)); });
+}
+
+void save(const std::string& path, const State64& state, const SaveOptions& options) {
+  save(path, Snapshot64{state}, options);
+}
+
+void save(const std::string& path, const Snapshot64& snapshot, const SaveOptions& options) {
   save_pieces(path, options, [&](const ByteSink& sink) { sink(encode(snapshot, options)); });
 }
 

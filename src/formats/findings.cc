@@ -8,42 +8,55 @@
 #include "base/names.h"
 #include "base/progress.h"
 #include "formats/io/cursor.h"
-#include "formats/read.h"
+#include "formats/io/limits.h"
+#include "formats/io/short_list.h"
+#include "formats/io/text.h"
 #include "formats/wiped.h"
+#include "twistate/jump.h"
 
 namespace twistate {
 namespace {
 
 using Kind = Finding::Kind;
 
-// The first few, separated by `separator`.
-template <class Items, class Describe>
-std::string list_some(const Items& items, std::string_view separator, const Describe& describe) {
-  constexpr std::size_t most = 20;
-  std::string text;
-  std::size_t count = 0;
-  for (const auto& item : items) {
-    if (count == most) return concat(text, " and ", items.size() - most, " more");
-    text += concat(count++ == 0 ? "" : separator, describe(item));
-  }
-  return text;
-}
-
-std::string list_names(const Streams& streams) {
-  return list_some(streams, ", ", [](const auto& entry) { return quote(entry.first); });
-}
-
 void refuse_if_no_streams(const Findings& findings) {
+  if (findings.has(Kind::state)) return;
   ErrorCode code =
       findings.named.empty() ? ErrorCode::invalid_format : findings.named[0].second.code;
+  if (findings.has(Kind::other)) code = ErrorCode::unsupported;
+  ShortList reasons("; ");
   for (const auto& [name, finding] : findings.named) {
-    if (finding.kind == Kind::state) return;
-    if (finding.kind == Kind::other) code = ErrorCode::unsupported;
+    reasons.add(concat(name.empty() ? "" : quote(name) + ": ", finding.reason));
   }
-  fail(code, "found no MT19937 state", findings.named.empty() ? "" : ": ",
-       list_some(findings.named, "; ", [](const auto& entry) {
-         return concat(entry.first.empty() ? "" : quote(entry.first) + ": ", entry.second.reason);
-       }));
+  fail(code, "found no MT19937 state", findings.named.empty() ? "" : ": ", reasons.text());
+}
+
+// For a caller that knows only MT19937. Release 1.0 refused every file with an MT19937-64 state,
+// unless that was enclosed and lay beside states that it knew, and such files must keep opening.
+void withhold_wide_states(Findings& findings) {
+  const auto is_narrow = [](const auto& entry) {
+    return std::get_if<Snapshot>(entry.second.snapshot.get()) != nullptr;
+  };
+  const bool has_narrow = std::any_of(findings.named.begin(), findings.named.end(), is_narrow);
+  const std::string reason =
+      "it is the state of std::mt19937_64, not the 32-bit MT19937; load it with both_engines "
+      "(LoadOptions::allow_streams64), and find it in streams64";
+  for (auto& [name, finding] : findings.named) {
+    if (std::get_if<Snapshot64>(finding.snapshot.get()) == nullptr) continue;
+    if (!has_narrow || !finding.is_enclosed)
+      fail(ErrorCode::unsupported, name.empty() ? "" : "stream " + quote(name) + ": ", reason);
+    finding = Finding::of(summary_of(*finding.snapshot), reason);
+  }
+}
+
+template <class AnySnapshot>
+void add_stream(Contents& contents, Findings& findings, const std::string& name,
+                const AnySnapshot& snapshot) {
+  if (const std::string doubt = sign_of_wiping(snapshot.state); !doubt.empty()) {
+    findings.warn(concat("stream ", quote(name), ": ", doubt));
+  }
+  auto& streams = streams_in<AnySnapshot>(contents);
+  streams.emplace_hint(streams.end(), name, snapshot);
 }
 
 // A name that is taken gets "#2", or the first such number that no other finding has.
@@ -67,9 +80,10 @@ void make_names_unique(Findings& findings) {
 
 }  // namespace
 
-Finding Finding::of(const Snapshot& snapshot, Format form) {
-  validate(snapshot);
-  return {.kind = Kind::state, .snapshot = std::make_shared<Snapshot>(snapshot), .form = form};
+Finding Finding::of(const EitherSnapshot& snapshot, Format form) {
+  std::visit([](const auto& one) { validate(one); }, snapshot);
+  return {
+      .kind = Kind::state, .snapshot = std::make_shared<EitherSnapshot>(snapshot), .form = form};
 }
 
 Finding Finding::of(OtherState other, std::string reason, Format form) {
@@ -109,6 +123,27 @@ void Findings::warn(std::string warning) {
   }
 }
 
+bool Findings::has(Kind kind) const {
+  return std::any_of(named.begin(), named.end(),
+                     [&](const auto& entry) { return entry.second.kind == kind; });
+}
+
+OtherState summary_of(const EitherSnapshot& snapshot) {
+  OtherState state = std::visit(
+      []<class AnySnapshot>(const AnySnapshot& one) {
+        return OtherState{std::string(engine_title<AnySnapshot>),
+                          {{"fingerprint", fingerprint(one.state)}}};
+      },
+      snapshot);
+  const Snapshot* extras = std::get_if<Snapshot>(&snapshot);
+  if (extras == nullptr) return state;
+  if (extras->spare_normal) state.fields["spare_normal"] = real_text(*extras->spare_normal);
+  if (extras->spare_normal_float32)
+    state.fields["spare_normal_float32"] = real_text(*extras->spare_normal_float32);
+  if (extras->dialect == Dialect::r) state.fields["sample_kind"] = to_string(extras->sample_kind);
+  return state;
+}
+
 std::string digest_of(const ByteSource& bytes) {
   std::uint64_t crc = 0;
   for (Cursor cursor(borrowed(bytes)); cursor.remaining() > 0;) {
@@ -123,8 +158,9 @@ std::string join_names(const std::string& outer, const std::string& inner) {
   return concat(outer, outer.empty() || inner.empty() ? "" : "/", inner);
 }
 
-Contents contents_of(Findings findings, bool allow_no_streams) {
-  if (!allow_no_streams && !findings.is_checkpoint) refuse_if_no_streams(findings);
+Contents contents_of(Findings findings, const LoadOptions& options) {
+  if (!options.allow_streams64) withhold_wide_states(findings);
+  if (!options.allow_no_streams && !findings.is_checkpoint) refuse_if_no_streams(findings);
   if (!findings.is_checkpoint) make_names_unique(findings);
   Contents contents{
       .format = findings.format,
@@ -132,14 +168,11 @@ Contents contents_of(Findings findings, bool allow_no_streams) {
       .others = std::move(findings.kept),
       .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint)};
   for (auto& [name, finding] : findings.named) {
-    report_progress("collecting streams", contents.streams.size(), findings.named.size());
+    report_progress("collecting streams", AllStreams::of(contents).size(), findings.named.size());
     if (finding.kind == Kind::state) {
-      if (const std::string doubt = sign_of_wiping(finding.snapshot->state); !doubt.empty()) {
-        findings.warn(concat("stream ", quote(name), ": ", doubt));
-      }
       // Released one by one, so that a million streams are never held twice.
-      contents.streams.emplace_hint(contents.streams.end(), name,
-                                    *std::exchange(finding.snapshot, nullptr));
+      std::visit([&, &name = name](const auto& one) { add_stream(contents, findings, name, one); },
+                 *std::exchange(finding.snapshot, nullptr));
       continue;
     }
     contents.holds_more = true;
@@ -153,33 +186,8 @@ Contents contents_of(Findings findings, bool allow_no_streams) {
   }
   contents.warnings = std::move(findings.warnings);
   contents.lone_state =
-      findings.is_one_state && contents.streams.size() == 1 && contents.others.empty();
+      findings.is_one_state && AllStreams::of(contents).size() == 1 && contents.others.empty();
   return contents;
-}
-
-const Snapshot& find_stream(const Streams& streams, std::string_view name) {
-  const auto found = streams.find(name);
-  if (found != streams.end()) return found->second;
-  fail(ErrorCode::not_found, "there is no stream ", quote(name),
-       streams.empty() ? ", nor any other" : "; the streams are ", list_names(streams));
-}
-
-const Snapshot& pick_stream(const Contents& contents, std::string_view name) {
-  const Streams& streams = contents.streams;
-  if (name.empty()) {
-    if (streams.empty()) fail(ErrorCode::not_found, "there are no streams");
-    require(streams.size() == 1, "there are ", streams.size(), " streams; choose one of ",
-            list_names(streams));
-    return streams.begin()->second;
-  }
-  for (const UnsupportedEntry& entry : contents.unsupported) {
-    if (entry.name == name)
-      fail(ErrorCode::unsupported, "stream ", quote(name), " cannot be used: ", entry.reason);
-  }
-  if (const auto part = contents.unread.find(name); part != contents.unread.end()) {
-    fail(ErrorCode::invalid_state, "stream ", quote(name), ": ", part->second.reason);
-  }
-  return find_stream(streams, name);
 }
 
 }  // namespace twistate

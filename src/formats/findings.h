@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/engines.h"
 #include "formats/io/source.h"
 #include "twistate/formats.h"
 
@@ -14,24 +15,25 @@ namespace twistate {
 // What is evidently a state, but not a valid one, is no finding but an Error.
 struct Finding {
   enum class Kind {
-    state,
+    state,        // of either engine
     other,        // another generator's state
     unread,       // may be or hold a state
     resemblance,  // read, and no state after all
   };
 
-  static Finding of(const Snapshot& snapshot, Format form);
+  static Finding of(const EitherSnapshot& snapshot, Format form);
   static Finding of(OtherState other, std::string reason, Format form = Format::pytorch);
   static Finding of(Kind kind, const Error& cause, std::string digest = {});
 
   Kind kind;
-  std::shared_ptr<const Snapshot> snapshot{};  // of a state, which is valid
-  Format form = Format::json;                  // whose layout a state of either kind has
+  std::shared_ptr<const EitherSnapshot> snapshot{};  // of a state, which is valid
+  Format form = Format::json;                        // whose layout a state of either kind has
   OtherState other{};
   // Of all but a state: why it is none.
   std::string reason{};
   ErrorCode code = ErrorCode::unsupported;
-  std::string digest{};  // of what is unread
+  std::string digest{};      // of what is unread
+  bool is_enclosed = false;  // in a string or in bytes, as a file within the file
 };
 
 struct Findings {
@@ -43,6 +45,7 @@ struct Findings {
   void add(const std::string& name, Findings part);
   // Keeps only the first few, and each once.
   void warn(std::string warning);
+  [[nodiscard]] bool has(Finding::Kind kind) const;
 
   Format format = Format::json;
   std::vector<std::pair<std::string, Finding>> named{};
@@ -54,6 +57,9 @@ struct Findings {
   bool holds_more = false;  // than its findings and a checkpoint's user data
 };
 
+// All that decides the values to come, for a state that is compared but is no stream.
+OtherState summary_of(const EitherSnapshot& snapshot);
+
 // For Finding::digest.
 std::string digest_of(const ByteSource& bytes);
 
@@ -61,6 +67,6 @@ std::string digest_of(const ByteSource& bytes);
 std::string join_names(const std::string& outer, const std::string& inner);
 
 // The public view: names are made unique, and what is in doubt gets a warning.
-Contents contents_of(Findings findings, bool allow_no_streams);
+Contents contents_of(Findings findings, const LoadOptions& options);
 
 }  // namespace twistate

@@ -9,25 +9,28 @@
 namespace twistate {
 
 // The state with a position that came from a file, under the name `field`.
-inline State checked_state_at(const Block& block, std::int64_t position, std::string_view field) {
-  if (position < 0 || position > std::int64_t{block_words}) {
-    fail(ErrorCode::invalid_state, "field '", field, "' is ", position,
-         "; it must be from 0 to 624");
+template <class Word = std::uint32_t>
+StateOf<Word> checked_state_at(const BlockOf<Word>& block, std::int64_t position,
+                               std::string_view field) {
+  if (position < 0 || position > std::ssize(block)) {
+    fail(ErrorCode::invalid_state, "field '", field, "' is ", position, "; it must be from 0 to ",
+         block.size());
   }
-  const State state = state_at(block, static_cast<std::size_t>(position));
+  const auto state = state_at(block, static_cast<std::size_t>(position));
   validate(state);
   return state;
 }
 
-// The same stream at position 624. `format` is named in the refusal if there is none.
-inline State at_block_end(const State& state, std::string_view format) {
-  const std::optional<Block> words = preceding_words(state);
+// The same stream with its block spent. `format` is named in the refusal if there is none.
+template <class AnyState>
+AnyState at_block_end(const AnyState& state, std::string_view format) {
+  const auto words = preceding_words(state);
   if (!words) {
     fail(ErrorCode::would_lose_data, "format ", format,
          " has no position 0, and no earlier state leads to this one (NumPy's jumped() makes such "
          "states); draw one word first, or use json, numpy, cpython, libstdc++ or gsl");
   }
-  return state_at(*words, block_words, state.seed);
+  return state_at(*words, words->size(), state.seed);
 }
 
 inline State without_position_zero(const State& state, std::string_view format) {

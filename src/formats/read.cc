@@ -2,6 +2,8 @@
 #include "formats/read.h"
 
 #include "formats/binary/widened.h"
+#include "formats/io/text.h"
+#include "formats/numbers/own_checkpoint.h"
 
 namespace twistate {
 namespace {
@@ -44,6 +46,11 @@ constexpr ForeignContainer foreign_containers[] = {
                "(5056 bytes) and GSL (5000)"
              : "");
   }
+  if (const std::size_t wide = input.numbers().wide.size(); wide > 0) {
+    fail(ErrorCode::invalid_format, "this text has ", wide,
+         " numbers, but a state of 64-bit words has 312 (libc++, Boost) or 313 (libstdc++)",
+         wide < block_words_64 ? "" : other_data_advice);
+  }
   const std::size_t count = input.numbers().numbers.size();
   if (count == 0) {
     fail(ErrorCode::invalid_format, "this text holds no state in a format that twistate knows");
@@ -52,6 +59,31 @@ constexpr ForeignContainer foreign_containers[] = {
        ", but a state has 624 (libc++, Boost), 625 (libstdc++, Octave) or 626 that start with a "
        "code such as 10403 (R)",
        count < block_words ? "" : other_data_advice);
+}
+
+Findings read_in_one_format(Input& input) {
+  if (input.declared) return row_of(*input.declared).read(input);
+  const auto [format, fit] = detect(input);
+  if (fit != Fit::none) return row_of(format).read(input);
+  if (const std::string_view advice = foreign_container(input.head); !advice.empty()) {
+    fail(input.is_text() ? ErrorCode::invalid_format : ErrorCode::unsupported, advice);
+  }
+  refuse_unknown(input);
+}
+
+bool may_be_own_checkpoint(Input& input) {
+  const Format declared = input.declared.value_or(Format::std);
+  return (declared == Format::std || declared == Format::libstdcxx) && input.is_text();
+}
+
+// Damage to JSON, or to a state in a document, is not excused by an engine's text elsewhere in it.
+bool is_damage(const Error& error, Input& input) {
+  if (!input.is_document()) return false;
+  const std::string head = input.text().head(1024);
+  const std::string_view start = strip_marks(head);
+  const std::size_t first = start.find_first_not_of(" \t\r\n[");
+  return error.code() != ErrorCode::invalid_format || start.find("\"twistate\"") != start.npos ||
+         (first != start.npos && is_one_of(start[first], "{\""));
 }
 
 }  // namespace
@@ -78,19 +110,25 @@ Detected detect(Input& input) {
 
 Findings read_findings(Input& input) {
   if (input.head.empty()) fail(ErrorCode::invalid_format, "it is empty");
-  if (input.declared) return row_of(*input.declared).read(input);
-  const auto [format, fit] = detect(input);
-  if (fit != Fit::none) return row_of(format).read(input);
-  if (const std::string_view advice = foreign_container(input.head); !advice.empty()) {
-    fail(input.is_text() ? ErrorCode::invalid_format : ErrorCode::unsupported, advice);
+  Findings found;
+  try {
+    found = read_in_one_format(input);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::io || !may_be_own_checkpoint(input)) throw;
+    if (!input.declared && is_damage(error, input)) throw;
+    std::optional<Findings> own = read_own_checkpoint(input);
+    if (!own) throw;
+    return std::move(*own);
   }
-  refuse_unknown(input);
+  const bool has_generator = found.has(Finding::Kind::state) || found.has(Finding::Kind::other);
+  if (has_generator || found.is_checkpoint || !may_be_own_checkpoint(input)) return found;
+  return read_own_checkpoint(input).value_or(std::move(found));
 }
 
 Contents decode(const ByteSource& source, const LoadOptions& options) {
   Budget budget(source.size());
   Input input(source, budget, options.format);
-  return contents_of(read_findings(input), options.allow_no_streams);
+  return contents_of(read_findings(input), options);
 }
 
 Contents decode(std::string_view bytes, const LoadOptions& options) {

@@ -20,7 +20,4 @@ std::string_view foreign_container(std::string_view head);
 Findings read_findings(Input& input);
 Contents decode(const ByteSource& source, const LoadOptions& options);
 
-// Throws Error (not_found), listing the streams, if there is none of that name.
-const Snapshot& find_stream(const Streams& streams, std::string_view name);
-
 }  // namespace twistate

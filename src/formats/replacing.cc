@@ -45,11 +45,10 @@ bool contains(const ByteSource& source, std::string_view part) {
 // Whether bytes that cannot be read are no more than the remains of what we may replace.
 bool is_wreck(Input& input) {
   const std::string& head = input.head;
-  if (head.starts_with(checkpoint_opening() + "\n"))
-    return !contains(input.source, checkpoint_closing);
+  if (opens_as_checkpoint(head)) return !contains(input.source, checkpoint_closing);
   if (head.size() < input.source.size()) return false;
   if (head.find_first_not_of('\0') == head.npos) return true;
-  if (head.starts_with(state_opening())) return head.find('}') >= head.find_last_not_of(" \r\n");
+  if (opens_as_state(head)) return head.find('}') >= head.find_last_not_of(" \r\n");
   if (input.is_text()) return false;
   const auto [format, fit] = detect(input);
   return fit > Fit::by_size && head.size() <= row_of(format).fixed_bytes;
@@ -59,7 +58,7 @@ bool is_wreck(Input& input) {
 bool is_checkpoint_as_written(const Input& input) {
   const std::uint64_t size = input.source.size();
   const std::uint64_t tail = checkpoint_closing.size() + checksum_text(0).size() + 3;
-  return input.head.starts_with(checkpoint_opening() + "\n") && size > tail &&
+  return opens_as_checkpoint(input.head) && size > tail &&
          input.source.bytes(size - tail, tail).starts_with(checkpoint_closing);
 }
 

@@ -43,7 +43,7 @@ std::span<const FormatInfo> all_formats() {
     std::vector<FormatInfo> list;
     while (const FormatRow* row = find_row(static_cast<Format>(list.size()))) {
       list.push_back({static_cast<Format>(list.size()), row->name, row->is_binary,
-                      row->write_named != nullptr, row->write != nullptr});
+                      row->write_named != nullptr, row->write != nullptr, row->write64 != nullptr});
     }
     return list;
   }();

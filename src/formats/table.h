@@ -32,8 +32,9 @@ struct FormatRow {
   Findings (*read)(Input& input) = nullptr;
   // These take valid snapshots, and leave out what the format does not hold.
   std::string (*write)(const Snapshot& snapshot) = nullptr;
+  std::string (*write64)(const Snapshot64& snapshot) = nullptr;
   // Set if the format holds names. Whatever it refuses, it refuses before the first piece.
-  void (*write_named)(const Streams& streams, std::string_view user_json,
+  void (*write_named)(const AllStreams& all, std::string_view user_json,
                       const ByteSink& sink) = nullptr;
 };
 

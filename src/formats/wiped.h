@@ -9,10 +9,11 @@
 namespace twistate {
 
 // A clause, or empty. Chance gives either sign to about one state in four billion.
-inline std::string sign_of_wiping(const State& state) {
-  const Block& words = state.state;
-  for (std::size_t first = 0, end = 1; first < block_words; first = end++) {
-    while (end < block_words && words[end] == words[first]) ++end;
+template <class AnyState>
+std::string sign_of_wiping(const AnyState& state) {
+  const auto& words = state.state;
+  for (std::size_t first = 0, end = 1; first < words.size(); first = end++) {
+    while (end < words.size() && words[end] == words[first]) ++end;
     if (end - first >= 3) {
       return concat("field 'state' has ", words[first], " at every index from ", first, " to ",
                     end - 1, ", which no generator gives: these words were overwritten");

@@ -1,5 +1,6 @@
 // Hands snapshots to a format's writer, unless it would lose something.
 #include "base/naming.h"
+#include "formats/pick.h"
 #include "formats/table.h"
 
 namespace twistate {
@@ -30,6 +31,17 @@ void check_fit(const Snapshot& snapshot, const SaveOptions& options) {
               "R's sample kind, Rounding", options);
 }
 
+void check_fit(const Snapshot64& snapshot, const SaveOptions& options) {
+  validate(snapshot);
+  if (row_of(options.format).write64 != nullptr) return;
+  std::vector<std::string_view> names;
+  for (const FormatInfo& info : all_formats()) {
+    if (info.holds_streams64) names.push_back(info.name);
+  }
+  fail(ErrorCode::unsupported, "format ", to_string(options.format),
+       " cannot hold an MT19937-64 state; choose from ", join(names));
+}
+
 }  // namespace
 
 std::string encode(const Snapshot& snapshot, const SaveOptions& options) {
@@ -37,24 +49,29 @@ std::string encode(const Snapshot& snapshot, const SaveOptions& options) {
   return writer_of(options.format).write(snapshot);
 }
 
+std::string encode(const Snapshot64& snapshot, const SaveOptions& options) {
+  check_fit(snapshot, options);
+  return row_of(options.format).write64(snapshot);
+}
+
 void encode(const Contents& contents, const ByteSink& sink, const SaveOptions& options) {
-  const Streams& streams = contents.streams;
+  const AllStreams all = AllStreams::of(contents);
   const FormatRow& row = writer_of(options.format);
-  if (streams.size() > 1 && row.write_named == nullptr) {
-    naming(concat("format ", row.name, " holds one stream, but "),
-           [&] { static_cast<void>(pick_stream(contents)); });
+  if (all.size() > 1 && row.write_named == nullptr) {
+    naming(concat("format ", row.name, " holds one stream, but "), [&] { only_name(all); });
   }
   const bool has_user = !contents.user_json.empty();
   refuse_loss(has_user && !row.holds.user_data, "the checkpoint's user data", options);
-  const bool has_names = streams.size() > 1 || (streams.size() == 1 && !contents.lone_state);
-  const bool needs_checkpoint = row.holds.user_data && (has_user || streams.empty());
+  const bool has_names = all.size() > 1 || (all.size() == 1 && !contents.lone_state);
+  const bool needs_checkpoint = row.holds.user_data && (has_user || all.size() == 0);
   if (row.write_named == nullptr || !(has_names || needs_checkpoint)) {
-    return sink(encode(pick_stream(contents), options));
+    return sink(all.streams64.empty() ? encode(pick_stream(contents), options)
+                                      : encode(pick_stream64(contents), options));
   }
-  for (const auto& entry : streams) {
-    naming_stream(entry.first, [&] { check_fit(entry.second, options); });
-  }
-  row.write_named(streams, contents.user_json, sink);
+  all.for_each([&](const std::string& name, const auto& snapshot) {
+    naming_stream(name, [&] { check_fit(snapshot, options); });
+  });
+  row.write_named(all, contents.user_json, sink);
 }
 
 }  // namespace twistate

@@ -11,14 +11,6 @@
 #include "mt/window.h"
 
 namespace twistate {
-namespace {
-
-template <class Word>
-constexpr Word fold_top_bits(Word word) {
-  return word ^ (word >> (Mt<Word>::word_bits - 2));
-}
-
-}  // namespace
 
 template <class Word>
 StateOf<Word> fresh_state(const BlockOf<Word>& block, std::uint64_t seed) noexcept {

@@ -10,6 +10,11 @@
 
 namespace twistate {
 
+template <class Word>
+constexpr Word fold_top_bits(Word word) {
+  return word ^ (word >> (Mt<Word>::word_bits - 2));
+}
+
 // A block that twists before its first draw, with the cursor that PyTorch gives a seeded one.
 template <class Word = std::uint32_t>
 StateOf<Word> fresh_state(const BlockOf<Word>& block, std::uint64_t seed) noexcept;

@@ -95,10 +95,10 @@ TEST_CASE("the checksum covers values and not layout") {
 }
 
 TEST_CASE("a newer version is refused by name, whatever else it holds") {
-  for (const char* text : {R"({"format": "twistate", "version": 2})",
-                           R"({"format": "twistate", "version": 2, "streams": {"a": 1}})",
-                           R"({"streams": {"a": 1}, "version": 2, "format": "twistate"})"}) {
-    check_refused(text, ErrorCode::unsupported, "version 2");
+  for (const char* text : {R"({"format": "twistate", "version": 3})",
+                           R"({"format": "twistate", "version": 3, "streams": {"a": 1}})",
+                           R"({"streams": {"a": 1}, "version": 3, "format": "twistate"})"}) {
+    check_refused(text, ErrorCode::unsupported, "version 3");
   }
 }
 

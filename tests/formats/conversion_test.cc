@@ -176,8 +176,8 @@ TEST_CASE("portable bytes notice any changed byte and any other size") {
     bytes[i] ^= std::byte{4};
     CHECK_THROWS_AS(static_cast<void>(from_bytes(std::span(bytes).first(i))), Error);
   }
-  bytes[8] = std::byte{2};
-  check_error(ErrorCode::unsupported, "version 2", [&] { static_cast<void>(from_bytes(bytes)); });
+  bytes[8] = std::byte{3};
+  check_error(ErrorCode::unsupported, "version 3", [&] { static_cast<void>(from_bytes(bytes)); });
 }
 
 TEST_CASE("the kept states of format version 1 still open") {

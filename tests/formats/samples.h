@@ -33,6 +33,13 @@ inline void check_refused(std::string_view bytes, ErrorCode code, std::string_vi
   check_error(code, fragment, [&] { static_cast<void>(decode(bytes)); });
 }
 
+inline void check_undecoded(std::string_view bytes, const LoadOptions& options, ErrorCode code,
+                            std::string_view fragment) {
+  check_error(code, fragment, [&] { static_cast<void>(decode(bytes, options)); });
+}
+
+inline LoadOptions both_engines_in(Format format) { return {format, false, true}; }
+
 // A 64-bit seed, a mid-block position and both spare normals.
 inline Snapshot full_snapshot() {
   return {.state = engine_after((std::uint64_t{1} << 63) + 12345, 700).snapshot(),

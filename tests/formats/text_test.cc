@@ -166,12 +166,15 @@ TEST_CASE("numbers that lost something are refused with the cause") {
   check_refused("1 2 3", damaged, "3 numbers");
   check_refused(replaced(state_file("r_write.txt"), " -", " - "), damaged, "'-'");
   check_refused("hello", damaged, "no state");
-  check_refused("1000\n" + text, damaged, "other data");
-  check_refused("1000 0.25\n" + text, damaged, "other data");
+  const std::string column = replaced(text, " ", "\n");
+  check_refused("1000\n" + column, damaged, "other data");
+  check_refused("1000 0.25\n" + column, damaged, "other data");
   check_refused("version https://git-lfs.github.com/spec/v1\nsize 14244\n", damaged, "Git LFS");
   check_refused(replaced(state_file("r_print.txt"), "[13]", "[19]"), damaged, "line 3");
   check_refused("4294967296" + text.substr(text.find(' ')), ErrorCode::invalid_state, "'state'");
-  check_refused(text + "0", ErrorCode::invalid_state, "'position' is 1270");
+  check_refused(column + "0", ErrorCode::invalid_state, "'position' is 1270");
+  check_error(ErrorCode::invalid_state, "'position' is 1270",
+              [&] { static_cast<void>(decode(text + "0", {Format::libstdcxx})); });
 }
 
 TEST_CASE("other generators are named") {

@@ -6,13 +6,16 @@ namespace {
 
 void check(std::string_view input, std::optional<Format> format) {
   Contents contents;
-  if (!succeeds([&] { contents = decode(input, {.format = format}); })) return;
+  if (!succeeds([&] { contents = decode(input, {.format = format, .allow_streams64 = true}); }))
+    return;
   demand_sound(contents);
 
   std::string json;
-  if (contents.streams.size() > 100) return;
+  if (contents.streams.size() + contents.streams64.size() > 100) return;
   if (!succeeds([&] { encode(contents, [&](std::string_view piece) { json += piece; }); })) return;
-  demand(decode(json).streams == contents.streams, "what is written reads back");
+  const Contents again = decode(json, both_engines);
+  demand(again.streams == contents.streams && again.streams64 == contents.streams64,
+         "what is written reads back");
 }
 
 }  // namespace

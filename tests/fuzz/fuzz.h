@@ -38,14 +38,21 @@ bool succeeds(const Call& call) {
 }
 
 inline void demand_sound(const Contents& contents) {
-  for (const auto& entry : contents.streams) {
-    demand(succeeds([&] { validate(entry.second); }), "every stream is valid");
-  }
+  const auto demand_valid = [&](const auto& streams) {
+    for (const auto& entry : streams) {
+      demand(succeeds([&] { validate(entry.second); }), "every stream is valid");
+      demand(contents.streams.count(entry.first) + contents.streams64.count(entry.first) == 1,
+             "no name is in both maps");
+      demand(!contents.lone_state || entry.first == default_stream,
+             "a lone state is the stream 'default'");
+    }
+  };
+  demand_valid(contents.streams);
+  demand_valid(contents.streams64);
   for (const UnsupportedEntry& entry : contents.unsupported) demand_printable(entry.reason);
   for (const std::string& warning : contents.warnings) demand_printable(warning);
-  demand(!contents.lone_state ||
-             (contents.streams.size() == 1 && contents.streams.contains(default_stream)),
-         "a lone state is the stream 'default'");
+  demand(!contents.lone_state || contents.streams.size() + contents.streams64.size() == 1,
+         "a lone state is one stream");
 }
 
 }  // namespace twistate::test

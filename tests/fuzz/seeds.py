@@ -37,7 +37,7 @@ def seeds_by_target() -> dict[str, Seeds]:
     return {
         "pickle": contents([path for path in saved if path not in archives]),
         "torch_save": contents(archives) | pickles_inside(archives),
-        "decode": contents(fixtures("states/**/*", "format-v*/*")),
+        "decode": contents(fixtures("states/**/*", "format-v*/*", "cpp/*_*.txt")),
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
     }

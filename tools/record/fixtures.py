@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 RECORDERS = {
+    "cpp_texts": [],
     "crops": [],
     "dialects": ["fixtures"],
     "engine": [],

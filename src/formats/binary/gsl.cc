@@ -51,7 +51,7 @@ Findings read(Input& input) {
   }
   const auto position = load_little_endian<std::uint32_t>(&bytes[width * block_words]);
   const State state = checked_state_at(block, static_cast<std::int32_t>(position), "mti");
-  Findings found = Findings::lone(Finding::of({state}, Format::gsl));
+  Findings found = Findings::lone(Finding::of(Snapshot{state}, Format::gsl));
   if (input.declared) return found;
   if (is_ring(state)) {
     fail(ErrorCode::unsupported,

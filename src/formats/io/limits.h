@@ -17,6 +17,8 @@ inline constexpr std::uint64_t max_buffered_bytes = std::uint64_t{2} << 30;
 inline constexpr std::uint64_t max_text_bytes = std::uint64_t{1} << 30;
 // The text of R and of C++, which holds one state.
 inline constexpr std::uint64_t max_number_list_bytes = std::uint64_t{1} << 20;
+// Any other text, which is searched for engines' words.
+inline constexpr std::uint64_t max_searched_bytes = std::uint64_t{256} << 20;
 // The values of a pickle, or of text that is not a checkpoint.
 inline constexpr std::uint64_t max_heap_bytes = std::uint64_t{4} << 30;
 inline constexpr std::size_t max_nesting = 200;

@@ -20,7 +20,7 @@ void SkippedText::add(std::string_view text) {
 
 void SkippedText::end_token() {
   const bool is_hexadecimal = token_.size() == 8 && parse_integer("0x" + token_);
-  if (is_hexadecimal || parse_integer(token_) || token_.ends_with(".0") ||
+  if (is_hexadecimal || parse_unsigned(token_) || token_.ends_with(".0") ||
       token_.find("e+0") != token_.npos || token_ == "NA") {
     ++numbers_;
     long_numbers_ += token_.size() >= 8 ? 1 : 0;

@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <new>
 
 #if __has_include(<xlocale.h>)
@@ -35,6 +36,18 @@ bool is_decimal(std::string_view digits) {
     if (!skip(decimal, digits.size())) return false;
   }
   return digits.empty();
+}
+
+// Of a token that has lost its sign.
+std::optional<std::uint64_t> parse_magnitude(std::string_view token) {
+  const int base = take_base(token);
+  // The suffixes of R, Python 2 and C.
+  while (!token.empty() && is_one_of(token.back(), "LlUu")) token.remove_suffix(1);
+  if (token.empty()) return std::nullopt;
+  std::uint64_t value = 0;
+  const char* const end = token.data() + token.size();
+  const auto [stop, error] = std::from_chars(&token.front(), end, value, base);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -80,16 +93,14 @@ void fail_at(const ByteSource& text, std::uint64_t offset, const std::string& ca
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view token) {
-  const bool is_negative = take_minus(token);
-  const int base = take_base(token);
-  // The suffixes of R, Python 2 and C.
-  while (!token.empty() && is_one_of(token.back(), "LlUu")) token.remove_suffix(1);
-  if (token.empty() || token[0] == '-') return std::nullopt;
-  std::int64_t value = 0;
-  const char* const end = token.data() + token.size();
-  const auto [stop, error] = std::from_chars(&token.front(), end, value, base);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return is_negative ? -value : value;
+  const std::int64_t sign = take_minus(token) ? -1 : 1;
+  const std::optional<std::uint64_t> magnitude = parse_magnitude(token);
+  if (!magnitude || *magnitude >> 63 != 0) return std::nullopt;
+  return sign * static_cast<std::int64_t>(*magnitude);
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view token) {
+  return take_minus(token) ? std::nullopt : parse_magnitude(token);
 }
 
 std::optional<double> parse_real(std::string_view token) {
@@ -109,7 +120,18 @@ void RoundingCheck::note_real(double real) {
   if (size >= 1e6 && size < 0x1p33 && std::fmod(size, 10) == 0) ++round_words_;
 }
 
+void RoundingCheck::note_wide(std::uint64_t word) {
+  if (word >> 63 != 0 && (word % 10 == 0 || word % 2048 == 0)) ++round_wide_words_;
+}
+
 void RoundingCheck::refuse_if_rounded() const {
+  // Half of a block's words have their top bit set, and by chance 16 of those count, give or
+  // take 4.
+  if (round_wide_words_ > 70) {
+    fail(ErrorCode::invalid_format,
+         "the 64-bit words were rounded, as jq, JavaScript and spreadsheets do to large numbers, "
+         "and their last digits are lost");
+  }
   // By chance 62 words of a block end in 0, give or take 8.
   if (round_words_ > 160) {
     fail(ErrorCode::invalid_format, round_words_,
@@ -118,8 +140,9 @@ void RoundingCheck::refuse_if_rounded() const {
   }
 }
 
-std::string words_text(std::span<const std::uint32_t> words, std::string_view separator) {
-  constexpr std::size_t word_digits = 10;
+template <class Word>
+std::string words_text(const BlockOf<Word>& words, std::string_view separator) {
+  constexpr std::size_t word_digits = std::numeric_limits<Word>::digits10 + 1;
   std::string text(words.size() * (word_digits + separator.size()), '\0');
   char* end = text.data();
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -129,6 +152,7 @@ std::string words_text(std::span<const std::uint32_t> words, std::string_view se
   text.resize(static_cast<std::size_t>(end - text.data()));
   return text;
 }
+TWISTATE_FOR_WORDS(words_text);
 
 std::string real_text(double value) {
   const std::string text = concat(value);

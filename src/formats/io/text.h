@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "formats/io/source.h"
+#include "mt/parameters.h"
 
 namespace twistate {
 
@@ -34,6 +34,8 @@ std::size_t space_length(std::string_view text);
 
 // "42", "-0x2a" or "42L". Empty if `token` is anything else or does not fit.
 std::optional<std::int64_t> parse_integer(std::string_view token);
+// The same for a word of 64 bits, which has no minus.
+std::optional<std::uint64_t> parse_unsigned(std::string_view token);
 // "42.0" or "4.2e1", whatever the locale.
 std::optional<double> parse_real(std::string_view token);
 // Empty unless `real` is whole, and small enough that no other integer rounds to it.
@@ -44,13 +46,17 @@ std::optional<std::int64_t> exact_integer(double real);
 class RoundingCheck {
  public:
   void note_real(double real);
+  // A word of 64 bits that has been through a double ends in zeros too, in base 10 or base 2.
+  void note_wide(std::uint64_t word);
   void refuse_if_rounded() const;
 
  private:
   std::size_t round_words_ = 0;
+  std::size_t round_wide_words_ = 0;
 };
 
-std::string words_text(std::span<const std::uint32_t> words, std::string_view separator);
+template <class Word>
+std::string words_text(const BlockOf<Word>& words, std::string_view separator);
 
 // The shortest text that JSON and Python read back as this floating-point number.
 std::string real_text(double value);

@@ -21,7 +21,8 @@ using tree::as, tree::Dict, tree::Value;
 // Over the canonical form of [{name: the stream's checksum}, user]. Names come in order.
 class Checksum {
  public:
-  void add_stream(std::string_view name, const Snapshot& snapshot) {
+  template <class AnySnapshot>
+  void add_stream(std::string_view name, const AnySnapshot& snapshot) {
     crc_ = crc64(canonical_string(name) + canonical_string(checksum_text(checksum_of(snapshot))),
                  crc_);
   }
@@ -69,6 +70,13 @@ void read_streams(const Dict& streams, Findings& found) {
             [](const auto& a, const auto& b) { return a.first < b.first; });
 }
 
+std::string opening(std::uint32_t version) { return header_text(version) + R"("streams": {)"; }
+
+template <class AnySnapshot>
+std::string write_state(const AnySnapshot& snapshot) {
+  return state_object_text(snapshot, "\n ") + "\n";
+}
+
 }  // namespace
 
 bool is_checkpoint(const Value& value) {
@@ -105,11 +113,12 @@ Findings read_checkpoint(const Value& value, std::string_view user_json) {
   Checksum checksum;
   for (std::size_t i = 0; i < found.named.size(); ++i) {
     report_progress("checking streams", i, found.named.size());
-    const auto& [name, finding] = found.named[i];
+    const std::string& name = found.named[i].first;
     if (i > 0 && name == found.named[i - 1].first) {
       fail(ErrorCode::invalid_format, "stream ", quote(name), ": two streams have this name");
     }
-    checksum.add_stream(name, *finding.snapshot);
+    std::visit([&](const auto& snapshot) { checksum.add_stream(name, snapshot); },
+               *found.named[i].second.snapshot);
   }
   UserData user = read_user_data(user_json, ErrorCode::invalid_format);
   check_checksum(
@@ -120,25 +129,30 @@ Findings read_checkpoint(const Value& value, std::string_view user_json) {
   return found;
 }
 
-std::string checkpoint_opening() {
-  return concat(R"({"format": "twistate", "version": )", format_version, R"(, "streams": {)");
+bool opens_as_checkpoint(std::string_view text) {
+  for (std::uint32_t version = 1; version <= latest_version; ++version) {
+    if (text.starts_with(opening(version) + "\n")) return true;
+  }
+  return false;
 }
 
-void write_checkpoint(const Streams& streams, std::string_view user_json, const ByteSink& sink) {
-  check_limit(streams.size(), max_streams, "streams");
-  for (const auto& entry : streams) validate_name(entry.first, ErrorCode::invalid_argument);
+void write_checkpoint(const AllStreams& all, std::string_view user_json, const ByteSink& sink) {
+  check_limit(all.size(), max_streams, "streams");
+  all.for_each([](const std::string& name, const auto& /*snapshot*/) {
+    validate_name(name, ErrorCode::invalid_argument);
+  });
   const UserData user = read_user_data(user_json, ErrorCode::invalid_argument);
   check_limit(user.json.size(), max_text_bytes, "bytes of user data");
 
-  sink(checkpoint_opening());
+  sink(opening(all.streams64.empty() ? version_for<Snapshot> : version_for<Snapshot64>));
   Checksum checksum;
   std::size_t written = 0;
-  for (const auto& [name, snapshot] : streams) {
-    report_progress("writing", written, streams.size());
+  all.for_each([&](const std::string& name, const auto& snapshot) {
+    report_progress("writing", written, all.size());
     sink(concat(written++ == 0 ? "\n  " : ",\n  ", json_string(name), ": ",
                 state_object_text(snapshot, " ")));
     checksum.add_stream(name, snapshot);
-  }
+  });
   sink("\n },\n \"user\": ");
   sink(user.json);
   sink(concat(checkpoint_closing, checksum_text(checksum.with(user)), "\"}\n"));
@@ -152,7 +166,8 @@ extern constexpr FormatRow json_format{
               .user_data = true},
     .detect = [](Input& input) { return fit_if(input.is_document(), Fit::by_shape); },
     .read = read_document,
-    .write = [](const Snapshot& snapshot) { return state_object_text(snapshot, "\n ") + "\n"; },
+    .write = write_state,
+    .write64 = write_state,
     .write_named = write_checkpoint};
 
 }  // namespace twistate

@@ -15,9 +15,10 @@ bool is_checkpoint(const tree::Value& object);
 // `user_json` is the text of its user data, or empty.
 Findings read_checkpoint(const tree::Value& object, std::string_view user_json);
 
-// What every checkpoint that we write starts with, and what comes just before its checksum.
-std::string checkpoint_opening();
+// Whether `text` starts as a checkpoint that we write.
+bool opens_as_checkpoint(std::string_view text);
+// What comes just before its checksum.
 inline constexpr std::string_view checkpoint_closing = ",\n \"checksum\": \"";
-void write_checkpoint(const Streams& streams, std::string_view user_json, const ByteSink& sink);
+void write_checkpoint(const AllStreams& all, std::string_view user_json, const ByteSink& sink);
 
 }  // namespace twistate

@@ -66,10 +66,17 @@ tree::Value value_of(const Json& json, std::size_t levels, tree::Heap& heap) {
   return container;
 }
 
-template <class AnyJson>
-AnyJson state_object(const Snapshot& snapshot) {
+template <class AnyJson, class AnySnapshot>
+AnyJson state_object(const AnySnapshot& snapshot) {
   validate(snapshot);
   return AnyJson::parse(state_object_text(snapshot, " "));
+}
+
+template <class AnySnapshot>
+AnySnapshot snapshot_from(const Json& json) {
+  tree::Heap heap;
+  return expect_engine<AnySnapshot>(
+      *read_state_object(value_of(json, 2, heap)).named[0].second.snapshot, "an Engine");
 }
 
 }  // namespace
@@ -89,13 +96,12 @@ void parse_user_data(const std::string& text, Json& user) {
   }
 }
 
-Streams streams_of_checkpoint(const Json& object) {
+Contents streams_of_checkpoint(const Json& object) {
   tree::Heap heap(UINT64_MAX);
   const auto user = object.find("user");
-  return contents_of(read_checkpoint(value_of(object, 4, heap),
-                                     user == object.end() ? "" : dump_user_data(*user)),
-                     true)
-      .streams;
+  return contents_of(
+      read_checkpoint(value_of(object, 4, heap), user == object.end() ? "" : dump_user_data(*user)),
+      both_engines);
 }
 
 void to_json(nlohmann::json& json, const Snapshot& snapshot) {
@@ -107,11 +113,26 @@ void to_json(nlohmann::ordered_json& json, const Snapshot& snapshot) {
 }
 
 void from_json(const nlohmann::json& json, Snapshot& snapshot) {
-  tree::Heap heap;
-  snapshot = *read_state_object(value_of(json, 2, heap)).named[0].second.snapshot;
+  snapshot = snapshot_from<Snapshot>(json);
 }
 
 void from_json(const nlohmann::ordered_json& json, Snapshot& snapshot) {
+  from_json(Json(json), snapshot);
+}
+
+void to_json(nlohmann::json& json, const Snapshot64& snapshot) {
+  json = state_object<nlohmann::json>(snapshot);
+}
+
+void to_json(nlohmann::ordered_json& json, const Snapshot64& snapshot) {
+  json = state_object<nlohmann::ordered_json>(snapshot);
+}
+
+void from_json(const nlohmann::json& json, Snapshot64& snapshot) {
+  snapshot = snapshot_from<Snapshot64>(json);
+}
+
+void from_json(const nlohmann::ordered_json& json, Snapshot64& snapshot) {
   from_json(Json(json), snapshot);
 }
 

@@ -14,6 +14,6 @@ std::string dump_user_data(const nlohmann::json& user);
 void parse_user_data(const std::string& text, nlohmann::json& user);
 
 // Only the streams, once the whole object has been checked.
-Streams streams_of_checkpoint(const nlohmann::json& object);
+Contents streams_of_checkpoint(const nlohmann::json& object);
 
 }  // namespace twistate

@@ -6,7 +6,6 @@
 
 #include "base/hex.h"
 #include "base/names.h"
-#include "base/unsigned128.h"
 #include "formats/binary/portable.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
@@ -16,10 +15,19 @@ namespace {
 
 using tree::as, tree::Dict, tree::Value;
 
-constexpr std::array<std::string_view, 12> state_keys = {
-    "format",      "version", "dialect", "seed",         "left",
-    "seeded",      "next",    "state",   "spare_normal", "spare_normal_float32",
-    "sample_kind", "checksum"};
+constexpr std::array<std::string_view, 13> state_keys = {"format",
+                                                         "version",
+                                                         "engine",
+                                                         "dialect",
+                                                         "seed",
+                                                         "left",
+                                                         "seeded",
+                                                         "next",
+                                                         "state",
+                                                         "spare_normal",
+                                                         "spare_normal_float32",
+                                                         "sample_kind",
+                                                         "checksum"};
 constexpr double max_word = std::numeric_limits<std::uint32_t>::max();
 
 [[noreturn]] void refuse(std::string_view field, const Value& value, std::string_view wanted) {
@@ -52,10 +60,7 @@ std::int64_t whole_field(const Dict& object, std::string_view key, double low, d
 }
 
 std::uint64_t read_seed(const Value& field) {
-  Value seed = unquoted(field);
-  if (std::holds_alternative<double>(seed)) seed = whole_number(seed, 0, 0x1p53).value_or(-1);
-  const std::optional<Unsigned128> number = parse_unsigned128(spell(seed).value_or(""));
-  if (number && *number >> 64 == 0) return static_cast<std::uint64_t>(*number);
+  if (const std::optional<std::uint64_t> seed = unsigned_of(field)) return *seed;
   refuse("seed", field, "a whole number from 0 to 18446744073709551615 with all its digits");
 }
 
@@ -66,15 +71,34 @@ bool read_seeded(const Value& seeded) {
   return *flag == 1;
 }
 
-Block read_words(const Value& field) {
+template <class Word>
+BlockOf<Word> read_words(const Value& field) {
+  constexpr std::size_t length = Mt<Word>::block_words;
   const tree::Sequence* items = as<tree::Sequence>(field);
-  if (items == nullptr) refuse("state", field, "an array of 624 words");
-  if (items->size != block_words) {
-    fail(ErrorCode::invalid_state, "field 'state' has ", items->size, " words; it must have 624");
+  if (items == nullptr) refuse("state", field, concat("an array of ", length, " words"));
+  if (items->size != length) {
+    fail(ErrorCode::invalid_state, "field 'state' has ", items->size, " words; it must have ",
+         length, items->size == block_words_64 ? ", unless field 'engine' is 'mt19937_64'" : "");
   }
-  std::vector<Value> words(block_words);
-  for (std::size_t i = 0; i < block_words; ++i) words[i] = unquoted(items->at(i));
-  return tree::block_of(words, "state");
+  std::vector<Value> words(length);
+  for (std::size_t i = 0; i < length; ++i) words[i] = unquoted(items->at(i));
+  if constexpr (is_wide<SnapshotOf<Word>>) {
+    return tree::wide_block_of(words, "state");
+  } else {
+    return tree::block_of(words, "state");
+  }
+}
+
+template <class Word>
+StateOf<Word> read_state(const Dict& object) {
+  constexpr double length = Mt<Word>::block_words;
+  StateOf<Word> state;
+  state.state = read_words<Word>(required_field(object, "state"));
+  state.seed = read_seed(required_field(object, "seed"));
+  state.left = static_cast<std::int32_t>(whole_field(object, "left", 1, length + 1));
+  state.seeded = read_seeded(required_field(object, "seeded"));
+  state.next = static_cast<std::uint32_t>(whole_field(object, "next", 0, length));
+  return state;
 }
 
 template <class Real>
@@ -101,6 +125,51 @@ void read_name(const Dict& object, std::string_view key, Enum (*parse)(std::stri
   }
 }
 
+Snapshot read_narrow(const Dict& object) {
+  Snapshot snapshot{read_state<std::uint32_t>(object)};
+  read_name(object, "dialect", parse_dialect, snapshot.dialect);
+  read_name(object, "sample_kind", parse_sample_kind, snapshot.sample_kind);
+  snapshot.spare_normal = read_spare<double>(object, "spare_normal");
+  snapshot.spare_normal_float32 = read_spare<float>(object, "spare_normal_float32");
+  return snapshot;
+}
+
+Snapshot64 read_wide(const Dict& object) {
+  for (const char* extra : {"dialect", "sample_kind", "spare_normal", "spare_normal_float32"}) {
+    const Value field = optional_field(object, extra);
+    if (!is_none(field)) refuse(extra, field, "absent: no dialect runs on MT19937-64");
+  }
+  return {read_state<std::uint64_t>(object)};
+}
+
+// Version 1 has no such key, so there it may be the user's own.
+bool has_foreign_engine_key(const Dict& object) {
+  const Value engine = optional_field(object, "engine");
+  if (is_none(engine) || text_of(engine) == "mt19937" || claims_wide_engine(object)) return false;
+  if (whole_number(unquoted(optional_field(object, "version")), 2, max_word)) {
+    fail(ErrorCode::unsupported, "field 'engine' is ", describe(engine),
+         "; this twistate reads 'mt19937' and 'mt19937_64'");
+  }
+  return true;
+}
+
+std::string opening_of_narrow() { return header_text(version_for<Snapshot>) + R"("dialect": ")"; }
+
+std::string opening_of_wide() {
+  return header_text(version_for<Snapshot64>) + R"("engine": "mt19937_64")";
+}
+
+// `extras` are whole fields, and `words` the items of the array.
+template <class AnySnapshot>
+std::string object_text(const AnySnapshot& snapshot, std::string_view separator,
+                        std::string_view opening, std::string_view extras, std::string_view words) {
+  const auto& state = snapshot.state;
+  return concat(opening, ",", separator, R"("seed": ")", state.seed, R"(", "left": )", state.left,
+                R"(, "seeded": true, "next": )", state.next, ",", extras, separator,
+                R"("state": [)", words, "],", separator, R"("checksum": ")",
+                checksum_text(checksum_of(snapshot)), R"("})");
+}
+
 // JavaScript and jq lose the sign of the number -0.
 std::string spare_text(double spare) {
   return spare == 0 && std::signbit(spare) ? "\"-0.0\"" : real_text(spare);
@@ -110,6 +179,10 @@ std::string spare_text(double spare) {
 
 bool claims_our_format(const Dict& object) {
   return text_of(optional_field(object, "format")) == "twistate";
+}
+
+bool claims_wide_engine(const Dict& object) {
+  return text_of(optional_field(object, "engine")) == "mt19937_64";
 }
 
 bool is_state_object(const Dict& object) {
@@ -154,21 +227,14 @@ void warn_of_unknown_key(Findings& found, const Value& key) {
 
 Findings read_state_object(const Value& value) {
   const Dict& object = check_header(value);
-  Snapshot snapshot;
-  State& state = snapshot.state;
-  state.state = read_words(required_field(object, "state"));
-  state.seed = read_seed(required_field(object, "seed"));
-  state.left = static_cast<std::int32_t>(whole_field(object, "left", 1, block_words + 1));
-  state.seeded = read_seeded(required_field(object, "seeded"));
-  state.next = static_cast<std::uint32_t>(whole_field(object, "next", 0, block_words));
-  read_name(object, "dialect", parse_dialect, snapshot.dialect);
-  read_name(object, "sample_kind", parse_sample_kind, snapshot.sample_kind);
-  snapshot.spare_normal = read_spare<double>(object, "spare_normal");
-  snapshot.spare_normal_float32 = read_spare<float>(object, "spare_normal_float32");
+  const bool ignores_engine = has_foreign_engine_key(object);
+  const EitherSnapshot snapshot =
+      claims_wide_engine(object) ? EitherSnapshot(read_wide(object)) : read_narrow(object);
   Findings found = Findings::lone(Finding::of(snapshot, Format::json));
-  check_checksum(object, checksum_of(snapshot));
+  check_checksum(object, std::visit([](const auto& one) { return checksum_of(one); }, snapshot));
   for (const auto& [key, item] : object.entries) {
-    if (!is_state_key(text_of(key))) warn_of_unknown_key(found, key);
+    if (!is_state_key(text_of(key)) || (ignores_engine && text_of(key) == "engine"))
+      warn_of_unknown_key(found, key);
   }
   return found;
 }
@@ -185,15 +251,16 @@ std::optional<Finding> plain_state_object(const Value& value) {
   }
 }
 
-std::string state_opening() {
-  return concat(R"({"format": "twistate", "version": )", format_version, R"(, "dialect": ")");
+std::string header_text(std::uint32_t version) {
+  return concat(R"({"format": "twistate", "version": )", version, ", ");
+}
+
+bool opens_as_state(std::string_view text) {
+  return text.starts_with(opening_of_narrow()) || text.starts_with(opening_of_wide());
 }
 
 std::string state_object_text(const Snapshot& snapshot, std::string_view separator) {
-  const State& state = snapshot.state;
-  std::string text = concat(state_opening(), to_string(snapshot.dialect), R"(",)", separator,
-                            R"("seed": ")", state.seed, R"(", "left": )", state.left,
-                            R"(, "seeded": true, "next": )", state.next, ",");
+  std::string text;
   if (snapshot.spare_normal)
     text += concat(separator, R"("spare_normal": )", spare_text(*snapshot.spare_normal), ",");
   if (snapshot.spare_normal_float32) {
@@ -203,8 +270,15 @@ std::string state_object_text(const Snapshot& snapshot, std::string_view separat
   if (snapshot.sample_kind != SampleKind::rejection) {
     text += concat(separator, R"("sample_kind": ")", to_string(snapshot.sample_kind), R"(",)");
   }
-  return concat(text, separator, R"("state": [)", words_text(state.state, ", "), "],", separator,
-                R"("checksum": ")", checksum_text(checksum_of(snapshot)), R"("})");
+  return object_text(snapshot, separator,
+                     concat(opening_of_narrow(), to_string(snapshot.dialect), '"'), text,
+                     words_text(snapshot.state.state, ", "));
+}
+
+// The words are strings, since JavaScript and jq round numbers beyond 2^53.
+std::string state_object_text(const Snapshot64& snapshot, std::string_view separator) {
+  return object_text(snapshot, separator, opening_of_wide(), "",
+                     concat('"', words_text(snapshot.state.state, R"(", ")"), '"'));
 }
 
 }  // namespace twistate

@@ -12,6 +12,7 @@
 namespace twistate {
 
 bool claims_our_format(const tree::Dict& object);
+bool claims_wide_engine(const tree::Dict& object);
 // Whether `object` says that it is one or, saying nothing, has the fields of one.
 bool is_state_object(const tree::Dict& object);
 bool is_state_key(std::string_view key);
@@ -28,9 +29,12 @@ Findings read_state_object(const tree::Value& object);
 // Empty unless `object` is a valid state and no more.
 std::optional<Finding> plain_state_object(const tree::Value& object);
 
-// What every state object that we write starts with.
-std::string state_opening();
+// What every state object and checkpoint that we write starts with.
+std::string header_text(std::uint32_t version);
+// Whether `text` starts as a state object that we write.
+bool opens_as_state(std::string_view text);
 // `separator` goes between the groups of fields.
 std::string state_object_text(const Snapshot& snapshot, std::string_view separator);
+std::string state_object_text(const Snapshot64& snapshot, std::string_view separator);
 
 }  // namespace twistate

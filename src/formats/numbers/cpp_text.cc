@@ -1,5 +1,6 @@
-// std::mt19937 as text. libstdc++ writes its block and a position. The standard, libc++ and Boost
-// write the 624 words that came last, so the two differ only by one number at the end.
+// std::mt19937 and std::mt19937_64 as text. libstdc++ writes its block and a position. The
+// standard, libc++ and Boost write the words that came last, so the two differ only by one number
+// at the end.
 #include "formats/io/text.h"
 #include "formats/position.h"
 #include "formats/table.h"
@@ -8,61 +9,94 @@
 namespace twistate {
 namespace {
 
-template <std::size_t count>
+template <std::size_t beyond_block>
 Fit detect_count(Input& input) {
-  return fit_if(input.numbers().numbers.size() == count, Fit::by_size);
+  const NumberList& list = input.numbers();
+  return fit_if(list.numbers.size() == block_words + beyond_block ||
+                    list.wide.size() == block_words_64 + beyond_block,
+                Fit::by_size);
 }
 
-Findings read_libstdcxx(Input& input) {
+template <class Word>
+Findings read_with_position(Input& input) {
+  constexpr std::int64_t length = Mt<Word>::block_words;
   const NumberList& list = input.numbers();
-  const Block block = block_from(list, block_words + 1, "libstdc++");
-  const std::int64_t last = list.numbers.back();
-  Findings found =
-      findings_of(list, {checked_state_at(block, last, "position")}, Format::libstdcxx);
-  // Position 0 has no counterpart in Octave, and only position 624 goes with a seeded block.
-  if (!input.declared && !list.is_one_plain_line && last != 0 && follows_recurrence(block)) {
+  const auto block = block_from<Word>(list, length + 1, "libstdc++");
+  const std::int64_t last =
+      list.wide.empty()
+          ? list.numbers.back()
+          : static_cast<std::int64_t>(std::min<std::uint64_t>(list.wide.back(), INT64_MAX));
+  Findings found = findings_of(list, SnapshotOf<Word>{checked_state_at(block, last, "position")},
+                               Format::libstdcxx);
+  if (input.declared) return found;
+  if (list.ends_apart) {
+    found.holds_more = true;
+    found.warn(concat("the last number, ", last,
+                      ", has two readings: it is taken as the position, but on a line of its own it"
+                      " may be a program's data after the text of libc++ or Boost"
+                      " (--from libstdc++ or --from std settles it)"));
+  } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
+             follows_recurrence(block)) {
+    // Position 0 has no counterpart in Octave, and only position 624 goes with a seeded block.
     found.warn(concat("the last number, ", last,
                       ", has two readings: it is taken as the position,"
                       " as in libstdc++ and CPython, but in Octave's state it means position ",
-                      std::int64_t{block_words} + 1 - last,
-                      " (--from libstdc++ or --from octave settles it)"));
+                      length + 1 - last, " (--from libstdc++ or --from octave settles it)"));
   }
   return found;
 }
 
-// Undeclared, 624 numbers may be a damaged file of the other form.
-Findings read_std(Input& input) {
+// Undeclared, a block's worth of numbers may be a damaged file of the other form.
+template <class Word>
+Findings read_without_position(Input& input) {
+  constexpr std::size_t length = Mt<Word>::block_words;
   const NumberList& list = input.numbers();
-  const Block block = block_from(list, block_words, "std");
+  const auto block = block_from<Word>(list, length, "std");
   Findings found =
-      findings_of(list, {checked_state_at(block, block_words, "position")}, Format::std);
-  if (input.declared || block == state_from_seed(block[0]).state) return found;
-  if (!follows_recurrence(block) && (list.may_be_cut || block.back() <= block_words)) {
-    fail(ErrorCode::invalid_format, "the last of these 624 numbers, ", block.back(),
+      findings_of(list, SnapshotOf<Word>{checked_state_at(block, length, "position")}, Format::std);
+  if (input.declared || block == state_from_seed<Word>(block[0]).state) return found;
+  if (!follows_recurrence(block) && (list.may_be_cut || block.back() <= length)) {
+    fail(ErrorCode::invalid_format, "the last of these ", length, " numbers, ", block.back(),
          ", does not fit the others, so the text seems cut short or to lack a word; if it is a "
          "whole engine fresh from a seed_seq, name the format (--from std)");
   }
-  found.warn(
-      "read 624 numbers as the form of libc++ and Boost; libstdc++ text that lost its 625th "
-      "number, the position, would look the same (--from std confirms the form)");
+  found.warn(concat(
+      "read ", length, " numbers as the form of libc++ and Boost; libstdc++ text that lost its ",
+      length + 1, "th number, the position, would look the same (--from std confirms the form)"));
   return found;
 }
 
-std::string write_libstdcxx(const Snapshot& snapshot) {
+Findings read_libstdcxx(Input& input) {
+  return input.numbers().wide.empty() ? read_with_position<std::uint32_t>(input)
+                                      : read_with_position<std::uint64_t>(input);
+}
+
+Findings read_std(Input& input) {
+  return input.numbers().wide.empty() ? read_without_position<std::uint32_t>(input)
+                                      : read_without_position<std::uint64_t>(input);
+}
+
+template <class AnySnapshot>
+std::string write_libstdcxx(const AnySnapshot& snapshot) {
   return concat(words_text(snapshot.state.state, " "), " ", position_of(snapshot.state), "\n");
 }
 
-std::string write_std(const Snapshot& snapshot) {
+template <class AnySnapshot>
+std::string write_std(const AnySnapshot& snapshot) {
   return words_text(at_block_end(snapshot.state, "std").state, " ") + "\n";
 }
 
 }  // namespace
 
 extern constexpr FormatRow libstdcxx_format{.name = "libstdc++",
-                                            .detect = detect_count<block_words + 1>,
+                                            .detect = detect_count<1>,
                                             .read = read_libstdcxx,
-                                            .write = write_libstdcxx};
-extern constexpr FormatRow std_format{
-    .name = "std", .detect = detect_count<block_words>, .read = read_std, .write = write_std};
+                                            .write = write_libstdcxx,
+                                            .write64 = write_libstdcxx};
+extern constexpr FormatRow std_format{.name = "std",
+                                      .detect = detect_count<0>,
+                                      .read = read_std,
+                                      .write = write_std,
+                                      .write64 = write_std};
 
 }  // namespace twistate

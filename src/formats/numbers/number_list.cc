@@ -26,9 +26,11 @@ std::size_t separator_length(std::string_view text) {
   return is_one_of(text[0], ",;|\"'()[]{}") ? 1 : space_length(text);
 }
 
-// Such as 9908b0df, with no 0x before it.
-bool is_bare_hexadecimal(std::string_view token) {
-  return token.size() <= 8 && token.find_first_not_of("0123456789abcdefABCDEF") == token.npos;
+// Far beyond 32 bits, in any spelling.
+bool is_wide_number(std::string_view token) {
+  return token.size() > 6 &&
+         (parse_real(token).value_or(0) >= 1e15 || parse_unsigned(token).value_or(0) >> 50 != 0 ||
+          (token.size() > 14 && parse_unsigned(concat("0x", token))));
 }
 
 bool is_grouped(std::string_view token) {
@@ -49,11 +51,11 @@ class ListReader {
 
   NumberList read() {
     split();
-    refuse_wide_words();
+    is_wide_ = has_wide_words();
     keep_column_of_words();
-    is_hexadecimal_ = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
+    is_hexadecimal_ = std::count_if(tokens_.begin(), tokens_.end(), [&](std::string_view token) {
                         return is_bare_hexadecimal(token) && !parse_real(token);
-                      }) > std::ptrdiff_t{block_words / 2};
+                      }) > static_cast<std::ptrdiff_t>(length() / 2);
     std::size_t start = 0;
     for (const std::size_t end : line_ends_) {
       read_line(Line(tokens_).subspan(start, end - start));
@@ -67,15 +69,37 @@ class ListReader {
     refuse_grouped_digits();
     const std::size_t end = offset_of(tokens_.back()) + tokens_.back().size();
     const std::size_t first = offset_of(tokens_[tokens_.size() - numbers_.size()]);
-    return {numbers_, end == text_.size(),
+    NumberList list{
+        .may_be_cut = end == text_.size(),
+        .is_one_plain_line =
             text_.substr(first, end - first).find_first_not_of("0123456789 ") == text_.npos &&
-                text_.find(']', end) == text_.npos,
-            has_other_columns_ || skipped_.holds_data()};
+            text_.find(']', end) == text_.npos,
+        .ends_apart = line_size(0) == 1 && line_size(1) >= length(),
+        .holds_more = has_other_columns_ || skipped_.holds_data()};
+    is_wide_ ? list.wide.assign(numbers_.begin(), numbers_.end()) : list.numbers.swap(numbers_);
+    return list;
   }
 
  private:
   [[nodiscard]] std::size_t offset_of(std::string_view token) const {
     return static_cast<std::size_t>(token.data() - text_.data());
+  }
+
+  // Of a block.
+  [[nodiscard]] std::size_t length() const { return is_wide_ ? block_words_64 : block_words; }
+
+  // The tokens in a line, counted from the last one.
+  [[nodiscard]] std::size_t line_size(std::size_t back) const {
+    const auto end_of = [&](std::size_t line) {
+      return line < line_ends_.size() ? line_ends_.rbegin()[static_cast<std::ptrdiff_t>(line)] : 0;
+    };
+    return end_of(back) - end_of(back + 1);
+  }
+
+  // Such as 9908b0df, with no 0x before it.
+  [[nodiscard]] bool is_bare_hexadecimal(std::string_view token) const {
+    return token.size() <= (is_wide_ ? 16 : 8) &&
+           token.find_first_not_of("0123456789abcdefABCDEF") == token.npos;
   }
 
   void split() {
@@ -111,7 +135,7 @@ class ListReader {
 
   [[nodiscard]] bool is_number(std::string_view token) const {
     return token == "NA" || token == "NA_integer_" || parse_integer(token) || parse_real(token) ||
-           (is_hexadecimal_ && is_bare_hexadecimal(token));
+           parse_unsigned(token) || (is_hexadecimal_ && is_bare_hexadecimal(token));
   }
 
   // What may come before the numbers on their first line: `state:`, `state =`, `x <- c(`.
@@ -160,9 +184,23 @@ class ListReader {
     for (const std::string_view token : line) numbers_.push_back(value_of(token));
   }
 
+  // The bits of the word.
+  std::int64_t wide_value_of(std::string_view token) {
+    const std::optional<std::int64_t> whole = exact_integer(parse_real(token).value_or(-1));
+    const std::optional<std::uint64_t> word = parse_unsigned(token);
+    if (!word && whole < 0) {
+      fail_at(MemorySource(text_), offset_of(token),
+              concat(quote(token), " is not a whole number of 64 bits with all its digits",
+                     advice_on(token)));
+    }
+    rounding_.note_wide(word.value_or(0));
+    return word ? static_cast<std::int64_t>(*word) : whole.value_or(0);
+  }
+
   std::int64_t value_of(std::string_view token) {
-    if (token == "NA" || token == "NA_integer_") return std::numeric_limits<std::int32_t>::min();
     if (is_hexadecimal_ && is_bare_hexadecimal(token)) return hexadecimal_value_of(token);
+    if (is_wide_) return wide_value_of(token);
+    if (token == "NA" || token == "NA_integer_") return std::numeric_limits<std::int32_t>::min();
     if (const auto integer = parse_integer(token)) return *integer;
     const std::optional<double> real = parse_real(token);
     if (const auto whole = real ? exact_integer(*real) : std::nullopt) {
@@ -179,7 +217,7 @@ class ListReader {
 
   [[nodiscard]] std::string advice_on(std::string_view token) const {
     if (is_grouped(token)) return concat(": ", grouping_advice);
-    return std::string(tokens_.size() > block_words + 1 ? other_data_advice : "");
+    return std::string(tokens_.size() > length() + 1 ? other_data_advice : "");
   }
 
   // Words are large, and unlike counts and times they rise and fall.
@@ -190,16 +228,16 @@ class ListReader {
       const auto integer = parse_integer(tokens_[i]);
       const double word =
           integer ? static_cast<double>(*integer) : parse_real(tokens_[i]).value_or(0);
-      if (std::abs(word) >= 1e7 && exact_integer(word))
+      if (is_wide_ ? word >= 1e15 : std::abs(word) >= 1e7 && exact_integer(word))
         falls += word < std::exchange(last, word) ? 1 : 0;
     }
-    return falls > block_words / 4;
+    return falls > length() / 4;
   }
 
   // A table, as R's write.csv and pandas write it, has row numbers and perhaps other columns.
   void keep_column_of_words() {
     const std::size_t lines = line_ends_.size();
-    if (lines < block_words) return;
+    if (lines < length()) return;
     const auto start_of = [&](std::size_t line) { return line == 0 ? 0 : line_ends_[line - 1]; };
     const std::size_t width = tokens_.size() - start_of(lines - 1);
     std::size_t top = lines;
@@ -208,7 +246,7 @@ class ListReader {
                        [&](std::string_view token) { return is_number(token); })) {
       --top;
     }
-    if (width < 2 || lines - top < block_words) return;
+    if (width < 2 || lines - top < length()) return;
     std::vector<std::size_t> firsts;
     for (std::size_t i = start_of(top); i < start_of(top) + width; ++i) {
       if (is_column_of_words(i, width)) firsts.push_back(i);
@@ -233,31 +271,28 @@ class ListReader {
     return (start == 0 || start == 1) && parse_integer(tokens_[first + 2]) == start + 1;
   }
 
-  // std::mt19937_64 writes 312 words, and with libstdc++ a position.
-  void refuse_wide_words() const {
-    constexpr std::size_t wide_words = block_words / 2;
-    if (tokens_.size() != wide_words && tokens_.size() != wide_words + 1) return;
-    const auto wide = std::count_if(tokens_.begin(), tokens_.end(), [](std::string_view token) {
-      return token.size() > 15 && std::all_of(token.begin(), token.end(), is_digit);
-    });
-    if (wide > std::ptrdiff_t{wide_words / 2})
-      fail(ErrorCode::unsupported, "it is the state of std::mt19937_64, not the 32-bit MT19937");
+  // More than one block's worth would be a column beside other words, such as times.
+  [[nodiscard]] bool has_wide_words() const {
+    const auto wide =
+        static_cast<std::size_t>(std::count_if(tokens_.begin(), tokens_.end(), is_wide_number));
+    return wide > std::min(block_words_64, std::max<std::size_t>(tokens_.size(), 16)) / 2 &&
+           wide <= block_words_64 + max_numbers_in_title;
   }
 
   [[nodiscard]] std::int64_t hexadecimal_value_of(std::string_view token) const {
     const bool is_last = token.data() == tokens_.back().data();
-    if (is_last && numbers_.size() == block_words && token.size() > 1 && token[0] != '0' &&
+    if (is_last && numbers_.size() == length() && token.size() > 1 && token[0] != '0' &&
         parse_real(token)) {
       fail_at(MemorySource(text_), offset_of(token),
               concat("the words are hexadecimal, but the position ", quote(token),
                      " may be decimal; write it with 0x"));
     }
-    return parse_integer(concat("0x", token)).value_or(0);
+    return static_cast<std::int64_t>(parse_unsigned(concat("0x", token)).value_or(0));
   }
 
   // Row numbers that are not in a column of their own.
   void drop_row_numbers() {
-    if (numbers_.size() < 2 * block_words || numbers_.size() % 2 != 0) return;
+    if (numbers_.size() < 2 * length() || numbers_.size() % 2 != 0) return;
     if (numbers_[0] != 0 && numbers_[0] != 1) return;
     std::vector<std::int64_t> values;
     for (std::size_t i = 0; i < numbers_.size(); i += 2) {
@@ -283,6 +318,7 @@ class ListReader {
   std::vector<std::string_view> tokens_;
   std::vector<std::size_t> line_ends_;  // indices into tokens_
   std::ptrdiff_t open_brackets_ = 0;
+  bool is_wide_ = false;
   bool is_hexadecimal_ = false;
   std::vector<std::int64_t> numbers_;
   RoundingCheck rounding_;
@@ -297,16 +333,28 @@ NumberList read_number_list(const ByteSource& text) {
   return ListReader(strip_marks(text.head(text.size()))).read();
 }
 
-Block block_from(const NumberList& list, std::size_t count, std::string_view format) {
-  const std::size_t size = list.numbers.size();
+template <class Word>
+BlockOf<Word> block_from(const NumberList& list, std::size_t count, std::string_view format) {
+  constexpr bool wants_wide = is_wide<SnapshotOf<Word>>;
+  if (!wants_wide && !list.wide.empty()) {
+    fail(ErrorCode::invalid_format, "format ", format, " has words of 32 bits, and these have 64");
+  }
+  const std::size_t size = wants_wide ? list.wide.size() : list.numbers.size();
   if (size != count) {
     fail(ErrorCode::invalid_format, "format ", format, " has ", count, " numbers, but this has ",
          size, size < count ? ": it is cut short" : "");
   }
-  return tree::block_of({list.numbers.begin(), list.numbers.end()}, "state");
+  if constexpr (wants_wide) {
+    BlockOf<Word> block;
+    std::copy_n(list.wide.begin(), block.size(), block.begin());
+    return block;
+  } else {
+    return tree::block_of({list.numbers.begin(), list.numbers.end()}, "state");
+  }
 }
+TWISTATE_FOR_WORDS(block_from);
 
-Findings findings_of(const NumberList& list, const Snapshot& snapshot, Format format) {
+Findings findings_of(const NumberList& list, const EitherSnapshot& snapshot, Format format) {
   Findings found = Findings::lone(Finding::of(snapshot, format));
   found.holds_more = list.holds_more;
   return found;

@@ -12,20 +12,24 @@ namespace twistate {
 
 struct NumberList {
   std::vector<std::int64_t> numbers{};  // R's NA is -2^31, which has the same bits
+  std::vector<std::uint64_t> wide{};    // in their stead, if they are words of 64 bits
   bool may_be_cut = false;              // nothing follows the last digit
   bool is_one_plain_line = false;       // as C++ writes it
+  bool ends_apart = false;              // a block's line is followed by one number's line
   bool holds_more = false;              // data in a title, a comment or another column
 };
 
 inline constexpr std::string_view other_data_advice =
-    "; if the file holds other data too, cut the state out of it first";
+    "; among other data, only an engine's text that the recurrence proves is found, so cut this "
+    "state out first";
 
 // Skips titles, labels, comments and other columns. Throws, naming the line, at anything else.
 NumberList read_number_list(const ByteSource& text);
 
-// The first 624 of what must be `count` numbers.
-Block block_from(const NumberList& list, std::size_t count, std::string_view format);
+// The first block of what must be `count` numbers.
+template <class Word = std::uint32_t>
+BlockOf<Word> block_from(const NumberList& list, std::size_t count, std::string_view format);
 
-Findings findings_of(const NumberList& list, const Snapshot& snapshot, Format format);
+Findings findings_of(const NumberList& list, const EitherSnapshot& snapshot, Format format);
 
 }  // namespace twistate

@@ -26,7 +26,7 @@ Findings read(Input& input) {
     fail(ErrorCode::invalid_state, "field 'left' is ", left, "; it must be from 1 to 624");
   }
   const std::int64_t position = std::int64_t{block_words} + 1 - left;
-  return findings_of(list, {checked_state_at(block, position, "left")}, Format::octave);
+  return findings_of(list, Snapshot{checked_state_at(block, position, "left")}, Format::octave);
 }
 
 // Octave's load skips the comment, and it tells twistate what the last number means.

@@ -130,7 +130,8 @@ Findings read_r_seed(const NumberList& list) {
          ", does not fit the others and seems cut short; if it is whole, end the line after it");
   }
   Findings found = findings_of(
-      list, {.state = state, .dialect = Dialect::r, .sample_kind = kinds->sample}, Format::r);
+      list, Snapshot{.state = state, .dialect = Dialect::r, .sample_kind = kinds->sample},
+      Format::r);
   if (kinds->has_new_binomial) {
     found.warn(concat("code ", numbers[0],
                       " asks for a newer rbinom; the words are kept, but the r "

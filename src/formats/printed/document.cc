@@ -7,7 +7,6 @@
 #include "formats/json/checkpoint.h"
 #include "formats/printed/literal.h"
 #include "formats/tree/search.h"
-#include "twistate/jump.h"
 
 namespace twistate {
 namespace {
@@ -98,16 +97,6 @@ std::size_t start_of_values(std::string_view text) {
   return first != npos && is_one_of(text[first], openers) ? first : npos;
 }
 
-// All that decides the values to come.
-OtherState summary(const Snapshot& snapshot) {
-  OtherState state{"MT19937", {{"fingerprint", fingerprint(snapshot.state)}}};
-  if (snapshot.spare_normal) state.fields["spare_normal"] = real_text(*snapshot.spare_normal);
-  if (snapshot.spare_normal_float32)
-    state.fields["spare_normal_float32"] = real_text(*snapshot.spare_normal_float32);
-  if (snapshot.dialect == Dialect::r) state.fields["sample_kind"] = to_string(snapshot.sample_kind);
-  return state;
-}
-
 class DocumentReader {
  public:
   explicit DocumentReader(Input& input)
@@ -173,13 +162,15 @@ class DocumentReader {
       return text_of(entry.first) == "streams" || text_of(entry.first) == "format";
     });
     std::map<std::string, OtherState, std::less<>> states;
+    std::string whole_digest;
     try {
       for (auto& [name, finding] : find_states(heap_, values_[0], false, input_.budget).named) {
         if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
-        if (finding.kind == Finding::Kind::state) states[name] = summary(*finding.snapshot);
+        if (finding.kind == Finding::Kind::state) states[name] = summary_of(*finding.snapshot);
         if (finding.kind != Finding::Kind::unread) continue;
-        if (finding.digest.empty()) finding.digest = digest_of(text_);
-        states[name] = {"unknown", {{"digest", finding.digest}}};
+        if (finding.digest.empty() && whole_digest.empty()) whole_digest = digest_of(text_);
+        states[name] = {"unknown",
+                        {{"digest", finding.digest.empty() ? whole_digest : finding.digest}}};
       }
     } catch (const Error& error) {
       if (error.code() == ErrorCode::io) throw;

@@ -166,6 +166,7 @@ Value LiteralReader::read_word() {
   if (const auto real = parse_real(word)) return *real;
   expect_json(word == "null" || word == "true" || word == "false");
   if (const auto integer = parse_integer(word)) return *integer;
+  if (const auto large = parse_unsigned(word)) return heap_.integer(concat(*large));
   if (const auto constant = constant_named(word)) return *constant;
   if (word.starts_with("...")) {
     fail_at(text_, cursor.position(),

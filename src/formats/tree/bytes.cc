@@ -83,6 +83,7 @@ Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
     budget.spend(std::min(bytes.size(), max_number_list_bytes));
     Input input(bytes, budget, std::nullopt);
     found = read_findings(input);
+    for (auto& entry : found.named) entry.second.is_enclosed = true;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
     // A file of a kind that has no reader is in doubt only under a telling name.

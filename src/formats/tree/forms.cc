@@ -47,9 +47,12 @@ std::optional<std::uint64_t> length_of(const Value& value) {
   return std::nullopt;
 }
 
+bool is_near(std::uint64_t length, std::size_t words) {
+  return length >= words - 4 && length <= words + 4;
+}
+
 bool is_about_a_block(const Value& value) {
-  const std::uint64_t length = length_of(value).value_or(0);
-  return length >= block_words - 4 && length <= block_words + 4;
+  return is_near(length_of(value).value_or(0), block_words);
 }
 
 // The first items of what has that many.
@@ -66,19 +69,34 @@ std::vector<Value> first_items(const Value& value, std::size_t count) {
 }
 
 // Most words of a block are large, and they rise and fall, unlike labels, counts and times.
-bool has_random_words(const Value& value) {
+template <class Measure>
+bool looks_random(const Value& value, double least_large, const Measure& measure) {
   constexpr std::size_t sample = 32;
   const std::uint64_t length = length_of(value).value_or(0);
   if (length < sample || length > 2 * block_words) return false;
   std::size_t large = 0;
   std::size_t falls = 0;
-  std::int64_t last = 0;
+  double last = 0;
   for (const Value& item : first_items(value, sample)) {
-    const std::int64_t word = whole_number(item, -max_word, max_word).value_or(0);
-    large += std::abs(word) >> 26 != 0 ? 1 : 0;
+    const double word = measure(item);
+    large += std::abs(word) >= least_large ? 1 : 0;
     falls += word < std::exchange(last, word) ? 1 : 0;
   }
   return large > sample * 3 / 4 && falls > 2;
+}
+
+bool has_random_words(const Value& value) {
+  return looks_random(value, 0x1p26, [](const Value& item) {
+    return static_cast<double>(whole_number(item, -max_word, max_word).value_or(0));
+  });
+}
+
+bool has_random_wide_words(const Value& value) {
+  return looks_random(value, 0x1p58, [&](const Value& item) {
+    // An array's element beyond std::int64_t comes as a double.
+    return as<Array>(value) ? number_of(item).value_or(0)
+                            : static_cast<double>(unsigned_of(item).value_or(0));
+  });
 }
 
 std::vector<Value> items_of(const Value& value, std::string_view field, std::size_t count) {
@@ -179,7 +197,8 @@ Findings other_bit_generator(std::string_view name, const Value& outer, const Va
 Findings recognise_dict(const Value& dict, bool expected) {
   const Value state = field_or_none(dict, "state");
   if (as<Dict>(dict)->entries.size() <= max_state_entries && is_state_object(*as<Dict>(dict))) {
-    const bool is_evident = claims_our_format(*as<Dict>(dict)) || is_about_a_block(state);
+    const bool is_evident = claims_our_format(*as<Dict>(dict)) || is_about_a_block(state) ||
+                            claims_wide_engine(*as<Dict>(dict));
     return attempt(
         dict, is_evident, [&] { return read_state_object(dict); },
         length_of(state) ? Kind::unread : Kind::resemblance);
@@ -312,6 +331,22 @@ Block block_of(const std::vector<Value>& words, std::string_view field, double l
   return block;
 }
 
+BlockOf<std::uint64_t> wide_block_of(const std::vector<Value>& words, std::string_view field) {
+  BlockOf<std::uint64_t> block;
+  RoundingCheck rounding;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    const std::optional<std::uint64_t> word = unsigned_of(words[i]);
+    if (!word) {
+      refuse(field, "has ", describe(words[i]), " at index ", i,
+             "; a word is a whole number from 0 to 18446744073709551615 with all its digits");
+    }
+    if (as<Digits>(words[i])) rounding.note_wide(*word);
+    block[i] = *word;
+  }
+  rounding.refuse_if_rounded();
+  return block;
+}
+
 Findings doubt(Kind kind, const Error& cause, const Value& value) {
   const std::optional<std::string> text = kind == Kind::unread ? spell(value) : std::nullopt;
   return Findings::lone(Finding::of(kind, cause, text ? digest_of(MemorySource(*text)) : ""));
@@ -319,11 +354,14 @@ Findings doubt(Kind kind, const Error& cause, const Value& value) {
 
 Findings recognise_bare_words(const Value& value) {
   const Array* array = as<Array>(value);
-  if (!is_about_a_block(value) ||
-      (array && !is_one_of(array->storage->element_type().kind, "ui")) || !has_random_words(value))
-    return {};
-  const std::string cause = concat("it has ", length_of(value).value_or(0),
-                                   " words, like MT19937's state, but is in no library's form");
+  const std::uint64_t length = length_of(value).value_or(0);
+  const bool is_narrow = is_about_a_block(value);
+  if (!is_narrow && !is_near(length, block_words_64)) return {};
+  if (array && !is_one_of(array->storage->element_type().kind, "ui")) return {};
+  if (!(is_narrow ? has_random_words(value) : has_random_wide_words(value))) return {};
+  const std::string cause = concat("it has ", length, " words, like ",
+                                   is_narrow ? engine_title<Snapshot> : engine_title<Snapshot64>,
+                                   "'s state, but is in no library's form");
   return doubt(Kind::unread, Error(ErrorCode::invalid_format, cause), value);
 }
 

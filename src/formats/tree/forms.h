@@ -16,7 +16,7 @@ namespace twistate::tree {
 // Tuples and dictionaries of NumPy, CPython, R and twistate.
 Findings recognise_container(const Value& value, bool expected);
 
-// A list or an array of about 624 random words.
+// A list or an array of about a block of random words, of either engine.
 Findings recognise_bare_words(const Value& value);
 
 // Whether a dictionary that gave `finding` has used up the entry under `key`.
@@ -31,6 +31,8 @@ bool may_be_stacked_states(const Array& array, bool expected);
 
 // The first 624 of `words`, which are those of `field`.
 Block block_of(const std::vector<Value>& words, std::string_view field, double lowest_word = 0);
+// The same for MT19937-64, whose words may be strings of digits.
+BlockOf<std::uint64_t> wide_block_of(const std::vector<Value>& words, std::string_view field);
 
 // For a value that is no valid state, though it may have been meant as one.
 Findings doubt(Finding::Kind kind, const Error& cause, const Value& value);

@@ -104,6 +104,14 @@ std::optional<std::int64_t> whole_number(const Value& value, double low, double 
   return number && *number >= low && *number <= high ? exact_integer(*number) : std::nullopt;
 }
 
+std::optional<std::uint64_t> unsigned_of(const Value& value) {
+  if (const Digits* digits = as<Digits>(value)) return parse_unsigned(digits->text);
+  if (const Text* text = as<Text>(value)) return parse_unsigned(text->text);
+  const auto* integer = std::get_if<std::int64_t>(&value);
+  const std::int64_t whole = integer ? *integer : whole_number(value, 0, 0x1p53).value_or(-1);
+  return whole < 0 ? std::nullopt : std::optional<std::uint64_t>(whole);
+}
+
 std::optional<Value> member(const Dict& dict, std::string_view key) {
   for (auto entry = dict.entries.rbegin(); entry != dict.entries.rend(); ++entry) {
     if (text_of(entry->first) == key) return entry->second;

@@ -157,6 +157,8 @@ class Heap {
 std::optional<double> number_of(const Value& value);
 // Empty unless `value` is a whole number in that range.
 std::optional<std::int64_t> whole_number(const Value& value, double low, double high);
+// Empty unless `value` is exactly a whole number of 64 bits, or the text of one.
+std::optional<std::uint64_t> unsigned_of(const Value& value);
 
 // The value under a text key; the last one wins, as in Python.
 std::optional<Value> member(const Dict& dict, std::string_view key);
