@@ -8,11 +8,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_HEADERS = {
-    "base": "any_integer error export overlap progress version",
+    "base": "any_integer detail/lemire detail/rounded error export overlap progress version",
     "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",
-    "engine": "concepts engine stoppable",
+    "engine": "concepts detail/engine_access engine stoppable",
     "variates": "",
     "sampling": "distributions shuffle threads",
     "augment": "batches crop json log_transform",

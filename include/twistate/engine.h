@@ -23,6 +23,20 @@ namespace detail {
 
 struct EngineAccess;
 
+// Values that a sampler worked out from the block's coming words; see detail/engine_access.h. They
+// only save time, and are no part of the state.
+struct Ahead {
+  static constexpr std::size_t capacity = 40;
+
+  union {
+    double doubles[2 * capacity];
+    float floats[2 * capacity];
+  };
+  std::uint16_t starts[capacity + 1];
+  std::uint16_t run;
+  std::uint32_t next;
+};
+
 // Apart from the rest, which an unqualified call would otherwise find through its engine.
 namespace engines {
 
@@ -142,6 +156,7 @@ class TWISTATE_API BasicEngine {
   std::uint64_t seed_;
   Position position_;
   Position next_when_spent_;  // State::next while State::left is 1
+  Ahead ahead_;
 };
 
 }  // namespace engines

@@ -56,6 +56,7 @@ template <class Self, class AnyState>
   static_assert(sizeof block_ == kernel::padded_block_words<Word> * sizeof(Word));
   kernel::generate_blocks(block_, words_, 1);
   position_ = 0;
+  ahead_.starts[ahead_.next] = 0;
   next_when_spent_ = state_size;
 }
 
@@ -106,6 +107,7 @@ void BasicEngine<Self, AnyState>::restore(const AnyState& state) {
   std::fill(std::copy(state.state.begin(), state.state.end(), block_), std::end(block_), 0);
   position_ = static_cast<Position>(position_of(state));
   seed_ = state.seed;
+  ahead_ = {};
   next_when_spent_ = state.left == 1 ? state.next : state_size;
   if (position_ < state_size) {
     kernel::temper_block(block_, words_);

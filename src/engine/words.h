@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "base/progress.h"
+#include "twistate/detail/engine_access.h"
 #include "twistate/engine.h"
 #include "twistate/stoppable.h"
 
@@ -42,27 +43,14 @@ inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
 }
 inline std::uint64_t pair_at(const std::uint64_t* words, std::size_t i) { return words[i]; }
 
-// Lets a rejection sampler look at words before it knows how many it will use.
-struct detail::EngineAccess {
-  // The undrawn words of the current block, at least one. Looking may twist, so consume at least
-  // one afterwards: otherwise the POD would differ from the one that single draws leave.
-  template <class Rng>
-  static std::span<const typename Rng::result_type> peek(Rng& rng) noexcept {
-    if (rng.position_ == Rng::state_size) rng.refill();
-    return {rng.words_ + rng.position_, buffered_words(rng)};
-  }
-
-  template <class Rng>
-  static void consume(Rng& rng, std::size_t words) noexcept {
-    rng.position_ += words;
-  }
-
-  template <class Rng>
-  static std::size_t buffered_words(const Rng& rng) noexcept {
-    return Rng::state_size - rng.position_;
-  }
-};
 using detail::EngineAccess;
+
+// Lets a rejection sampler look at words before it knows how many it will use.
+template <class Rng>
+std::span<const typename Rng::result_type> peek_words(Rng& rng) noexcept {
+  const auto* words = EngineAccess::peek(rng);
+  return {words, EngineAccess::buffered_words(rng)};
+}
 
 // A call of several steps holds one of these too, with a total at least as large as any step's.
 using detail::Stoppable;

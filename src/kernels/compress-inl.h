@@ -31,8 +31,8 @@ alignas(64) static constexpr auto kept_parts = [] {
   return table;
 }();
 
-// Highway's Compress, for lanes of 32 or 64 bits. On x86 before AVX-512, that of Highway 1.0.3
-// makes GCC copy a table to the stack at every call, which is ten times slower than this.
+// Highway's Compress, for lanes of 32 or 64 bits. On x86 that of Highway 1.0.3 makes GCC copy a
+// table to the stack at every call, which is ten times slower than this.
 template <class D>
 HWY_INLINE hn::Vec<D> compress(D d, hn::Vec<D> values, hn::Mask<D> keep) {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SSSE3
@@ -49,6 +49,14 @@ HWY_INLINE hn::Vec<D> compress(D d, hn::Vec<D> values, hn::Mask<D> keep) {
     return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(parts, values), order));
   }
 #else
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(hn::TFromD<D>) == 8 && hn::MaxLanes(D()) == 8) {
+    const hn::RebindToUnsigned<D> du;
+    const auto bits = hn::BitCast(du, values).raw;
+    // Merging, because the form that zeroes waits for its last result on AMD.
+    return hn::BitCast(d, hn::Vec<decltype(du)>{_mm512_mask_compress_epi64(bits, keep.raw, bits)});
+  }
+#endif
   (void)d;
   return hn::Compress(values, keep);
 #endif

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstddef>
 
+#include "mt/parameters.h"
+
 namespace twistate::kernel {
 
 // The chosen kernel's index in Highway's dispatch tables, or 0 before the first use.
@@ -25,19 +27,24 @@ inline std::size_t active_slot() {
   (HWY_DISPATCH_TABLE(function)[::twistate::kernel::active_slot() * \
                                 std::size_t{(HWY_TARGETS & (HWY_TARGETS - 1)) != 0}])
 
-// HWY_EXPORT takes no templates. For one over an engine's Word, the first macro names both
-// instances in each target's namespace, and the second defines the template that calls the chosen
-// one. NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_NAME_FOR_WORDS(function)                  \
-  constexpr auto& function##_32 = function<std::uint32_t>; \
-  constexpr auto& function##_64 = function<std::uint64_t>
-#define TWISTATE_EXPORT_FOR_WORDS(Result, function, parameters, ...)                       \
-  HWY_EXPORT(function##_32);                                                               \
-  HWY_EXPORT(function##_64);                                                               \
-  template <class Word>                                                                    \
-  Result function parameters {                                                             \
-    if constexpr (sizeof(Word) == 4) return TWISTATE_DISPATCH(function##_32)(__VA_ARGS__); \
-    if constexpr (sizeof(Word) == 8) return TWISTATE_DISPATCH(function##_64)(__VA_ARGS__); \
-  }                                                                                        \
-  TWISTATE_FOR_WORDS(function)
+// HWY_EXPORT takes no templates. For one over an engine's Word or over a Real, the NAME macro names
+// both instances in each target's namespace, and the EXPORT macro defines the template that calls
+// the chosen one. NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_NAME_FOR(Narrow, Wide, function)   \
+  constexpr auto& function##_32 = function<Narrow>; \
+  constexpr auto& function##_64 = function<Wide>
+#define TWISTATE_EXPORT_FOR(T, Narrow, Wide, Result, function, parameters, ...)         \
+  HWY_EXPORT(function##_32);                                                            \
+  HWY_EXPORT(function##_64);                                                            \
+  template <class T>                                                                    \
+  Result function parameters {                                                          \
+    if constexpr (sizeof(T) == 4) return TWISTATE_DISPATCH(function##_32)(__VA_ARGS__); \
+    if constexpr (sizeof(T) == 8) return TWISTATE_DISPATCH(function##_64)(__VA_ARGS__); \
+  }                                                                                     \
+  TWISTATE_FOR_TYPES(function, Narrow, Wide)
 // NOLINTEND(bugprone-macro-parentheses)
+#define TWISTATE_NAME_FOR_WORDS(function) TWISTATE_NAME_FOR(std::uint32_t, std::uint64_t, function)
+#define TWISTATE_NAME_FOR_REALS(function) TWISTATE_NAME_FOR(float, double, function)
+#define TWISTATE_EXPORT_FOR_WORDS(...) \
+  TWISTATE_EXPORT_FOR(Word, std::uint32_t, std::uint64_t, __VA_ARGS__)
+#define TWISTATE_EXPORT_FOR_REALS(...) TWISTATE_EXPORT_FOR(Real, float, double, __VA_ARGS__)

@@ -50,6 +50,12 @@ HWY_INLINE hn::Vec<D64> load_64_bits(D64 d, const std::uint32_t* words) {
 #endif
 }
 
+template <class D>
+HWY_INLINE void store_flags(D d, hn::Mask<D> flags, std::uint8_t* out) {
+  const hn::Rebind<std::uint8_t, D> bytes;
+  hn::StoreU(hn::TruncateTo(bytes, hn::IfThenElseZero(flags, hn::Set(d, 1U))), bytes, out);
+}
+
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -186,12 +186,6 @@ void widen_words(const std::uint32_t* HWY_RESTRICT values, std::uint64_t* HWY_RE
   });
 }
 
-template <class D>
-HWY_INLINE void store_flags(D d, hn::Mask<D> flags, std::uint8_t* out) {
-  const hn::Rebind<std::uint8_t, D> bytes;
-  hn::StoreU(hn::TruncateTo(bytes, hn::IfThenElseZero(flags, hn::Set(d, 1U))), bytes, out);
-}
-
 void words_below(const std::uint32_t* HWY_RESTRICT words, std::uint8_t* HWY_RESTRICT out,
                  std::size_t count, std::uint32_t limit) {
   for_each_vector<std::uint32_t>(count, [&](auto d, std::size_t i) HWY_ATTR {

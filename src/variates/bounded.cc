@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/unsigned128.h"
 #include "kernels/uniform.h"
 
 namespace twistate {

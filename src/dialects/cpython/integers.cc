@@ -30,7 +30,7 @@ void fill_from_single_words(Engine& rng, std::span<Int> out, std::uint32_t bound
   const Stoppable stoppable(rng, out.size());
   for (std::size_t kept = 0; kept < out.size();) {
     stoppable.reached(kept);
-    const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
+    const std::span<const std::uint32_t> words = peek_words(rng);
     const std::size_t used = std::min(words.size(), out.size() - kept);
     for (const std::uint32_t word : words.first(used)) {
       out[kept] = static_cast<Int>(start + step * (word >> shift));

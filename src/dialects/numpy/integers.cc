@@ -174,7 +174,7 @@ void detail::draw_swap_partners(Engine& rng, std::span<std::size_t> partners,
   // A quarter of the words are rejected, so this does not branch on it. Each round ends with the
   // block, with the partners, or where the mask loses a bit.
   while (done < partners.size()) {
-    const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
+    const std::span<const std::uint32_t> words = peek_words(rng);
     const std::size_t mask = mask_for(last);
     const std::size_t stop = last - std::min(partners.size() - done, last - mask / 2);
     const std::size_t first_index = done + last;

@@ -19,9 +19,9 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
   alignas(64) double x[chunk_attempts];
   alignas(64) double y[chunk_attempts];
   alignas(64) double s[chunk_attempts];
-  const kernel::DiscPoints points{x, y, s};
+  const kernel::DiscPoints<double> points{x, y, s};
   kernel::uniform_53_bits(words, scratch, 2 * attempts, -1, 2);
-  const std::size_t kept = kernel::keep_points_in_disc(scratch, attempts, points);
+  const std::size_t kept = kernel::keep_points_in_disc(scratch, attempts, 1 - 0x1p-53, points);
   for (std::size_t i = 0; i < kept; ++i) scratch[i] = std::log(s[i]);
   kernel::polar_normals(points, scratch, kept, out);
   return kept;

@@ -119,7 +119,7 @@ void fill(Engine& rng, std::span<Real> out) {
   const Stoppable stoppable(rng, total);
   while (!out.empty()) {
     stoppable.reached(total - out.size());
-    const std::span<const std::uint32_t> words = EngineAccess::peek(rng);
+    const std::span<const std::uint32_t> words = peek_words(rng);
     const std::size_t limit = std::min(words.size() / stride, out.size() - 1);
     std::size_t done = 0;
     for (; done < limit; ++done) {

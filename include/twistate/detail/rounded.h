@@ -1,0 +1,80 @@
+// Not for use outside twistate: inline arithmetic that the caller's compiler flags cannot change.
+//
+// Operands and results pass through an empty asm statement, so no operation is fused, reordered or
+// replaced. Where that cannot be done, rounds_inline is false and the library does the arithmetic.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#if defined(__SSE2_MATH__) && __FLT_EVAL_METHOD__ % 16 == 0
+#define TWISTATE_REAL_REGISTER "+x"
+#elif defined(__aarch64__)
+#define TWISTATE_REAL_REGISTER "+w"
+#endif
+
+namespace twistate::detail::rounded {
+
+#ifdef TWISTATE_REAL_REGISTER
+template <class T>
+inline constexpr bool rounds_inline = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class T>
+T sealed(T value) noexcept {
+  if constexpr (rounds_inline<T>) __asm__("" : TWISTATE_REAL_REGISTER(value));
+  return value;
+}
+
+// In doubles, which gives a float's quotient too and is never estimated. Sealing both at once keeps
+// a loop from multiplying by a reciprocal.
+template <class T>
+T quotient(T dividend, T divisor) noexcept {
+  double a = sealed(dividend);
+  double b = sealed(divisor);
+  __asm__("" : TWISTATE_REAL_REGISTER(a), TWISTATE_REAL_REGISTER(b));
+  return sealed(static_cast<T>(sealed(a / b)));
+}
+#else
+template <class T>
+inline constexpr bool rounds_inline = false;
+
+template <class T>
+T sealed(T value) noexcept {
+  return value;
+}
+
+template <class T>
+T quotient(T dividend, T divisor) noexcept;
+#endif
+
+template <class T>
+T sum(T a, T b) noexcept {
+  return sealed(sealed(a) + sealed(b));
+}
+
+template <class T>
+T difference(T a, T b) noexcept {
+  return sealed(sealed(a) - sealed(b));
+}
+
+template <class T>
+T product(T a, T b) noexcept {
+  return sealed(sealed(a) * sealed(b));
+}
+
+// Whether a result is finite, and so large that a subnormal term, which the processor may have been
+// told to flush, cannot have counted in it.
+template <class T>
+bool is_sound(T result) noexcept {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  constexpr Bits exponent_unit = Bits{1} << (sizeof(T) == 4 ? 24 : 53);
+  constexpr Bits least = (sizeof(T) == 4 ? 40 : 80) * exponent_unit;
+  Bits bits;
+  std::memcpy(&bits, &result, sizeof bits);
+  return __builtin_expect(bits * 2 - least < 0 - exponent_unit - least, 1) != 0;
+}
+
+}  // namespace twistate::detail::rounded
+
+#undef TWISTATE_REAL_REGISTER
