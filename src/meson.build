@@ -43,10 +43,12 @@ twistate_lib = library(
   install: true,
 )
 
+fortran_source = 'twistate/fortran/twistate.f90'
 twistate_dep = declare_dependency(
   link_with: twistate_lib,
   include_directories: public_includes,
   dependencies: [json_dep, threads_dep],
+  variables: {'fortran_source': meson.project_source_root() / 'include' / fortran_source},
 )
 meson.override_dependency('twistate', twistate_dep)
 

@@ -53,9 +53,9 @@ class Page:
         (self.folder / name).write_text(code)
         return name
 
-    def compile_and_run(self, compiler, standard, source):
-        link = [f"-L{self.library}", "-ltwistate", "-pthread"]
-        self.call(compiler, standard, f"-I{ROOT / 'include'}", source, *link, "-o", "snippet")
+    def compile_and_run(self, compiler, standard, *sources):
+        link = [f"-L{self.library}", "-ltwistate", "-lgsl", "-pthread"]
+        self.call(compiler, standard, f"-I{ROOT / 'include'}", *sources, *link, "-o", "snippet")
         self.call("./snippet")
 
     def run(self, language, code):
@@ -72,6 +72,9 @@ class Page:
                 )
             case "c":
                 self.compile_and_run("cc", "-std=c99", self.write("snippet.c", code))
+            case "fortran":
+                module = ROOT / "include" / "twistate" / "fortran" / "twistate.f90"
+                self.compile_and_run("gfortran", "-std=f2008", module, self.write("s.f90", code))
             case "json":
                 json.loads(code)
             case _:

@@ -20,7 +20,7 @@ PUBLIC_HEADERS = {
     "formats": "formats",
     "files": "checkpoint files random",
     "compare": "compare",
-    "fronts": "c_api twistate",
+    "fronts": "c_api c_api64 gsl gsl_state twistate",
 }
 LAYERS = [layer for layer in PUBLIC_HEADERS if layer != "fronts"]
 LAYER_OF_HEADER = {
@@ -115,7 +115,8 @@ def test_the_umbrella_includes_every_light_header():
         reached.add(name := pending.pop())
         pending += [n for n in includes(ROOT / "include" / name) if is_ours(n) and n not in reached]
     left_out = {name_of(path) for path in sources("include")} - reached
-    assert left_out == {"twistate/json.h", "twistate/checkpoint.h", "twistate/c_api.h"}
+    apart = "json checkpoint c_api c_api64 gsl gsl_state"
+    assert left_out == {f"twistate/{name}.h" for name in apart.split()}
 
 
 def compile_alone(standard):

@@ -9,6 +9,7 @@ if mpi_dep.found() and not meson.is_cross_build()
 endif
 
 resume_example = executable('resume', 'resume.cc', dependencies: twistate_dep)
+executable('restart', 'restart.cc', dependencies: twistate_dep, override_options: 'cpp_std=c++17')
 
 test(
   'augmentation_example',
@@ -17,20 +18,23 @@ test(
   suite: 'examples',
 )
 
-# Only the examples need these compilers.
-walks = {'c': ['walk.c', 'c_std=c99'], 'fortran': ['walk.f90', 'fortran_std=f2008']}
+walks = {}
+if has_c
+  walks += {'c': ['walk.c', 'c_std=c99', twistate_dep]}
+endif
+if has_fortran
+  walks += {'fortran': ['walk.f90', 'fortran_std=f2008', fortran_dep]}
+endif
 foreach language, recipe : walks
-  if add_languages(language, native: false, required: false)
-    walk = executable(
-      'walk_' + language,
-      recipe[0],
-      dependencies: twistate_dep,
-      link_language: language,
-      override_options: [recipe[1], 'warning_level=3'],
-    )
-    state_file = meson.current_build_dir() / 'walk_@0@.json'.format(language)
-    test(language + '_example', walk, args: state_file, suite: 'examples')
-  endif
+  walk = executable(
+    'walk_' + language,
+    recipe[0],
+    dependencies: recipe[2],
+    link_language: language,
+    override_options: [recipe[1], 'warning_level=3'],
+  )
+  state_file = meson.current_build_dir() / 'walk_@0@.json'.format(language)
+  test(language + '_example', walk, args: state_file, suite: 'examples')
 endforeach
 if build_cli
   test('resume_example', find_program('resume.sh'), args: [resume_example, twistate_cli], suite: 'examples')

@@ -1,5 +1,6 @@
 /* The C API (C99), for C, Fortran and any language that can call C. It gives the same values as
- * the C++ API, whose headers state each call's contract. docs/c.md is its manual.
+ * the C++ API, whose headers state each call's contract. docs/c.md is its manual. The calls here
+ * are for MT19937, and c_api64.h has them for MT19937-64.
  *
  * A call that returns a status other than TWISTATE_OK has drawn no word and has left its outputs
  * as they were. A null pointer is TWISTATE_ERROR_INVALID_ARGUMENT, except for an array of no items
@@ -22,7 +23,7 @@ typedef int twistate_status;
 enum {
   TWISTATE_OK = 0,
   TWISTATE_ERROR_INVALID_ARGUMENT = 1, /* a parameter is null or outside its domain */
-  TWISTATE_ERROR_INVALID_STATE = 2,    /* the fields do not describe an MT19937 stream */
+  TWISTATE_ERROR_INVALID_STATE = 2,    /* the fields do not describe a stream */
   TWISTATE_ERROR_INVALID_FORMAT = 3,   /* the bytes are damaged or in no known format */
   TWISTATE_ERROR_UNSUPPORTED = 4,      /* another generator, a newer version or a missing feature */
   TWISTATE_ERROR_NOT_FOUND = 5,        /* no such file or stream */
@@ -101,6 +102,10 @@ TWISTATE_API twistate_status twistate_engine_from_state(twistate_engine** rng,
 TWISTATE_API twistate_status twistate_engine_substream(twistate_engine** rng,
                                                        const twistate_engine* parent,
                                                        uint64_t index);
+
+/* The bytes of an engine in this release. A copy of them, aligned to 8 in memory of your own, is an
+ * engine too, and is not to be destroyed. To keep one beyond the process, take a snapshot. */
+TWISTATE_API size_t twistate_engine_size(void);
 
 /* Like free, this and the other destroy functions accept null. */
 TWISTATE_API void twistate_engine_destroy(twistate_engine* rng);
@@ -339,3 +344,5 @@ TWISTATE_API twistate_status twistate_checkpoint_user_json(const twistate_checkp
 #ifdef __cplusplus
 }
 #endif
+
+#include "twistate/c_api64.h"

@@ -8,11 +8,7 @@
 namespace twistate::c_api {
 namespace {
 
-static_assert(sizeof(twistate_state) == sizeof(State));
-static_assert(offsetof(twistate_state, left) == offsetof(State, left));
-static_assert(offsetof(twistate_state, seeded) == offsetof(State, seeded));
-static_assert(offsetof(twistate_state, next) == offsetof(State, next));
-static_assert(offsetof(twistate_state, state) == offsetof(State, state));
+static_assert(TWISTATE_PORTABLE_SIZE == portable_size);
 
 thread_local std::string message_text;
 thread_local const char* last_message = "";
@@ -23,6 +19,33 @@ twistate_status status_of(const std::exception& error) {
   }
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? TWISTATE_ERROR_OUT_OF_MEMORY
                                                                 : TWISTATE_ERROR_UNEXPECTED;
+}
+
+template <class AnyState, class CState>
+AnyState from_c(const CState* state, const char* name) {
+  static_assert(sizeof(CState) == sizeof(AnyState));
+  static_assert(offsetof(CState, left) == offsetof(AnyState, left));
+  static_assert(offsetof(CState, seeded) == offsetof(AnyState, seeded));
+  static_assert(offsetof(CState, next) == offsetof(AnyState, next));
+  static_assert(offsetof(CState, state) == offsetof(AnyState, state));
+  if (given(state, name)->seeded > 1) {
+    throw Error(ErrorCode::invalid_state,
+                "'seeded' is " + std::to_string(state->seeded) + ", but it must be 1");
+  }
+  AnyState result{state->seed, state->left, state->seeded == 1, state->next, {}};
+  std::ranges::copy(state->state, result.state.begin());
+  validate(result);
+  return result;
+}
+
+template <class AnyState, class CState>
+void to_c(const AnyState& state, CState* out) {
+  std::memset(given(out, "state"), 0, sizeof *out);
+  out->seed = state.seed;
+  out->left = state.left;
+  out->seeded = state.seeded ? 1 : 0;
+  out->next = state.next;
+  std::ranges::copy(state.state, out->state);
 }
 
 }  // namespace
@@ -45,24 +68,16 @@ void refuse(const char* name, const char* cause) {
 }
 
 State read_state(const twistate_state* state, const char* name) {
-  if (given(state, name)->seeded > 1) {
-    throw Error(ErrorCode::invalid_state,
-                "'seeded' is " + std::to_string(state->seeded) + ", but it must be 1");
-  }
-  State result{state->seed, state->left, state->seeded == 1, state->next, {}};
-  std::copy_n(state->state, block_words, result.state.begin());
-  validate(result);
-  return result;
+  return from_c<State>(state, name);
 }
 
-void write_state(const State& state, twistate_state* out) {
-  std::memset(given(out, "state"), 0, sizeof *out);
-  out->seed = state.seed;
-  out->left = state.left;
-  out->seeded = state.seeded ? 1 : 0;
-  out->next = state.next;
-  std::copy(state.state.begin(), state.state.end(), out->state);
+State64 read_state(const twistate_state64* state, const char* name) {
+  return from_c<State64>(state, name);
 }
+
+void write_state(const State& state, twistate_state* out) { to_c(state, out); }
+
+void write_state(const State64& state, twistate_state64* out) { to_c(state, out); }
 
 }  // namespace twistate::c_api
 

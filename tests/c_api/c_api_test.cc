@@ -1,94 +1,18 @@
 // The C API against std::mt19937 and the C++ API, which the other tests check against the peers.
 #include "twistate/c_api.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <random>
 #include <thread>
 
-#include "support/support.h"
+#include "c_api/handles.h"
 #include "twistate/twistate.h"
 
 namespace twistate::test {
 namespace {
-
-using Handle = std::unique_ptr<twistate_engine, decltype(&twistate_engine_destroy)>;
-
-#define OK(...) REQUIRE((__VA_ARGS__) == TWISTATE_OK)
-
-void check_failure(twistate_status status, twistate_status expected, std::string_view fragment) {
-  const std::string message = twistate_last_error();
-  INFO(message);
-  CHECK(status == expected);
-  CHECK(message.find(fragment) != std::string::npos);
-}
-
-template <class Make, class... Arguments>
-Handle make(Make function, Arguments... arguments) {
-  twistate_engine* rng = nullptr;
-  OK(function(&rng, arguments...));
-  return {rng, twistate_engine_destroy};
-}
-
-Handle seeded(std::uint64_t seed) { return make(twistate_engine_create, seed); }
-
-twistate_state state_of(const Handle& rng) {
-  twistate_state state;
-  OK(twistate_snapshot(rng.get(), &state));
-  return state;
-}
-
-bool holds(const twistate_state& state, const Engine& expected) {
-  State same_bytes;
-  std::memcpy(&same_bytes, &state, sizeof state);
-  return same_fields(same_bytes, expected.snapshot());
-}
-
-bool holds(const Handle& rng, const Engine& expected) { return holds(state_of(rng), expected); }
-
-void check_words(const Handle& rng, std::mt19937 expected) {
-  std::vector<std::uint32_t> words(1000);
-  OK(twistate_word(rng.get(), words.data()));
-  OK(twistate_fill_words(rng.get(), words.data() + 1, words.size() - 1, 1));
-  CHECK(std::all_of(words.begin(), words.end(), [&](std::uint32_t x) { return x == expected(); }));
-}
-
-// One draw and a fill in C equal one fill in C++.
-template <class T, class One, class Many, class... Parameters>
-void check_sampler(One one, Many many, const std::function<void(Engine&, std::span<T>)>& fill,
-                   Parameters... parameters) {
-  Engine reference(7);
-  std::vector<T> expected(700);
-  fill(reference, expected);
-  const Handle rng = seeded(7);
-  std::vector<T> values(expected.size());
-  OK(one(rng.get(), values.data(), parameters...));
-  OK(many(rng.get(), values.data() + 1, values.size() - 1, parameters..., 2));
-  OK(many(rng.get(), nullptr, 0, parameters..., 1));
-  check_failure(one(rng.get(), nullptr, parameters...), TWISTATE_ERROR_INVALID_ARGUMENT, "'out'");
-  check_failure(one(nullptr, values.data(), parameters...), TWISTATE_ERROR_INVALID_ARGUMENT,
-                "'rng'");
-  check_failure(many(rng.get(), nullptr, 1, parameters..., 1), TWISTATE_ERROR_INVALID_ARGUMENT,
-                "'out'");
-  CHECK(values == expected);
-  CHECK(holds(rng, reference));
-}
-
-#define SAMPLER(T, one, many, suffix, ...)                  \
-  check_sampler<T>(                                         \
-      twistate_##one##suffix, twistate_fill_##many##suffix, \
-      [](Engine& rng, std::span<T> out) { fill_##many(rng, out, __VA_ARGS__); }, __VA_ARGS__)
-
-struct ScratchFile {
-  std::string path =
-      std::filesystem::temp_directory_path() / ("twistate-c-" + std::to_string(getpid()));
-  ~ScratchFile() { unlink(path.c_str()); }
-};
 
 TEST_CASE("every seeding") {
   check_words(seeded(42), std::mt19937(42));
@@ -104,57 +28,6 @@ TEST_CASE("every seeding") {
   CHECK(state_of(rng).seed != state_of(make(twistate_engine_from_os)).seed);
   OK(twistate_seed(rng.get(), 5));
   check_words(rng, std::mt19937(5));
-}
-
-TEST_CASE("every sampler") {
-  SAMPLER(float, uniform, uniform, _f32, -1.0F, 3.0F);
-  SAMPLER(double, uniform, uniform, _f64, -1.0, 3.0);
-  SAMPLER(float, normal, normal, _f32, 1.0F, 3.0F);
-  SAMPLER(double, normal, normal, _f64, 1.0, 3.0);
-  SAMPLER(float, exponential, exponential, _f32, 3.0F);
-  SAMPLER(double, exponential, exponential, _f64, 3.0);
-  SAMPLER(float, log_uniform, log_uniform, _f32, 0.1F, 3.0F);
-  SAMPLER(double, log_uniform, log_uniform, _f64, 0.1, 3.0);
-  SAMPLER(std::uint8_t, bernoulli, bernoulli, _f32, 0.3F);
-  SAMPLER(std::uint8_t, bernoulli, bernoulli, _f64, 0.3);
-  SAMPLER(std::int32_t, integer, integers, _i32, -3, 4);
-  SAMPLER(std::uint32_t, integer, integers, _u32, 3, 4'000'000'000U);
-  SAMPLER(std::int64_t, integer, integers, _i64, -3, 1LL << 50);
-  SAMPLER(std::uint64_t, integer, integers, _u64, 3, ~0ULL);
-  SAMPLER(std::int32_t, integer_inclusive, integers_inclusive, _i32, -3, 4);
-  SAMPLER(std::uint32_t, integer_inclusive, integers_inclusive, _u32, 3, 9);
-  SAMPLER(std::int64_t, integer_inclusive, integers_inclusive, _i64, -3, 4);
-  SAMPLER(std::uint64_t, integer_inclusive, integers_inclusive, _u64, 0, ~0ULL);
-  SAMPLER(double, gamma, gamma, , 0.5, 2.0);
-  SAMPLER(double, beta, beta, , 0.5, 2.0);
-  SAMPLER(std::int64_t, poisson, poisson, , 30.0);
-  SAMPLER(std::int64_t, binomial, binomial, , 100, 0.3);
-}
-
-TEST_CASE("shuffles and choices") {
-  const std::vector<double> weights = {1, 0, 2.5};
-  twistate_weight_table* table = nullptr;
-  OK(twistate_weight_table_create(&table, weights.data(), weights.size()));
-  check_sampler<std::uint64_t>(
-      twistate_choice, twistate_fill_choice,
-      [&](Engine& rng, std::span<std::uint64_t> out) {
-        fill_choice(rng, out, WeightTable(weights));
-      },
-      table);
-  twistate_weight_table_destroy(table);
-
-  Engine reference(1);
-  std::vector<std::uint64_t> expected(50);
-  fill_permutation(reference, expected);
-  std::vector<std::uint32_t> narrow(50);
-  std::vector<std::uint64_t> wide(50);
-  std::vector<std::uint64_t> start(10);
-  OK(twistate_fill_permutation_u32(seeded(1).get(), narrow.data(), 50, 1));
-  OK(twistate_fill_permutation_u64(seeded(1).get(), wide.data(), 50, 1));
-  OK(twistate_fill_without_replacement(seeded(1).get(), start.data(), 10, 50, 1));
-  CHECK(wide == expected);
-  CHECK(std::equal(narrow.begin(), narrow.end(), expected.begin()));
-  CHECK(std::equal(start.begin(), start.end(), expected.begin()));
 }
 
 TEST_CASE("snapshots, and what an invalid one leaves alone") {
