@@ -39,6 +39,15 @@ class StandardEngine : public Base {
 
   Result operator()() noexcept { return Base::operator()(); }
 
+#ifndef __GLIBCXX__
+  // The base takes a last number for libstdc++'s position, but std::discard_block_engine writes its
+  // count there.
+  template <class Char>
+  friend std::basic_istream<Char>& operator>>(std::basic_istream<Char>& in, StandardEngine& rng) {
+    return read_text(in, rng, TextForm::std);
+  }
+#endif
+
   // The base's ways to make an engine, which here make one of this type.
   [[nodiscard]] static StandardEngine from_os() { return Base::from_os(); }
   template <class... Key>
