@@ -31,6 +31,7 @@ import('pkgconfig').generate(
   twistate_lib,
   description: 'MT19937 whose state can be saved, restored, moved and compared',
   libraries_private: runtime_libraries,
+  variables: {'fortran_source': '${includedir}' / fortran_source},
 )
 
 # Highway from its wrap is inside the static library.
@@ -58,3 +59,4 @@ foreach name : ['twistate-config.cmake', 'twistate-config-version.cmake']
     install_tag: 'devel',
   )
 endforeach
+install_data('twistate-fortran.cmake', install_dir: cmake_dir, install_tag: 'devel')

@@ -5,23 +5,24 @@ The commands and the project files are read from the page.
 
 import itertools
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-EXAMPLES = ROOT / "docs" / "examples"
-BLOCKS = re.findall(
-    r"^<!-- run by tests/packaging/test_consumers.py -->\n```\w+\n(.*?)^```$",
-    (ROOT / "docs" / "install.md").read_text(),
-    re.MULTILINE | re.DOTALL,
+from projects import (
+    EXAMPLES,
+    HERE,
+    ROOT,
+    blocks_for,
+    check_resume,
+    commit_working_tree,
+    compile_commands,
+    needed_libraries,
+    shell,
+    standard_of,
 )
+
 # Unpacking fails if the page gains a block that nothing here runs.
 (
     CLONE,
@@ -35,39 +36,8 @@ BLOCKS = re.findall(
     WRAP,
     UNPACK_SUBPROJECT,
     MESON_BUILD,
-) = BLOCKS
-
-
-def shell(script, folder, **variables):
-    """Runs a script that sees `variables`, and returns its output."""
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
-    result = subprocess.run(
-        ["bash", "-e", "-c", script], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert result.returncode == 0, script + result.stdout[-3000:] + result.stderr[-3000:]
-    return result.stdout
-
-
-def compile_commands(build, part_of_path):
-    entries = json.loads((build / "compile_commands.json").read_text())
-    return [shlex.split(entry["command"]) for entry in entries if part_of_path in entry["file"]]
-
-
-def check_resume(program):
-    """A run that is stopped and resumed in a new process equals an unbroken one."""
-    folder = program.parent
-    unbroken = shell(f"./{program.name} unbroken.json", folder)
-    assert unbroken.startswith("energy ")
-    assert shell(f"./{program.name} stopped.json 2222", folder) == ""
-    assert json.loads((folder / "stopped.json").read_text())["user"]["step"] == 2000
-    assert shell(f"./{program.name} stopped.json 2>&1", folder) == (
-        "resumed at step 2000\n" + unbroken
-    )
-    shell("cmp unbroken.json stopped.json && rm unbroken.json stopped.json", folder)
-
-
-def needed_libraries(path):
-    return re.findall(r"NEEDED +(\S+)", shell(f"objdump -p {path.name}", path.parent))
+) = blocks_for("install.md", __file__)
+FORTRAN_PKG_CONFIG, FORTRAN_CMAKE, FORTRAN_MESON = blocks_for("fortran.md", __file__)
 
 
 def new_project(folder, files):
@@ -80,14 +50,9 @@ def new_project(folder, files):
 def sources(tmp_path_factory, build_dir):
     """The variables that the page uses to reach a committed copy of the working tree."""
     folder = tmp_path_factory.mktemp("upstream")
-    for name in shell("git ls-files -z -co --exclude-standard", ROOT).split("\0"):
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
+    commit_working_tree(folder)
     shell(
-        """git init -q && git add .
-        git -c user.name=test -c user.email=test@example.invalid commit -q -m Copy
-        meson setup build -Dtests=false -Dcli=false
+        """meson setup build -Dtests=false -Dcli=false
         meson dist -C build --no-tests --formats gztar""",
         folder,
     )
@@ -146,16 +111,42 @@ def check_pkg_config(folder, prefix):
     check_resume(folder / "resume-static")
 
 
-def check_static_from_c(folder, prefix):
+def check_static_from_c(folder, prefix, target):
     folder.mkdir()
     shutil.copy(EXAMPLES / "walk.c", folder)
     project = CMAKE_PROJECT.replace("CXX", "C").replace("resume.cc", "walk.c")
+    project = project.replace("::twistate", target)
     (folder / "CMakeLists.txt").write_text("set(twistate_USE_STATIC_LIBS ON)\n" + project)
     shell(CMAKE_BUILD + "build/resume walk.json", folder, prefix=prefix)
     assert "libtwistate.so.2" not in needed_libraries(folder / "build" / "resume")
 
     link = LINK_STATIC.replace("c++ resume.o", "cc walk.c $(pkg-config --cflags twistate)")
     shell(link + "./resume-static walk.json", folder, prefix=prefix)
+
+
+def check_cxx17(folder, prefix):
+    folder.mkdir()
+    shutil.copy(EXAMPLES / "restart.cc", folder)
+    project = CMAKE_PROJECT.replace("resume.cc", "restart.cc").replace("::twistate", "::cxx17")
+    settings = "set(CMAKE_CXX_STANDARD 14)\nset(CMAKE_CXX_EXTENSIONS OFF)\n"
+    (folder / "CMakeLists.txt").write_text(settings + project)
+    shell(CMAKE_BUILD, folder, prefix=prefix, CMAKE_EXPORT_COMPILE_COMMANDS="ON")
+    assert standard_of(folder / "build", "restart.cc") == "-std=c++17"
+    check_resume(folder / "build" / "resume")
+
+
+def check_fortran(folder, prefix):
+    folder.mkdir()
+    shutil.copy(EXAMPLES / "walk.f90", folder)
+    (folder / "CMakeLists.txt").write_text(FORTRAN_CMAKE)
+    (folder / "meson.build").write_text(FORTRAN_MESON)
+    variables = {"prefix": prefix, "PKG_CONFIG_PATH": prefix / "lib" / "pkgconfig"}
+    for script in (
+        CMAKE_BUILD,
+        MESON_BUILD,
+        "mkdir build\n" + FORTRAN_PKG_CONFIG + "mv walk build",
+    ):
+        shell(script + "\nbuild/walk walk.json\nrm -r build", folder, **variables)
 
 
 def check_versions(folder, prefix):
@@ -174,10 +165,11 @@ def check_versions(folder, prefix):
 def check_exports(prefix):
     """Every exported name is in a public header, and every function of the C API is exported."""
     headers = prefix / "include" / "twistate"
-    public = set(re.findall(r"\w+", " ".join(path.read_text() for path in headers.iterdir())))
+    declarations = " ".join(path.read_text() for path in headers.glob("*.h"))
+    public = set(re.findall(r"\w+", declarations))
     listing = shell("nm -D --defined-only --format=just-symbols lib/libtwistate.so", prefix)
     symbols = set(listing.split())
-    c_api = set(re.findall(r"\b(twistate_\w+)\(", (headers / "c_api.h").read_text()))
+    c_api = set(re.findall(r"TWISTATE_API [\w *]*?\s(twistate_\w+)\(", declarations))
     assert {symbol for symbol in symbols if not symbol.startswith("_Z")} == c_api
 
     for symbol in symbols - c_api:
@@ -196,6 +188,7 @@ def test_installed_from_a_git_url(tmp_path, sources):
     prefix = install(tmp_path, CLONE, sources)
     check_cmake(tmp_path / "cmake", prefix)
     check_pkg_config(tmp_path / "pkg-config", prefix)
+    check_cxx17(tmp_path / "cxx17", prefix)
     check_exports(prefix)
     for name in ("LICENSE", "NOTICES"):
         assert (prefix / "share/doc/twistate" / name).read_bytes() == (ROOT / name).read_bytes()
@@ -204,7 +197,9 @@ def test_installed_from_a_git_url(tmp_path, sources):
 def test_installed_from_the_archive(tmp_path, sources):
     prefix = install(tmp_path, UNPACK, sources)
     check_cmake(tmp_path / "cmake", prefix)
-    check_static_from_c(tmp_path / "c", prefix)
+    check_static_from_c(tmp_path / "c", prefix, "::twistate")
+    check_static_from_c(tmp_path / "c-target", prefix, "::c")
+    check_fortran(tmp_path / "fortran", prefix)
     check_versions(tmp_path / "versions", prefix)
     assert json.loads(shell("bin/twistate seed 42", prefix))["seed"] == "42"
     assert str(prefix) in shell("ldd bin/twistate | grep libtwistate", prefix)
