@@ -10,6 +10,7 @@
 
 #include "base/progress.h"
 #include "formats/io/limits.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {
@@ -138,6 +139,7 @@ class Normaliser final : public Json::json_sax_t {
 }  // namespace
 
 UserData read_user_data(std::string_view text, ErrorCode code) {
+  const FloatControl control;  // or a subnormal number would have the checksum of 0
   Normaliser normaliser(code);
   Json::sax_parse(text.empty() ? "null" : text, &normaliser, Json::input_format_t::json,
                   /*strict=*/true, /*ignore_comments=*/code == ErrorCode::invalid_format);
