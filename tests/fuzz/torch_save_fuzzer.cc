@@ -1,5 +1,6 @@
 // torch.save archives. A mutated archive seldom passes its CRCs, so any other input is packed into
 // a sound one as its pickle.
+#include "base/file_marks.h"
 #include "formats/binary/pytorch.h"
 #include "formats/io/archive.h"
 #include "formats/io/zip_bounds.h"

@@ -2,6 +2,7 @@
 #include <map>
 #include <sstream>
 
+#include "base/file_marks.h"
 #include "formats/binary/pytorch.h"
 #include "pickles.h"
 
