@@ -1,6 +1,7 @@
 #include "twistate/checkpoint.h"
 
 #include "base/naming.h"
+#include "files/load.h"
 #include "files/save.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/nlohmann.h"
@@ -53,11 +54,11 @@ std::string encode(const Checkpoint& checkpoint) {
 }
 
 Checkpoint load_checkpoint(const std::string& path, const LoadOptions& options) {
-  return checkpoint_of(load(path, options));
+  return checkpoint_of(read_file(path, options, Warnings::unheard));
 }
 
 Checkpoint decode_checkpoint(std::string_view bytes, const LoadOptions& options) {
-  return checkpoint_of(decode(bytes, options));
+  return checkpoint_of(decode(MemorySource(bytes), options, Warnings::unheard));
 }
 
 void to_json(nlohmann::json& json, const Checkpoint& checkpoint) {

@@ -7,11 +7,11 @@
 
 #include "base/progress.h"
 #include "files/descriptor.h"
+#include "files/load.h"
 #include "files/paths.h"
 #include "files/save.h"
 #include "formats/io/limits.h"
 #include "formats/pick.h"
-#include "formats/read.h"
 #include "formats/replacing.h"
 
 namespace twistate {
@@ -63,26 +63,29 @@ Descriptor open_to_read(const std::string& path, struct stat& status) {
   return file;
 }
 
-Contents read_file(const std::string& path, const LoadOptions& options) {
-  struct stat status {};
-  const Descriptor file = open_to_read(path, status);
-  if (!S_ISREG(status.st_mode) || status.st_size == 0)
-    return decode(read_to_end(file.number()), options);
-  return decode(FileSource(file.number(), static_cast<std::uint64_t>(status.st_size)), options);
-}
-
 template <class AnySnapshot>
 AnySnapshot load_one(const std::string& path, std::string_view stream, LoadOptions options) {
   options.allow_streams64 = true;
-  return naming_file(path, [&]() -> AnySnapshot {
-    return pick<AnySnapshot>(read_file(path, options), stream, "load_snapshot");
-  });
+  const Contents contents = read_file(path, options, Warnings::unheard);
+  return naming_file(
+      path, [&]() -> AnySnapshot { return pick<AnySnapshot>(contents, stream, "load_snapshot"); });
 }
 
 }  // namespace
 
+Contents read_file(const std::string& path, const LoadOptions& options, Warnings warnings) {
+  return naming_file(path, [&] {
+    struct stat status {};
+    const Descriptor file = open_to_read(path, status);
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+      return decode(MemorySource(read_to_end(file.number())), options, warnings);
+    const FileSource source(file.number(), static_cast<std::uint64_t>(status.st_size));
+    return decode(source, options, warnings);
+  });
+}
+
 Contents load(const std::string& path, const LoadOptions& options) {
-  Contents contents = naming_file(path, [&] { return read_file(path, options); });
+  Contents contents = read_file(path, options, Warnings::heard);
   for (std::string& warning : contents.warnings) warning = concat(printable(path), ": ", warning);
   return contents;
 }

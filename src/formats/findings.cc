@@ -158,6 +158,15 @@ std::string join_names(const std::string& outer, const std::string& inner) {
   return concat(outer, outer.empty() || inner.empty() ? "" : "/", inner);
 }
 
+void withhold_doubtful_states(Findings& findings) {
+  for (auto& [name, finding] : findings.named) {
+    if (finding.kind != Kind::state || finding.reason.empty()) continue;
+    const Error cause(ErrorCode::invalid_format, finding.reason);
+    if (!finding.is_enclosed) fail(cause.code(), cause.what());
+    finding = Finding::of(Kind::unread, cause);  // the states beside it still open
+  }
+}
+
 Contents contents_of(Findings findings, const LoadOptions& options) {
   if (!options.allow_streams64) withhold_wide_states(findings);
   if (!options.allow_no_streams && !findings.is_checkpoint) refuse_if_no_streams(findings);

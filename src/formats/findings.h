@@ -29,7 +29,7 @@ struct Finding {
   std::shared_ptr<const EitherSnapshot> snapshot{};  // of a state, which is valid
   Format form = Format::json;                        // whose layout a state of either kind has
   OtherState other{};
-  // Of all but a state: why it is none.
+  // Why it is no state or, of a state, why it may have been misread.
   std::string reason{};
   ErrorCode code = ErrorCode::unsupported;
   std::string digest{};      // of what is unread
@@ -65,6 +65,9 @@ std::string digest_of(const ByteSource& bytes);
 
 // "a/b", or the one that is not empty.
 std::string join_names(const std::string& outer, const std::string& inner);
+
+// For a caller that gets no warnings: a state that may have been misread is an error instead.
+void withhold_doubtful_states(Findings& findings);
 
 // The public view: names are made unique, and what is in doubt gets a warning.
 Contents contents_of(Findings findings, const LoadOptions& options);

@@ -125,10 +125,12 @@ Findings read_findings(Input& input) {
   return read_own_checkpoint(input).value_or(std::move(found));
 }
 
-Contents decode(const ByteSource& source, const LoadOptions& options) {
+Contents decode(const ByteSource& source, const LoadOptions& options, Warnings warnings) {
   Budget budget(source.size());
   Input input(source, budget, options.format);
-  return contents_of(read_findings(input), options);
+  Findings found = read_findings(input);
+  if (warnings == Warnings::unheard) withhold_doubtful_states(found);
+  return contents_of(std::move(found), options);
 }
 
 Contents decode(std::string_view bytes, const LoadOptions& options) {

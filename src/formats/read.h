@@ -18,6 +18,11 @@ Detected detect(Input& input);
 std::string_view foreign_container(std::string_view head);
 
 Findings read_findings(Input& input);
-Contents decode(const ByteSource& source, const LoadOptions& options);
+
+// Whether they reach the caller.
+enum class Warnings { heard, unheard };
+
+Contents decode(const ByteSource& source, const LoadOptions& options,
+                Warnings warnings = Warnings::heard);
 
 }  // namespace twistate

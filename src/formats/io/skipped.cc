@@ -20,16 +20,22 @@ void SkippedText::add(std::string_view text) {
 
 void SkippedText::end_token() {
   const bool is_hexadecimal = token_.size() == 8 && parse_integer("0x" + token_);
-  if (is_hexadecimal || parse_unsigned(token_) || token_.ends_with(".0") ||
-      token_.find("e+0") != token_.npos || token_ == "NA") {
-    ++numbers_;
-    long_numbers_ += token_.size() >= 8 ? 1 : 0;
-    zeros_ += token_ == "0" ? 1 : 0;
+  const std::optional<std::uint64_t> whole = parse_unsigned(token_);
+  const bool is_real = token_.ends_with(".0") || token_.find("e+0") != token_.npos;
+  if (is_hexadecimal || whole || is_real || token_ == "NA") {
+    // A lattice of spins, or coordinates with many decimals, are neither words nor bytes.
+    const double value =
+        is_real ? parse_real(token_).value_or(0) : static_cast<double>(whole.value_or(0));
+    ++run_.numbers;
+    run_.words += is_hexadecimal || value >= 1e7 ? 1 : 0;
+    run_.high_bytes += value >= 128 && value < 256 ? 1 : 0;
+    run_.zeros += token_ == "0" ? 1 : 0;
   } else {
-    numbers_ = long_numbers_ = zeros_ = 0;
+    run_ = {};
   }
-  may_hold_state_ |= long_numbers_ >= 300 || (numbers_ >= 5000 && zeros_ >= numbers_ / 3) ||
-                     token_ == "bit_generator";
+  const bool has_bytes =
+      run_.numbers >= 5000 && run_.zeros >= run_.numbers / 3 && run_.high_bytes >= 300;
+  may_hold_state_ |= run_.words >= 300 || has_bytes || token_ == "bit_generator";
   token_.clear();
 }
 

@@ -26,9 +26,9 @@ class SkippedText {
   bool may_hold_state_ = false;
   std::string token_;
   // Among the whole numbers since anything else.
-  std::uint64_t numbers_ = 0;
-  std::uint64_t long_numbers_ = 0;
-  std::uint64_t zeros_ = 0;
+  struct {
+    std::uint64_t numbers, words, high_bytes, zeros;
+  } run_{};
 };
 
 }  // namespace twistate

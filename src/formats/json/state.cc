@@ -15,19 +15,11 @@ namespace {
 
 using tree::as, tree::Dict, tree::Value;
 
-constexpr std::array<std::string_view, 13> state_keys = {"format",
-                                                         "version",
-                                                         "engine",
-                                                         "dialect",
-                                                         "seed",
-                                                         "left",
-                                                         "seeded",
-                                                         "next",
-                                                         "state",
-                                                         "spare_normal",
-                                                         "spare_normal_float32",
-                                                         "sample_kind",
-                                                         "checksum"};
+// "engine" is one too, if it names an engine.
+constexpr std::array<std::string_view, 12> state_keys = {
+    "format",      "version", "dialect", "seed",         "left",
+    "seeded",      "next",    "state",   "spare_normal", "spare_normal_float32",
+    "sample_kind", "checksum"};
 constexpr double max_word = std::numeric_limits<std::uint32_t>::max();
 
 [[noreturn]] void refuse(std::string_view field, const Value& value, std::string_view wanted) {
@@ -233,7 +225,7 @@ Findings read_state_object(const Value& value) {
   Findings found = Findings::lone(Finding::of(snapshot, Format::json));
   check_checksum(object, std::visit([](const auto& one) { return checksum_of(one); }, snapshot));
   for (const auto& [key, item] : object.entries) {
-    if (!is_state_key(text_of(key)) || (ignores_engine && text_of(key) == "engine"))
+    if (text_of(key) == "engine" ? ignores_engine : !is_state_key(text_of(key)))
       warn_of_unknown_key(found, key);
   }
   return found;

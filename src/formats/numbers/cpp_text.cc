@@ -32,7 +32,7 @@ Findings read_with_position(Input& input) {
   if (list.ends_apart) {
     found.holds_more = true;
     found.warn(concat("the last number, ", last,
-                      ", has two readings: it is taken as the position, but on a line of its own it"
+                      ", has two readings: it is taken as the position, but set apart like this it"
                       " may be a program's data after the text of libc++ or Boost"
                       " (--from libstdc++ or --from std settles it)"));
   } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
@@ -59,6 +59,12 @@ Findings read_without_position(Input& input) {
     fail(ErrorCode::invalid_format, "the last of these ", length, " numbers, ", block.back(),
          ", does not fit the others, so the text seems cut short or to lack a word; if it is a "
          "whole engine fresh from a seed_seq, name the format (--from std)");
+  }
+  // Release 1.0 reads any 624 numbers, but a list of seeds or hashes need not pass for this engine.
+  if (!list.wide.empty() && !list.is_one_plain_line && !follows_recurrence(block)) {
+    fail(ErrorCode::invalid_format,
+         "these 312 numbers do not follow MT19937-64's recurrence; if they are an engine fresh "
+         "from a seed_seq, name the format (--from std)");
   }
   found.warn(concat(
       "read ", length, " numbers as the form of libc++ and Boost; libstdc++ text that lost its ",

@@ -69,12 +69,13 @@ class ListReader {
     refuse_grouped_digits();
     const std::size_t end = offset_of(tokens_.back()) + tokens_.back().size();
     const std::size_t first = offset_of(tokens_[tokens_.size() - numbers_.size()]);
+    const std::size_t plain_end = text_.find_first_not_of("0123456789 ", first);
+    const std::string_view last_word =
+        tokens_[tokens_.size() - std::min<std::size_t>(2, numbers_.size())];
     NumberList list{
         .may_be_cut = end == text_.size(),
-        .is_one_plain_line =
-            text_.substr(first, end - first).find_first_not_of("0123456789 ") == text_.npos &&
-            text_.find(']', end) == text_.npos,
-        .ends_apart = line_size(0) == 1 && line_size(1) >= length(),
+        .is_one_plain_line = plain_end >= end && text_.find(']', end) == text_.npos,
+        .ends_apart = plain_end >= offset_of(last_word) + last_word.size() && plain_end < end,
         .holds_more = has_other_columns_ || skipped_.holds_data()};
     is_wide_ ? list.wide.assign(numbers_.begin(), numbers_.end()) : list.numbers.swap(numbers_);
     return list;
@@ -87,14 +88,6 @@ class ListReader {
 
   // Of a block.
   [[nodiscard]] std::size_t length() const { return is_wide_ ? block_words_64 : block_words; }
-
-  // The tokens in a line, counted from the last one.
-  [[nodiscard]] std::size_t line_size(std::size_t back) const {
-    const auto end_of = [&](std::size_t line) {
-      return line < line_ends_.size() ? line_ends_.rbegin()[static_cast<std::ptrdiff_t>(line)] : 0;
-    };
-    return end_of(back) - end_of(back + 1);
-  }
 
   // Such as 9908b0df, with no 0x before it.
   [[nodiscard]] bool is_bare_hexadecimal(std::string_view token) const {

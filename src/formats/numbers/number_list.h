@@ -15,7 +15,7 @@ struct NumberList {
   std::vector<std::uint64_t> wide{};    // in their stead, if they are words of 64 bits
   bool may_be_cut = false;              // nothing follows the last digit
   bool is_one_plain_line = false;       // as C++ writes it
-  bool ends_apart = false;              // a block's line is followed by one number's line
+  bool ends_apart = false;              // all but the last number are as C++ writes them
   bool holds_more = false;              // data in a title, a comment or another column
 };
 

@@ -1,7 +1,6 @@
 #include "formats/numbers/own_checkpoint.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "base/hex.h"
 #include "base/naming.h"
@@ -28,84 +27,75 @@ std::optional<std::int64_t> leading_integer(std::string_view text, std::string_v
   return parse_integer(text.substr(0, digits));
 }
 
-// An engine's words, and the number after them.
-struct EngineText {
-  const ProvenWords* words;
-  std::int64_t length;
-  std::optional<std::int64_t> next;
-
-  // A block that was never twisted is spent.
-  [[nodiscard]] bool may_have_position() const {
-    return next == length || (next && next < length && !words->is_fresh);
-  }
-  // The last position means the same as none.
-  [[nodiscard]] bool has_two_readings() const { return may_have_position() && next != length; }
+struct Reading {
+  Finding finding;
+  std::string account;
 };
 
-std::vector<EngineText> engine_texts(const std::vector<ProvenWords>& engines, Input& input) {
-  constexpr std::uint64_t reach = 256;
+// `after` is what follows the words, short of the next engine's.
+template <class Word>
+Reading read_engine(const BlockOf<Word>& block, bool is_fresh, std::string_view after,
+                    std::optional<Format> declared) {
+  constexpr std::int64_t length = Mt<Word>::block_words;
   // `<<` keeps the position on the line, but a caller who names the form knows that there is one.
-  const std::string_view blanks = input.declared == Format::libstdcxx ? " \t\r\n" : " \t";
-  std::vector<EngineText> texts;
-  for (const ProvenWords& words : engines) {
-    // A fresh engine starts with its seed, which is no position of the one before.
-    const std::uint64_t room = &words == &engines.back() ? reach : (&words + 1)->begin - words.end;
-    texts.push_back(
-        {&words, std::visit([](const auto& block) { return std::ssize(block); }, words.block),
-         leading_integer(input.text().bytes(words.end, std::min(room, reach)), blanks)});
-  }
-  return texts;
-}
-
-Finding read_engine(const EngineText& text, bool has_position) {
-  if (has_position && !text.next) {
+  const bool needs_position = declared == Format::libstdcxx;
+  const std::int64_t next = leading_integer(after, needs_position ? " \t\r\n" : " \t").value_or(-1);
+  if (needs_position && next < 0) {
     fail(ErrorCode::invalid_format,
          "no position follows the engine's words: this is cut short, or in format std");
   }
-  const std::int64_t position = has_position ? text.next.value_or(0) : text.length;
-  return std::visit(
-      [&]<class Word, std::size_t length>(const std::array<Word, length>& block) {
-        return Finding::of(SnapshotOf<Word>{checked_state_at(block, position, "position")},
-                           has_position ? Format::libstdcxx : Format::std);
-      },
-      text.words->block);
+  // The last position means the same as none, and is that of a block that was never twisted.
+  const bool has_two_readings = !declared && !is_fresh && next >= 0 && next < length;
+  // libstdc++ never stands at position 0.
+  const bool is_position =
+      declared ? needs_position : next == length || (has_two_readings && next != 0);
+  const auto state = checked_state_at(block, is_position ? next : length, "position");
+  Reading reading{
+      Finding::of(SnapshotOf<Word>{state}, is_position ? Format::libstdcxx : Format::std),
+      concat(engine_title<SnapshotOf<Word>>, " in the form of ",
+             is_position ? "libstdc++" : "libc++ and Boost")};
+  if (has_two_readings) {
+    reading.finding.reason = concat("the ", next,
+                                    " after the engine's words has two readings, as its position "
+                                    "and as the program's own data",
+                                    settling);
+  }
+  reading.account += next < 0
+                         ? ", with no position after its words"
+                         : concat("; the ", next, " after its words ",
+                                  has_two_readings ? "has two readings, and " : "", "is taken as ",
+                                  is_position ? "its position" : "the program's own data",
+                                  has_two_readings ? settling : "");
+  return reading;
 }
 
-std::string account_of(const EngineText& text, bool has_position, bool is_in_doubt) {
-  const std::string form =
-      concat(text.length == block_words ? engine_title<Snapshot> : engine_title<Snapshot64>,
-             " in the form of ", has_position ? "libstdc++" : "libc++ and Boost");
-  if (!text.next) return form + ", with no position after its words";
-  return concat(form, "; the ", *text.next, " after its words ",
-                is_in_doubt ? "has two readings, and " : "", "is taken as ",
-                has_position ? "its position" : "the program's own data",
-                is_in_doubt ? settling : "");
-}
-
-Findings read_engines(const std::vector<EngineText>& texts, std::optional<Format> declared) {
-  // A program has one library, so an engine without a position speaks for those in doubt.
-  const bool all_may_have_one =
-      std::all_of(texts.begin(), texts.end(), std::mem_fn(&EngineText::may_have_position));
-  Findings found{.is_one_state = texts.size() == 1, .holds_more = true};
+Findings read_engines(const std::vector<ProvenWords>& engines, Input& input) {
+  constexpr std::uint64_t reach = 256;
+  Findings found{.is_one_state = engines.size() == 1, .holds_more = true};
   std::size_t untold_doubts = 0;
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    const EngineText& text = texts[i];
-    // libstdc++ never stands at position 0.
-    const bool has_position =
-        declared ? declared == Format::libstdcxx : all_may_have_one && text.next != 0;
-    const bool is_in_doubt = !declared && text.has_two_readings();
-    const std::string name = texts.size() == 1 ? "" : concat(i);
-    const std::string place = concat("line ", text.words->line, ": ");
-    found.add(name, naming(place, [&] { return read_engine(text, has_position); }));
+  for (std::size_t i = 0; i < engines.size(); ++i) {
+    const ProvenWords& words = engines[i];
+    // A fresh engine starts with its seed, which is no position of the one before.
+    const std::uint64_t room = i + 1 < engines.size() ? engines[i + 1].begin - words.end : reach;
+    const std::string after = input.text().bytes(words.end, std::min(room, reach));
+    const auto read = [&](const auto& block) {
+      return read_engine(block, words.is_fresh, after, input.declared);
+    };
+    const std::string place = concat("line ", words.line, ": ");
+    Reading reading = naming(place, [&] { return std::visit(read, words.block); });
+    const std::string name = engines.size() == 1 ? "" : concat(i);
     if (i < most_told) {
       found.warn(concat(place, "found ", name.empty() ? "" : "stream " + quote(name) + ", ",
-                        account_of(text, has_position, is_in_doubt)));
-    } else if (is_in_doubt) {
-      ++untold_doubts;
+                        reading.account));
     }
+    if (!reading.finding.reason.empty()) {
+      reading.finding.reason.insert(0, place);
+      untold_doubts += i < most_told ? 0 : 1;
+    }
+    found.add(name, std::move(reading.finding));
   }
-  if (texts.size() > most_told) {
-    found.warn(concat("found ", texts.size() - most_told, " more engines; after ", untold_doubts,
+  if (engines.size() > most_told) {
+    found.warn(concat("found ", engines.size() - most_told, " more engines; after ", untold_doubts,
                       " of them is a number with two readings", untold_doubts > 0 ? settling : ""));
   }
   found.format = found.named[0].second.form;
@@ -141,7 +131,7 @@ std::optional<Findings> read_own_checkpoint(Input& input) {
   const std::vector<ProvenWords>& engines = scan.engines;
   if (engines.empty()) return std::nullopt;
 
-  Findings found = read_engines(engine_texts(engines, input), input.declared);
+  Findings found = read_engines(engines, input);
   const SkippedText rest = text_around(engines, text);
   if (rest.may_hold_state() || scan.ends_among_words) {
     const Error cause(ErrorCode::invalid_format,

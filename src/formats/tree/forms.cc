@@ -371,7 +371,7 @@ Findings recognise_container(const Value& value, bool expected) {
 
 bool is_field_of(const Finding& finding, std::string_view key) {
   if (finding.kind == Kind::other) return key == "state" || key == "bit_generator";
-  if (finding.form == Format::json) return is_state_key(key);
+  if (finding.form == Format::json) return is_state_key(key) || key == "engine";
   return key == "bit_generator" || key == "state" || key == "key" || key == "pos" ||
          key == "has_gauss" || key == "gauss";
 }
