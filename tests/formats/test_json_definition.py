@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 KEPT = ROOT / "tests" / "fixtures" / "format-v1"
+KEPT_2 = KEPT.with_name("format-v2")
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,27 @@ def test_kept_files_meet_the_definition(path, checksum):
     jsonschema.validate(document, schema)
     assert not jsonschema.Draft202012Validator(schema).is_valid({**document, "version": 2})
     assert checksum(document) == document["checksum"]
+
+
+def validator(version):
+    schema = json.loads((ROOT / "docs" / f"twistate-v{version}.schema.json").read_text())
+    return jsonschema.Draft202012Validator(schema)
+
+
+@pytest.mark.parametrize("path", sorted(KEPT_2.glob("*.json")), ids=lambda path: path.name)
+def test_kept_files_of_version_2_meet_the_definition(path, checksum):
+    document = json.loads(path.read_bytes())
+    validator(2).validate(document)
+    assert not validator(1).is_valid(document)
+    assert not validator(2).is_valid({**document, "version": 3})
+    assert checksum(document) == document["checksum"]
+
+
+def test_the_portable_bytes_of_version_2_have_the_checksum_of_their_json():
+    state = json.loads((KEPT_2 / "state.json").read_bytes())
+    *_, crc = fields = struct.unpack("<8sIIQiIIfd312QQ", (KEPT_2 / "portable.bin").read_bytes())
+    assert [str(word) for word in fields[9:-1]] == state["state"]
+    assert f"crc64:{crc:016x}" == state["checksum"]
 
 
 def test_a_checkpoint_written_in_python_survives_jq(cli_path, checksum):
