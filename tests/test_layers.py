@@ -19,6 +19,7 @@ PUBLIC_HEADERS = {
     "dialects": "cpython dialects numpy numpy_arguments pytorch r",
     "formats": "formats",
     "files": "checkpoint files random",
+    "standard": "libcxx libstdcxx",
     "compare": "compare",
     "fronts": "c_api c_api64 gsl gsl_state twistate",
 }
@@ -48,7 +49,9 @@ def name_of(path):
 
 
 def rank_of(name):
-    layer = LAYER_OF_HEADER[name] if name.startswith("twistate/") else name.split("/")[0]
+    """A public header in a subfolder belongs to the layer of that name."""
+    is_listed = name.startswith("twistate/") and name.count("/") == 1
+    layer = LAYER_OF_HEADER[name] if is_listed else name.removeprefix("twistate/").split("/")[0]
     return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
 
 
@@ -144,7 +147,7 @@ def test_each_public_header_compiles_alone():
 
 def test_each_public_header_alone_is_cxx17_or_says_so_once():
     results = compile_alone("c++17")
-    for name in ("random", "checkpoint", "compare"):
+    for name in ("random", "checkpoint", "compare", "libstdcxx", "libcxx"):
         assert results[f"twistate/{name}.h"].returncode == 0
     for name, result in results.items():
         errors = re.findall(r" error: (.*)", result.stderr)

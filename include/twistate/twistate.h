@@ -18,6 +18,8 @@
 #include "twistate/formats.h"
 #include "twistate/jump.h"
 #include "twistate/kernels.h"
+#include "twistate/libcxx.h"
+#include "twistate/libstdcxx.h"
 #include "twistate/log_transform.h"
 #include "twistate/numpy.h"
 #include "twistate/progress.h"

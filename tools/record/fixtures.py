@@ -15,6 +15,7 @@ RECORDERS = {
     "engine": [],
     "jumps": [],
     "pickles": [],
+    "standard": ["fixtures"],
     "states": [],
 }
 

@@ -1,0 +1,285 @@
+#include "twistate/standard/tables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "base/fail.h"
+#include "standard/flushing.h"
+#include "standard/uniforms.h"
+
+namespace twistate::detail::standard {
+namespace {
+
+template <class T>
+bool is_ascending(const std::vector<T>& sums) {
+  T before = 0;
+  bool ascending = true;
+  for (const T sum : sums) {
+    ascending &= before <= sum;
+    before = sum;
+  }
+  return ascending;
+}
+
+// How many sums lie before u. libstdc++ takes a lower bound and libc++ an upper bound.
+template <Library L, class T>
+std::size_t locate(std::span<const T> sums, bool sorted, T u) {
+  const auto passed = [u](T sum) { return L == Library::libstdcxx ? sum < u : !(u < sum); };
+  if (sorted && u != 0) [[likely]] {
+    std::size_t first = 0;  // with no branch on the data
+    for (std::size_t size = sums.size(); size > 1; size -= size / 2) {
+      first = passed(sums[first + size / 2 - 1]) ? first + size / 2 : first;
+    }
+    return first + passed(sums[first]);
+  }
+  // Among unsorted sums the answer depends on the probes, so these are the libraries' own.
+  return carefully([=] {
+    std::size_t first = 0;
+    for (std::size_t end = sums.size(); first < end;) {
+      const std::size_t middle = std::midpoint(first, end);
+      if (passed(sums[middle])) {
+        first = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    return first;
+  });
+}
+
+template <class T>
+void divide(std::vector<T>& values, T divisor) {
+  for (T& value : values) value /= divisor;
+}
+
+template <class T>
+void scale_to_sum_one(std::vector<T>& weights) {
+  divide(weights, std::accumulate(weights.begin(), weights.end(), T{0}));
+}
+
+// Sums to the end of each share, as libstdc++ keeps them.
+void sum_to_ends(const std::vector<double>& shares, std::vector<double>& sums) {
+  sums.resize(shares.size());
+  std::partial_sum(shares.begin(), shares.end(), sums.begin());
+  if (!sums.empty()) sums.back() = 1;
+}
+
+// Sums to the start of each share, as libc++ keeps them.
+template <class T>
+std::vector<T> sums_to_starts(const std::vector<T>& shares) {
+  std::vector<T> sums(shares.size());
+  std::partial_sum(shares.begin(), shares.end() - 1, sums.begin() + 1);
+  return sums;
+}
+
+template <Library L, class T>
+void weigh_pieces(PiecewiseTable<L, T, false>& table) {
+  auto& densities = table.densities;
+  scale_to_sum_one(densities);
+  if constexpr (L == Library::libstdcxx) {
+    sum_to_ends(densities, table.sums);
+  } else {
+    table.sums = sums_to_starts(densities);
+    densities.back() = 1 - table.sums.back();
+  }
+  for (std::size_t i = 0; i < densities.size(); ++i) {
+    densities[i] /= table.edges[i + 1] - table.edges[i];
+  }
+}
+
+template <class T>
+void weigh_pieces(PiecewiseTable<Library::libstdcxx, T, true>& table) {
+  const std::size_t pieces = table.edges.size() - 1;
+  table.sums.resize(pieces);
+  table.slopes.resize(pieces);
+  double total = 0;
+  for (std::size_t i = 0; i < pieces; ++i) {
+    const T width = table.edges[i + 1] - table.edges[i];
+    table.sums[i] = total += 0.5 * (table.densities[i + 1] + table.densities[i]) * width;
+    table.slopes[i] = static_cast<double>((table.densities[i + 1] - table.densities[i]) / width);
+  }
+  for (auto* values : {&table.densities, &table.sums, &table.slopes}) divide(*values, total);
+  table.sums.back() = 1;
+}
+
+template <class T>
+void weigh_pieces(PiecewiseTable<Library::libcxx, T, true>& table) {
+  std::vector<T>& areas = table.sums;
+  areas.resize(table.edges.size() - 1);
+  for (std::size_t i = 0; i < areas.size(); ++i) {
+    const T width = table.edges[i + 1] - table.edges[i];
+    areas[i] = (table.densities[i + 1] + table.densities[i]) * width / 2;
+  }
+  const T total = std::accumulate(areas.begin(), areas.end(), T{0});
+  divide(table.densities, total);
+  T sum = 0;
+  for (T& area : areas) sum += std::exchange(area, sum) / total;
+}
+
+// The point of piece `i` that has the area `rest` before it.
+template <Library L, class T, class Weight>
+T invert(const PiecewiseTable<L, T, false>& table, std::size_t i, Weight rest) {
+  return static_cast<T>(table.edges[i] + rest / table.densities[i]);
+}
+
+template <class T>
+T invert(const PiecewiseTable<Library::libstdcxx, T, true>& table, std::size_t i, double rest) {
+  const double curve = 0.5 * table.slopes[i];
+  const double density = table.densities[i];
+  if (curve == 0) return static_cast<T>(table.edges[i] + rest / density);
+  const double root = std::sqrt(density * density + 4 * curve * rest);
+  return static_cast<T>(table.edges[i] + 0.5 * (root - density) / curve);
+}
+
+template <class T>
+T invert(const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T rest) {
+  const T start = table.edges[i];
+  const T end = table.edges[i + 1];
+  const T at_start = table.densities[i];
+  const T at_end = table.densities[i + 1];
+  const T rise = at_end - at_start;
+  if (rise == 0) return rest / at_start + start;
+  const T width = end - start;
+  const T root = std::sqrt(width * (width * at_start * at_start + 2 * rise * rest));
+  return (start * at_end - end * at_start + root) / rise;
+}
+
+void require_size(const char* field, std::size_t size, std::size_t expected) {
+  if (size == expected) return;
+  fail(ErrorCode::invalid_format, "field '", field, "' has ", size, " numbers, not ", expected);
+}
+
+}  // namespace
+
+template <class Point, class T>
+std::vector<Point> grid(std::size_t count, std::size_t steps, T low, T high, Point fraction) {
+  return with_subnormals([=] {
+    const T step = (high - low) / static_cast<T>(steps);
+    std::vector<Point> points(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      points[i] = low + static_cast<T>(i) * step + fraction * step;
+    }
+    return points;
+  });
+}
+
+template <class Point, class T>
+std::vector<Point> midpoints(const std::vector<T>& edges) {
+  return with_subnormals([&] {
+    std::vector<Point> points(std::max<std::size_t>(edges.size(), 1) - 1);
+    for (std::size_t i = 0; i < points.size(); ++i) points[i] = 0.5 * (edges[i + 1] + edges[i]);
+    return points;
+  });
+}
+
+template <Library L>
+void DiscreteTable<L>::normalise(std::vector<double>&& weights) {
+  if (weights.size() < 2) weights.clear();
+  with_subnormals([&] {
+    scale_to_sum_one(weights);
+    if constexpr (L == Library::libstdcxx) {
+      probabilities = std::move(weights);
+      sum_to_ends(probabilities, sums);
+    } else {
+      sums = std::move(weights);
+      if (!sums.empty()) sums.pop_back();
+      std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    }
+    sorted = is_ascending(sums);
+  });
+}
+
+template <Library L>
+void DiscreteTable<L>::restore() {
+  with_subnormals([&] {
+    if constexpr (L == Library::libstdcxx) sum_to_ends(probabilities, sums);
+    sorted = is_ascending(sums);
+  });
+}
+
+template <Library L>
+std::vector<double> DiscreteTable<L>::list_probabilities() const {
+  if (L == Library::libstdcxx && !probabilities.empty()) return probabilities;
+  return with_subnormals([&] {
+    std::vector<double> shares = sums;
+    shares.push_back(1);
+    std::adjacent_difference(shares.begin(), shares.end(), shares.begin());
+    return shares;
+  });
+}
+
+template <Library L>
+std::size_t DiscreteTable<L>::draw(Source source) const {
+  if (L == Library::libstdcxx && sums.empty()) return 0;
+  const double u = canonical<L, double>(source);
+  return sums.empty() ? 0 : locate<L, double>(sums, sorted, u);
+}
+
+template <Library L, class T, bool Linear>
+void PiecewiseTable<L, T, Linear>::normalise() {
+  with_subnormals([&] {
+    if constexpr (L == Library::libstdcxx) {
+      if (edges.size() < 2 || (edges.size() == 2 && edges[0] == 0 && edges[1] == 1 &&
+                               (!Linear || densities[0] == densities[1]))) {
+        *this = {};
+        return;
+      }
+    } else if (edges.size() < 2) {
+      edges = {0, 1};
+      densities.assign(Linear ? 2 : 1, 1);
+    }
+    weigh_pieces(*this);
+    sorted = is_ascending(sums);
+  });
+}
+
+template <Library L, class T, bool Linear>
+void PiecewiseTable<L, T, Linear>::restore() {
+  const bool unit = L == Library::libstdcxx && edges.empty();
+  const std::size_t pieces = unit ? 0 : std::max<std::size_t>(edges.size(), 2) - 1;
+  require_size("intervals", edges.size(), pieces + !unit);
+  require_size("densities", densities.size(), Linear ? edges.size() : pieces);
+  require_size("sums", sums.size(), pieces);
+  if (Linear && L == Library::libstdcxx) require_size("slopes", slopes.size(), pieces);
+  with_subnormals([&] {
+    // Otherwise a search could end outside the table.
+    if (!unit && (L == Library::libstdcxx ? sums.back() != 1 : sums.front() != 0)) {
+      fail(ErrorCode::invalid_format, "field 'sums' does not run from 0 to 1");
+    }
+    sorted = is_ascending(sums);
+  });
+}
+
+template <Library L, class T, bool Linear>
+T PiecewiseTable<L, T, Linear>::draw(Source source) const {
+  const Weight u = canonical<L, Weight>(source);
+  if (edges.empty()) return static_cast<T>(u);
+  const std::size_t before = locate<L, Weight>(sums, sorted, u);
+  const std::size_t i = L == Library::libstdcxx ? before : before - 1;
+  const Weight area_before = before == 0 ? 0 : sums[before - 1];
+  // libc++'s linear floats multiply four such numbers, which can underflow however moderate.
+  const bool safe = !(Linear && sizeof(Weight) == 4) && is_moderate(area_before) &&
+                    is_moderate(edges[i]) && is_moderate(edges[i + 1]) &&
+                    is_moderate(densities[i]) && is_moderate(densities[i + Linear]);
+  return carefully_unless(safe, [=, this] { return invert(*this, i, u - area_before); });
+}
+
+template std::vector<float> grid(std::size_t, std::size_t, float, float, float);
+template std::vector<double> grid(std::size_t, std::size_t, float, float, double);
+template std::vector<double> grid(std::size_t, std::size_t, double, double, double);
+template std::vector<long double> grid(std::size_t, std::size_t, long double, long double,
+                                       long double);
+template std::vector<double> midpoints(const std::vector<float>&);
+template std::vector<double> midpoints(const std::vector<double>&);
+template std::vector<long double> midpoints(const std::vector<long double>&);
+template struct DiscreteTable<Library::libstdcxx>;
+template struct DiscreteTable<Library::libcxx>;
+
+#define TWISTATE_INSTANTIATE(L, T)             \
+  template struct PiecewiseTable<L, T, false>; \
+  template struct PiecewiseTable<L, T, true>;
+TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
+
+}  // namespace twistate::detail::standard

@@ -1,0 +1,47 @@
+#include "twistate/standard/transformed.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "standard/flushing.h"
+#include "standard/uniforms.h"
+
+namespace twistate::detail::standard {
+
+template <Library L, class T>
+T draw_cauchy(Source source, T a, T b) {
+  T u = canonical<L, T>(source);
+  while (L == Library::libstdcxx && u == T{0.5}) u = canonical<L, T>(source);
+  // libc++'s pi is a double whatever T is, so it works floats out as doubles.
+  const auto tangent = std::tan(std::numbers::pi_v<ByLibrary<L, T, double>> * u);
+  return carefully_unless(is_moderate(a) && is_moderate(b),
+                          [=] { return static_cast<T>(a + b * tangent); });
+}
+
+template <Library L, class T>
+T draw_extreme_value(Source source, T a, T b) {
+  const T z = std::log(unit_exponential<L, T>(source));
+  return carefully_unless(is_moderate(a) && is_moderate(b), [=] { return a - b * z; });
+}
+
+template <Library L, class T>
+T draw_weibull(Source source, T a, T b) {
+  const T e = unit_exponential<L, T>(source);
+  const auto value = [=] { return b * std::pow(e, 1 / a); };
+  return is_moderate(a) ? unflushed(value) : carefully(value);
+}
+
+template <Library L, class T>
+T draw_lognormal(Source source, Spare<T>& spare, T m, T s) {
+  const T z = unscaled_normal<L>(source, spare);
+  return unflushed([=] { return std::exp(z * s + m); });
+}
+
+#define TWISTATE_INSTANTIATE(L, T)                \
+  template T draw_cauchy<L>(Source, T, T);        \
+  template T draw_extreme_value<L>(Source, T, T); \
+  template T draw_weibull<L>(Source, T, T);       \
+  template T draw_lognormal<L>(Source, Spare<T>&, T, T);
+TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
+
+}  // namespace twistate::detail::standard
