@@ -49,9 +49,8 @@ def name_of(path):
 
 
 def rank_of(name):
-    """A public header in a subfolder belongs to the layer of that name."""
-    is_listed = name.startswith("twistate/") and name.count("/") == 1
-    layer = LAYER_OF_HEADER[name] if is_listed else name.removeprefix("twistate/").split("/")[0]
+    name = name.replace("twistate/standard/", "standard/")
+    layer = LAYER_OF_HEADER[name] if name.startswith("twistate/") else name.split("/")[0]
     return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
 
 

@@ -27,7 +27,7 @@ struct Side {
   static void through_json(D&) {}
 };
 
-#include "standard/script.h"
+#include "../../tests/standard/script.h"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
