@@ -116,6 +116,11 @@ void Findings::add(const std::string& name, Findings part) {
   holds_more |= part.holds_more || !part.user_json.empty();
 }
 
+void Findings::add_other_text(const std::string& cause, std::uint64_t checksum) {
+  add("other text",
+      Finding::of(Kind::unread, Error(ErrorCode::invalid_format, cause), hex_digits(checksum)));
+}
+
 void Findings::warn(std::string warning) {
   constexpr std::size_t most = 20;
   if (warnings.size() < most && std::count(warnings.begin(), warnings.end(), warning) == 0) {

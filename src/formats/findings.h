@@ -43,6 +43,8 @@ struct Findings {
   void add(std::string name, Finding finding);
   // Takes in a part of the file, whose names go below `name`.
   void add(const std::string& name, Findings part);
+  // Text that a reader passed over, and that may hold a state.
+  void add_other_text(const std::string& cause, std::uint64_t checksum);
   // Keeps only the first few, and each once.
   void warn(std::string warning);
   [[nodiscard]] bool has(Finding::Kind kind) const;

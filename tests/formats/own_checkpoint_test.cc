@@ -104,7 +104,8 @@ TEST_CASE("the number after the words is a position only if it can be one, or is
   CHECK(pick_stream(zero) == whole);
   CHECK(warns(zero, "the 0 after its words has two readings, and is taken as the program's own"));
 
-  for (const std::string& text : {words + " 100 7", words + "\n100\n", words + ",100"}) {
+  for (const std::string& text :
+       {words + " 100 7", words + "\n100\n", words + ",100", "step 7\nrng: " + words + " 100"}) {
     CHECK(warns(decode(text), "--from std"));
     CHECK(decode(text).holds_more);
     CHECK(only_stream(text).state.next == 100);
@@ -199,6 +200,7 @@ TEST_CASE("an engine that cannot be proven is not dropped in silence") {
     CHECK(contents.unread.contains("other text"));
     CHECK_FALSE(audit(contents).clean());
   }
+  CHECK(decode(state_file("libstdcxx.txt") + "\n# " + wide).unread.contains("other text"));
 }
 
 TEST_CASE("an engine's text does not excuse a damaged document") {

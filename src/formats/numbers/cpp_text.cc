@@ -29,11 +29,12 @@ Findings read_with_position(Input& input) {
   Findings found = findings_of(list, SnapshotOf<Word>{checked_state_at(block, last, "position")},
                                Format::libstdcxx);
   if (input.declared) return found;
-  if (list.ends_apart) {
+  const bool is_among_data = list.holds_more && list.is_one_plain_line && last != length;
+  if (list.ends_apart || is_among_data) {
     found.holds_more = true;
     found.warn(concat("the last number, ", last,
-                      ", has two readings: it is taken as the position, but set apart like this it"
-                      " may be a program's data after the text of libc++ or Boost"
+                      ", has two readings: it is taken as the position, but may be a program's own"
+                      " data after the text of libc++ or Boost"
                       " (--from libstdc++ or --from std settles it)"));
   } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
              follows_recurrence(block)) {

@@ -7,7 +7,6 @@
 
 #include "base/names.h"
 #include "formats/io/limits.h"
-#include "formats/io/skipped.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
 
@@ -76,7 +75,8 @@ class ListReader {
         .may_be_cut = end == text_.size(),
         .is_one_plain_line = plain_end >= end && text_.find(']', end) == text_.npos,
         .ends_apart = plain_end >= offset_of(last_word) + last_word.size() && plain_end < end,
-        .holds_more = has_other_columns_ || skipped_.holds_data()};
+        .holds_more = has_other_columns_ || skipped_.holds_data(),
+        .skipped = skipped_};
     is_wide_ ? list.wide.assign(numbers_.begin(), numbers_.end()) : list.numbers.swap(numbers_);
     return list;
   }
@@ -350,6 +350,10 @@ TWISTATE_FOR_WORDS(block_from);
 Findings findings_of(const NumberList& list, const EitherSnapshot& snapshot, Format format) {
   Findings found = Findings::lone(Finding::of(snapshot, format));
   found.holds_more = list.holds_more;
+  if (list.skipped.may_hold_state()) {
+    found.add_other_text("a comment may hold a state; cut that out of the file",
+                         list.skipped.checksum());
+  }
   return found;
 }
 

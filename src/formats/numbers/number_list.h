@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/findings.h"
+#include "formats/io/skipped.h"
 #include "mt/recurrence.h"
 
 namespace twistate {
@@ -17,6 +18,7 @@ struct NumberList {
   bool is_one_plain_line = false;       // as C++ writes it
   bool ends_apart = false;              // all but the last number are as C++ writes them
   bool holds_more = false;              // data in a title, a comment or another column
+  SkippedText skipped{};
 };
 
 inline constexpr std::string_view other_data_advice =

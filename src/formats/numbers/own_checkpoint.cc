@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/hex.h"
 #include "base/naming.h"
 #include "formats/io/cursor.h"
 #include "formats/io/skipped.h"
@@ -134,10 +133,10 @@ std::optional<Findings> read_own_checkpoint(Input& input) {
   Findings found = read_engines(engines, input);
   const SkippedText rest = text_around(engines, text);
   if (rest.may_hold_state() || scan.ends_among_words) {
-    const Error cause(ErrorCode::invalid_format,
-                      "it may hold a state that the recurrence does not prove: one that is "
-                      "damaged, cut short, fresh from a seed_seq or not on one line");
-    found.add("other text", Finding::of(Finding::Kind::unread, cause, hex_digits(rest.checksum())));
+    found.add_other_text(
+        "it may hold a state that the recurrence does not prove: one that is damaged, cut short, "
+        "fresh from a seed_seq or not on one line",
+        rest.checksum());
   }
   return found;
 }

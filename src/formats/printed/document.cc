@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/hex.h"
 #include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/printed/literal.h"
@@ -218,11 +217,9 @@ class DocumentReader {
         tree::find_states(heap_, values_.size() == 1 ? values_[0] : all, true, input_.budget);
     found.holds_more |= reader_.skipped.holds_data();
     if (reader_.skipped.may_hold_state()) {
-      const Error cause(
-          ErrorCode::invalid_format,
-          "a comment, or text around the values, may hold a state; cut that out of the file");
-      found.add("other text",
-                Finding::of(Finding::Kind::unread, cause, hex_digits(reader_.skipped.checksum())));
+      found.add_other_text(
+          "a comment, or text around the values, may hold a state; cut that out of the file",
+          reader_.skipped.checksum());
     }
 
     // The format is that of the peer whose states these all are, or json for a mixture.
