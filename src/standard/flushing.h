@@ -27,12 +27,14 @@ bool size_is_between(T value, T least, T most) {
   return size_bits(value) - size_bits(least) <= size_bits(most) - size_bits(least);
 }
 
+template <class T>
+inline constexpr auto moderate = static_cast<T>(sizeof(T) == 4 ? 0x1p30 : 0x1p150);
+
 // Sums of such numbers stay normal when they are multiplied or divided by a uniform or a variate.
 template <class T>
 bool is_moderate(T value) {
   if constexpr (can_flush<T>) {
-    constexpr auto most = static_cast<T>(sizeof(T) == 4 ? 0x1p30 : 0x1p150);
-    return size_is_between(value, 1 / most, most) || size_bits(value) == 0;
+    return size_is_between(value, 1 / moderate<T>, moderate<T>) || size_bits(value) == 0;
   }
   return true;
 }
@@ -66,6 +68,20 @@ template <class Work>
     return result;
   }
   return carefully(work);
+}
+
+// For a + b * x, where |x| is at most 2^54. A flushed term cannot have counted in a result this
+// large.
+template <class Work>
+[[gnu::always_inline]] inline auto unflushed_sum(Work work) {
+  using T = decltype(work());
+  const T result = work();
+  if constexpr (can_flush<T>) {
+    if (!size_is_between(result, 1 / moderate<T>, std::numeric_limits<T>::max())) [[unlikely]] {
+      return carefully(work);
+    }
+  }
+  return result;
 }
 
 }  // namespace twistate::detail::standard

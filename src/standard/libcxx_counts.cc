@@ -176,8 +176,10 @@ std::uint64_t LibcxxBinomial::draw(Source source, Hidden&, std::uint64_t trials,
          " and p is ", p);
   }
   const double u = uniform(source) - mode_probability;
-  return static_cast<std::uint64_t>(
-      u < 0 ? mode : search_outwards(*this, u, static_cast<std::int64_t>(trials), type_max));
+  if (u < 0) return mode;
+  return carefully_unless(is_moderate(p), [=, this] {
+    return search_outwards(*this, u, static_cast<std::int64_t>(trials), type_max);
+  });
 }
 
 std::uint64_t libcxx_negative_binomial(Source source, double k, double p, std::uint64_t type_max) {

@@ -18,7 +18,7 @@ namespace {
 constexpr Library library = Library::libstdcxx;
 constexpr double quarter_pi = std::numbers::pi / 4;
 constexpr double half_normal_area = 1.2533141373155003;  // sqrt(pi / 2)
-constexpr double nearly_half = 0.5 - 0x1p-53;
+
 constexpr double least_mean_to_reject = 12;
 constexpr double least_mode_to_reject = 8;
 
@@ -30,12 +30,16 @@ constexpr double least_mode_to_reject = 8;
   return unit_exponential<library, double>(source);
 }
 
-// Counts that the result type cannot hold are drawn again.
-double least_too_large(std::uint64_t type_max) {
-  return static_cast<double>(type_max) + nearly_half;
+// Whether `test` holds of the exponential of the uniform u. The test must hold of anything larger
+// if it holds at all, so that a lower bound can settle most cases without the logarithm.
+template <class Test>
+[[gnu::always_inline]] inline bool exponential_passes(double u, const Test& test) {
+  const double rest = 1 - u;
+  return test(0.999 * (1 - rest)) || test(-std::log(rest));
 }
 
-std::uint64_t as_count(double whole) { return static_cast<std::uint64_t>(whole + nearly_half); }
+// Counts that the result type cannot hold are drawn again.
+double least_too_large(std::uint64_t type_max) { return static_cast<double>(type_max) + 1; }
 
 // std::round for numbers from 1 up.
 double nearest_whole(double x) { return x < 0x1p52 ? round_down(x + 0.5) : x; }
@@ -49,8 +53,10 @@ struct Proposal {
 std::uint64_t poisson_by_rejection(Source source, const LibstdcxxPoisson& law, Spare<double>& spare,
                                    std::uint64_t type_max) {
   const double too_large = least_too_large(type_max);
-  require(law.mean - 5 * law.left_scale < too_large, "a Poisson mean of ", law.mean,
-          " is too large for a result type that ends at ", type_max);
+  if (!(law.mean - 5 * law.left_scale < too_large)) {
+    fail(ErrorCode::invalid_argument, "a Poisson mean of ", law.mean,
+         " is too large for a result type that ends at ", +type_max);
+  }
   // In order: both half normals, the offsets -1, 0 and 1, and the tail.
   constexpr double log_area_at_one = 1.0 / 78;
   constexpr double area_at_one = 1.0129030479320018;
@@ -83,9 +89,12 @@ std::uint64_t poisson_by_rejection(Source source, const LibstdcxxPoisson& law, S
       proposal = {round_up(y), -law.reach * law.inverse_width * (1 + y / 2)};
     }
     const double count = proposal.offset + law.mode;
-    const double level = proposal.log_bound + std::log(1 - height) - proposal.offset * law.bound;
-    if (!(level > law.log_mode_factorial - log_factorial(count)) && count < too_large) {
-      return as_count(count);
+    const double ceiling = law.log_mode_factorial - log_factorial(count);
+    const auto is_low = [&](double e) {
+      return !(proposal.log_bound - e - proposal.offset * law.bound > ceiling);
+    };
+    if (exponential_passes(height, is_low) && count < too_large) {
+      return static_cast<std::uint64_t>(count);
     }
   }
 }
@@ -104,8 +113,13 @@ double wrapped_product(std::uint64_t factor, std::uint64_t trials, std::uint64_t
 std::uint64_t binomial_by_waiting(Source source, std::uint64_t trials, double time) {
   double clock = 0;
   for (std::uint64_t left = trials; left != 0; --left) {
-    clock += exponential(source) / static_cast<double>(left);
-    if (!(clock <= time)) return trials - left;
+    double next = 0;
+    const auto ends_late = [&](double e) {
+      next = clock + e / static_cast<double>(left);
+      return !(next <= time);
+    };
+    if (exponential_passes(uniform(source), ends_late)) return trials - left;
+    clock = next;
   }
   return trials;
 }
@@ -119,26 +133,29 @@ std::uint64_t binomial_by_rejection(Source source, const LibstdcxxBinomial& law,
     const bool on_right = place <= law.areas[in_body ? 0 : 2];
     const LibstdcxxBinomial::Side& side = on_right ? law.right : law.left;
     double distance = 0;
-    double level = 0;
+    double drop = 0;  // the logarithm of the bound is lift - drop
+    double lift = 0;
     if (in_body) {
       const double z = std::abs(unscaled_normal<library>(source, spare));
       distance = side.scale * z;
       if (distance >= side.reach) continue;
-      level = -exponential(source) - z * z / 2 + (on_right ? law.right_lift : 0);
+      drop = z * z / 2;
+      lift = on_right ? law.right_lift : 0;
     } else {
       const double width = 2 * (side.scale * side.scale);
       distance = side.reach + width * exponential(source) / side.reach;
-      level = -exponential(source);
-      level += on_right ? side.reach * (1 / (trials - law.mode) - distance / width)
-                        : -(side.reach * distance / width);
+      drop = on_right ? -side.reach * (1 / (trials - law.mode) - distance / width)
+                      : side.reach * distance / width;
     }
+    const double height = uniform(source);
     const double offset = round_down(on_right ? distance : -distance);
     if (offset < -law.mode || offset > trials - law.mode) continue;
     const double count = law.mode + offset;
     const double log_factorials = log_factorial(count) + log_factorial(trials - count);
-    if (!(level > law.log_mode_factorials - log_factorials + offset * law.log_odds) &&
-        count < least_too_large(type_max)) {
-      return static_cast<std::uint64_t>(offset + (law.mode + nearly_half));
+    const double ceiling = law.log_mode_factorials - log_factorials + offset * law.log_odds;
+    const auto is_low = [=](double e) { return !(-e - drop + lift > ceiling); };
+    if (exponential_passes(height, is_low) && count < least_too_large(type_max)) {
+      return static_cast<std::uint64_t>(count);
     }
   }
 }
@@ -175,7 +192,9 @@ void LibstdcxxBinomial::prepare(std::uint64_t trials, std::uint64_t type_max) {
   const double rarer = p <= 0.5 ? p : 1 - p;
   const auto t = static_cast<double>(trials);
   if (!(t * rarer >= least_mode_to_reject)) {
-    mode = 0;
+    mode = right_lift = log_mode_factorials = log_odds = 0;
+    right = left = {};
+    std::ranges::fill(areas, 0);
     waiting_time = -std::log(1 - rarer);
     return;
   }
@@ -209,8 +228,10 @@ void LibstdcxxBinomial::prepare(std::uint64_t trials, std::uint64_t type_max) {
 
 std::uint64_t LibstdcxxBinomial::draw(Source source, Spare<double>& spare, std::uint64_t trials,
                                       std::uint64_t type_max) const {
-  require(trials <= type_max, "binomial_distribution: t is ", static_cast<std::int64_t>(trials),
-          ", and must not be negative");
+  if (trials > type_max) {
+    fail(ErrorCode::invalid_argument, "binomial_distribution: t is ",
+         static_cast<std::int64_t>(trials), ", and must not be negative");
+  }
   std::uint64_t count = 0;
   if (mode != 0) {
     count = binomial_by_rejection(source, *this, spare, static_cast<double>(trials), type_max);
@@ -232,16 +253,20 @@ std::uint64_t libstdcxx_negative_binomial(Source source, const GammaConstants<do
   return poisson.draw(source, dropped, type_max);
 }
 
-void LibstdcxxGeometric::prepare() { log_failure = std::log(1 - p); }
+void LibstdcxxGeometric::prepare(std::uint64_t type_max) {
+  log_failure = std::log(1 - p);
+  too_large = least_too_large(type_max);
+}
 
 std::uint64_t LibstdcxxGeometric::draw(Source source, std::uint64_t type_max) const {
-  const double too_large = least_too_large(type_max);
-  // The left side is about the chance that an attempt gives a count that fits.
-  require(-log_failure * too_large > 0x1p-24, "geometric_distribution: p is ", p,
-          ", which is above 1, or too small for a result type that ends at ", type_max);
+  // The product is about minus the chance that an attempt gives a count that fits.
+  if (!(log_failure * too_large < -0x1p-24)) {
+    fail(ErrorCode::invalid_argument, "geometric_distribution: p is ", p,
+         ", which is above 1, or too small for a result type that ends at ", +type_max);
+  }
   for (;;) {
-    const double count = round_down(-exponential(source) / log_failure);
-    if (count < too_large) return as_count(count);
+    const double count = -exponential(source) / log_failure;
+    if (count < too_large) return static_cast<std::uint64_t>(count);
   }
 }
 

@@ -1,7 +1,9 @@
 #include "twistate/standard/tables.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <span>
 
@@ -18,7 +20,7 @@ bool is_ascending(const std::vector<T>& sums) {
   bool ascending = true;
   for (const T sum : sums) {
     ascending &= before <= sum;
-    before = sum;
+    before = std::min(sum, T{1});  // rounding may carry a sum past the last, but no uniform
   }
   return ascending;
 }
@@ -55,8 +57,24 @@ void divide(std::vector<T>& values, T divisor) {
 }
 
 template <class T>
-void scale_to_sum_one(std::vector<T>& weights) {
-  divide(weights, std::accumulate(weights.begin(), weights.end(), T{0}));
+T total_of(const std::vector<T>& values) {
+  return std::accumulate(values.begin(), values.end(), T{0});
+}
+
+// Divides two at a time, or the division would be slower than the chain of sums. The two spans may
+// be the same.
+void divide_and_sum(std::span<double> shares, double total, std::span<double> sums) {
+  double sum = -0.0;
+  std::size_t i = 0;
+  for (; i + 1 < shares.size(); i += 2) {
+    using Two = double __attribute__((vector_size(16)));
+    const Two both = Two{shares[i], shares[i + 1]} / total;
+    shares[i] = both[0];
+    shares[i + 1] = both[1];
+    sums[i] = sum += both[0];
+    sums[i + 1] = sum += both[1];
+  }
+  if (i < shares.size()) sums[i] = sum + (shares[i] /= total);
 }
 
 // Sums to the end of each share, as libstdc++ keeps them.
@@ -77,7 +95,7 @@ std::vector<T> sums_to_starts(const std::vector<T>& shares) {
 template <Library L, class T>
 void weigh_pieces(PiecewiseTable<L, T, false>& table) {
   auto& densities = table.densities;
-  scale_to_sum_one(densities);
+  divide(densities, total_of(densities));
   if constexpr (L == Library::libstdcxx) {
     sum_to_ends(densities, table.sums);
   } else {
@@ -112,7 +130,7 @@ void weigh_pieces(PiecewiseTable<Library::libcxx, T, true>& table) {
     const T width = table.edges[i + 1] - table.edges[i];
     areas[i] = (table.densities[i + 1] + table.densities[i]) * width / 2;
   }
-  const T total = std::accumulate(areas.begin(), areas.end(), T{0});
+  const T total = total_of(areas);
   divide(table.densities, total);
   T sum = 0;
   for (T& area : areas) sum += std::exchange(area, sum) / total;
@@ -146,6 +164,17 @@ T invert(const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T
   return (start * at_end - end * at_start + root) / rise;
 }
 
+template <Library L, class T, bool Linear>
+void classify(PiecewiseTable<L, T, Linear>& table) {
+  const auto all_moderate = [](const auto& values) {
+    return std::ranges::all_of(values, [](auto value) { return is_moderate(value); });
+  };
+  table.sorted = is_ascending(table.sums);
+  // libc++'s linear floats multiply four such numbers, which can underflow however moderate.
+  table.moderate = !(Linear && sizeof(table.sums[0]) == 4) && all_moderate(table.edges) &&
+                   all_moderate(table.densities) && all_moderate(table.sums);
+}
+
 void require_size(const char* field, std::size_t size, std::size_t expected) {
   if (size == expected) return;
   fail(ErrorCode::invalid_format, "field '", field, "' has ", size, " numbers, not ", expected);
@@ -177,18 +206,28 @@ std::vector<Point> midpoints(const std::vector<T>& edges) {
 template <Library L>
 void DiscreteTable<L>::normalise(std::vector<double>&& weights) {
   if (weights.size() < 2) weights.clear();
-  with_subnormals([&] {
-    scale_to_sum_one(weights);
-    if constexpr (L == Library::libstdcxx) {
-      probabilities = std::move(weights);
-      sum_to_ends(probabilities, sums);
-    } else {
-      sums = std::move(weights);
-      if (!sums.empty()) sums.pop_back();
-      std::partial_sum(sums.begin(), sums.end(), sums.begin());
-    }
-    sorted = is_ascending(sums);
-  });
+  // Programs make a table for each draw, so this takes two passes and seldom reads the mode.
+  double total = 0;
+  std::uint64_t least = UINT64_MAX;  // less one, so that zeros do not count
+  std::uint64_t most = 0;
+  for (const double weight : weights) {
+    total += weight;
+    least = std::min(least, std::bit_cast<std::uint64_t>(weight) - 1);
+    most = std::max(most, std::bit_cast<std::uint64_t>(weight));
+  }
+  sorted = most >> 63 == 0;
+  std::vector<double>& shares = L == Library::libstdcxx ? probabilities : sums;
+  shares = std::move(weights);
+  sums.resize(shares.size());
+  if (shares.empty()) return;
+  if (least >= std::bit_cast<std::uint64_t>(1 / moderate<double>) &&
+      most <= std::bit_cast<std::uint64_t>(moderate<double>)) [[likely]] {
+    divide_and_sum(shares, total, sums);
+  } else {
+    carefully([&] { divide_and_sum(shares, total_of(shares), sums); });
+  }
+  sums.back() = 1;
+  if (L == Library::libcxx) sums.pop_back();
 }
 
 template <Library L>
@@ -231,7 +270,7 @@ void PiecewiseTable<L, T, Linear>::normalise() {
       densities.assign(Linear ? 2 : 1, 1);
     }
     weigh_pieces(*this);
-    sorted = is_ascending(sums);
+    classify(*this);
   });
 }
 
@@ -248,7 +287,7 @@ void PiecewiseTable<L, T, Linear>::restore() {
     if (!unit && (L == Library::libstdcxx ? sums.back() != 1 : sums.front() != 0)) {
       fail(ErrorCode::invalid_format, "field 'sums' does not run from 0 to 1");
     }
-    sorted = is_ascending(sums);
+    classify(*this);
   });
 }
 
@@ -259,11 +298,7 @@ T PiecewiseTable<L, T, Linear>::draw(Source source) const {
   const std::size_t before = locate<L, Weight>(sums, sorted, u);
   const std::size_t i = L == Library::libstdcxx ? before : before - 1;
   const Weight area_before = before == 0 ? 0 : sums[before - 1];
-  // libc++'s linear floats multiply four such numbers, which can underflow however moderate.
-  const bool safe = !(Linear && sizeof(Weight) == 4) && is_moderate(area_before) &&
-                    is_moderate(edges[i]) && is_moderate(edges[i + 1]) &&
-                    is_moderate(densities[i]) && is_moderate(densities[i + Linear]);
-  return carefully_unless(safe, [=, this] { return invert(*this, i, u - area_before); });
+  return carefully_unless(moderate, [=, this] { return invert(*this, i, u - area_before); });
 }
 
 template std::vector<float> grid(std::size_t, std::size_t, float, float, float);

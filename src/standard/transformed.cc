@@ -14,21 +14,24 @@ T draw_cauchy(Source source, T a, T b) {
   while (L == Library::libstdcxx && u == T{0.5}) u = canonical<L, T>(source);
   // libc++'s pi is a double whatever T is, so it works floats out as doubles.
   const auto tangent = std::tan(std::numbers::pi_v<ByLibrary<L, T, double>> * u);
-  return carefully_unless(is_moderate(a) && is_moderate(b),
-                          [=] { return static_cast<T>(a + b * tangent); });
+  return unflushed_sum([=] { return static_cast<T>(a + b * tangent); });
 }
 
 template <Library L, class T>
 T draw_extreme_value(Source source, T a, T b) {
   const T z = std::log(unit_exponential<L, T>(source));
-  return carefully_unless(is_moderate(a) && is_moderate(b), [=] { return a - b * z; });
+  return unflushed_sum([=] { return a - b * z; });
 }
 
 template <Library L, class T>
 T draw_weibull(Source source, T a, T b) {
   const T e = unit_exponential<L, T>(source);
-  const auto value = [=] { return b * std::pow(e, 1 / a); };
-  return is_moderate(a) ? unflushed(value) : carefully(value);
+  const T x = b * std::pow(e, 1 / a);
+  // A flushed exponent gives a power of 1, and so b.
+  if (is_normal(x) && x != b) [[likely]] {
+    return x;
+  }
+  return carefully([=] { return b * std::pow(e, 1 / a); });
 }
 
 template <Library L, class T>

@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "standard/dice.h"
+#include "dice.h"
 
 namespace script {
 

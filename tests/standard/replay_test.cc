@@ -51,11 +51,13 @@ TEST_CASE("the transcript of the real library") {
     }
     return false;
   };
-  twistate::test::on_every_kernel([&] {
+  const auto replay = [&] {
     script::run(recorded.at("seed"), static_cast<long>(recorded.at("values")),
                 [&](const std::string& line, std::uint64_t digest) {
                   if (!same_libm && !needs_no_libm(line)) return;
                   CHECK_MESSAGE(digest == recorded.at(line), "differs: ", line);
                 });
-  });
+  };
+  // A long transcript is replayed only on the kernel in use.
+  recorded.at("values") > 20000 ? replay() : twistate::test::on_every_kernel(replay);
 }

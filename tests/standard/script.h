@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "standard/parameters.h"
+#include "parameters.h"
 
 namespace script {
 

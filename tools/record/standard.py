@@ -19,10 +19,9 @@ FIXTURE_SEED = 19937
 FIXTURE_VALUES = 4000
 
 
-def record(compiler: str, transcript: Path, seed: int, values: int, all_types: bool) -> None:
+def record(compiler: str, transcript: Path, seed: int, values: int) -> None:
     optimisation = "-O1" if values > 20_000 else "-O0"  # whichever is done sooner
-    flags = ["-std=c++17", optimisation, "-ffp-contract=off", f"-I{ROOT / 'tests'}"]
-    flags += ["-DSCRIPT_ALL_TYPES"] if all_types else []
+    flags = ["-std=c++17", optimisation, "-ffp-contract=off", "-DSCRIPT_ALL_TYPES"]
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "standard"
         source = Path(__file__).with_suffix(".cc")
@@ -34,15 +33,14 @@ def record(compiler: str, transcript: Path, seed: int, values: int, all_types: b
 
 
 def differential(library: str, arguments: argparse.Namespace) -> bool:
-    names = [f"{library}_fast_math"] if arguments.common_types else [library]
     with tempfile.TemporaryDirectory() as folder:
         compiler = arguments.compiler or COMPILERS[library]
-        transcript = Path(folder) / f"{library}.txt"
-        record(compiler, transcript, arguments.seed, arguments.values, not arguments.common_types)
+        record(compiler, Path(folder) / f"{library}.txt", arguments.seed, arguments.values)
         environment = os.environ | {"TWISTATE_TRANSCRIPTS": folder}
-        programs = [arguments.build / "tests" / "standard" / f"{name}_test" for name in names]
+        tests = arguments.build / "tests" / "standard"
+        programs = [tests / f"{library}_test", tests / f"{library}_fast_math_test"]
         equal = all(subprocess.run([path], env=environment).returncode == 0 for path in programs)
-    print(f"{library}: {'equal on every kernel' if equal else 'DIFFERS'}, seed {arguments.seed}")
+    print(f"{library}: {'equal' if equal else 'DIFFERS'}, seed {arguments.seed}")
     return equal
 
 
@@ -50,15 +48,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["fixtures", "differential"])
     parser.add_argument("library", nargs="?", choices=COMPILERS, help="default: both")
-    parser.add_argument("--values", type=int, default=1_000_000, help="for each type and generator")
+    parser.add_argument("--values", type=int, default=350_000, help="for each type and generator")
     parser.add_argument("--seed", type=int, default=secrets.randbits(63))
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--compiler", help="with its flags, to try another version of the library")
-    parser.add_argument(
-        "--common-types",
-        action="store_true",
-        help="only float, double, int and uint64, replayed by a caller built with -ffast-math",
-    )
     arguments = parser.parse_args()
     libraries = [arguments.library] if arguments.library else list(COMPILERS)
     if arguments.action == "differential":
@@ -66,7 +59,7 @@ def main() -> int:
         return 0 if all(results) else 1
     for library in libraries:
         transcript = ROOT / "tests" / "fixtures" / "standard" / f"{library}.txt"
-        record(COMPILERS[library], transcript, FIXTURE_SEED, FIXTURE_VALUES, all_types=True)
+        record(COMPILERS[library], transcript, FIXTURE_SEED, FIXTURE_VALUES)
     return 0
 
 

@@ -66,25 +66,27 @@ class Poisson : public IntegerLaw<L, T> {
 // A negative number of trials arrives as one above type_max.
 struct TWISTATE_API LibstdcxxBinomial {
   using Hidden = InnerNormal<double>;
+  // prepare() sets the rest: to zero it all here, GCC would use a slow string instruction.
+  explicit LibstdcxxBinomial(double chance) : p(chance) {}
   void prepare(std::uint64_t trials, std::uint64_t type_max);
   std::uint64_t draw(Source source, Spare<double>& spare, std::uint64_t trials,
                      std::uint64_t type_max) const;
 
   // Each side of the mode has a half normal and an exponential tail.
   struct Side {
-    double reach = 0;
-    double scale = 0;
+    double reach;
+    double scale;
   };
 
   double p;
-  double waiting_time = 0;
-  double mode = 0;  // 0 where waiting alone is used
-  Side right{};
-  Side left{};
-  double areas[4] = {};  // cumulative
-  double right_lift = 0;
-  double log_mode_factorials = 0;
-  double log_odds = 0;
+  double waiting_time;
+  double mode;  // 0 where waiting alone is used
+  Side right;
+  Side left;
+  double areas[4];  // cumulative
+  double right_lift;
+  double log_mode_factorials;
+  double log_odds;
 };
 
 struct TWISTATE_API LibcxxBinomial {
@@ -187,15 +189,16 @@ class NegativeBinomial : public IntegerLaw<L, T> {
 };
 
 struct TWISTATE_API LibstdcxxGeometric {
-  void prepare();
+  void prepare(std::uint64_t type_max);
   std::uint64_t draw(Source source, std::uint64_t type_max) const;
 
   double p;
   double log_failure = 0;
+  double too_large = 0;
 };
 
 struct LibcxxGeometric {
-  void prepare() {}
+  void prepare(std::uint64_t) {}
   std::uint64_t draw(Source source, std::uint64_t type_max) const {
     return libcxx_negative_binomial(source, 1, p, type_max);
   }
@@ -217,7 +220,7 @@ class Geometric : public IntegerLaw<L, T> {
   static void fields(Visit& visit, Self&... self) {
     visit("p", self.method_.p...);
   }
-  void restore() { method_.prepare(); }
+  void restore() { method_.prepare(this->type_max); }
 
   T draw(Source source, NothingHidden&) const {
     return static_cast<T>(method_.draw(source, this->type_max));
