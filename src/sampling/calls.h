@@ -33,3 +33,6 @@ struct twistate::calls::Table<twistate::Engine> {
         whole<std::int64_t>("trials"), real("p"));
   }
 };
+
+template <>
+struct twistate::calls::Table<twistate::Engine64> : Table<Engine> {};

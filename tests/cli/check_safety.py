@@ -1,5 +1,6 @@
 """No command destroys a file, calls different files identical, or aborts."""
 
+import itertools
 import json
 import os
 import pickle
@@ -9,9 +10,11 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from cli_case import CliCase, command, reference, reference_words
+from cli_case import WIDE, CliCase, command, reference, reference_words
+from model64 import Model64, after
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+ENGINES = "", WIDE
 HAVE_ZIP = os.environ["TWISTATE_HAVE_ZIP"] == "1"
 
 
@@ -23,11 +26,15 @@ def precious_files():
     """Each holds something that no state file could bring back."""
     state = reference(1).getstate()
     words = " ".join(map(str, state[1]))
+    wide = after(1, 624).text()
     return [
         json.dumps({"step": 1200, "rng": state}).encode(),
         json.dumps({"step": 1200, "rng": state}).encode("utf-16"),
         f"step 1: {state}\n".encode(),
         f"step 1200\nseed {words} 0.5\nenergy -0.25\n".encode(),
+        f"step 1200\nseed 1 {wide} 312 0.5\nenergy -0.25\n".encode(),
+        f"{wide} 312\n{wide} 312\n".encode(),
+        f"{wide}\n{words}\n".encode(),
         "".join(f"{i},{word},run\n" for i, word in enumerate(state[1])).encode(),
         pickle.dumps({"weights": [0.5] * 9}),
         pickle.dumps({"step": 7, "rng": state}, 0),
@@ -46,15 +53,9 @@ def precious_files():
 
 
 class Safety(CliCase):
-    def formats(self):
-        self.refused("convert x --to none")
-        names = self.said.strip().split("choose from ")[1].split(", ")
-        self.assertIn("octave", names)
-        return [name for name in names if HAVE_ZIP or name != "pt"]
-
-    def writing_lines(self, target, stream, to):
-        sources = ["--seed 5", "--state s.json", f"--state {target} {stream}"]
-        lines = [f"seed 5 {to} -o {target}"]
+    def writing_lines(self, target, stream, to, engine=""):
+        sources = [f"--seed 5 {engine}", "--state s.json", f"--state {target} {stream}"]
+        lines = [f"seed 5 {engine} {to} -o {target}"]
         for source in "s.json", f"{target} {stream}":
             lines += [
                 f"dump {source} -o {target}",
@@ -63,11 +64,12 @@ class Safety(CliCase):
                 f"split {source} --count 2 -o {target}",
             ]
         for source in sources:
-            lines += [
-                f"draw words -n 2 {source} {to} --save {target}",
-                f"crop --height 9 --width 9 --box 0,0,1,1 {source} {to} --save {target}",
-                f"batches --samples 4 --batch-size 2 --shuffle {source} --save {target}",
-            ]
+            lines.append(f"draw words -n 2 {source} {to} --save {target}")
+            if not engine:
+                lines += [
+                    f"crop --height 9 --width 9 --box 0,0,1,1 {source} {to} --save {target}",
+                    f"batches --samples 4 --batch-size 2 --shuffle {source} --save {target}",
+                ]
         return lines
 
     def run_quietly(self, line):
@@ -75,37 +77,47 @@ class Safety(CliCase):
 
     def test_no_writing_command_loses_a_precious_file(self):
         choose = random.Random(12).choice
-        formats = [""] * 5 + [f"--to {name}" for name in self.formats()]
-        self.call("seed 1 -o s.json")
-        for old in precious_files():
+        formats = {e: [""] * 5 + [f"--to {name}" for name in self.formats(e)] for e in ENGINES}
+        for old, engine in itertools.product(precious_files(), ENGINES):
+            self.call(f"seed 1 {engine} -o s.json")
             target = Path(choose(["t.json", "t.pt", "t.ckpt", "t"]))
             target.write_bytes(old)
             report = self.run_quietly(f"inspect {target} --json --within 0").stdout
             stream = f"--stream {choose(list(json.loads(report)['streams']))}" if report else ""
-            for line in self.writing_lines(target, stream, choose(formats)):
+            for line in self.writing_lines(target, stream, choose(formats[engine]), engine):
                 self.refused(line, str(target))
                 self.assertEqual(target.read_bytes(), old, line)
             self.call(f"seed 5 -o {target} --to json --allow-loss")
             self.assertEqual(self.text(f"dump {target}"), self.text("seed 5"))
 
-    def test_states_are_replaced_and_a_checkpoint_loses_nothing_to_an_update(self):
-        choose = random.Random(13).choice
-        self.call("seed 1 -o s.json")
-        for name in self.formats():
-            old = self.call(f"seed 2 --to {name}")
-            for line in self.writing_lines("t", "", ""):
+    def test_a_state_of_either_engine_is_replaced(self):
+        for held, engine in itertools.product(ENGINES, ENGINES):
+            self.call(f"seed 1 {engine} -o s.json")
+            for name in self.formats(held):
+                old = self.call(f"seed 2 {held} --to {name}")
+                for line in self.writing_lines("t", "", "", engine):
+                    Path("t").write_bytes(old)
+                    is_wide = held or name != "json"
+                    if "--state t" not in line or line.startswith("draw") or not is_wide:
+                        self.call(line)
+
+    def test_a_checkpoint_loses_nothing_to_an_update(self):
+        # User data alone would make a format that cannot hold it refuse.
+        cases = [("", {"step": 9}), ("", None), ("--to std", None), ("--to pt", None)]
+        for a, b, (to, user) in itertools.product(ENGINES, ENGINES, cases):
+            self.call(f"seed 1 {a} -o s.json")
+            self.write_checkpoint("t", {"a": f"1 {a}", "b": f"2 {b}"}, user)
+            old, kept, updates = Path("t").read_bytes(), self.document(f"seed 2 {b}"), 0
+            for line in self.writing_lines("t", "--stream a", to, a):
                 Path("t").write_bytes(old)
-                if not line.startswith("batches") or "--state t" not in line:
-                    self.call(line)
-        for line in self.writing_lines("t", "--stream a", choose(["", "--to json"])):
-            self.write_checkpoint("t", {"a": 1, "b": 2}, {"step": 9})
-            old = Path("t").read_bytes()
-            if self.run_quietly(line).returncode != 0:
-                self.assertEqual(Path("t").read_bytes(), old, line)
-            elif "--save" in line or " t --stream" in line:
-                new = self.document("dump t")
-                self.assertEqual(new["user"]["step"], 9, line)
-                self.assertEqual(new["streams"]["b"], self.document("seed 2"), line)
+                if self.run_quietly(line).returncode != 0:
+                    self.assertEqual(Path("t").read_bytes(), old, line)
+                elif "--save" in line or " t --stream" in line:
+                    new = self.document("dump t")
+                    self.assertEqual((new.get("user") or {}).get("step"), user and 9, line)
+                    self.assertEqual(new["streams"]["b"]["state"], kept["state"], line)
+                    updates += 1
+            self.assertTrue(to or updates >= 2)
 
     def test_states_that_are_no_streams_are_compared(self):
         self.call("seed 1 -o s.json")
@@ -135,9 +147,16 @@ class Safety(CliCase):
 
     def test_a_result_replaces_only_a_result(self):
         self.call("seed 1 -o s.json")
-        for line in "draw words -n 624 --seed 1", "inspect s.json --json", "diff s.json s.json":
+        for line in (
+            "draw words -n 624 --seed 1",
+            f"draw words -n 999 --seed 1 {WIDE}",
+            "inspect s.json --json",
+            "diff s.json s.json",
+        ):
             for old in (
                 precious_files()[0],
+                *precious_files()[3:7],
+                self.call("split - --count 2", input=self.call(f"seed 1 {WIDE}")),
                 fixture("pickle/legacy.pt"),
                 fixture("format-v1/checkpoint.json"),
                 pickle.dumps({"w": [0.5], "py": (3, (*range(1, 625), 999), None)}),
@@ -150,9 +169,9 @@ class Safety(CliCase):
 
     def test_a_changed_state_is_never_identical(self):
         choose = random.Random(14).choice
-        for name in self.formats():
-            for distance in 1, 624, choose(range(10**6)) + 1:
-                self.call("draw words -n 700 --seed 3 --save s.json")
+        for engine, name in [(e, name) for e in ENGINES for name in self.formats(e)]:
+            for distance in 1, 312, 624, choose(range(10**6)) + 1:
+                self.call(f"draw words -n 700 --seed 3 {engine} --save s.json")
                 self.call(f"convert s.json --to {name} -o a")
                 self.call(f"advance s.json --by {distance} --to {name} -o b")
                 found = self.document("diff a b --json", 1)
@@ -178,7 +197,7 @@ class Safety(CliCase):
         self.assertGreater(changed, 50)
 
     def test_concurrent_updates_all_land(self):
-        self.write_checkpoint("c.json", {str(k): k for k in range(200)})
+        self.write_checkpoint("c.json", {str(k): f"{k} {ENGINES[k % 2]}" for k in range(200)})
         lines = [f"draw words -n 1 --state c.json --stream {k} --save c.json" for k in range(4)]
         lines += ["advance ./c.json --stream 0 --by 1 -o c.json"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -186,7 +205,8 @@ class Safety(CliCase):
         self.assertEqual({process.wait() for process in running}, {0})
         for k, drawn in enumerate([10, 5, 5, 5, 0]):
             word = self.numbers(f"draw words -n 1 --state c.json --stream {k}")
-            self.assertEqual(word, reference_words(k, drawn + 1)[-1:])
+            words = Model64(k).words(drawn + 1) if k % 2 else reference_words(k, drawn + 1)
+            self.assertEqual(word, words[-1:])
 
     def test_json_under_a_binary_name_brings_a_warning(self):
         Path("x.pkl").write_bytes(pickle.dumps(reference(1).getstate()))

@@ -85,6 +85,7 @@ class Usage(CliCase):
             "draw norm": "normal",
             "draw normal --dia": "--dialect",
             "draw normal --dialect num": "numpy numpy-generator",
+            "seed 1 --engine mt": "mt19937 mt19937_64",
             "dump scr": "script",
         }.items():
             script = f"source ./script; COMP_WORDS=(twistate {words}); "

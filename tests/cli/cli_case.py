@@ -11,6 +11,8 @@ import tempfile
 import unittest
 
 CLI = os.environ["TWISTATE_CLI"]
+WIDE = "--engine mt19937_64"
+FORMATS_OF_MT19937_64 = "json", "libstdc++", "std", "portable"
 
 
 def reference(seed):
@@ -72,11 +74,21 @@ class CliCase(unittest.TestCase):
         for phrase in ("twistate: error: ", *phrases):
             self.assertIn(phrase, self.said, line)
 
+    def formats(self, engine=""):
+        """The formats that can be written, for the engine of that option."""
+        self.refused("convert x --to none")
+        names = self.said.strip().split("choose from ")[1].split(", ")
+        self.assertIn("octave", names)
+        if engine:
+            names = [name for name in names if name in FORMATS_OF_MT19937_64]
+        return [name for name in names if os.environ["TWISTATE_HAVE_ZIP"] == "1" or name != "pt"]
+
     def write_checkpoint(self, path, seeds, user=None):
         """Writes streams that start from `seeds`, as any language could: without checksums."""
-        fields = ("seed", "left", "seeded", "next", "state")
+        fields = {"engine", "seed", "left", "seeded", "next", "state"}
         states = {name: self.document(f"seed {seed}") for name, seed in seeds.items()}
-        streams = {name: {key: state[key] for key in fields} for name, state in states.items()}
-        document = {"format": "twistate", "version": 1, "streams": streams, "user": user}
+        streams = {name: {k: s[k] for k in s if k in fields} for name, s in states.items()}
+        version = max((state["version"] for state in states.values()), default=1)
+        document = {"format": "twistate", "version": version, "streams": streams, "user": user}
         with open(path, "w") as file:
             json.dump(document, file)

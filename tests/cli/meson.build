@@ -1,6 +1,6 @@
 cli_python = find_program('python3', required: false)
 if cli_python.found() and not meson.is_cross_build()
-  foreach topic : ['draw', 'files', 'progress', 'safety', 'usage']
+  foreach topic : ['draw', 'engine64', 'files', 'own_checkpoints', 'progress', 'safety', 'usage']
     test(
       'cli_' + topic,
       cli_python,

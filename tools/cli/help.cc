@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t line_width = 80;
 constexpr std::size_t widest_term = 24;
 
-constexpr const char* purpose = "save, convert, move, compare and draw from MT19937 states";
+constexpr const char* purpose =
+    "save, convert, move, compare and draw from Mersenne Twister states";
 constexpr const char* conventions =
     "A FILE may be in any known format, which is detected from its bytes; - is standard input. "
     "Results go to standard output or -o FILE, and messages to standard error. Whole numbers may "

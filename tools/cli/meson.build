@@ -34,6 +34,7 @@ twistate_cli = executable(
   'seeds.cc',
   'source.cc',
   'state_file.cc',
+  'streams.cc',
   'update_lock.cc',
   base_for_cli,
   include_directories: private_includes,

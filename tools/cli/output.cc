@@ -13,6 +13,7 @@
 
 #include "base/file_marks.h"
 #include "messages.h"
+#include "streams.h"
 
 namespace twistate::cli {
 namespace {
@@ -81,9 +82,9 @@ bool is_more_than_a_result(const std::string& path) {
       !std::filesystem::is_regular_file(path, failure))
     return false;
   try {
-    const Contents old = load(path, {.allow_no_streams = true});
+    const Contents old = load(path, {.allow_no_streams = true, .allow_streams64 = true});
     return old.format == Format::pt || old.format == Format::pickle ||
-           (!old.streams.empty() && (old.holds_more || !old.lone_state));
+           (stream_count(old) != 0 && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
     std::string head(4, '\0');
     std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));

@@ -39,7 +39,7 @@ cpython::Random cpython_seeded(const std::string& seed) {
   return cpython::Random::from_string(seed);
 }
 
-Snapshot follow_rule(const std::string& seed, Dialect dialect) {
+AnySnapshot follow_rule(const std::string& seed, Dialect dialect, bool is_wide) {
   if (dialect == Dialect::cpython) return cpython_seeded(seed).snapshot();
   const std::optional<WideInteger> value = parse_whole_number(seed);
   if (!value) refuse("a seed must be a whole number or 'random', not " + quote(seed));
@@ -54,16 +54,19 @@ Snapshot follow_rule(const std::string& seed, Dialect dialect) {
            bound_text(info.least_seed->value) + " to " + bound_text(info.greatest_seed->value) +
            ", not " + quote(seed));
   }
+  if (is_wide) return Snapshot64{Engine64(static_cast<std::uint64_t>(*value)).snapshot()};
   return info.seeded(*value);
 }
 
-void note_twin_seed(const std::string& seed, Dialect dialect) {
+void note_twin_seed(const std::string& seed, Dialect dialect, bool is_wide) {
   const std::optional<WideInteger> value = parse_whole_number(seed);
   if (!value) return;
   const std::string same = "seed " + seed + " gives the same stream as seed ";
-  const auto low_bits = static_cast<std::uint32_t>(*value);
+  const int bits = is_wide ? 64 : 32;
+  const auto low_bits = static_cast<std::uint64_t>(*value) & ~std::uint64_t{0} >> (64 - bits);
   if ((dialect == Dialect::native || dialect == Dialect::pytorch) && low_bits != *value) {
-    note(same + std::to_string(low_bits) + ": only the low 32 bits count");
+    note(same + std::to_string(low_bits) + ": only the low " + std::to_string(bits) +
+         " bits count");
   }
   const std::string digits = whole_number_digits(seed).value_or(seed);
   // 1e3 is a float there, and floats keep their sign.
@@ -74,22 +77,30 @@ void note_twin_seed(const std::string& seed, Dialect dialect) {
 
 }  // namespace
 
-Snapshot seeded_snapshot(const std::string& seed, Dialect dialect) {
+StateFile seeded_file(const std::string& seed, const Arguments& arguments) {
+  const Dialect dialect = parse_dialect(arguments.text("--dialect", "native"));
+  const bool is_wide = wants_mt19937_64(arguments);
+  if (is_wide && dialect != Dialect::native) refuse_mt19937_64("dialects are");
   if (seed == "random") {
     const std::string taken = std::to_string(random_seed(dialect));
     note("the seed is " + taken);
-    return follow_rule(taken, dialect);
+    return StateFile::holding(follow_rule(taken, dialect, is_wide));
   }
-  const Snapshot snapshot = follow_rule(seed, dialect);
-  note_twin_seed(seed, dialect);
-  return snapshot;
+  const AnySnapshot stream = follow_rule(seed, dialect, is_wide);
+  note_twin_seed(seed, dialect, is_wide);
+  return StateFile::holding(stream);
 }
 
-void apply_sample_kind(Snapshot& snapshot, const Arguments& arguments) {
+bool wants_mt19937_64(const Arguments& arguments) {
+  return arguments.text("--engine", "") == EngineOf<Snapshot64>::name;
+}
+
+void apply_sample_kind(StateFile& file, const Arguments& arguments) {
   if (!arguments.has("--sample-kind")) return;
-  if (!dialect_info(snapshot.dialect).holds_sample_kind)
+  if (!dialect_info(dialect_of(file.chosen_stream())).holds_sample_kind)
     refuse("--sample-kind is for --dialect r only");
-  snapshot.sample_kind = parse_sample_kind(arguments.text("--sample-kind"));
+  file.contents.streams.at(file.chosen).sample_kind =
+      parse_sample_kind(arguments.text("--sample-kind"));
 }
 
 }  // namespace twistate::cli

@@ -26,8 +26,10 @@ Snapshot relabelled(const Snapshot& original, Dialect dialect) {
 }
 
 void change_dialect(StateFile& file, const Arguments& arguments) {
-  Snapshot& stream = file.chosen_stream();
-  const Snapshot changed = relabelled(stream, parse_dialect(arguments.text("--dialect")));
+  const Dialect dialect = parse_dialect(arguments.text("--dialect"));
+  if (dialect == dialect_of(file.chosen_stream())) return;
+  Snapshot& stream = file.chosen_mt19937("dialects are");
+  const Snapshot changed = relabelled(stream, dialect);
   if (changed != stream) {
     const std::string problem =
         display_name(file.path) + ": dialect " + arguments.text("--dialect") +
@@ -51,14 +53,17 @@ StateFile open_source(const Arguments& arguments) {
   require_beside(arguments, "--from", "--state");
   StateFile file;
   if (arguments.has("--seed")) {
-    const Dialect dialect = parse_dialect(arguments.text("--dialect", "native"));
-    file = StateFile::holding(seeded_snapshot(arguments.text("--seed"), dialect));
+    file = seeded_file(arguments.text("--seed"), arguments);
   } else {
     file = StateFile::read(arguments.text("--state"), arguments);
-    file.choose(arguments.text("--stream", ""));
+    const std::string engine = engine_name(file.choose(arguments.text("--stream", "")));
+    if (arguments.text("--engine", engine) != engine) {
+      refuse(display_name(file.path) + ": stream " + quote(file.chosen) + " is " + engine +
+             ", but --engine is " + arguments.text("--engine"));
+    }
     if (arguments.has("--dialect")) change_dialect(file, arguments);
   }
-  apply_sample_kind(file.chosen_stream(), arguments);
+  apply_sample_kind(file, arguments);
   return file;
 }
 

@@ -9,7 +9,7 @@
 
 namespace twistate::cli {
 
-// Honours --dialect and --sample-kind. The stream to draw from is the chosen one.
+// Honours --engine, --dialect and --sample-kind. The stream to draw from is the chosen one.
 StateFile open_source(const Arguments& arguments);
 
 // Calls `produce`, which writes the results and updates `source`. Saves it only if they all arrive,

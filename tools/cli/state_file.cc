@@ -42,7 +42,7 @@ std::optional<Contents> other_checkpoint(const std::string& path, const StateFil
     return std::nullopt;
   }
   try {
-    Contents old = load(path);
+    Contents old = load(path, both_engines);
     if (!old.lone_state) return old;
     return std::nullopt;
   } catch (const Error&) {
@@ -71,6 +71,7 @@ bool is_torch_name(const std::string& path) {
 
 Contents load_contents(const std::string& path, const Arguments& arguments, LoadOptions options) {
   if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
+  options.allow_streams64 = true;
   Contents contents = load(path == standard_stream ? "/dev/stdin" : path, options);
   for (const std::string& warning : contents.warnings) warn(warning);
   return contents;
@@ -79,7 +80,7 @@ Contents load_contents(const std::string& path, const Arguments& arguments, Load
 StateFile StateFile::examine(const std::string& path, const Arguments& arguments) {
   StateFile file{path, load_contents(path, arguments, {.allow_no_streams = true})};
   const Contents& contents = file.contents;
-  if (contents.streams.empty() && contents.others.empty() && contents.holds_more) {
+  if (stream_count(contents) == 0 && contents.others.empty() && contents.holds_more) {
     refuse(display_name(path) + ": found no MT19937 state", ErrorCode::unsupported);
   }
   return file;
@@ -100,44 +101,52 @@ StateFile StateFile::read(const std::string& path, const Arguments& arguments) {
   return file;
 }
 
-StateFile StateFile::holding(const Snapshot& snapshot) {
+StateFile StateFile::holding(const AnySnapshot& stream) {
   StateFile file;
   file.chosen = default_stream;
-  file.contents.streams[file.chosen] = snapshot;
+  file.update(stream);
   file.contents.lone_state = true;
   return file;
 }
 
-Snapshot& StateFile::choose(const std::string& name) {
-  try {
-    static_cast<void>(pick_stream(contents, name));
-  } catch (const Error& error) {
-    const bool is_ambiguous = name.empty() && contents.streams.size() > 1;
-    refuse(display_name(path) + ": " + error.what() + (is_ambiguous ? " with --stream" : ""),
-           error.code());
+AnySnapshot StateFile::choose(const std::string& name) {
+  const std::size_t count = stream_count(contents);
+  if (name.empty() ? count != 1 : !has_stream(contents, name)) {
+    try {
+      static_cast<void>(pick_stream(contents, name));  // for its account of what there is
+    } catch (const Error& error) {
+      const bool is_ambiguous = name.empty() && count > 1;
+      refuse(display_name(path) + ": " + error.what() + (is_ambiguous ? " with --stream" : ""),
+             error.code());
+    }
   }
-  chosen = name.empty() ? contents.streams.begin()->first : name;
+  chosen = name.empty() ? stream_names(contents).front() : name;
   return chosen_stream();
+}
+
+Snapshot& StateFile::chosen_mt19937(const std::string& what) {
+  if (contents.streams64.contains(chosen)) refuse_mt19937_64(what, display_name(path));
+  return contents.streams.at(chosen);
 }
 
 void StateFile::narrow(const std::string& name, const std::optional<std::string>& new_name) {
   const bool wants_any_other =
-      name.empty() && contents.streams.empty() && contents.others.size() == 1;
+      name.empty() && stream_count(contents) == 0 && contents.others.size() == 1;
   const auto other = wants_any_other ? contents.others.begin() : contents.others.find(name);
   Contents narrowed{.format = contents.format, .lone_state = contents.lone_state};
   if (other != contents.others.end()) {
     chosen = other->first;
     narrowed.others[new_name.value_or(chosen)] = other->second;
   } else {
-    const Snapshot& stream = choose(name);
-    narrowed.streams[new_name.value_or(chosen)] = stream;
+    const AnySnapshot stream = choose(name);
+    put_stream(narrowed, new_name.value_or(chosen), stream);
   }
   contents = std::move(narrowed);
 }
 
 void StateFile::drop_the_rest() {
   if (!contents.user_json.empty()) left_out = "its user data";
-  if (contents.streams.size() > 1) left_out = "its other streams";
+  if (stream_count(contents) > 1) left_out = "its other streams";
   const Format format = contents.format;
   contents = holding(chosen_stream()).contents;
   contents.format = format;
@@ -152,7 +161,7 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
   if (info_of(options_.format).is_binary) output_.refuse_terminal(to_string(options_.format));
   if (!info_of(options_.format).holds_names) {
     if (arguments.has("--stream")) file.drop_the_rest();
-    if (file.contents.streams.size() != 1) file.choose({});
+    if (stream_count(file.contents) != 1) file.choose({});
   }
   if (replaces(path, file)) {
     if (!file.left_out.empty() && !options_.allow_loss) refuse_replacing(path, file.left_out);
@@ -192,10 +201,8 @@ void protect_other_checkpoint(const std::string& path, const StateFile& file) {
   if (!found) return;
   const Contents& old = *found;
   if (may_hold_more(old)) refuse_replacing(path, all_but_states);
-  for (const auto& stream : old.streams) {
-    if (!file.contents.streams.contains(stream.first)) {
-      refuse_replacing(path, "its stream " + quote(stream.first));
-    }
+  for (const std::string& name : stream_names(old)) {
+    if (!has_stream(file.contents, name)) refuse_replacing(path, "its stream " + quote(name));
   }
   if (!old.user_json.empty() && file.contents.user_json.empty()) {
     refuse_replacing(path, "its user data");

@@ -7,6 +7,7 @@
 
 #include "arguments.h"
 #include "output.h"
+#include "streams.h"
 #include "twistate/formats.h"
 #include "update_lock.h"
 
@@ -28,11 +29,15 @@ struct StateFile {
   static StateFile read(const std::string& path, const Arguments& arguments);
   // For a report, which tells of other generators itself, and may be on nothing else.
   static StateFile examine(const std::string& path, const Arguments& arguments);
-  static StateFile holding(const Snapshot& snapshot);
+  static StateFile holding(const AnySnapshot& stream);
 
   // Chooses the stream of that name or, if it is empty, the only one.
-  Snapshot& choose(const std::string& name);
-  Snapshot& chosen_stream() { return contents.streams.at(chosen); }
+  AnySnapshot choose(const std::string& name);
+  [[nodiscard]] AnySnapshot chosen_stream() const { return stream_at(contents, chosen); }
+  void update(const AnySnapshot& stream) { put_stream(contents, chosen, stream); }
+
+  // The chosen stream, for what MT19937-64 does not have. `what` is as in refuse_mt19937_64.
+  Snapshot& chosen_mt19937(const std::string& what);
 
   // Leaves only the stream, or other generator, of that name, and calls it `new_name`.
   void narrow(const std::string& name, const std::optional<std::string>& new_name = {});

@@ -19,22 +19,24 @@ struct Survey {
 };
 
 template <class Entries>
-void move_entries(const StateFile& file, bool is_named, Entries& from, Entries& to) {
+void move_entries(StateFile& file, bool is_named, Entries Contents::*entries, Contents& all) {
+  Entries& from = file.contents.*entries;
   while (!from.empty()) {
     auto entry = from.extract(from.begin());
     entry.key() = is_named ? file.path + ":" + entry.key() : file.path;
     // A file called "a:b" must not hide stream "b" of file "a".
-    while (to.contains(entry.key())) entry.key() += "'";
-    to.insert(std::move(entry));
+    while ((all.*entries).contains(entry.key()) || has_stream(all, entry.key())) entry.key() += "'";
+    (all.*entries).insert(std::move(entry));
   }
 }
 
 void add_file(Survey& survey, StateFile file, const Arguments& arguments) {
-  Contents& contents = file.contents;
-  if (arguments.has("--stream") && !contents.lone_state) file.narrow(arguments.text("--stream"));
-  move_entries(file, !contents.lone_state, contents.streams, survey.all.streams);
-  move_entries(file, true, contents.others, survey.all.others);
-  move_entries(file, true, contents.unread, survey.all.unread);
+  const bool has_names = !file.contents.lone_state;
+  if (arguments.has("--stream") && has_names) file.narrow(arguments.text("--stream"));
+  move_entries(file, has_names, &Contents::streams, survey.all);
+  move_entries(file, has_names, &Contents::streams64, survey.all);
+  move_entries(file, true, &Contents::others, survey.all);
+  move_entries(file, true, &Contents::unread, survey.all);
 }
 
 Survey read_files(const Arguments& arguments) {
@@ -78,7 +80,9 @@ std::string report_text(const Survey& survey, const Audit& found) {
             " repeats " + printable(overlap.ahead) + "\n";
   }
   const std::size_t others = survey.all.others.size();
-  return text + count_of(survey.all.streams.size(), "stream") +
+  const std::size_t wide = survey.all.streams64.size();
+  return text + count_of(stream_count(survey.all), "stream") +
+         (wide == 0 ? "" : concat(" (", wide, " of ", EngineOf<Snapshot64>::name, ")")) +
          (others == 0 ? "" : " and " + count_of(others, "other generator")) + " in " +
          count_of(survey.files, "file") + ": " +
          count_of(found.duplicates.size(), "duplicate group") + ", " +
@@ -99,9 +103,13 @@ std::string report_json(const Survey& survey, const Audit& found) {
                                     {"ahead", json_string(overlap.ahead)},
                                     {"words", json_string(std::to_string(overlap.words))}}));
   }
+  const JsonMembers engines = {
+      {std::string(EngineOf<Snapshot>::name), std::to_string(survey.all.streams.size())},
+      {std::string(EngineOf<Snapshot64>::name), std::to_string(survey.all.streams64.size())}};
   return json_object({{"clean", json_bool(is_clean(survey, found))},
                       {"files", std::to_string(survey.files)},
-                      {"streams", std::to_string(survey.all.streams.size())},
+                      {"streams", std::to_string(stream_count(survey.all))},
+                      {"engines", json_object(engines)},
                       {"others", std::to_string(survey.all.others.size())},
                       {"within", json_string(std::to_string(found.within))},
                       {"duplicates", json_array(duplicates, JsonLayout::nested)},

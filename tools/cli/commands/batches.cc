@@ -4,6 +4,7 @@
 
 #include "commands/commands.h"
 #include "messages.h"
+#include "seeds.h"
 #include "source.h"
 #include "twistate/json.h"
 
@@ -18,7 +19,7 @@ class PositionStore {
     if (!contents.user_json.empty()) user_ = nlohmann::json::parse(contents.user_json);
     would_round_ = !allow_loss && !contents.user_json.empty() && user_.dump() != contents.user_json;
     const std::string own_key = "batches/" + source.chosen;
-    if (user_.contains(own_key) || (contents.streams.size() > 1 && !user_.contains(key_))) {
+    if (user_.contains(own_key) || (stream_count(contents) > 1 && !user_.contains(key_))) {
       key_ = own_key;
     }
   }
@@ -104,17 +105,17 @@ auto blaming(const StateFile& source, const Step& step) {
 Exit run_batches(const Arguments& arguments) {
   const bool needs_no_stream =
       !arguments.has("--shuffle") && !arguments.has("--seed") && !arguments.has("--state");
-  StateFile source =
-      needs_no_stream ? StateFile::holding({Engine().snapshot()}) : open_source(arguments);
+  StateFile source = needs_no_stream ? seeded_file(std::to_string(Engine::default_seed), arguments)
+                                     : open_source(arguments);
+  Snapshot stream = source.chosen_mt19937("batches are");
   PositionStore store(source, arguments.has("--allow-loss"));
   const std::optional<BatchPosition> saved = blaming(source, [&] { return store.read(); });
   BatchPosition position = read_request(arguments, saved);
   if (!needs_no_stream && !saved && !position.options.shuffle) {
     note("without --shuffle, the samples come in order whatever the seed");
   }
-  const State start = source.chosen_stream().state;
-  BatchIndices batches(position.samples, position.options, Engine(start));
-  if (saved) blaming(source, [&] { batches.restore(start, *saved); });
+  BatchIndices batches(position.samples, position.options, Engine(stream.state));
+  if (saved) blaming(source, [&] { batches.restore(stream.state, *saved); });
   const std::uint64_t count = batches_wanted(arguments, batches);
 
   const bool saves = arguments.has("--save");
@@ -123,7 +124,8 @@ Exit run_batches(const Arguments& arguments) {
     write_batches(batches, count, output);
     position.epoch = batches.position().epoch;
     position.batch = batches.position().batch;
-    source.chosen_stream().state = batches.snapshot();
+    stream.state = batches.snapshot();
+    source.update(stream);
     if (saves) store.write(source, position);
   });
   return Exit::done;

@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 #include "messages.h"
+#include "streams.h"
 #include "twistate/dialects.h"
 #include "twistate/formats.h"
 #include "twistate/jump.h"
@@ -77,6 +78,13 @@ Parameter within_option(const std::string& by_default) {
   return {"--within", "N", "how many words to search (default " + by_default + ")"};
 }
 
+Parameter engine_option(const std::string& help) {
+  return {"--engine",
+          "E",
+          help,
+          {std::string(EngineOf<Snapshot>::name), std::string(EngineOf<Snapshot64>::name)}};
+}
+
 Parameter dialect_option(const std::string& by_default) {
   Parameter option{"--dialect", "D", "whose seeding and samplers (default " + by_default + ")"};
   for (const Dialect dialect : all_dialects()) option.choices.emplace_back(to_string(dialect));
@@ -90,10 +98,12 @@ Parameter sample_kind_option() {
           {"rejection", "rounding"}};
 }
 
-std::vector<Parameter> with_source_options(std::vector<Parameter> own) {
+std::vector<Parameter> with_source_options(std::vector<Parameter> own,
+                                           const std::string& engine_help) {
   own.insert(
       own.end(),
       {{"--seed", "S", "start from this seed; random takes one from the system"},
+       engine_option(engine_help),
        {.name = "--state", .value = "FILE", .help = "continue from this file", .is_path = true},
        stream_option(),
        from_option(),

@@ -35,11 +35,14 @@ Parameter allow_loss_flag();
 Parameter output_option();
 Parameter json_flag();
 Parameter within_option(const std::string& by_default);
+Parameter engine_option(const std::string& help);
 Parameter dialect_option(const std::string& by_default);
 Parameter sample_kind_option();
 
 // `own`, then the options that Source reads, then -o.
-std::vector<Parameter> with_source_options(std::vector<Parameter> own);
+std::vector<Parameter> with_source_options(
+    std::vector<Parameter> own,
+    const std::string& engine_help = "which generator (only mt19937 is supported)");
 
 // The value of within_option.
 std::optional<std::uint64_t> search_bound(const Arguments& arguments);

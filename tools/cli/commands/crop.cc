@@ -6,6 +6,7 @@
 #include "commands/commands.h"
 #include "json_text.h"
 #include "messages.h"
+#include "seeds.h"
 #include "source.h"
 
 namespace twistate::cli {
@@ -51,10 +52,11 @@ std::vector<Box> read_boxes(const Arguments& arguments) {
 StateFile open_crop_source(const Arguments& arguments) {
   if (!arguments.has("--seed2")) return open_source(arguments);
   if (arguments.has("--state")) refuse("--seed2 goes with --seed, not with --state");
+  if (wants_mt19937_64(arguments)) refuse_mt19937_64("crops are");
   const auto seed = arguments.integer<std::int64_t>("--seed");
   const CropSampler sampler({}, seed, arguments.integer<std::int64_t>("--seed2"));
   if (sampler.seed() != seed) note("the seed is " + std::to_string(sampler.seed()));
-  return StateFile::holding({sampler.snapshot()});
+  return StateFile::holding(Snapshot{sampler.snapshot()});
 }
 
 std::string crop_line(const Crop& crop) {
@@ -81,9 +83,10 @@ Exit run_crop(const Arguments& arguments) {
   const std::vector<Box> boxes = read_boxes(arguments);
   const bool as_json = arguments.has("--json");
   StateFile source = open_crop_source(arguments);
+  Snapshot stream = source.chosen_mt19937("crops are");
   std::uint64_t fallbacks = 0;
   deliver_then_save(arguments, source, [&](Output& output) {
-    Engine rng(source.chosen_stream().state);
+    Engine rng(stream.state);
     Progress progress(count, "crops", output.is_terminal());
     if (as_json) output.write("[");
     for (std::uint64_t i = 0; i < count; ++i) {
@@ -93,7 +96,8 @@ Exit run_crop(const Arguments& arguments) {
       progress.update(i + 1);
     }
     if (as_json) output.write("\n]\n");
-    source.chosen_stream().state = rng.snapshot();
+    stream.state = rng.snapshot();
+    source.update(stream);
   });
   if (fallbacks != 0) {
     note(std::to_string(fallbacks) + " of " + count_of(count, "crop") +

@@ -12,23 +12,27 @@ namespace {
 // Leaves one stream in each file, under one name, where the user asks for it or there is no choice.
 void pair_up(StateFile& a, StateFile& b, const std::vector<std::string>& names) {
   if (names.size() > 2) refuse("--stream may be given once, or twice: for A and for B");
-  Streams& from = a.contents.streams;
-  Streams& to = b.contents.streams;
+  const std::size_t in_a = stream_count(a.contents), in_b = stream_count(b.contents);
   if (!names.empty()) {
     const auto name_in = [&](const StateFile& file, const StateFile& other, std::size_t side) {
       const bool needs_no_name =
           names.size() == 1 && file.contents.lone_state && !other.contents.lone_state;
       return needs_no_name ? "" : names[side % names.size()];
     };
-    const std::string in_b = name_in(b, a, 1);
+    const std::string name_in_b = name_in(b, a, 1);
     a.narrow(name_in(a, b, 0), names[0]);
-    b.narrow(in_b, names[0]);
-  } else if (from.size() == 1 && to.size() == 1) {
-    to = {{from.begin()->first, to.begin()->second}};
-  } else if (from.empty() && to.empty() && a.contents.others.size() == 1 &&
+    b.narrow(name_in_b, names[0]);
+  } else if (in_a == 1 && in_b == 1) {
+    put_only_stream(b.contents, stream_names(a.contents).front(), b.choose({}));
+  } else if (in_a == 0 && in_b == 0 && a.contents.others.size() == 1 &&
              b.contents.others.size() == 1) {
     b.contents.others = {{a.contents.others.begin()->first, b.contents.others.begin()->second}};
   }
+}
+
+// A's, if it has the stream.
+std::string engine_of(const std::string& name, const Contents& a, const Contents& b) {
+  return engine_name(stream_at(has_stream(a, name) ? a : b, name));
 }
 
 std::string only_in(Presence presence, const std::string& a, const std::string& b) {
@@ -67,10 +71,18 @@ std::string verdict(const StreamDiff& stream, std::uint64_t within, const std::s
   return text;
 }
 
-std::string report_text(const Diff& difference, const std::string& a, const std::string& b) {
+std::string report_text(const Diff& difference, const Contents& from, const Contents& to,
+                        const std::string& a, const std::string& b) {
   std::string text;
   for (const auto& [name, stream] : difference.streams) {
-    text += printable(name) + ": " + verdict(stream, difference.within, a, b) + "\n";
+    const std::string engine = engine_of(name, from, to);
+    if (stream.engine_differs) {
+      text += concat(printable(name), ": ", a, " is ", engine, ", and ", b, " is ",
+                     engine_of(name, to, from), "\n");
+    } else {
+      text += concat(printable(name), engine == EngineOf<Snapshot>::name ? "" : " (" + engine + ")",
+                     ": ", verdict(stream, difference.within, a, b), "\n");
+    }
     if (!stream.hint.empty()) text += "  " + stream.hint + "\n";
   }
   for (const auto& [name, other] : difference.others) {
@@ -87,12 +99,14 @@ std::string side_json(Presence presence) {
   return json_string(presence == Presence::only_in_a ? "A" : "B");
 }
 
-std::string report_json(const Diff& difference) {
+std::string report_json(const Diff& difference, const Contents& a, const Contents& b) {
   JsonMembers streams;
   for (const auto& [name, stream] : difference.streams) {
     streams.emplace_back(
         name,
-        json_object({{"distance",
+        json_object({{"engine", json_string(engine_of(name, a, b))},
+                     {"engine_differs", json_bool(stream.engine_differs)},
+                     {"distance",
                       stream.distance ? json_string(std::to_string(*stream.distance)) : json_null},
                      {"identical", json_bool(stream.identical())},
                      {"spare_differs", json_bool(stream.spare_differs)},
@@ -132,8 +146,9 @@ Exit run_diff(const Arguments& arguments) {
   const auto label = [&](const StateFile& file) {
     return display_name(file.path) + (names.size() == 2 ? ":" + printable(file.chosen) : "");
   };
-  print_result(arguments, arguments.has("--json") ? report_json(difference)
-                                                  : report_text(difference, label(a), label(b)));
+  print_result(arguments, arguments.has("--json") ? report_json(difference, a.contents, b.contents)
+                                                  : report_text(difference, a.contents, b.contents,
+                                                                label(a), label(b)));
   return difference.identical() ? Exit::done : Exit::found_something;
 }
 

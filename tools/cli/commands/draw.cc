@@ -28,14 +28,14 @@ Exit run_draw(const Arguments& arguments) {
                           .threads = read_threads(arguments),
                           .drawn_whole = kind.drawn_whole};
   StateFile source = open_source(arguments);
-  const bool is_pytorch = source.chosen_stream().dialect == Dialect::pytorch;
+  const bool is_pytorch = dialect_of(source.chosen_stream()) == Dialect::pytorch;
   const bool float32 = arguments.text("--dtype", is_pytorch ? "float32" : "float64") == "float32";
   const Sampler sampler =
       make_sampler(source.chosen_stream(), {arguments, kind, float32, {delivery.threads}});
   deliver_then_save(arguments, source, [&](Output& output) {
     if (delivery.format != ValueFormat::text) output.refuse_terminal(format);
     write_values(sampler, delivery, output);
-    source.chosen_stream() = sampler.snapshot();
+    source.update(sampler.snapshot());
   });
   return Exit::done;
 }
@@ -72,7 +72,8 @@ Command draw_command() {
        {"--cpu-capability",
         "NAME",
         "which build of PyTorch to match, avx2 unless given",
-        {"avx2", "default"}}});
+        {"avx2", "default"}}},
+      "which generator (default the file's, else mt19937)");
   for (const Parameter& option : kind_options()) parameters.push_back(option);
   return {.name = "draw",
           .summary = "Draw random values, from a seed or a saved state",
@@ -83,6 +84,7 @@ Command draw_command() {
           .tables = {kind_table},
           .examples = {"twistate draw normal -n 5 --seed 0 --dialect pytorch",
                        "twistate draw words -n 1000 --state state.json --save state.json",
+                       "twistate draw words -n 5 --seed 42 --engine mt19937_64",
                        "twistate draw uniform -n 1e6 --seed 1 --format npy -o values.npy"},
           .run = run_draw};
 }

@@ -11,13 +11,18 @@ namespace twistate::cli {
 namespace {
 
 struct StreamFacts {
-  const std::string& name;
-  const Snapshot& snapshot;
+  std::string name;
+  std::string_view engine;
+  std::string fingerprint;
+  std::uint64_t seed;
+  std::size_t block_words;
+  std::size_t position;  // of the next word in the block, as NumPy and CPython count it
+  const Snapshot& extras;
   std::optional<std::uint64_t> searched;  // how far from the seed; empty if not at all
   std::optional<std::uint64_t> words_since_seed;
 
   // Formats without a seed give 0, so a 0 counts only if the state is proven to come from it.
-  [[nodiscard]] bool seed_is_known() const { return snapshot.state.seed != 0 || words_since_seed; }
+  [[nodiscard]] bool seed_is_known() const { return seed != 0 || words_since_seed; }
 };
 
 // Every search that finds nothing costs time, so the more streams there are, the shorter they get.
@@ -28,48 +33,60 @@ std::optional<std::uint64_t> affordable_bound(std::size_t streams, bool deserves
   return std::nullopt;
 }
 
-std::vector<StreamFacts> gather_facts(const Streams& streams, std::optional<std::uint64_t> within) {
-  const auto with_seed = std::count_if(streams.begin(), streams.end(), [](const auto& stream) {
-    return stream.second.state.seed != 0;
-  });
+const Snapshot& extras_of(const Snapshot& stream) { return stream; }
+const Snapshot& extras_of(const Snapshot64& /*stream*/) {
+  static const Snapshot none;
+  return none;
+}
+
+std::vector<StreamFacts> gather_facts(const Contents& contents,
+                                      std::optional<std::uint64_t> within) {
+  const auto has_seed = [](const auto& stream) { return stream.second.state.seed != 0; };
+  const auto with_seed = std::ranges::count_if(contents.streams, has_seed) +
+                         std::ranges::count_if(contents.streams64, has_seed);
   std::vector<StreamFacts> facts;
-  for (const auto& [name, snapshot] : streams) {
+  const auto add = [&]<class Stream>(const std::string& name, const Stream& stream) {
+    const auto& state = stream.state;
     const std::optional<std::uint64_t> bound =
         within ? within
-               : affordable_bound(streams.size(), with_seed == 1 && snapshot.state.seed != 0);
-    facts.push_back({name, snapshot, bound, bound ? words_since_seed(snapshot, *bound) : bound});
+               : affordable_bound(stream_count(contents), with_seed == 1 && state.seed != 0);
+    facts.push_back({name, EngineOf<Stream>::name, fingerprint(state), state.seed,
+                     state.state.size(),
+                     state.state.size() + 1 - static_cast<std::size_t>(state.left),
+                     extras_of(stream), bound, bound ? words_since_seed(stream, *bound) : bound});
+  };
+  for (const std::string& name : stream_names(contents)) {
+    contents.streams.contains(name) ? add(name, contents.streams.at(name))
+                                    : add(name, contents.streams64.at(name));
   }
   return facts;
 }
 
-// The index of the next word in the block, as NumPy and CPython count it.
-int position_of(const State& state) { return static_cast<int>(block_words) + 1 - state.left; }
-
 std::string since_seed_text(const StreamFacts& facts) {
   if (facts.words_since_seed) return count_of(*facts.words_since_seed, "word");
   if (!facts.searched) return "not searched, with so many streams; use --stream or --within";
-  if (facts.snapshot.state.seed == 0) return "unknown";
+  if (facts.seed == 0) return "unknown";
   return "not within " + bound_text(*facts.searched) + " words";
 }
 
 std::string stream_text(const StreamFacts& facts) {
-  const Snapshot& snapshot = facts.snapshot;
+  const Snapshot& extras = facts.extras;
   std::string text = "\nstream " + printable(facts.name) + "\n";
   const auto add = [&](std::string label, std::string_view value) {
     label.resize(15, ' ');
     text.append("  ").append(label).append(value).append("\n");
   };
   add("valid", "yes");
-  add("dialect", to_string(snapshot.dialect));
-  add("fingerprint", fingerprint(snapshot.state));
-  add("seed", facts.seed_is_known() ? std::to_string(snapshot.state.seed) : "not recorded");
+  add("engine", facts.engine);
+  add("dialect", to_string(extras.dialect));
+  add("fingerprint", facts.fingerprint);
+  add("seed", facts.seed_is_known() ? std::to_string(facts.seed) : "not recorded");
   add("since the seed", since_seed_text(facts));
-  add("position", std::to_string(position_of(snapshot.state)) + " of 624");
-  add("spare normal", snapshot.spare_normal ? real_text(*snapshot.spare_normal) : "none");
-  if (snapshot.spare_normal_float32)
-    add("float32 spare", real_text(*snapshot.spare_normal_float32));
-  if (dialect_info(snapshot.dialect).holds_sample_kind)
-    add("sample kind", to_string(snapshot.sample_kind));
+  add("position", concat(facts.position, " of ", facts.block_words));
+  add("spare normal", extras.spare_normal ? real_text(*extras.spare_normal) : "none");
+  if (extras.spare_normal_float32) add("float32 spare", real_text(*extras.spare_normal_float32));
+  if (dialect_info(extras.dialect).holds_sample_kind)
+    add("sample kind", to_string(extras.sample_kind));
   return text;
 }
 
@@ -90,7 +107,7 @@ std::string report_text(const StateFile& file, const std::vector<StreamFacts>& s
 }
 
 std::string stream_json(const StreamFacts& facts) {
-  const Snapshot& snapshot = facts.snapshot;
+  const Snapshot& extras = facts.extras;
   const auto count = [](std::optional<std::uint64_t> value) {
     return value ? json_string(std::to_string(*value)) : json_null;
   };
@@ -98,17 +115,18 @@ std::string stream_json(const StreamFacts& facts) {
     return value ? real_text(*value) : json_null;
   };
   return json_object({{"valid", json_bool(true)},
-                      {"dialect", json_string(to_string(snapshot.dialect))},
-                      {"fingerprint", json_string(fingerprint(snapshot.state))},
-                      {"seed", count(snapshot.state.seed)},
+                      {"engine", json_string(facts.engine)},
+                      {"dialect", json_string(to_string(extras.dialect))},
+                      {"fingerprint", json_string(facts.fingerprint)},
+                      {"seed", count(facts.seed)},
                       {"seed_known", json_bool(facts.seed_is_known())},
                       {"words_since_seed", count(facts.words_since_seed)},
                       {"within", count(facts.searched)},
-                      {"position", std::to_string(position_of(snapshot.state))},
-                      {"spare_normal", real(snapshot.spare_normal)},
-                      {"spare_normal_float32", real(snapshot.spare_normal_float32)},
-                      {"sample_kind", dialect_info(snapshot.dialect).holds_sample_kind
-                                          ? json_string(to_string(snapshot.sample_kind))
+                      {"position", std::to_string(facts.position)},
+                      {"spare_normal", real(extras.spare_normal)},
+                      {"spare_normal_float32", real(extras.spare_normal_float32)},
+                      {"sample_kind", dialect_info(extras.dialect).holds_sample_kind
+                                          ? json_string(to_string(extras.sample_kind))
                                           : json_null}});
 }
 
@@ -134,10 +152,10 @@ Exit run_inspect(const Arguments& arguments) {
   const std::optional<std::uint64_t> within = search_bound(arguments);
   StateFile file{arguments.text("FILE"), load_contents(arguments.text("FILE"), arguments)};
   if (arguments.has("--stream")) {
-    const Snapshot only = file.choose(arguments.text("--stream"));
-    file.contents.streams = {{file.chosen, only}};
+    const AnySnapshot only = file.choose(arguments.text("--stream"));
+    put_only_stream(file.contents, file.chosen, only);
   }
-  const std::vector<StreamFacts> facts = gather_facts(file.contents.streams, within);
+  const std::vector<StreamFacts> facts = gather_facts(file.contents, within);
   print_result(arguments,
                arguments.has("--json") ? report_json(file, facts) : report_text(file, facts));
   return Exit::done;
@@ -149,9 +167,9 @@ Command inspect_command() {
   return {.name = "inspect",
           .summary = "Describe a state file",
           .details =
-              "Shows its format and, for each stream, the fingerprint, the spare normal and how "
-              "many words were drawn since the seed, where that can be proven. A file that is not "
-              "valid is an error that names the cause.",
+              "Shows its format and, for each stream, the engine, the fingerprint, the spare "
+              "normal and how many words were drawn since the seed, where that can be proven. A "
+              "file that is not valid is an error that names the cause.",
           .parameters = {file_parameter(), stream_option("describe this stream alone"),
                          within_option("up to 2^40, and fewer with many streams"), from_option(),
                          json_flag(), output_option()},

@@ -21,9 +21,8 @@ StateOutput open_output(StateFile& file, const Arguments& arguments,
 }
 
 Exit run_seed(const Arguments& arguments) {
-  const Dialect dialect = parse_dialect(arguments.text("--dialect", "native"));
-  StateFile file = StateFile::holding(seeded_snapshot(arguments.text("SEED"), dialect));
-  apply_sample_kind(file.chosen_stream(), arguments);
+  StateFile file = seeded_file(arguments.text("SEED"), arguments);
+  apply_sample_kind(file, arguments);
   open_output(file, arguments).write();
   return Exit::done;
 }
@@ -50,32 +49,41 @@ Distance distance_by(const Arguments& arguments) {
 Exit run_advance(const Arguments& arguments) {
   const Distance distance = distance_by(arguments);
   StateFile file = StateFile::read(arguments.text("FILE"), arguments);
-  Snapshot& stream = file.choose(arguments.text("--stream", ""));
-  stream.state = advance(stream.state, distance);
-  if (stream.spare_normal) note("the spare normal is kept: only the words have moved");
+  AnySnapshot stream = file.choose(arguments.text("--stream", ""));
+  std::visit([&](auto& held) { held.state = advance(held.state, distance); }, stream);
+  file.update(stream);
+  if (const Snapshot* held = std::get_if<Snapshot>(&stream);
+      held != nullptr && held->spare_normal) {
+    note("the spare normal is kept: only the words have moved");
+  }
   open_output(file, arguments).write();
   return Exit::done;
+}
+
+template <class Stream>
+void add_substreams(Contents& contents, Stream stream, std::uint64_t count) {
+  const typename EngineOf<Stream>::Type parent(stream.state);
+  if constexpr (std::is_same_v<Stream, Snapshot>) {
+    // A copied spare normal would give every stream the same first normal.
+    stream = {.dialect = stream.dialect, .sample_kind = stream.sample_kind};
+  }
+  Progress progress(count, "streams", false);
+  for (std::uint64_t index = 1; index < count; ++index) {
+    stream.state = parent.substream(index).snapshot();
+    put_stream(contents, std::to_string(index), stream);
+    progress.update(index);
+  }
 }
 
 Exit run_split(const Arguments& arguments) {
   const auto count =
       static_cast<std::uint64_t>(arguments.integer_within("--count", 1, max_streams));
   StateFile file = StateFile::read(arguments.text("FILE"), arguments);
-  const Snapshot parent = file.choose(arguments.text("--stream", ""));
+  const AnySnapshot parent = file.choose(arguments.text("--stream", ""));
   file.drop_the_rest();
   file.contents.lone_state = false;
-  file.contents.streams = {{"0", parent}};
-  const Engine engine(parent.state);
-  {
-    Progress progress(count, "streams", false);
-    for (std::uint64_t index = 1; index < count; ++index) {
-      // A copied spare normal would give every stream the same first normal.
-      file.contents.streams[std::to_string(index)] = {.state = engine.substream(index).snapshot(),
-                                                      .dialect = parent.dialect,
-                                                      .sample_kind = parent.sample_kind};
-      progress.update(index);
-    }
-  }
+  put_only_stream(file.contents, "0", parent);
+  std::visit([&](const auto& stream) { add_substreams(file.contents, stream, count); }, parent);
   const std::string path = arguments.text("--output", standard_stream);
   const bool is_torch =
       arguments.has("--to") ? arguments.text("--to") == "pt" : is_torch_name(path);
@@ -86,21 +94,24 @@ Exit run_split(const Arguments& arguments) {
 }  // namespace
 
 Command seed_command() {
-  return {.name = "seed",
-          .summary = "Make a fresh state",
-          .details =
-              "Each dialect takes the seeds that its library takes. In cpython, a seed that is not "
-              "a number is a string, and str:42 is the string '42'.",
-          .parameters = {{.name = "SEED",
-                          .help = "a whole number, or random for one from the system",
-                          .required = true},
-                         dialect_option("native"),
-                         sample_kind_option(),
-                         optional_to_option(),
-                         allow_loss_flag(),
-                         output_option()},
-          .examples = {"twistate seed 42 -o state.json", "twistate seed random --dialect pytorch"},
-          .run = run_seed};
+  return {
+      .name = "seed",
+      .summary = "Make a fresh state",
+      .details =
+          "Each dialect takes the seeds that its library takes. In cpython, a seed that is not "
+          "a number is a string, and str:42 is the string '42'.",
+      .parameters = {{.name = "SEED",
+                      .help = "a whole number, or random for one from the system",
+                      .required = true},
+                     engine_option("which generator (default mt19937, which alone has dialects)"),
+                     dialect_option("native"),
+                     sample_kind_option(),
+                     optional_to_option(),
+                     allow_loss_flag(),
+                     output_option()},
+      .examples = {"twistate seed 42 -o state.json", "twistate seed random --dialect pytorch",
+                   "twistate seed 42 --engine mt19937_64 --to libstdc++"},
+      .run = run_seed};
 }
 
 Command dump_command() {

@@ -18,7 +18,7 @@ const std::vector<Kind>& kinds() {
   constexpr WideInteger top = WideInteger{1} << 63;
   constexpr std::pair ends(-top, 2 * top);
   static const std::vector<Kind> all = {
-      {"words", {}, "the generator's 32-bit outputs"},
+      {"words", {}, "the engine's outputs, of 32 or 64 bits"},
       {"uniform", {{"--low", 0}, {"--high", 1}}, "from low up to high"},
       {"normal", {{"--mean", 0}, {"--stddev", 1}}, "Gaussian"},
       {"integers", {{"--low", 0, ends}, {"--high", {}, ends}}, "from low to high-1"},

@@ -21,6 +21,9 @@ using Reals = std::span<double>;
 using Params = const Parameters&;
 
 template <class Generator>
+concept AnEngine = std::same_as<Generator, Engine> || std::same_as<Generator, Engine64>;
+
+template <class Generator>
 struct Recipes {
   // Draws by call(generator, span, parameters), which captures nothing.
   template <class Usual, class Other = Usual, class Call>
@@ -53,7 +56,7 @@ T parameter_at(Params p, std::size_t index) {
 template <class Callee, class... Ts, std::size_t... index>
 auto call_of_row(std::index_sequence<index...> /*indices*/) {
   return []<class Generator>(Generator& g, auto out, [[maybe_unused]] Params p) {
-    if constexpr (std::is_same_v<Generator, Engine>) {
+    if constexpr (AnEngine<Generator>) {
       Callee()(g, out, parameter_at<Ts>(p, index)..., p.threads);
     } else {
       Callee()(g, out, parameter_at<Ts>(p, index)...);
@@ -122,24 +125,26 @@ std::pair<Integer, Integer> range_as(Params p) {
   return {p.whole(0), p.whole(1) - 1};
 }
 
-void add_irregular(Recipes<Engine>& recipes) {
-  const auto words = [](Engine& g, auto out, Params p) { fill_words(g, out, p.threads); };
-  recipes.add<std::uint32_t>("words", words).uses_threads = true;
-  const auto bernoulli = [](Engine& g, auto out, Params p) {
+template <AnEngine Rng>
+void add_irregular(Recipes<Rng>& recipes) {
+  const auto words = [](Rng& g, auto out, Params p) { fill_words(g, out, p.threads); };
+  recipes.template add<typename Rng::result_type>("words", words).uses_threads = true;
+  const auto bernoulli = [](Rng& g, auto out, Params p) {
     p.float32 ? fill_bernoulli(g, out, static_cast<float>(p.real(0)), p.threads)
               : fill_bernoulli(g, out, p.real(0), p.threads);
   };
-  recipes.add<uint8_t>("bernoulli", bernoulli).uses_threads = true;
-  recipes.add<int64_t, uint64_t>("integers", []<class T>(Engine& g, std::span<T> out, Params p) {
+  recipes.template add<uint8_t>("bernoulli", bernoulli).uses_threads = true;
+  const auto integers = []<class T>(Rng& g, std::span<T> out, Params p) {
     const auto [least, most] = range_as<T>(p);
     fill_integers_inclusive(g, out, least, most);
-  });
-  recipes.add<int64_t>(
-      "permutation", [](Engine& g, Counts out, Params) { fill_permutation(g, as_unsigned(out)); });
-  recipes.add<int64_t>("choice", [](Engine& g, Counts out, Params p) {
+  };
+  recipes.template add<int64_t, uint64_t>("integers", integers);
+  recipes.template add<int64_t>(
+      "permutation", [](Rng& g, Counts out, Params) { fill_permutation(g, as_unsigned(out)); });
+  recipes.template add<int64_t>("choice", [](Rng& g, Counts out, Params p) {
     fill_choice(g, as_unsigned(out), p.weight_table.value());
   });
-  recipes.add<int64_t>("sample", [](Engine& g, Counts out, Params p) {
+  recipes.template add<int64_t>("sample", [](Rng& g, Counts out, Params p) {
     fill_without_replacement(g, as_unsigned(out), static_cast<uint64_t>(p.whole(0)));
   });
 }

@@ -11,8 +11,8 @@
 
 namespace twistate::cli {
 
-using AnyGenerator = std::variant<Engine, pytorch::Generator, numpy::RandomState, numpy::Generator,
-                                  cpython::Random, r::Generator>;
+using AnyGenerator = std::variant<Engine, Engine64, pytorch::Generator, numpy::RandomState,
+                                  numpy::Generator, cpython::Random, r::Generator>;
 
 using Number = std::variant<double, WideInteger>;
 
@@ -47,7 +47,7 @@ struct Recipe {
   std::vector<Number> defaults{};  // of the call's parameters that follow the KIND's options
 };
 
-// `words` is among those of an Engine.
+// `words` is among those of an engine.
 std::vector<Recipe> recipes_for(const AnyGenerator& generator);
 
 }  // namespace twistate::cli

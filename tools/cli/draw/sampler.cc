@@ -13,9 +13,6 @@ namespace twistate::cli {
 namespace {
 
 AnyGenerator make_generator(const Snapshot& start, const Request& request) {
-  if (request.arguments.has("--cpu-capability") && start.dialect != Dialect::pytorch) {
-    refuse("--cpu-capability is for --dialect pytorch only");
-  }
   switch (request.kind.name == "words" ? Dialect::native : start.dialect) {
     case Dialect::pytorch:
       return pytorch::Generator(start, request.arguments.text("--cpu-capability", "avx2") == "avx2"
@@ -35,14 +32,22 @@ AnyGenerator make_generator(const Snapshot& start, const Request& request) {
   return Engine(start.state);
 }
 
-// An Engine moves the words alone, and leaves the dialect and its extras as they were.
-Snapshot snapshot_of(const Engine& engine, Snapshot start) {
-  start.state = engine.snapshot();
-  return start;
+AnyGenerator make_generator(const Snapshot64& start, const Request& /*request*/) {
+  return Engine64(start.state);
 }
 
-Snapshot snapshot_of(const auto& generator, const Snapshot& /*start*/) {
-  return generator.snapshot();
+template <class Generator>
+AnySnapshot snapshot_of(const Generator& generator, const AnySnapshot& start) {
+  if constexpr (std::is_same_v<Generator, Engine>) {
+    // An Engine moves the words alone, and leaves the dialect and its extras as they were.
+    Snapshot moved = std::get<Snapshot>(start);
+    moved.state = generator.snapshot();
+    return moved;
+  } else if constexpr (std::is_same_v<Generator, Engine64>) {
+    return Snapshot64{generator.snapshot()};
+  } else {
+    return generator.snapshot();
+  }
 }
 
 Number read_number(const Arguments& arguments, const KindOption& option) {
@@ -106,13 +111,18 @@ void check_dtype(Precision precision, Dialect dialect, const Request& request) {
 
 }  // namespace
 
-Sampler make_sampler(const Snapshot& start, const Request& request) {
-  const auto generator = std::make_shared<AnyGenerator>(make_generator(start, request));
+Sampler make_sampler(const AnySnapshot& start, const Request& request) {
+  const Dialect dialect = dialect_of(start);
+  if (request.arguments.has("--cpu-capability") && dialect != Dialect::pytorch) {
+    refuse("--cpu-capability is for --dialect pytorch only");
+  }
+  const auto generator = std::make_shared<AnyGenerator>(
+      std::visit([&](const auto& stream) { return make_generator(stream, request); }, start));
   const std::vector<Recipe> recipes = recipes_for(*generator);
   const auto recipe = std::ranges::find(recipes, request.kind.name, &Recipe::kind);
-  if (recipe == recipes.end()) refuse_kind(request.kind, start.dialect, recipes);
-  check_dtype(recipe->precision, start.dialect, request);
-  const Parameters p = read_parameters(request, *recipe, start.dialect);
+  if (recipe == recipes.end()) refuse_kind(request.kind, dialect, recipes);
+  check_dtype(recipe->precision, dialect, request);
+  const Parameters p = read_parameters(request, *recipe, dialect);
   const bool is_other = request.kind.name == "integers" ? needs_uint64(p) : p.float32;
   const auto bind = [&]<class Value>(Draw<Value> draw) -> ForAnyValue<Fill> {
     return Fill<Value>([=](std::span<Value> out) { draw(*generator, out, p); });

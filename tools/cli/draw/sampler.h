@@ -8,7 +8,7 @@
 
 #include "arguments.h"
 #include "draw/kinds.h"
-#include "twistate/snapshot.h"
+#include "streams.h"
 #include "twistate/threads.h"
 
 namespace twistate::cli {
@@ -31,12 +31,12 @@ struct Sampler {
   // Calls of 16 values or more, all but the last a multiple of 16, must equal one call of them all,
   // unless the KIND is drawn whole.
   ForAnyValue<Fill> fill;
-  std::function<Snapshot()> snapshot;
+  std::function<AnySnapshot()> snapshot;
   bool uses_threads;
 };
 
 // Throws if the stream's dialect lacks the KIND or the dtype. The library checks the parameters
 // when the sampler first fills.
-Sampler make_sampler(const Snapshot& start, const Request& request);
+Sampler make_sampler(const AnySnapshot& start, const Request& request);
 
 }  // namespace twistate::cli
