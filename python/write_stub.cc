@@ -70,8 +70,8 @@ string declare_row(Signature signature, const string& name, const string& parame
     case Signature::in_place:
       return method + ", out: _Out" + parameters + ") -> _Out: ...\n";
     case Signature::functions:
-      return "def " + name + "(rng: Engine" + parameters + ", *, " + dtype + ") -> " + number +
-             ": ...\n" + "def fill_" + name + "(rng: Engine, out: _Out" + parameters +
+      return "def " + name + "(rng: _Engine" + parameters + ", *, " + dtype + ") -> " + number +
+             ": ...\n" + "def fill_" + name + "(rng: _Engine, out: _Out" + parameters +
              ", *, threads: int = 1) -> _Out: ...\n";
     case Signature::by_hand:
       break;

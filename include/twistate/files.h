@@ -25,6 +25,15 @@ namespace twistate {
                                                       std::string_view stream = {},
                                                       const LoadOptions& options = {});
 
+// Not part of the API: load and decode for a binding that drops the warnings. Like load_snapshot,
+// they refuse a state that has two readings.
+namespace detail {
+[[nodiscard]] TWISTATE_API Contents load_unheard(const std::string& path,
+                                                 const LoadOptions& options);
+[[nodiscard]] TWISTATE_API Contents decode_unheard(std::string_view bytes,
+                                                   const LoadOptions& options);
+}  // namespace detail
+
 // Throws Error (would_lose_data) if there is a file at `path` that a state file must not replace: a
 // ZIP, a pickle, other binary data or a document with states in it, if that holds more than states
 // of the two engines or cannot be read. One of our own checkpoints passes without being read.

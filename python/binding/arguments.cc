@@ -13,6 +13,13 @@ std::string spell(AnyInteger bound) {
                          : std::to_string(static_cast<std::uint64_t>(bound.value));
 }
 
+template <class Wanted>
+Wanted snapshot_as(nb::handle source, const char* refusal) {
+  const AnySnapshot snapshot = to_any_snapshot(source);
+  if (!std::holds_alternative<Wanted>(snapshot)) throw Error(ErrorCode::unsupported, refusal);
+  return std::get<Wanted>(snapshot);
+}
+
 }  // namespace
 
 void refuse(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
@@ -86,10 +93,17 @@ nb::bytes to_python_bytes(nb::handle data) {
   return nb::bytes(data);
 }
 
-Snapshot to_snapshot(nb::handle source) {
+AnySnapshot to_any_snapshot(nb::handle source) {
   if (nb::isinstance<Snapshot>(source)) return nb::cast<const Snapshot&>(source);
-  if (nb::isinstance<State>(source)) return {nb::cast<const State&>(source)};
-  return nb::cast<Snapshot>(imported("twistate._peers", "snapshot")(source));
+  if (nb::isinstance<State>(source)) return Snapshot{nb::cast<const State&>(source)};
+  if (nb::isinstance<Snapshot64>(source)) return nb::cast<const Snapshot64&>(source);
+  return to_any_snapshot(imported("twistate._peers", "snapshot")(source));
+}
+
+Snapshot to_snapshot(nb::handle source) {
+  return snapshot_as<Snapshot>(source,
+                               "the state is of mt19937_64, and Engine, the dialects, crops and "
+                               "batches are for mt19937 only; use Engine64");
 }
 
 State to_state(nb::handle source) {
@@ -100,6 +114,16 @@ State to_state(nb::handle source) {
                 "be kept; pass its .state to take the words alone");
   }
   return snapshot.state;
+}
+
+State64 to_state64(nb::handle source) {
+  return snapshot_as<Snapshot64>(
+             source, "the state is of mt19937, and Engine64 is for mt19937_64 only; use Engine")
+      .state;
+}
+
+nb::object to_object(const AnySnapshot& snapshot) {
+  return std::visit([](const auto& held) { return nb::cast(held, nb::rv_policy::copy); }, snapshot);
 }
 
 }  // namespace twistate::binding

@@ -10,6 +10,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "gil.h"
@@ -71,10 +72,19 @@ nb::bytes to_python_bytes(nb::handle data);
 
 inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
+using AnySnapshot = std::variant<Snapshot, Snapshot64>;
+
 // Takes whatever twistate.snapshot() takes.
+AnySnapshot to_any_snapshot(nb::handle source);
+
+// The same, but refuses MT19937-64.
 Snapshot to_snapshot(nb::handle source);
 
-// The same for a target that holds the words alone, and so refuses a dialect's extras.
+// For a target that holds the words of one engine alone, and so refuses a dialect's extras.
 State to_state(nb::handle source);
+State64 to_state64(nb::handle source);
+
+// A copy, as a Snapshot or a Snapshot64.
+nb::object to_object(const AnySnapshot& snapshot);
 
 }  // namespace twistate::binding

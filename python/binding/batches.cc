@@ -181,8 +181,12 @@ nb::object crop(nb::handle height, nb::handle width, nb::handle boxes, const Sam
 void bind_crops(nb::module_& module) {
   module.def(
       "sample_crop",
-      [](const SharedEngine& engine, nb::handle height, nb::handle width, nb::handle boxes,
+      [](nb::handle source, nb::handle height, nb::handle width, nb::handle boxes,
          const CropOptions& options) {
+        if (!nb::isinstance<SharedEngine>(source)) {
+          refuse_type("rng", "an Engine, since crops are for mt19937 only", source);
+        }
+        const auto& engine = nb::cast<const SharedEngine&>(source);
         return crop(height, width, boxes, [&](const auto&... image) {
           return engine.released([&](Engine& rng) { return sample_crop(rng, image..., options); });
         });

@@ -1,4 +1,4 @@
-// The engine, jumps, and the table through which NumPy draws from an engine.
+// The engines, jumps, and the table through which NumPy draws from an engine.
 #include "twistate/engine.h"
 
 #include "arrays.h"
@@ -19,22 +19,30 @@ struct BitGeneratorTable {
   std::uint64_t (*next_raw)(void*);
 };
 
-std::uint32_t next_word(void* engine) { return (*static_cast<Engine*>(engine))(); }
+// NumPy's own MT19937 puts the first of two words on top. Half of a 64-bit word is never kept for
+// later, so that the engine is the whole state.
+template <class Bits, class Rng>
+Bits next_bits(void* state) {
+  Rng& rng = *static_cast<Rng*>(state);
+  if constexpr (8 * sizeof(Bits) > Rng::word_size) {
+    const Bits high = rng();
+    return high << 32 | rng();
+  } else {
+    return static_cast<Bits>(rng() >> (Rng::word_size - 8 * sizeof(Bits)));
+  }
+}
 
 // The owner of the capsule must keep `engine` alive, and hold its lock while drawing.
-void attach(const SharedEngine& engine, const nb::capsule& capsule) {
+template <class Rng>
+void attach(const Shared<Rng>& engine, const nb::capsule& capsule) {
   void* table = PyCapsule_GetPointer(capsule.ptr(), "BitGenerator");
   if (table == nullptr) throw nb::python_error();
   *static_cast<BitGeneratorTable*>(table) = {
       .state = &engine.unlocked(),
-      .next_uint64 =
-          [](void* state) {
-            const std::uint64_t high = next_word(state);
-            return high << 32 | next_word(state);
-          },
-      .next_uint32 = next_word,
-      .next_double = [](void* state) { return uniform<double>(*static_cast<Engine*>(state)); },
-      .next_raw = [](void* state) { return std::uint64_t{next_word(state)}; },
+      .next_uint64 = next_bits<std::uint64_t, Rng>,
+      .next_uint32 = next_bits<std::uint32_t, Rng>,
+      .next_double = [](void* state) { return uniform<double>(*static_cast<Rng*>(state)); },
+      .next_raw = [](void* state) { return std::uint64_t{(*static_cast<Rng*>(state))()}; },
   };
 }
 
@@ -63,70 +71,74 @@ auto with_distance(nb::handle distance, const Move& move) {
   return move(to_distance(distance, "distance"));
 }
 
-template <class Move>
-void advance_engine(const SharedEngine& self, const Move& move) {
-  self.released([&](Engine& rng) { rng.advance(move); });
+template <class Rng, class Move>
+void advance_engine(const Shared<Rng>& self, const Move& move) {
+  self.released([&](Rng& rng) { rng.advance(move); });
 }
 
-Engine copy_of(const SharedEngine& self) {
-  return self.locked([](const Engine& rng) { return rng; });
+template <class Rng>
+Rng copy_of(const Shared<Rng>& self) {
+  return self.locked([](const Rng& rng) { return rng; });
 }
 
-void bind_seeding(nb::class_<SharedEngine>& type) {
+template <class Rng, class Saved>
+void bind_seeding(nb::class_<Shared<Rng>>& type, Saved (*convert)(nb::handle)) {
   type.def(
       "__init__",
-      [](SharedEngine* self, nb::handle seed) {
-        new (self) SharedEngine(is_integer(seed) ? Engine(to_integer<std::uint64_t>(seed, "seed"))
-                                                 : Engine(to_state(seed)));
+      [convert](Shared<Rng>* self, nb::handle seed) {
+        new (self) Shared<Rng>(is_integer(seed) ? Rng(to_integer<std::uint64_t>(seed, "seed"))
+                                                : Rng(convert(seed)));
       },
-      "seed"_a = Engine::default_seed,
-      "The words of std::mt19937(seed), or those that follow any generator's state.");
+      "seed"_a = Rng::default_seed,
+      "The words of std's engine with that seed, or those that follow a state.");
   type.def_static(
       "from_key",
       [](nb::handle key) {
-        return SharedEngine(Engine::from_key(to_integers<std::uint32_t>(key, "a word of key")));
+        return Shared<Rng>(
+            Rng::from_key(to_integers<typename Rng::result_type>(key, "a word of key")));
       },
       "key"_a, "The reference init_by_array.");
   type.def_static(
-      "from_os", [] { return SharedEngine(Engine::from_os()); },
+      "from_os", [] { return Shared<Rng>(Rng::from_os()); },
       "Seeded by the operating system. snapshot().seed repeats the run.");
   type.def_static(
       "keyed",
       [](nb::handle seed, nb::handle ids) {
         const auto number = to_integer<std::uint64_t>(seed, "seed");
-        return SharedEngine(Engine::keyed(number, to_integers<std::uint64_t>(ids, "an id")));
+        return Shared<Rng>(Rng::keyed(number, to_integers<std::uint64_t>(ids, "an id")));
       },
-      "seed"_a, "ids"_a, "The words of NumPy's MT19937(SeedSequence(seed, spawn_key=ids)).");
+      "seed"_a, "ids"_a, "The stream of NumPy's SeedSequence(seed, spawn_key=ids).");
   type.def(
       "seed",
-      [](const SharedEngine& self, nb::handle seed) {
+      [](const Shared<Rng>& self, nb::handle seed) {
         const auto number = to_integer<std::uint64_t>(seed, "seed");
-        self.locked([&](Engine& rng) { rng.seed(number); });
+        self.locked([&](Rng& rng) { rng.seed(number); });
       },
-      "seed"_a = Engine::default_seed);
+      "seed"_a = Rng::default_seed);
 }
 
-void bind_moves(nb::class_<SharedEngine>& type) {
+template <class Rng>
+void bind_moves(nb::class_<Shared<Rng>>& type) {
   type.def(
       "discard",
-      [](const SharedEngine& self, nb::handle words) { advance_engine(self, to_count(words)); },
+      [](const Shared<Rng>& self, nb::handle words) { advance_engine(self, to_count(words)); },
       "words"_a, "Skips any number of words.");
   type.def(
       "rewind",
-      [](const SharedEngine& self, nb::handle words) { advance_engine(self, -to_count(words)); },
+      [](const Shared<Rng>& self, nb::handle words) { advance_engine(self, -to_count(words)); },
       "words"_a, "Goes back any number of words.");
   type.def(
       "advance",
-      [](const SharedEngine& self, nb::handle distance) {
+      [](const Shared<Rng>& self, nb::handle distance) {
         with_distance(distance, [&](const auto& move) { advance_engine(self, move); });
       },
       "distance"_a, "Goes forward, or back if the distance is negative.");
   type.def(
       "substream",
-      [](const SharedEngine& self, nb::handle index) {
+      [](const Shared<Rng>& self, nb::handle index) {
         const auto number = to_integer<std::uint64_t>(index, "index");
-        const Engine parent = copy_of(self);
-        return SharedEngine(without_gil([&] { return parent.substream(number); }));
+        const Rng parent = copy_of(self);
+        return Shared<Rng>(without_gil([&] { return parent.substream(number); }));
       },
       "index"_a, "A new engine exactly index * 2**128 words ahead.");
 }
@@ -148,64 +160,85 @@ void bind_jumps(nb::module_& module) {
   module.def(
       "advance",
       [](nb::handle source, nb::handle distance) {
-        Snapshot snapshot = to_snapshot(source);
-        snapshot.state = with_distance(distance, [&](const auto& move) {
-          return without_gil([&] { return advance(snapshot.state, move); });
-        });
-        return nb::isinstance<State>(source) ? nb::cast(snapshot.state, nb::rv_policy::copy)
-                                             : nb::cast(snapshot, nb::rv_policy::copy);
+        const bool is_state = nb::isinstance<State>(source) || nb::isinstance<State64>(source);
+        const auto moved = [&](auto snapshot) {
+          snapshot.state = with_distance(distance, [&](const auto& move) {
+            return without_gil([&] { return advance(snapshot.state, move); });
+          });
+          return is_state ? nb::cast(snapshot.state, nb::rv_policy::copy) : to_object(snapshot);
+        };
+        return std::visit(moved, to_any_snapshot(source));
       },
       "source"_a, "distance"_a,
       "The State or Snapshot that many words on, or back. The source does not move.");
   module.def(
       "distance_between",
       [](nb::handle a, nb::handle b, nb::handle within) {
-        const State from = to_snapshot(a).state;
-        const State to = to_snapshot(b).state;
+        const AnySnapshot first = to_any_snapshot(a);
+        const AnySnapshot second = to_any_snapshot(b);
+        if (first.index() != second.index()) {
+          refuse("one state is of mt19937 and the other of mt19937_64, so they have no distance");
+        }
         const auto bound = to_integer<std::uint64_t>(within, "within");
-        return without_gil([&] { return distance_between(from, to, bound); });
+        const auto search = [&]<class Stream>(const Stream& from) {
+          return distance_between(from.state, std::get<Stream>(second).state, bound);
+        };
+        return without_gil([&] { return std::visit(search, first); });
       },
       "a"_a, "b"_a, "within"_a = default_search_words,
       "How many words b is ahead of a; negative if behind; None if not within the bound.");
   module.def(
       "words_since_seed",
       [](nb::handle source, nb::handle within) {
-        const Snapshot snapshot = to_snapshot(source);
+        const AnySnapshot snapshot = to_any_snapshot(source);
         const auto bound = to_integer<std::uint64_t>(within, "within");
-        return without_gil([&] { return words_since_seed(snapshot, bound); });
+        const auto search = [&](const auto& held) { return words_since_seed(held, bound); };
+        return without_gil([&] { return std::visit(search, snapshot); });
       },
       "source"_a, "within"_a = default_search_words,
       "How many words have been drawn since the recorded seed; None unless that is proven.");
   module.def(
-      "fingerprint", [](nb::handle source) { return fingerprint(to_snapshot(source).state); },
+      "fingerprint",
+      [](nb::handle source) {
+        return std::visit([](const auto& held) { return fingerprint(held.state); },
+                          to_any_snapshot(source));
+      },
       "source"_a, "Sixteen hex digits that name a stream position.");
   module.attr("quick_search_words") = quick_search_words;
   module.attr("default_search_words") = default_search_words;
   module.attr("max_search_words") = max_search_words;
 }
 
-}  // namespace
-
-void bind_engine(nb::module_& module) {
-  auto type = public_class<SharedEngine>(module, "twistate", "Engine", "The MT19937 engine.");
-  bind_seeding(type);
+template <class Rng, class Saved>
+void bind_class(nb::module_& module, const char* name, const char* doc,
+                Saved (*convert)(nb::handle)) {
+  auto type = public_class<Shared<Rng>>(module, "twistate", name, doc);
+  bind_seeding(type, convert);
   bind_moves(type);
   def_snapshot(type);
-  def_restore(type, to_state);
+  def_restore(type, convert);
   def_equality(type, [](const auto& a, const auto& b) { return copy_of(a) == copy_of(b); });
   type.def(
       "__call__",
-      [](const SharedEngine& self) { return self.locked([](Engine& rng) { return rng(); }); },
-      "The next 32-bit word.");
+      [](const Shared<Rng>& self) { return self.locked([](Rng& rng) { return rng(); }); },
+      "The next word.");
   type.def(
       "fill",
-      [](const SharedEngine& self, nb::handle out) {
-        return draw<std::uint32_t>(self, {.out = out},
-                                   [](Engine& rng, auto span) { fill_words(rng, span); });
+      [](const Shared<Rng>& self, nb::handle out) {
+        return draw<typename Rng::result_type>(self, {.out = out},
+                                               [](Rng& rng, auto span) { fill_words(rng, span); });
       },
-      "out"_a, "Fills a uint32 array with the next words, and returns it.");
-  type.def_prop_ro("_lock", &SharedEngine::lock);
-  type.def("_attach", attach, "capsule"_a);
+      "out"_a,
+      "Fills an array of uint32, or uint64 for Engine64, with the next words, and returns it.");
+  type.def_prop_ro("_lock", &Shared<Rng>::lock);
+  type.def("_attach", attach<Rng>, "capsule"_a);
+}
+
+}  // namespace
+
+void bind_engine(nb::module_& module) {
+  bind_class<Engine>(module, "Engine", "The MT19937 engine.", to_state);
+  bind_class<Engine64>(module, "Engine64", "The MT19937-64 engine.", to_state64);
   bind_jumps(module);
 }
 

@@ -13,7 +13,7 @@ using std::int32_t, std::int64_t, std::uint32_t, std::uint64_t;
 
 // One call from Python: where the words come from and where the values go.
 struct Call {
-  const SharedEngine& engine;
+  EitherEngine engine;
   Request request;
   Threads threads{};
 
@@ -21,7 +21,7 @@ struct Call {
   template <class... Ts, class Fill, class... Parameters>
   [[nodiscard]] nb::object fill(const Fill& fill, const Parameters&... parameters) const {
     return draw<Ts...>(engine, request,
-                       [&](Engine& rng, auto out) { fill(rng, out, parameters..., threads); });
+                       [&](auto& rng, auto out) { fill(rng, out, parameters..., threads); });
   }
 };
 
@@ -31,8 +31,9 @@ void def_fill(nb::module_& module, const char* name, const char* doc, Sample sam
               const Keywords&... keywords) {
   module.def(
       name,
-      [sample](const SharedEngine& rng, nb::handle out, Given... given, nb::handle threads) {
-        return sample({rng, {.out = out}, {to_integer<unsigned>(threads, "threads")}}, given...);
+      [sample](nb::handle rng, nb::handle out, Given... given, nb::handle threads) {
+        return sample({EitherEngine(rng), {.out = out}, {to_integer<unsigned>(threads, "threads")}},
+                      given...);
       },
       "rng"_a, "out"_a, keywords..., nb::kw_only(), "threads"_a = 1, doc);
 }
@@ -43,8 +44,8 @@ void def_both(nb::module_& module, const char* name, const char* fill_name, cons
               Sample sample, const Keywords&... keywords) {
   module.def(
       name,
-      [sample](const SharedEngine& rng, Given... given, nb::handle dtype) {
-        return sample({rng, {.dtype = dtype}}, given...);
+      [sample](nb::handle rng, Given... given, nb::handle dtype) {
+        return sample({EitherEngine(rng), {.dtype = dtype}}, given...);
       },
       "rng"_a, keywords..., nb::kw_only(), "dtype"_a = nb::none(), doc);
   def_fill<Given...>(module, fill_name, doc, sample, keywords...);
@@ -54,7 +55,7 @@ void def_both(nb::module_& module, const char* name, const char* fill_name, cons
 template <class Callee, class Dtypes, class... Values>
 nb::object sample_row(const Call& call, Values... values) {
   return draw_in(Dtypes(), call.engine, call.request,
-                 [&](Engine& rng, auto out) { Callee()(rng, out, values..., call.threads); });
+                 [&](auto& rng, auto out) { Callee()(rng, out, values..., call.threads); });
 }
 
 template <class Sample, class... Parameters>
@@ -95,7 +96,7 @@ void fill_range(const Call& call, Output& output, nb::handle low, nb::handle hig
   if (output.dtype() != dtype_of<T>) return;
   const T first = to_integer<T>(low, "low");
   const T last = to_integer<T>(high, "high");
-  write(call.engine, output, [&](Engine& rng) {
+  write(call.engine, output, [&](auto& rng) {
     inclusive ? fill_integers_inclusive(rng, output.span<T>(), first, last, call.threads)
               : fill_integers(rng, output.span<T>(), first, last, call.threads);
   });
@@ -118,13 +119,20 @@ nb::object integers_of(const Call& call, nb::handle low, nb::handle high) {
   return output.result();
 }
 
+nb::object words_of(const Call& call) {
+  Output output(call.request, {call.engine.is_wide() ? dtype_of<uint64_t> : dtype_of<uint32_t>});
+  write(call.engine, output, [&]<class Rng>(Rng& rng) {
+    fill_words(rng, output.span<typename Rng::result_type>(), call.threads);
+  });
+  return output.result();
+}
+
 void bind_integers(nb::module_& module) {
-  def_fill(
-      module, "fill_words", "Engine.fill, on several threads.",
-      +[](const Call& call) { return call.fill<uint32_t>(TWISTATE_FILL(words)); });
-  def_both<nb::handle>(module, "bernoulli", "fill_bernoulli",
-                       "True with probability p. Costs two words, or one if p is a numpy.float32.",
-                       bernoulli_of, "p"_a);
+  def_fill(module, "fill_words", "Engine.fill, on several threads.", words_of);
+  def_both<nb::handle>(
+      module, "bernoulli", "fill_bernoulli",
+      "True with probability p. Costs an Engine two words, or one for a numpy.float32.",
+      bernoulli_of, "p"_a);
   def_both<nb::handle, nb::handle>(module, "integer", "fill_integers", "Uniform on low..high-1.",
                                    integers_of<false>, "low"_a, "high"_a);
   def_both<nb::handle, nb::handle>(module, "integer_inclusive", "fill_integers_inclusive",
@@ -134,7 +142,7 @@ void bind_integers(nb::module_& module) {
 // The library's indices are unsigned, but NumPy and PyTorch index with int64.
 template <class Fill>
 auto as_unsigned(Fill fill) {
-  return [fill]<class T>(Engine& rng, std::span<T> out, const auto&... rest) {
+  return [fill]<class T>(auto& rng, std::span<T> out, const auto&... rest) {
     using Unsigned = std::make_unsigned_t<T>;
     fill(rng, std::span(reinterpret_cast<Unsigned*>(out.data()), out.size()), rest...);
   };
@@ -183,8 +191,9 @@ void bind_choices(nb::module_& module) {
                        without_replacement, "population"_a);
   module.def(
       "shuffle",
-      [](const SharedEngine& engine, nb::handle items) {
-        shuffle_items(engine, items, [](Engine& rng, auto& order) { shuffle(rng, order); });
+      [](nb::handle engine, nb::handle items) {
+        shuffle_items(EitherEngine(engine), items,
+                      [](auto& rng, auto& order) { shuffle(rng, order); });
       },
       "rng"_a, "items"_a, "Shuffles a list, or the rows of an array, in place.");
 }

@@ -58,6 +58,27 @@ class Shared {
 
 using SharedEngine = Shared<Engine>;
 
+// An argument that is an Engine or an Engine64. The work that it is given must take both.
+class EitherEngine {
+ public:
+  explicit EitherEngine(nb::handle rng) {
+    if (rng.is_none() || !(nb::try_cast(rng, narrow_, false) || nb::try_cast(rng, wide_, false))) {
+      refuse_type("rng", "an Engine or an Engine64", rng);
+    }
+  }
+
+  [[nodiscard]] bool is_wide() const { return wide_ != nullptr; }
+
+  void locked(const auto& work) const { is_wide() ? wide_->locked(work) : narrow_->locked(work); }
+  void released(const auto& work) const {
+    is_wide() ? wide_->released(work) : narrow_->released(work);
+  }
+
+ private:
+  const SharedEngine* narrow_ = nullptr;
+  const Shared<Engine64>* wide_ = nullptr;
+};
+
 // A class that goes by the name of the public module, which is the name that users import.
 template <class T>
 nb::class_<T> public_class(nb::handle scope, const char* module, const char* name,

@@ -11,38 +11,58 @@
 namespace twistate::binding {
 namespace {
 
-State make_state(nb::handle seed, nb::handle left, bool seeded, nb::handle next, nb::handle block) {
-  State state{.seed = to_integer<std::uint64_t>(seed, "seed"),
-              .left = to_integer<std::int32_t>(left, "left"),
-              .seeded = seeded,
-              .next = to_integer<std::uint32_t>(next, "next"),
-              .state = {}};
-  const auto words = to_integers<std::uint32_t>(block, "a word of state");
-  if (words.size() != block_words) {
-    refuse("state must have 624 words, not " + std::to_string(words.size()));
+template <class AnyState>
+AnyState make_state(nb::handle seed, nb::handle left, bool seeded, nb::handle next,
+                    nb::handle block) {
+  AnyState state{.seed = to_integer<std::uint64_t>(seed, "seed"),
+                 .left = to_integer<std::int32_t>(left, "left"),
+                 .seeded = seeded,
+                 .next = to_integer<decltype(AnyState::next)>(next, "next"),
+                 .state = {}};
+  const auto words =
+      to_integers<typename decltype(state.state)::value_type>(block, "a word of state");
+  if (words.size() != state.state.size()) {
+    refuse("state must have " + std::to_string(state.state.size()) + " words, not " +
+           std::to_string(words.size()));
   }
   std::copy(words.begin(), words.end(), state.state.begin());
   validate(state);
   return state;
 }
 
-void bind_state(nb::module_& module) {
-  auto type = public_class<State>(module, "twistate", "State",
-                                  "The whole state of a stream. Always valid, and immutable.");
+template <class AnyState>
+void bind_state(nb::module_& module, const char* name) {
+  auto type = public_class<AnyState>(module, "twistate", name,
+                                     "The whole state of a stream. Always valid, and immutable.");
   type.def(
       "__init__",
-      [](State* self, nb::handle seed, nb::handle left, bool seeded, nb::handle next,
-         nb::handle state) { new (self) State(make_state(seed, left, seeded, next, state)); },
+      [](AnyState* self, nb::handle seed, nb::handle left, bool seeded, nb::handle next,
+         nb::handle state) {
+        new (self) AnyState(make_state<AnyState>(seed, left, seeded, next, state));
+      },
       "seed"_a, "left"_a, "seeded"_a, "next"_a, "state"_a);
-  type.def_ro("seed", &State::seed).def_ro("left", &State::left);
-  type.def_ro("seeded", &State::seeded).def_ro("next", &State::next);
-  type.def_prop_ro("state", [](const State& self) {
+  type.def_ro("seed", &AnyState::seed).def_ro("left", &AnyState::left);
+  type.def_ro("seeded", &AnyState::seeded).def_ro("next", &AnyState::next);
+  type.def_prop_ro("state", [](const AnyState& self) {
     nb::list words;
-    for (const std::uint32_t word : self.state) words.append(word);
+    for (const auto word : self.state) words.append(word);
     return nb::tuple(words);
   });
-  type.def("__repr__", [](const State& self) {
-    return nb::str("<twistate.State {} seed={}>").format(fingerprint(self), self.seed);
+  type.def("__repr__", [name](const AnyState& self) {
+    return nb::str("<twistate.{} {} seed={}>").format(name, fingerprint(self), self.seed);
+  });
+  def_equality(type, std::equal_to<>());
+}
+
+void bind_snapshot64(nb::module_& module) {
+  auto type = public_class<Snapshot64>(module, "twistate", "Snapshot64",
+                                       "A State64, as files hold it. Immutable.");
+  type.def(
+      "__init__", [](Snapshot64* self, const State64& state) { new (self) Snapshot64{state}; },
+      "state"_a);
+  type.def_ro("state", &Snapshot64::state);
+  type.def("__repr__", [](const Snapshot64& self) {
+    return nb::str("<twistate.Snapshot64 {}>").format(fingerprint(self.state));
   });
   def_equality(type, std::equal_to<>());
 }
@@ -71,36 +91,58 @@ void bind_snapshot(nb::module_& module) {
         .format(fingerprint(self.state), to_string(self.dialect), self.spare_normal);
   });
   def_equality(type, std::equal_to<>());
+}
 
+void bind_bytes(nb::module_& module) {
   module.def(
       "to_bytes",
       [](nb::handle source) {
-        const PortableBytes bytes = to_bytes(to_snapshot(source));
-        return nb::bytes(bytes.data(), bytes.size());
+        const auto pack = [](const auto& snapshot) {
+          const auto bytes = to_bytes(snapshot);
+          return nb::bytes(bytes.data(), bytes.size());
+        };
+        return std::visit(pack, to_any_snapshot(source));
       },
       "source"_a, "A whole snapshot in a fixed size: versioned, checksummed and portable.");
   module.def(
       "from_bytes",
       [](nb::handle data) {
-        return from_bytes(std::as_bytes(std::span(view_of(to_python_bytes(data)))));
+        const nb::bytes owner = to_python_bytes(data);
+        const auto bytes = std::as_bytes(std::span(view_of(owner)));
+        try {
+          return to_object(from_bytes(bytes));
+        } catch (const Error& error) {
+          if (error.code() != ErrorCode::unsupported) throw;
+          return to_object(from_bytes64(bytes));
+        }
       },
       "data"_a);
 }
 
-Streams to_streams(nb::handle mapping) {
-  Streams streams;
+// Python keeps the streams of both engines in one dictionary, so that none can be left behind.
+void add_streams(Contents& contents, nb::handle mapping) {
   for (const nb::handle entry : mapping.attr("items")()) {
     const std::string name = to_text(entry[0], "a stream's name");
-    streams.emplace(name, to_snapshot(entry[1]));
+    const AnySnapshot stream = to_any_snapshot(entry[1]);
+    if (const Snapshot64* wide = std::get_if<Snapshot64>(&stream)) {
+      contents.streams64.emplace(name, *wide);
+    } else {
+      contents.streams.emplace(name, std::get<Snapshot>(stream));
+    }
   }
-  return streams;
+}
+
+AnySnapshot pick_any(const Contents& contents, const std::string& name) {
+  const bool is_wide = name.empty() ? contents.streams.empty() : contents.streams64.contains(name);
+  if (is_wide) return pick_stream64(contents, name);
+  return pick_stream(contents, name);
 }
 
 Contents to_contents(nb::handle source) {
-  Contents contents{.streams = to_streams(source.attr("streams")),
-                    .lone_state = nb::cast<bool>(source.attr("lone_state")),
+  Contents contents{.lone_state = nb::cast<bool>(source.attr("lone_state")),
                     .user_json = to_text(source.attr("user_json"), "user_json"),
                     .holds_more = nb::cast<bool>(source.attr("holds_more"))};
+  add_streams(contents, source.attr("streams"));
   for (const nb::handle entry : source.attr("unsupported")) {
     contents.unsupported.push_back({to_text(entry[0], "name"), to_text(entry[1], "reason")});
   }
@@ -125,7 +167,7 @@ nb::list to_list(const std::vector<std::string>& texts) {
 }
 
 nb::object describe(const std::string& text) { return to_python(text); }
-nb::object describe(const Snapshot& snapshot) { return nb::cast(snapshot, nb::rv_policy::copy); }
+nb::object describe(const AnySnapshot& snapshot) { return to_object(snapshot); }
 nb::object describe(const UnreadPart& part) {
   return record("UnreadPart")(to_python(part.reason), part.digest);
 }
@@ -149,7 +191,13 @@ nb::object describe(const Contents& contents) {
   for (const auto& [name, reason] : contents.unsupported) {
     unsupported.append(record("UnsupportedEntry")(to_python(name), to_python(reason)));
   }
-  return record("Contents")(to_string(contents.format), to_dict(contents.streams), unsupported,
+  nb::dict streams = to_dict(contents.streams);
+  if (!contents.streams64.empty()) {
+    streams.update(to_dict(contents.streams64));
+    streams = nb::cast<nb::dict>(
+        imported("builtins", "dict")(imported("builtins", "sorted")(streams.items())));
+  }
+  return record("Contents")(to_string(contents.format), streams, unsupported,
                             to_list(contents.warnings), contents.lone_state,
                             to_python(contents.user_json), to_dict(contents.others),
                             to_dict(contents.unread), contents.holds_more);
@@ -165,46 +213,56 @@ std::string to_path(nb::handle path) {
 using FormatName = std::optional<std::string_view>;
 
 LoadOptions load_options(FormatName format, bool allow_no_streams = false) {
-  return {format ? std::optional(parse_format(*format)) : std::nullopt, allow_no_streams};
+  return {format ? std::optional(parse_format(*format)) : std::nullopt, allow_no_streams, true};
 }
 
 std::string to_stream_name(nb::handle name) {
   return name.is_none() ? "" : to_text(name, "stream");
 }
 
+template <auto load_file>
+nb::object load_with(nb::handle path, FormatName format, bool allow_no_streams) {
+  const std::string file = to_path(path);
+  return describe(
+      without_gil([&] { return load_file(file, load_options(format, allow_no_streams)); }));
+}
+
+template <auto decode_bytes>
+nb::object decode_with(nb::handle data, FormatName format, bool allow_no_streams) {
+  const nb::bytes owner = to_python_bytes(data);
+  const std::string_view bytes = view_of(owner);
+  return describe(
+      without_gil([&] { return decode_bytes(bytes, load_options(format, allow_no_streams)); }));
+}
+
 void bind_reading(nb::module_& module) {
-  module.def(
-      "load",
-      [](nb::handle path, FormatName format, bool allow_no_streams) {
-        const std::string file = to_path(path);
-        return describe(
-            without_gil([&] { return load(file, load_options(format, allow_no_streams)); }));
-      },
-      "path"_a, nb::kw_only(), "format"_a = nb::none(), "allow_no_streams"_a = false,
-      "What a file of any known format holds.");
+  const auto def_reader = [&](const char* name, auto read, const char* source, const char* doc) {
+    module.def(name, read, nb::arg(source), nb::kw_only(), "format"_a = nb::none(),
+               "allow_no_streams"_a = false, doc);
+  };
+  def_reader("load", load_with<load>, "path", "What a file of any known format holds.");
+  def_reader("decode", decode_with<decode>, "data", "What bytes of any known format hold.");
+  def_reader("_load_unheard", load_with<detail::load_unheard>, "path", "");
+  def_reader("_decode_unheard", decode_with<detail::decode_unheard>, "data", "");
   module.def(
       "load_snapshot",
       [](nb::handle path, nb::handle stream, FormatName format) {
         const std::string file = to_path(path);
         const std::string name = to_stream_name(stream);
-        return without_gil([&] { return load_snapshot(file, name, load_options(format)); });
+        const Contents contents =
+            without_gil([&] { return detail::load_unheard(file, load_options(format)); });
+        try {
+          return to_object(pick_any(contents, name));
+        } catch (const Error& error) {
+          throw Error(error.code(), printable(file) + ": " + error.what());
+        }
       },
       "path"_a, "stream"_a = nb::none(), nb::kw_only(), "format"_a = nb::none(),
       "The stream of that name, or the file's only one.");
   module.def(
-      "decode",
-      [](nb::handle data, FormatName format, bool allow_no_streams) {
-        const nb::bytes owner = to_python_bytes(data);
-        const std::string_view bytes = view_of(owner);
-        return describe(
-            without_gil([&] { return decode(bytes, load_options(format, allow_no_streams)); }));
-      },
-      "data"_a, nb::kw_only(), "format"_a = nb::none(), "allow_no_streams"_a = false,
-      "What bytes of any known format hold.");
-  module.def(
       "pick_stream",
       [](nb::handle contents, nb::handle stream) {
-        return Snapshot(pick_stream(to_contents(contents), to_stream_name(stream)));
+        return to_object(pick_any(to_contents(contents), to_stream_name(stream)));
       },
       "contents"_a, "stream"_a = nb::none(), "The stream of that name, or the only one.");
 }
@@ -242,7 +300,8 @@ const char* name_of(Presence presence) {
 
 nb::object describe(const StreamDiff& found) {
   return record("StreamDiff")(name_of(found.presence), found.distance, found.spare_differs,
-                              found.sample_kind_differs, to_python(found.hint), found.identical());
+                              found.sample_kind_differs, to_python(found.hint), found.identical(),
+                              found.engine_differs);
 }
 
 nb::object describe(const OtherDiff& found) {
@@ -279,8 +338,11 @@ nb::object audit_contents(nb::handle source, nb::handle within) {
 }  // namespace
 
 void bind_snapshots(nb::module_& module) {
-  bind_state(module);
+  bind_state<State>(module, "State");
+  bind_state<State64>(module, "State64");
   bind_snapshot(module);
+  bind_snapshot64(module);
+  bind_bytes(module);
   bind_reading(module);
   bind_writing(module);
   module.attr("default_stream") = default_stream;

@@ -1,4 +1,4 @@
-"""MT19937 whose state can be saved, restored, moved and compared."""
+"""MT19937 and MT19937-64, whose state can be saved, restored, moved and compared."""
 
 from twistate import _pickling
 from twistate import cpython as cpython
@@ -14,10 +14,13 @@ from twistate._core import (
     CropOptions,
     CropSampler,
     Engine,
+    Engine64,
     Jump,
     LogOptions,
     Snapshot,
+    Snapshot64,
     State,
+    State64,
     active_kernel,
     advance,
     decode,
@@ -81,6 +84,7 @@ __all__ = [
     "Dialect",
     "Diff",
     "Engine",
+    "Engine64",
     "Error",
     "ErrorCode",
     "Format",
@@ -92,7 +96,9 @@ __all__ = [
     "Overlap",
     "SampleKind",
     "Snapshot",
+    "Snapshot64",
     "State",
+    "State64",
     "StreamDiff",
     "UnreadPart",
     "UnsupportedEntry",

@@ -1,17 +1,68 @@
-"""An Engine as a NumPy bit generator."""
+"""The engines as NumPy bit generators."""
 
 from __future__ import annotations
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from twistate._core import Engine, Snapshot, State
+from twistate._core import Engine, Engine64, Snapshot, Snapshot64, State, State64
 from twistate._core.numpy import Generator, SeedSequence
-from twistate._peers import snapshot, to_numpy
+from twistate._peers import snapshot, to_numpy, to_numpy64
+
+_AnyEngine = TypeVar("_AnyEngine", Engine, Engine64)
 
 
-class MT19937(np.random.MT19937):
+class _OverEngine(np.random.BitGenerator, Generic[_AnyEngine]):
+    _engine: _AnyEngine
+    _engine_type: type[_AnyEngine]
+
+    def __init__(self, seed: Any = None) -> None:
+        if hasattr(self, "_engine"):
+            name = type(self).__name__
+            raise TypeError(f"generators may be drawing from this {name}; make a new one")
+        if isinstance(seed, SeedSequence):
+            seed = np.random.SeedSequence(
+                seed.entropy, spawn_key=seed.spawn_key, n_children_spawned=seed.n_children_spawned
+            )
+        if isinstance(seed, State | Snapshot | Engine | State64 | Snapshot64 | Engine64):
+            super().__init__(0)
+            # An engine refuses a state of the other kind.
+            self._engine = seed if isinstance(seed, self._engine_type) else self._engine_type(seed)
+            with self.lock:  # This drops the seed sequence, which is not the engine's.
+                np.random.BitGenerator.__setstate__(self, (self._engine, None))  # type: ignore[attr-defined]
+        else:
+            super().__init__(seed)
+            self._engine = self._engine_type(self._seeded_state())
+        self._engine._attach(self.capsule)
+
+    @abstractmethod
+    def _seeded_state(self) -> object:
+        """The state that the seed sequence gives."""
+
+    @property
+    def engine(self) -> _AnyEngine:
+        return self._engine
+
+    @property
+    def lock(self) -> Any:  # type: ignore[override]
+        return self._engine._lock
+
+    def random_raw(self, size: Any = None, output: Any = True) -> Any:
+        with self.lock:
+            return super().random_raw(size, output)
+
+    def __reduce__(self) -> Any:
+        # The state is a State or a State64, and so has twistate's versioned form.
+        seed: object = self.seed_seq
+        return type(self), (self._engine_type() if seed is None else seed,), self._engine.snapshot()
+
+    def __setstate__(self, state: Any) -> None:
+        self._engine.restore(state)
+
+
+class MT19937(_OverEngine[Engine], np.random.MT19937):
     """numpy.random.MT19937, with its words drawn from an Engine.
 
     `seed` is whatever NumPy's takes, a State or Snapshot, or an Engine. An Engine is shared: draws
@@ -19,34 +70,12 @@ class MT19937(np.random.MT19937):
     """
 
     # NumPy's RandomState reseeds and saves only a subclass of its own MT19937, and wants this name
-    # in the state. The base class does the seeding; after that its words are never used.
+    # in the state. That base class does the seeding; after that its words are never used.
     __module__ = "twistate.numpy"
+    _engine_type = Engine
 
-    def __init__(self, seed: Any = None) -> None:
-        if hasattr(self, "_engine"):
-            raise TypeError("generators may be drawing from this MT19937; make a new one")
-        if isinstance(seed, SeedSequence):
-            seed = np.random.SeedSequence(
-                seed.entropy, spawn_key=seed.spawn_key, n_children_spawned=seed.n_children_spawned
-            )
-        elif isinstance(seed, State | Snapshot):
-            seed = Engine(seed)
-        if isinstance(seed, Engine):
-            super().__init__(0)
-            super()._legacy_seeding(0)  # drops the seed sequence, which is not the engine's
-            self._engine = seed
-        else:
-            super().__init__(seed)
-            self._engine = Engine(super().state)
-        self._engine._attach(self.capsule)
-
-    @property
-    def engine(self) -> Engine:
-        return self._engine
-
-    @property
-    def lock(self) -> Any:  # type: ignore[override]
-        return self._engine._lock
+    def _seeded_state(self) -> object:
+        return super().state
 
     @property
     def state(self) -> Any:
@@ -65,14 +94,25 @@ class MT19937(np.random.MT19937):
     def jumped(self, jumps: int = 1) -> MT19937:
         return type(self)(Engine(Generator(self._engine).jumped(jumps)))
 
-    def random_raw(self, size: Any = None, output: Any = True) -> Any:
-        with self.lock:
-            return super().random_raw(size, output)
 
-    def __reduce__(self) -> Any:
-        # The state is a State, and so has twistate's versioned form.
-        seed: object = self.seed_seq
-        return type(self), (Engine() if seed is None else seed,), self._engine.snapshot()
+class MT19937_64(_OverEngine[Engine64]):
+    """The same over an Engine64. A seed gives the stream of Engine64.keyed(seed, [])."""
 
-    def __setstate__(self, state: Any) -> None:
-        self._engine.restore(state)
+    __module__ = "twistate.numpy"
+    _engine_type = Engine64
+
+    def _seeded_state(self) -> object:
+        return State64(0, 1, True, 0, self.seed_seq.generate_state(312, np.uint64))
+
+    @property
+    def state(self) -> Any:
+        return to_numpy64(self._engine)
+
+    @state.setter
+    def state(self, value: Any) -> None:
+        # RandomState passes its spare normal along, and keeps it itself.
+        self._engine.restore(value | {"has_gauss": 0} if isinstance(value, dict) else value)
+
+    def jumped(self, jumps: int = 1) -> MT19937_64:
+        """A new bit generator, exactly jumps * 2**128 words ahead."""
+        return type(self)(self._engine.substream(jumps))

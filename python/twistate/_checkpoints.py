@@ -72,9 +72,9 @@ def _checkpoint(contents: Contents) -> Checkpoint:
 
 def load_checkpoint(path: Path, *, format: Format | None = None) -> Checkpoint:
     """Reads any known format. `user` is None unless the file is a JSON checkpoint."""
-    return _checkpoint(_core.load(path, format=format))
+    return _checkpoint(_core._load_unheard(path, format=format))
 
 
 def decode_checkpoint(data: Bytes, *, format: Format | None = None) -> Checkpoint:
     """load_checkpoint, from bytes."""
-    return _checkpoint(_core.decode(data, format=format))
+    return _checkpoint(_core._decode_unheard(data, format=format))

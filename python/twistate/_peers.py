@@ -9,26 +9,28 @@ import json
 import random
 import sys
 from collections.abc import Callable
+from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
 from twistate import _core
 from twistate._checkpoints import encode
-from twistate._core import Snapshot, State
+from twistate._core import Engine64, Snapshot, Snapshot64, State, State64
 from twistate._core.cpython import Random
 from twistate._core.numpy import Generator, RandomState
 from twistate._core.pytorch import Generator as PytorchGenerator
 from twistate._core.r import Generator as RGenerator
 from twistate._records import Error, ErrorCode
-from twistate._types import Format, Source
+from twistate._types import AnySnapshot, Format, Source
 
 if TYPE_CHECKING:
     import torch
 
 _OWN = (
     _core.Engine,
+    Engine64,
     _core.CropSampler,
     PytorchGenerator,
     RandomState,
@@ -95,12 +97,31 @@ def to_cpython(
     return version, tuple(words), None if spare is None else float(spare)
 
 
+def to_numpy64(source: Source) -> dict[str, object]:
+    """The state of twistate.numpy.MT19937_64."""
+    return {"bit_generator": "MT19937_64", "state": Engine64(source).snapshot()}
+
+
 class _Access(NamedTuple):
     """How to read and write one generator, and how to convert a state for it."""
 
     get: Callable[[], object]
     set: Callable[[Any], object]
     convert: Callable[[Source], object]
+
+
+def _is_numpy64(state: object) -> bool:
+    return isinstance(state, dict) and state.get("bit_generator") == "MT19937_64"
+
+
+def _from_numpy64(state: Any) -> Snapshot64:
+    if state.get("has_gauss"):
+        raise Error(
+            ErrorCode.would_lose_data,
+            "the RandomState has a spare normal, which a Snapshot64 cannot hold; pickle it, "
+            "or pass its bit generator to take the words alone",
+        )
+    return Snapshot64(state["state"])
 
 
 def _access(target: Any) -> _Access | None:
@@ -111,6 +132,8 @@ def _access(target: Any) -> _Access | None:
     if isinstance(target, np.random.BitGenerator):
         if isinstance(engine := getattr(target, "engine", None), _core.Engine):
             return _Access(lambda: Generator(engine).snapshot(), engine.restore, snapshot)
+        if isinstance(engine, Engine64):
+            return _access(engine)
         # A bit generator has no spare normal, and like it our Generator refuses one.
         return _Access(
             lambda: target.state,
@@ -118,7 +141,10 @@ def _access(target: Any) -> _Access | None:
             lambda source: to_numpy(Generator(snapshot(source))),
         )
     if isinstance(target, np.random.RandomState) or target is np.random:
-        return _Access(lambda: target.get_state(legacy=False), target.set_state, to_numpy)
+        get = partial(target.get_state, legacy=False)
+        return _Access(
+            get, target.set_state, lambda s: to_numpy64(s) if _is_numpy64(get()) else to_numpy(s)
+        )
     if isinstance(target, random.Random) or target is random:
         return _Access(target.getstate, target.setstate, to_cpython)
     if _is_torch(target, "Generator"):
@@ -134,7 +160,7 @@ def _as_list(value: Any) -> Any:
     raise TypeError(f"expected one state, not a collection that holds {type(value).__name__}")
 
 
-def _decode(data: bytes, format: Format | None = None) -> Snapshot:
+def _decode(data: bytes, format: Format | None = None) -> AnySnapshot:
     contents = _core.decode(data, format=format)
     if contents.streams and not contents.lone_state:
         # Taking the state out would quietly drop whatever is beside it.
@@ -142,16 +168,24 @@ def _decode(data: bytes, format: Format | None = None) -> Snapshot:
     return _core.pick_stream(contents)
 
 
-def snapshot(source: Source) -> Snapshot:
-    """The state of any MT19937, which is left as it is.
+@overload
+def snapshot(source: Engine64 | State64 | Snapshot64) -> Snapshot64: ...
+@overload
+def snapshot(source: Source) -> AnySnapshot: ...
+def snapshot(source: Source) -> Snapshot | Snapshot64:
+    """The state of any MT19937 or MT19937-64, which is left as it is.
 
     `source` is a generator of twistate, PyTorch, NumPy or `random`; one of the modules `torch`,
     `numpy.random` and `random`, for its global generator; or a state object from any of them.
     """
-    if isinstance(source, Snapshot):
+    if isinstance(source, Snapshot | Snapshot64):
         return source
     if isinstance(source, State):
         return Snapshot(source)
+    if isinstance(source, State64):
+        return Snapshot64(source)
+    if _is_numpy64(source):
+        return _from_numpy64(source)
     if access := _access(source):
         return snapshot(access.get())
     if is_key(source):

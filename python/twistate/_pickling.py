@@ -27,8 +27,12 @@ class _Kind(NamedTuple):
     build: Callable[..., object]
 
 
+def _as_bytes(kind: type, build: Callable[[bytes], object]) -> _Kind:
+    return _Kind(kind, lambda value: (to_bytes(value),), build)
+
+
 def _by_state(kind: type) -> _Kind:
-    return _Kind(kind, lambda value: (to_bytes(value),), lambda data: kind(from_bytes(data)))
+    return _as_bytes(kind, lambda data: kind(from_bytes(data)))
 
 
 def _by_options(kind: type) -> _Kind:
@@ -61,10 +65,13 @@ def _build_batches(data: bytes, position: Any, *arrays: Any) -> object:
 
 
 _KINDS = {
-    "State": _Kind(_core.State, lambda s: (to_bytes(s),), lambda data: from_bytes(data).state),
-    "Snapshot": _Kind(_core.Snapshot, lambda s: (to_bytes(s),), from_bytes),
+    "State": _as_bytes(_core.State, lambda data: from_bytes(data).state),
+    "State64": _as_bytes(_core.State64, lambda data: from_bytes(data).state),
+    "Snapshot": _as_bytes(_core.Snapshot, from_bytes),
+    "Snapshot64": _as_bytes(_core.Snapshot64, from_bytes),
     "Checkpoint": _Kind(Checkpoint, lambda c: (c.streams, c.user), Checkpoint),
     "Engine": _by_state(_core.Engine),
+    "Engine64": _by_state(_core.Engine64),
     "Jump": _Kind(_core.Jump, lambda j: (hex(j.distance),), lambda h: _core.Jump(int(h, 16))),
     "WeightTable": _Kind(WeightTable, lambda table: (table.weights.tolist(),), WeightTable),
     "CropOptions": _by_options(_core.CropOptions),

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twistate import _core
-from twistate._types import Format
+from twistate._types import AnySnapshot, Format
 
 
 class ErrorCode(enum.Enum):
@@ -79,7 +79,7 @@ class Contents(_Growing):
     """What a file holds."""
 
     format: Format = "json"
-    streams: dict[str, _core.Snapshot] = field(default_factory=dict)
+    streams: dict[str, AnySnapshot] = field(default_factory=dict)
     unsupported: list[UnsupportedEntry] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     lone_state: bool = False
@@ -98,13 +98,13 @@ class Contents(_Growing):
 class Checkpoint:
     """Named streams and your own JSON data, saved as one file."""
 
-    streams: dict[str, _core.Snapshot] = field(default_factory=dict)
+    streams: dict[str, AnySnapshot] = field(default_factory=dict)
     user: Any = None
 
     # What it was loaded from, whose other generators diff() and audit() count too.
     _file = Contents()
 
-    def stream(self, name: str) -> _core.Snapshot:
+    def stream(self, name: str) -> AnySnapshot:
         """Raises Error (not_found), listing the streams, if there is none of that name."""
         if name in self.streams:
             return self.streams[name]
@@ -121,6 +121,7 @@ class StreamDiff:
     sample_kind_differs: bool
     hint: str  # a guess at the cause, or empty
     identical: bool
+    engine_differs: bool = False  # one side is MT19937 and the other MT19937-64
 
 
 @dataclass(frozen=True)

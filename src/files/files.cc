@@ -100,6 +100,14 @@ Snapshot64 load_snapshot64(const std::string& path, std::string_view stream,
   return load_one<Snapshot64>(path, stream, options);
 }
 
+Contents detail::load_unheard(const std::string& path, const LoadOptions& options) {
+  return read_file(path, options, Warnings::unheard);
+}
+
+Contents detail::decode_unheard(std::string_view bytes, const LoadOptions& options) {
+  return decode(MemorySource(bytes), options, Warnings::unheard);
+}
+
 void check_overwrite(const std::string& path) {
   naming_file(path, [&] {
     struct stat status {};

@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE_PATH = (ROOT / os.environ.get("TWISTATE_BUILD", "build") / "python").resolve()
 sys.path.insert(0, str(PACKAGE_PATH))
+sys.path.append(str(ROOT / "tests" / "cli"))  # for model64
 
 
 @pytest.fixture

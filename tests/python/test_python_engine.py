@@ -10,7 +10,7 @@ import pytest
 import scipy.stats
 import torch
 import twistate
-from twistate import Engine
+from twistate import Engine, Engine64
 
 
 def numpy_words(seed, count):
@@ -105,13 +105,14 @@ SAMPLERS = [
 ]
 
 
+@pytest.mark.parametrize("engine", [Engine, Engine64])
 @pytest.mark.parametrize(("name", "parameters", "dtype", "law"), SAMPLERS)
-def test_samplers_take_their_parameters(name, parameters, dtype, law):
+def test_samplers_take_their_parameters(engine, name, parameters, dtype, law):
     fill = getattr(twistate, "fill_" + name.replace("integer", "integers"))
-    out = fill(Engine(3), np.empty(40_000, dtype), **parameters, threads=2)
+    out = fill(engine(3), np.empty(40_000, dtype), **parameters, threads=2)
     assert out.mean() == pytest.approx(law.mean(), abs=5 * law.std() / math.sqrt(out.size))
     assert out.std() == pytest.approx(law.std(), rel=0.05)
-    rng = Engine(3)
+    rng = engine(3)
     draws = [getattr(twistate, name)(rng, *parameters.values(), dtype=dtype) for _ in range(20)]
     assert draws == out[:20].tolist()
 
@@ -129,14 +130,15 @@ def test_integers_reach_the_ends_of_their_type(refused):
         twistate.fill_integers(Engine(), np.empty(1, np.int32), 0, 2**31)
 
 
-def test_shuffles_agree_with_one_another():
-    order = twistate.fill_permutation(Engine(5), np.empty(50, np.int64))
+@pytest.mark.parametrize("engine", [Engine, Engine64])
+def test_shuffles_agree_with_one_another(engine):
+    order = twistate.fill_permutation(engine(5), np.empty(50, np.int64))
     assert sorted(order) == list(range(50)) != order.tolist()
     items, rows = list(range(50)), np.arange(100).reshape(50, 2)
-    twistate.shuffle(Engine(5), items)
-    twistate.shuffle(Engine(5), rows)
+    twistate.shuffle(engine(5), items)
+    twistate.shuffle(engine(5), rows)
     assert items == order.tolist() == (rows[:, 1] // 2).tolist()
-    start = twistate.fill_without_replacement(Engine(5), np.empty(7, np.uint64), 50)
+    start = twistate.fill_without_replacement(engine(5), np.empty(7, np.uint64), 50)
     assert start.tolist() == items[:7]
 
 

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 import twistate
-from twistate import Engine, _pickling
+from twistate import Engine, Engine64, _pickling
 
 OPTIONS = twistate.BatchOptions(batch_size=2, channels=1, height=1, width=1, shuffle=True)
 SPARE = twistate.Snapshot(Engine(1).snapshot(), "numpy", 0.25)
@@ -47,6 +47,10 @@ KINDS = {
     "cpython.Random": (lambda: twistate.cpython.Random(1), lambda g: g.gauss()),
     "r.Generator": (lambda: twistate.r.Generator(1, "rounding"), lambda g: list(g.sample(9))),
     "numpy.MT19937": (lambda: twistate.numpy.MT19937(Engine(1)), lambda g: g.random_raw()),
+    "State64": (lambda: Engine64(2**63).snapshot(), lambda s: (s.seed, s.left, s.next, s.state)),
+    "Snapshot64": (lambda: twistate.snapshot(Engine64(1)), lambda s: s.state.state),
+    "Engine64": (lambda: Engine64(1), lambda g: g()),
+    "numpy.MT19937_64": (lambda: twistate.numpy.MT19937_64(Engine64(1)), lambda g: g.random_raw()),
 }
 
 
@@ -75,10 +79,11 @@ def test_a_copy_continues_on_its_own(kind):
         assert_continues(kind, twin)
 
 
-def test_the_pickles_of_version_1_still_load(fixtures_dir):
-    # This file is {kind: in_use(kind)} as first released. Add files; never rewrite it.
-    saved = pickle.loads((fixtures_dir / "python" / "version_1.pickle").read_bytes())
-    assert len(saved) == 19
+@pytest.mark.parametrize(("name", "kinds"), [("version_1", 19), ("version_1_mt19937_64", 4)])
+def test_the_pickles_of_version_1_still_load(name, kinds, fixtures_dir):
+    # Each file is {kind: in_use(kind)} as first released. Add files; never rewrite one.
+    saved = pickle.loads((fixtures_dir / "python" / f"{name}.pickle").read_bytes())
+    assert len(saved) == kinds
     for kind, twin in saved.items():
         assert_continues(kind, twin)
 

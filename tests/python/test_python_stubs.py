@@ -27,13 +27,15 @@ def declared(body, classes):
 def members(node, classes):
     names = {}
     for base in node.bases:
-        names |= members(classes[base.id], classes)
+        name = (base.value if isinstance(base, ast.Subscript) else base).id
+        if name != "Generic":
+            names |= members(classes[name], classes)
     return names | declared(node.body, classes)
 
 
 def parameters(function):
     arguments = function.args
-    return [a.arg for a in arguments.args], [a.arg for a in arguments.kwonlyargs]
+    return [a.arg for a in arguments.args if a.arg != "cls"], [a.arg for a in arguments.kwonlyargs]
 
 
 def assert_same_parameters(node, function):

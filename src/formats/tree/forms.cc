@@ -215,6 +215,10 @@ Findings recognise_dict(const Value& dict, bool expected) {
     }
   } else if (!name.empty() && as<Dict>(state)) {
     return other_bit_generator(name, dict, state);
+  } else if (name == "MT19937_64" && whole_number(field_or_none(dict, "has_gauss"), 1, 1)) {
+    // A RandomState over our own bit generator, whose words alone would pass for all of it.
+    const Error cause(ErrorCode::unsupported, "it has a spare normal beside an MT19937-64 state");
+    return doubt(Kind::unread, cause, dict);
   }
   for (const Value& inner : {dict, field_of(dict, "has_gauss") ? state : Value()}) {
     const Value key = field_or_none(inner, "key");
