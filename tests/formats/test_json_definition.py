@@ -58,6 +58,20 @@ def test_the_portable_bytes_of_version_2_have_the_checksum_of_their_json():
     assert f"crc64:{crc:016x}" == state["checksum"]
 
 
+def test_64_bit_words_written_in_python_survive_jq(cli_path, checksum):
+    generator = random.Random(2)
+    words = [2**64 - 1, 2**63, 2**53 + 1, 0, *(generator.getrandbits(64) for _ in range(308))]
+    state = {**json.loads((KEPT_2 / "state.json").read_text()), "state": list(map(str, words))}
+    state["checksum"] = checksum(state)
+    narrow = json.loads((KEPT / "native.json").read_text())
+    document = {"format": "twistate", "version": 2, "streams": {"a": state, "b": narrow}}
+    document["checksum"] = checksum(document)
+    validator(2).validate(document)
+    assert not validator(2).is_valid({**state, "dialect": "numpy"})
+    dumped = json.loads(pipe(pipe(json.dumps(document), "jq", "."), cli_path, "dump", "-"))
+    assert dumped == {**document, "user": None}
+
+
 def test_a_checkpoint_written_in_python_survives_jq(cli_path, checksum):
     generator = random.Random(1)
     doubles = [x for x in struct.unpack("<2000d", generator.randbytes(16000)) if x - x == 0]
