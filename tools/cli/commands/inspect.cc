@@ -33,8 +33,8 @@ std::optional<std::uint64_t> affordable_bound(std::size_t streams, bool deserves
   return std::nullopt;
 }
 
-const Snapshot& extras_of(const Snapshot& stream) { return stream; }
-const Snapshot& extras_of(const Snapshot64& /*stream*/) {
+const Snapshot& extras_of(const Snapshot* stream) { return *stream; }
+const Snapshot& extras_of(const Snapshot64* /*stream*/) {
   static const Snapshot none;
   return none;
 }
@@ -53,7 +53,7 @@ std::vector<StreamFacts> gather_facts(const Contents& contents,
     facts.push_back({name, EngineOf<Stream>::name, fingerprint(state), state.seed,
                      state.state.size(),
                      state.state.size() + 1 - static_cast<std::size_t>(state.left),
-                     extras_of(stream), bound, bound ? words_since_seed(stream, *bound) : bound});
+                     extras_of(&stream), bound, bound ? words_since_seed(stream, *bound) : bound});
   };
   for (const std::string& name : stream_names(contents)) {
     contents.streams.contains(name) ? add(name, contents.streams.at(name))
