@@ -56,7 +56,7 @@ def test_every_table_is_checked():
 
 def test_our_own_samplers():
     headers = "".join(read(path) for path in (ROOT / "include/twistate").glob("*.h"))
-    samplers = set(re.findall(r"void fill_(\w+)\(\s*Engine&", headers))
+    samplers = set(re.findall(r"void fill_(\w+)\(\s*(?:Engine&|Rng&&)", headers))
     rows = re.findall(r"TWISTATE_FILL\((\w+)\)", read("src/sampling/calls.h"))
     assert_described_once(samplers, rows, IRREGULAR_FILLS)
     assert [row for row in rows if f"twistate_fill_{row}" not in headers] == []
