@@ -52,4 +52,7 @@ void add(const std::string& work_and_who, std::size_t count, const Generator& ge
 void add_bulk_cases();
 void add_dialect_cases();
 
+// Only in the native one.
+void add_standard_cases();
+
 }  // namespace twistate::bench

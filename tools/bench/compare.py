@@ -71,6 +71,17 @@ class Run:
         )
         self.record(("words", "command line", IN_CACHE), elapsed / count)
 
+    def run_simulations(self) -> None:
+        for name in report.SIMULATIONS:
+            results = set()
+            for who in ("std", "twistate"):
+                program = self.build / "tools" / "bench" / f"programs_{who}"
+                start = time.perf_counter_ns()
+                results.add(subprocess.check_output([program, name]))
+                self.record((name, who, 1), time.perf_counter_ns() - start)
+            if len(results) != 1:
+                sys.exit(f"the {name} simulation gave different results: {results}")
+
     def run_round(self, with_slow_cases: bool) -> None:
         for program in ("bench", "bench_native"):
             self.run_program(program, "-" + LARGE_CASES, 3)
@@ -82,6 +93,7 @@ class Run:
         for key, nanoseconds in time_r().items():
             self.record(key, nanoseconds)
         self.run_command_line()
+        self.run_simulations()
 
     def machine(self, rounds: int) -> str:
         boost = self.context["boost"].replace("_", ".")

@@ -82,6 +82,8 @@ int main(int argc, char** argv) {
 #ifdef TWISTATE_BENCH_ALL
   twistate::bench::add_bulk_cases();
   twistate::bench::add_dialect_cases();
+#else
+  twistate::bench::add_standard_cases();
 #endif
   twistate::bench::add_words();
   twistate::bench::add_distributions();

@@ -17,6 +17,17 @@ executable(
 executable(
   'bench_native',
   'loops.cc',
+  'standard.cc',
   cpp_args: ['-O3', '-march=native', '-DTWISTATE_BENCH_FLAGS="native"'],
   dependencies: bench_deps,
 )
+
+# Without fused arithmetic, with which <random> gives other last bits.
+foreach name, flags : {'std': [], 'twistate': ['-DON_TWISTATE']}
+  executable(
+    'programs_' + name,
+    'programs.cc',
+    cpp_args: ['-O3', '-march=native', '-ffp-contract=off', flags],
+    dependencies: twistate_dep,
+  )
+endforeach

@@ -98,6 +98,8 @@ DIALECT_ROWS = [
     Row(work, work, goal=goal, charted=work in ("pytorch randn float32", "numpy normal"))
     for work, goal in DIALECT_GOALS.items()
 ]
+SIMULATIONS = {"Langevin": 1.5, "Ising": None, "Gillespie": None}
+SIMULATION_ROWS = [Row(name, name, "std", goal, count=1) for name, goal in SIMULATIONS.items()]
 
 
 def duration(ns: float) -> str:
@@ -124,6 +126,31 @@ def comparison_table(rows: list[Row], times: Times) -> str:
     return table(["Work", "Our time", "Against", "Its time", "Speed-up", "Goal"], [*lines.values()])
 
 
+def standard_table(times: Times) -> str:
+    standard = {(work, who): ns for (work, who, _), ns in times.items()}
+
+    def ratio(work: str, who: str = "twistate") -> str:
+        return (
+            f"{standard[work, 'std'] / standard[work, who]:.2f}x" if (work, who) in standard else ""
+        )
+
+    rows = [
+        [
+            work.removeprefix("standard "),
+            duration(ns),
+            ratio(work),
+            ratio(f"{work} changing"),
+            ratio(work, "fill"),
+            ratio(f"{work} 64"),
+            ratio(f"{work} 64 changing"),
+        ]
+        for (work, who), ns in sorted(standard.items())
+        if who == "std" and re.fullmatch("standard .*(?<! 64)(?<! changing)", work)
+    ]
+    columns = ["Single draws", "Changing", "Fill", "64-bit", "64-bit, changing"]
+    return table(["Distribution", "std's time", *columns], rows)
+
+
 def size_table(times: Times) -> str:
     columns = ["twistate", "two threads", "single draws -O2", "std -O2", "Boost native", "memset"]
     counts = sorted({count for work, who, count in times if (work, who) == ("words", "memset")})
@@ -138,6 +165,8 @@ def markdown(times: Times, machine: str) -> str:
     return (
         f"{machine}\n\n### Engine and samplers\n\n{comparison_table(OWN_ROWS, times)}\n"
         f"A snapshot and a restore take {restore} together, and a JSON round trip {json}.\n\n"
+        f"### Whole programs\n\n{comparison_table(SIMULATION_ROWS, times)}\n"
+        f"### Standard distributions\n\n{standard_table(times)}\n"
         f"### Dialects\n\n{comparison_table(DIALECT_ROWS, times)}\n"
         f"### Words by size, in ns a word\n\n{size_table(times)}"
     )
