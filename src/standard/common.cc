@@ -1,9 +1,8 @@
-// generate_canonical, and the uniform, Bernoulli, normal and exponential distributions.
+// What the inline draws of uniforms, coin flips, normals and exponentials leave to the library.
 #include <bit>
 #include <cstdint>
 
 #include "base/fail.h"
-#include "base/unsigned128.h"
 #include "standard/flushing.h"
 #include "standard/uniforms.h"
 #include "twistate/standard/bernoulli.h"
@@ -16,18 +15,6 @@
 namespace twistate::detail::standard {
 namespace {
 
-// Lemire (2019).
-template <class Word, class Product, class Rng>
-Word multiply_below(Rng& rng, Word bound) {
-  for (;;) {
-    const Product product = Product{static_cast<Word>(rng())} * bound;
-    const auto fraction = static_cast<Word>(product);
-    if (fraction >= bound || fraction >= static_cast<Word>(-bound) % bound) {
-      return static_cast<Word>(product >> std::numeric_limits<Word>::digits);
-    }
-  }
-}
-
 template <class Rng>
 std::uint64_t libstdcxx_up_to(Rng& rng, std::uint64_t last) {
   const std::uint64_t largest = largest_word(rng);
@@ -38,9 +25,9 @@ std::uint64_t libstdcxx_up_to(Rng& rng, std::uint64_t last) {
       if (const std::uint64_t digit = rng(); digit <= last - base) return base + digit;
     }
   }
-  if (largest == UINT64_MAX) return multiply_below<std::uint64_t, Unsigned128>(rng, last + 1);
+  if (largest == UINT64_MAX) return lemire_below(last + 1, rng);
   if (largest == UINT32_MAX) {
-    return multiply_below<std::uint32_t, std::uint64_t>(rng, static_cast<std::uint32_t>(last + 1));
+    return lemire_below(static_cast<std::uint32_t>(last + 1), rng);
   }
   const std::uint64_t share = largest / (last + 1);
   for (;;) {
@@ -90,10 +77,8 @@ void refuse_reversed_range(std::int64_t a, std::int64_t b) {
        b);
 }
 
-template <Library L>
-bool draw_bernoulli(Source source, double p) {
-  const double u = canonical<L, double>(source);
-  return carefully_unless(is_moderate(p), [=] { return u < p; });
+bool is_below(double u, double p) {
+  return carefully([=] { return u < p; });
 }
 
 template <Library L, class T>
@@ -103,34 +88,41 @@ T draw_canonical(Source source, std::size_t bits) {
 }
 
 template <Library L, class T>
-T draw_uniform_real(Source source, T a, T b) {
-  const T u = canonical<L, T>(source);
+NormalPair<T> draw_pair(Source source) {
+  return polar_pair<L, T>(source);
+}
+
+template <class T>
+T place_between(T u, T a, T b) {
   return carefully_unless(is_moderate(a) && is_moderate(b), [=] { return u * (b - a) + a; });
 }
 
-template <Library L, class T>
-T draw_exponential(Source source, T lambda) {
-  const T e = unit_exponential<L, T>(source);
+template <class T>
+T exponential_from(T u, T lambda) {
+  const T e = -std::log(1 - u);
   return unflushed([=] { return e / lambda; });
 }
 
-template <Library L, class T>
-T draw_normal(Source source, Spare<T>& spare, T mean, T stddev) {
-  const T z = unscaled_normal<L>(source, spare);
+template <class T>
+T scale_normal(T z, T mean, T stddev) {
   return carefully_unless(is_moderate(mean) && is_moderate(stddev),
                           [=] { return z * stddev + mean; });
 }
 
 template std::uint64_t draw_up_to<Library::libstdcxx>(Source, std::uint64_t);
 template std::uint64_t draw_up_to<Library::libcxx>(Source, std::uint64_t);
-template bool draw_bernoulli<Library::libstdcxx>(Source, double);
-template bool draw_bernoulli<Library::libcxx>(Source, double);
 
 #define TWISTATE_INSTANTIATE(L, T)                      \
   template T draw_canonical<L, T>(Source, std::size_t); \
-  template T draw_uniform_real<L>(Source, T, T);        \
-  template T draw_exponential<L>(Source, T);            \
-  template T draw_normal<L>(Source, Spare<T>&, T, T);
+  template NormalPair<T> draw_pair<L, T>(Source);
 TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
+
+#define TWISTATE_INSTANTIATE_FOR(T)  \
+  template T place_between(T, T, T); \
+  template T exponential_from(T, T); \
+  template T scale_normal(T, T, T)
+TWISTATE_INSTANTIATE_FOR(float);
+TWISTATE_INSTANTIATE_FOR(double);
+TWISTATE_INSTANTIATE_FOR(long double);
 
 }  // namespace twistate::detail::standard

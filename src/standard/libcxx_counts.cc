@@ -80,8 +80,7 @@ double poisson_remainder(Source source, const LibcxxPoisson& law) {
 }
 
 double poisson_by_rejection(Source source, const LibcxxPoisson& law) {
-  Spare<double> dropped;
-  const double x = law.mean + law.deviation * new_normal_pair<library>(source, dropped);
+  const double x = law.mean + law.deviation * draw_pair<library, double>(source).first;
   if (x > 0) {
     const double count = round_down(x);
     if (count >= law.bound) return count;

@@ -15,8 +15,7 @@ template <class Rng, class Make>
 void add_draws(const std::string& work, const std::string& who, Make make) {
   using T = typename decltype(make(1.0))::result_type;
   using Stored = std::conditional_t<std::is_same_v<T, bool>, char, T>;
-  double unknown = 1;
-  benchmark::DoNotOptimize(unknown);
+  const volatile double unknown = 1;  // so that no parameter is folded into the loop
   add<Stored>(work + "/" + who, count, Rng(), [fixed = make(unknown)](Rng& rng, auto out) {
     auto distribution = fixed;
     for (Stored& value : out) value = distribution(rng);

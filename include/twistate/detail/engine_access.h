@@ -50,6 +50,15 @@ struct EngineAccess {
     return rng.ahead_;
   }
 
+  template <class T, class Rng>
+  static T* values_ahead(Rng& rng) noexcept {
+    if constexpr (sizeof(T) == 4) {
+      return rng.ahead_.floats;
+    } else {
+      return rng.ahead_.doubles;
+    }
+  }
+
   template <class Rng>
   static bool has_ahead(const Rng& rng, unsigned kind) noexcept {
     return rng.ahead_.starts[rng.ahead_.next] == start(rng, kind);

@@ -1,12 +1,13 @@
 // bernoulli_distribution.
 #pragma once
 
-#include "twistate/standard/law.h"
+#include "twistate/standard/canonical.h"
 
 namespace twistate::detail::standard {
 
-template <Library L>
-TWISTATE_API bool draw_bernoulli(Source source, double p);
+TWISTATE_API bool is_below(double u, double p);
+template <Library L, class Rng>
+TWISTATE_API void fill_bernoulli(Rng& rng, bool* out, std::size_t count, double p);
 
 template <Library L>
 class Bernoulli : public Law<L, bool> {
@@ -23,7 +24,19 @@ class Bernoulli : public Law<L, bool> {
     visit("p", self.p_...);
   }
 
-  bool draw(Source source, NothingHidden&) const { return draw_bernoulli<L>(source, p_); }
+  template <class Rng>
+  bool draw(Rng& rng, NothingHidden&) const {
+    const double u = generate_canonical<L, double>(rng);
+    // Only then can it matter that a subnormal p is flushed.
+    if (__builtin_expect(u <= 0, 0)) return is_below(u, p_);
+    return u < rounded::sealed(p_);
+  }
+
+  static constexpr bool has_own_fill = true;
+  template <class Rng>
+  void fill_values(Rng& rng, NothingHidden&, bool* out, std::size_t count) const {
+    standard::fill_bernoulli<L>(rng, out, count, p_);
+  }
 
  private:
   double p_;

@@ -94,20 +94,20 @@ class Distribution : public Law {
   template <class Generator>
   void fill(Generator& generator, result_type* out, std::size_t count) {
     if constexpr (fills_from<Generator>) {
-      this->fill_values(standard::adapt(generator), hidden_, out, count);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) out[i] = (*this)(generator);
+      if (count >= least_bulk)
+        return this->fill_values(standard::adapt(generator), hidden_, out, count);
     }
+    for (std::size_t i = 0; i < count; ++i) out[i] = (*this)(generator);
   }
 
   template <class Generator>
   void fill(Generator& generator, result_type* out, std::size_t count,
             const param_type& parameters) {
     if constexpr (fills_from<Generator>) {
-      parameters.fill_values(standard::adapt(generator), hidden_, out, count);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) out[i] = (*this)(generator, parameters);
+      if (count >= least_bulk)
+        return parameters.fill_values(standard::adapt(generator), hidden_, out, count);
     }
+    for (std::size_t i = 0; i < count; ++i) out[i] = (*this)(generator, parameters);
   }
 
   friend bool operator==(const Named& a, const Named& b) { return equal(a, b); }
@@ -139,6 +139,9 @@ class Distribution : public Law {
   }
 
  private:
+  // Shorter fills are quicker as single draws.
+  static constexpr std::size_t least_bulk = 32;
+
   template <class Generator>
   static constexpr bool fills_from =
       Law::has_own_fill &&

@@ -1,12 +1,16 @@
 // exponential_distribution.
 #pragma once
 
-#include "twistate/standard/law.h"
+#include <cmath>
+
+#include "twistate/standard/canonical.h"
 
 namespace twistate::detail::standard {
 
-template <Library L, class T>
-TWISTATE_API T draw_exponential(Source source, T lambda);
+template <class T>
+TWISTATE_API T exponential_from(T u, T lambda);
+template <Library L, class T, class Rng>
+TWISTATE_API void fill_exponential(Rng& rng, T* out, std::size_t count, T lambda);
 
 template <Library L, class T>
 class Exponential : public RealLaw<L, T> {
@@ -23,7 +27,21 @@ class Exponential : public RealLaw<L, T> {
     visit("lambda", self.lambda_...);
   }
 
-  T draw(Source source, NothingHidden&) const { return draw_exponential<L>(source, lambda_); }
+  template <class Rng>
+  T draw(Rng& rng, NothingHidden&) const {
+    const T u = generate_canonical<L, T>(rng);
+    if constexpr (rounded::rounds_inline<T>) {
+      const T value = rounded::quotient(std::log(rounded::sealed(1 - u)), -lambda_);
+      if (rounded::is_sound(value)) return value;
+    }
+    return exponential_from(u, lambda_);
+  }
+
+  static constexpr bool has_own_fill = !std::is_same_v<T, long double>;
+  template <class Rng>
+  void fill_values(Rng& rng, NothingHidden&, T* out, std::size_t count) const {
+    standard::fill_exponential<L>(rng, out, count, lambda_);
+  }
 
  private:
   T lambda_;

@@ -1,8 +1,7 @@
 // A law is all that is one distribution's own. Distribution (distribution.h) and its param_type
 // both derive from it, so its public part is the standard's constructors and accessors.
 //
-// Arithmetic that rounds is never written in these headers, where the caller's flags would reach
-// it.
+// The caller's flags reach these headers, so arithmetic that rounds goes through detail/rounded.h.
 #pragma once
 
 #include <cstddef>

@@ -1,12 +1,54 @@
 // normal_distribution.
 #pragma once
 
-#include "twistate/standard/law.h"
+#include "twistate/standard/canonical.h"
 
 namespace twistate::detail::standard {
 
+// In the order in which they are handed out.
+template <class T>
+struct NormalPair {
+  T first;
+  T second;
+};
+
+// The kind of their entries in Ahead. The next kind marks where a run of them ends.
 template <Library L, class T>
-TWISTATE_API T draw_normal(Source source, Spare<T>& spare, T mean, T stddev);
+inline constexpr unsigned pair_kind = 2 + (L == Library::libcxx ? 4 : 0) + (sizeof(T) == 4 ? 2 : 0);
+
+template <Library L, class T>
+TWISTATE_API NormalPair<T> draw_pair(Source source);
+// The same, but after a long enough run of pairs it works out those to come as well.
+template <Library L, class T, class Rng>
+TWISTATE_API NormalPair<T> draw_pair_in_run(Rng& rng);
+template <class T>
+TWISTATE_API T scale_normal(T z, T mean, T stddev);
+template <Library L, class T, class Rng>
+TWISTATE_API void fill_normal(Rng& rng, Spare<T>& spare, T* out, std::size_t count, T mean,
+                              T stddev);
+
+template <class T, class Rng>
+NormalPair<T> take_pair(Rng& rng) {
+  const T* pair = EngineAccess::values_ahead<T>(rng) + 2 * EngineAccess::take_ahead(rng);
+  return {pair[0], pair[1]};
+}
+
+template <Library L, class T, class Rng>
+[[gnu::always_inline]] inline T next_normal(Rng& rng, Spare<T>& spare) {
+  if (spare.held) {
+    spare.held = false;
+    return spare.value;
+  }
+  NormalPair<T> pair;
+  if constexpr (std::is_same_v<T, long double> || std::is_same_v<Rng, Foreign>) {
+    pair = draw_pair<L, T>(rng);
+  } else {
+    pair = EngineAccess::has_ahead(rng, pair_kind<L, T>) ? take_pair<T>(rng)
+                                                         : draw_pair_in_run<L, T>(rng);
+  }
+  spare = {pair.second, true};
+  return pair.first;
+}
 
 template <Library L, class T>
 class Normal : public WholeLineLaw<L, T> {
@@ -27,8 +69,20 @@ class Normal : public WholeLineLaw<L, T> {
     visit({"stddev", role}, self.stddev_...);
   }
 
-  T draw(Source source, Hidden& spare) const {
-    return draw_normal<L, T>(source, spare, mean_, stddev_);
+  template <class Rng>
+  T draw(Rng& rng, Hidden& spare) const {
+    const T z = next_normal<L, T>(rng, spare);
+    if constexpr (rounded::rounds_inline<T>) {
+      const T value = rounded::sum(rounded::product(z, stddev_), mean_);
+      if (rounded::is_sound(value)) return value;
+    }
+    return scale_normal(z, mean_, stddev_);
+  }
+
+  static constexpr bool has_own_fill = !std::is_same_v<T, long double>;
+  template <class Rng>
+  void fill_values(Rng& rng, Hidden& spare, T* out, std::size_t count) const {
+    standard::fill_normal<L, T>(rng, spare, out, count, mean_, stddev_);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "twistate/detail/lemire.h"
 #include "twistate/standard/law.h"
 
 namespace twistate::detail::standard {
@@ -15,9 +16,26 @@ TWISTATE_API std::uint64_t draw_up_to(Source source, std::uint64_t last);
 
 // The same, for any of the three kinds of generator. shuffle and sample draw through this.
 template <Library L, class Rng>
-std::uint64_t up_to(Rng& rng, std::uint64_t last) {
+[[gnu::always_inline]] inline std::uint64_t up_to(Rng& rng, std::uint64_t last) {
+  if constexpr (!std::is_same_v<Rng, Foreign>) {
+    if constexpr (L == Library::libstdcxx) {
+      if (__builtin_expect(last < Rng::max(), 1))
+        return lemire_below(static_cast<typename Rng::result_type>(last + 1), rng);
+      if (last == Rng::max()) return rng();
+    } else if (__builtin_expect(last - 1 < Rng::max(), 1)) {
+      const std::uint64_t mask = ~std::uint64_t{0} >> __builtin_clzll(last);
+      for (;;) {
+        if (const std::uint64_t value = rng() & mask; value <= last) return value;
+      }
+    }
+  }
   return draw_up_to<L>(rng, last);
 }
+
+// offset + up_to(rng, last), for a `last` from 1 to 2^32 - 2. `out` holds integers of that size.
+template <Library L, class Unsigned, class Rng>
+TWISTATE_API void fill_up_to(Rng& rng, void* out, std::size_t count, Unsigned offset,
+                             Unsigned last);
 
 [[noreturn]] TWISTATE_API void refuse_reversed_range(std::int64_t a, std::int64_t b);
 
@@ -55,6 +73,18 @@ class UniformInt : public IntegerLaw<L, T> {
       if (last > largest_word(rng) && a_ > b_) refuse_reversed_range(a_, b_);
     }
     return static_cast<T>(up_to<L>(rng, last) + static_cast<Unsigned>(a_));
+  }
+
+  static constexpr bool has_own_fill = sizeof(T) >= 4;
+  template <class Rng>
+  void fill_values(Rng& rng, NothingHidden& nothing, T* out, std::size_t count) const {
+    using Unsigned = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const Unsigned last = static_cast<Unsigned>(b_) - static_cast<Unsigned>(a_);
+    if (a_ < b_ && last < Engine::max()) {
+      standard::fill_up_to<L>(rng, out, count, static_cast<Unsigned>(a_), last);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) out[i] = draw(rng, nothing);
+    }
   }
 
  private:

@@ -1,12 +1,14 @@
 // uniform_real_distribution.
 #pragma once
 
-#include "twistate/standard/law.h"
+#include "twistate/standard/canonical.h"
 
 namespace twistate::detail::standard {
 
-template <Library L, class T>
-TWISTATE_API T draw_uniform_real(Source source, T a, T b);
+template <class T>
+TWISTATE_API T place_between(T u, T a, T b);
+template <Library L, class T, class Rng>
+TWISTATE_API void fill_uniform_real(Rng& rng, T* out, std::size_t count, T a, T b);
 
 template <Library L, class T>
 class UniformReal : public RealLaw<L, T> {
@@ -28,7 +30,21 @@ class UniformReal : public RealLaw<L, T> {
     visit("b", self.b_...);
   }
 
-  T draw(Source source, NothingHidden&) const { return draw_uniform_real<L>(source, a_, b_); }
+  template <class Rng>
+  T draw(Rng& rng, NothingHidden&) const {
+    const T u = generate_canonical<L, T>(rng);
+    if constexpr (rounded::rounds_inline<T>) {
+      const T value = rounded::sum(rounded::product(u, rounded::difference(b_, a_)), a_);
+      if (rounded::is_sound(value)) return value;
+    }
+    return place_between(u, a_, b_);
+  }
+
+  static constexpr bool has_own_fill = !std::is_same_v<T, long double>;
+  template <class Rng>
+  void fill_values(Rng& rng, NothingHidden&, T* out, std::size_t count) const {
+    fill_uniform_real<L>(rng, out, count, a_, b_);
+  }
 
  private:
   T a_;
