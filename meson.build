@@ -36,6 +36,9 @@ threads_dep = dependency('threads')
 public_includes = include_directories('include')
 private_includes = include_directories('src')
 
+# Only if it is named here does Meson let a parent project compile the Fortran module in it.
+install_subdir('include/twistate', install_dir: get_option('includedir'))
+
 subdir('src')
 subdir('tools')
 if get_option('python')

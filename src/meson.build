@@ -43,12 +43,13 @@ twistate_lib = library(
   install: true,
 )
 
-fortran_source = 'twistate/fortran/twistate.f90'
+# A folder, since Meson lets a parent use a subproject's files only through one.
+fortran_dir = 'twistate/fortran'
 twistate_dep = declare_dependency(
   link_with: twistate_lib,
   include_directories: public_includes,
   dependencies: [json_dep, threads_dep],
-  variables: {'fortran_source': meson.project_source_root() / 'include' / fortran_source},
+  variables: {'fortran_dir': meson.project_source_root() / 'include' / fortran_dir},
 )
 meson.override_dependency('twistate', twistate_dep)
 

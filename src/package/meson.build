@@ -4,7 +4,6 @@ prefix = get_option('prefix')
 libdir = get_option('libdir')
 cmake_dir = libdir / 'cmake' / 'twistate'
 
-install_subdir('../../include/twistate', install_dir: get_option('includedir'))
 install_data(
   '../../LICENSE',
   '../../NOTICES',
@@ -31,7 +30,7 @@ import('pkgconfig').generate(
   twistate_lib,
   description: 'MT19937 whose state can be saved, restored, moved and compared',
   libraries_private: runtime_libraries,
-  variables: {'fortran_source': '${includedir}' / fortran_source},
+  variables: {'fortran_dir': '${includedir}' / fortran_dir},
 )
 
 # Highway from its wrap is inside the static library.

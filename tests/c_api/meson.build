@@ -21,7 +21,7 @@ if has_fortran
   fortran_dep = declare_dependency(
     link_with: static_library(
       'twistate_fortran',
-      files('../../include' / fortran_source),
+      files('../../include' / fortran_dir / 'twistate.f90'),
       override_options: ['fortran_std=f2008', 'warning_level=3'],
     ),
     dependencies: twistate_dep,

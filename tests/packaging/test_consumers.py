@@ -210,4 +210,10 @@ def test_subproject_from_a_git_url(tmp_path, sources):
 
 
 def test_subproject_from_the_archive(tmp_path, sources):
-    check_subproject(tmp_path / "meson", UNPACK_SUBPROJECT, sources)
+    folder = tmp_path / "meson"
+    check_subproject(folder, UNPACK_SUBPROJECT, sources)
+
+    shutil.copy(EXAMPLES / "walk.f90", folder)
+    (folder / "meson.build").write_text(FORTRAN_MESON)
+    script = "rm -r build\n" + MESON_BUILD + "build/walk walk.json"
+    shell(script, folder, **sources | {"FC": "gfortran"})

@@ -41,6 +41,17 @@ twistate::Streams make_streams() {
   return streams;
 }
 
+twistate::Streams64 make_streams64() {
+  twistate::Streams64 streams;
+  twistate::Engine64 rng(0xfedcba9876543210);
+  std::vector<double> values(5000);
+  twistate::fill_gamma(rng, values, 0.7);
+  streams["drawn64"] = {rng.snapshot()};
+  streams["substream64"] = {rng.substream(5).snapshot()};
+  streams["keyed64"] = {twistate::Engine64::keyed(7, {1, 1ULL << 40}).snapshot()};
+  return streams;
+}
+
 class Exchange {
  public:
   Exchange(const char* out, const char* in) : out_(out), in_(in) {}
@@ -49,7 +60,8 @@ class Exchange {
     const std::string file = "/" + name + "." + std::string(to_string(format));
     const twistate::SaveOptions options{.format = format, .allow_loss = true};
     twistate::save(out_ + file, contents, options);
-    const twistate::Contents read = twistate::load((in_ != nullptr ? in_ : out_) + file);
+    const twistate::Contents read =
+        twistate::load((in_ != nullptr ? in_ : out_) + file, twistate::both_engines);
     twistate::save(out_ + file + ".as-read.json", read);
 
     for (const auto& [stream, snapshot] : contents.streams) {
@@ -57,6 +69,8 @@ class Exchange {
         throw std::runtime_error(file + " holds another stream");
       }
     }
+    if (read.streams64 != contents.streams64)
+      throw std::runtime_error(file + " holds other 64-bit streams");
   }
 
  private:
@@ -69,6 +83,7 @@ void exchange_all(const Exchange& exchange) {
                                .user_json = R"({"loss": 0.1, "name": "é", "tiny": 5e-324})"};
   exchange.pass("all", all, Format::json);
   exchange.pass("all", all, Format::pt);
+  exchange.pass("wide", {.streams64 = make_streams64()}, Format::json);
   for (const auto& [name, snapshot] : all.streams) {
     const twistate::Contents one{.streams = {{"default", snapshot}}, .lone_state = true};
     for (const Format format :
