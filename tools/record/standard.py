@@ -23,8 +23,8 @@ def record(compiler: str, transcript: Path, seed: int, values: int) -> None:
     optimisation = "-O1" if values > 20_000 else "-O0"  # whichever is done sooner
     flags = ["-std=c++17", optimisation, "-ffp-contract=off", "-DSCRIPT_ALL_TYPES"]
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder) / "standard"
-        source = Path(__file__).with_suffix(".cc")
+        program = f"{folder}/standard"
+        source = str(Path(__file__).with_suffix(".cc"))
         # Two steps, so that a compiler cache can serve the first.
         for step in [*flags, "-c", source, "-o", f"{program}.o"], [f"{program}.o", "-o", program]:
             subprocess.run([*shlex.split(compiler), *step], check=True)
