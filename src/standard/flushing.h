@@ -46,6 +46,15 @@ bool is_normal(T value) {
   return true;
 }
 
+// Finite, and so large that a flushed term cannot have counted in it.
+template <class T>
+bool is_large(T value) {
+  if constexpr (can_flush<T>) {
+    return size_is_between(value, 1 / moderate<T>, std::numeric_limits<T>::max());
+  }
+  return true;
+}
+
 template <class Work>
 [[gnu::noinline]] auto carefully(Work work) {
   return with_subnormals(work);
@@ -70,18 +79,14 @@ template <class Work>
   return carefully(work);
 }
 
-// For a + b * x, where |x| is at most 2^54. A flushed term cannot have counted in a result this
-// large.
+// For a + b * x, where |x| is at most 2^54.
 template <class Work>
 [[gnu::always_inline]] inline auto unflushed_sum(Work work) {
-  using T = decltype(work());
-  const T result = work();
-  if constexpr (can_flush<T>) {
-    if (!size_is_between(result, 1 / moderate<T>, std::numeric_limits<T>::max())) [[unlikely]] {
-      return carefully(work);
-    }
+  const auto result = work();
+  if (is_large(result)) [[likely]] {
+    return result;
   }
-  return result;
+  return carefully(work);
 }
 
 }  // namespace twistate::detail::standard

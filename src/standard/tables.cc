@@ -51,9 +51,23 @@ std::size_t locate(std::span<const T> sums, bool sorted, T u) {
   });
 }
 
+// In groups that the compiler divides at once.
+template <class T, class DivisorAt>
+void divide_each(std::vector<T>& values, const DivisorAt& divisor_at) {
+  std::size_t i = 0;
+  for (; i + 4 <= values.size(); i += 4) {
+    const T group[] = {static_cast<T>(values[i] / divisor_at(i)),
+                       static_cast<T>(values[i + 1] / divisor_at(i + 1)),
+                       static_cast<T>(values[i + 2] / divisor_at(i + 2)),
+                       static_cast<T>(values[i + 3] / divisor_at(i + 3))};
+    std::ranges::copy(group, &values[i]);
+  }
+  for (; i < values.size(); ++i) values[i] /= divisor_at(i);
+}
+
 template <class T>
 void divide(std::vector<T>& values, T divisor) {
-  for (T& value : values) value /= divisor;
+  divide_each(values, [divisor](std::size_t) { return divisor; });
 }
 
 template <class T>
@@ -102,9 +116,8 @@ void weigh_pieces(PiecewiseTable<L, T, false>& table) {
     table.sums = sums_to_starts(densities);
     densities.back() = 1 - table.sums.back();
   }
-  for (std::size_t i = 0; i < densities.size(); ++i) {
-    densities[i] /= table.edges[i + 1] - table.edges[i];
-  }
+  divide_each(densities,
+              [edges = table.edges.data()](std::size_t i) { return edges[i + 1] - edges[i]; });
 }
 
 template <class T>
@@ -136,43 +149,44 @@ void weigh_pieces(PiecewiseTable<Library::libcxx, T, true>& table) {
   for (T& area : areas) sum += std::exchange(area, sum) / total;
 }
 
+// A point of a piece. Unless it is trusted, or if it is small, flushing may have changed it.
+template <class T>
+struct Inverse {
+  T value;
+  bool trusted;
+};
+
 // The point of piece `i` that has the area `rest` before it.
 template <Library L, class T, class Weight>
-T invert(const PiecewiseTable<L, T, false>& table, std::size_t i, Weight rest) {
-  return static_cast<T>(table.edges[i] + rest / table.densities[i]);
+Inverse<T> invert(const PiecewiseTable<L, T, false>& table, std::size_t i, Weight rest) {
+  return {static_cast<T>(table.edges[i] + rest / table.densities[i]), true};
 }
 
 template <class T>
-T invert(const PiecewiseTable<Library::libstdcxx, T, true>& table, std::size_t i, double rest) {
+Inverse<T> invert(const PiecewiseTable<Library::libstdcxx, T, true>& table, std::size_t i,
+                  double rest) {
   const double curve = 0.5 * table.slopes[i];
   const double density = table.densities[i];
-  if (curve == 0) return static_cast<T>(table.edges[i] + rest / density);
-  const double root = std::sqrt(density * density + 4 * curve * rest);
-  return static_cast<T>(table.edges[i] + 0.5 * (root - density) / curve);
+  const double distance =
+      curve == 0 ? rest / density
+                 : 0.5 * (std::sqrt(density * density + 4 * curve * rest) - density) / curve;
+  return {static_cast<T>(table.edges[i] + distance),
+          is_moderate(table.slopes[i]) && is_moderate(density)};
 }
 
 template <class T>
-T invert(const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T rest) {
+Inverse<T> invert(const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T rest) {
   const T start = table.edges[i];
   const T end = table.edges[i + 1];
   const T at_start = table.densities[i];
   const T at_end = table.densities[i + 1];
+  const bool trusted = is_moderate(at_start) && is_moderate(at_end);
   const T rise = at_end - at_start;
-  if (rise == 0) return rest / at_start + start;
+  if (rise == 0) return {rest / at_start + start, trusted};
   const T width = end - start;
-  const T root = std::sqrt(width * (width * at_start * at_start + 2 * rise * rest));
-  return (start * at_end - end * at_start + root) / rise;
-}
-
-template <Library L, class T, bool Linear>
-void classify(PiecewiseTable<L, T, Linear>& table) {
-  const auto all_moderate = [](const auto& values) {
-    return std::ranges::all_of(values, [](auto value) { return is_moderate(value); });
-  };
-  table.sorted = is_ascending(table.sums);
-  // libc++'s linear floats multiply four such numbers, which can underflow however moderate.
-  table.moderate = !(Linear && sizeof(table.sums[0]) == 4) && all_moderate(table.edges) &&
-                   all_moderate(table.densities) && all_moderate(table.sums);
+  const T scaled_square = width * at_start * at_start + 2 * rise * rest;
+  return {(start * at_end - end * at_start + std::sqrt(width * scaled_square)) / rise,
+          trusted && is_large(width) && is_large(scaled_square)};
 }
 
 void require_size(const char* field, std::size_t size, std::size_t expected) {
@@ -270,7 +284,7 @@ void PiecewiseTable<L, T, Linear>::normalise() {
       densities.assign(Linear ? 2 : 1, 1);
     }
     weigh_pieces(*this);
-    classify(*this);
+    sorted = is_ascending(sums);
   });
 }
 
@@ -287,7 +301,7 @@ void PiecewiseTable<L, T, Linear>::restore() {
     if (!unit && (L == Library::libstdcxx ? sums.back() != 1 : sums.front() != 0)) {
       fail(ErrorCode::invalid_format, "field 'sums' does not run from 0 to 1");
     }
-    classify(*this);
+    sorted = is_ascending(sums);
   });
 }
 
@@ -298,7 +312,10 @@ T PiecewiseTable<L, T, Linear>::draw(Source source) const {
   const std::size_t before = locate<L, Weight>(sums, sorted, u);
   const std::size_t i = L == Library::libstdcxx ? before : before - 1;
   const Weight area_before = before == 0 ? 0 : sums[before - 1];
-  return carefully_unless(moderate, [=, this] { return invert(*this, i, u - area_before); });
+  const auto inverse = [=, this] { return invert(*this, i, u - area_before); };
+  const auto [value, trusted] = inverse();
+  using Narrower = std::conditional_t<sizeof(T) < sizeof(Weight), T, Weight>;
+  return trusted && is_large(static_cast<Narrower>(value)) ? value : carefully(inverse).value;
 }
 
 template std::vector<float> grid(std::size_t, std::size_t, float, float, float);

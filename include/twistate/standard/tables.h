@@ -110,7 +110,6 @@ struct TWISTATE_API PiecewiseTable {
   std::vector<Weight> sums;    // of the areas: to each piece's end in libstdc++, start in libc++
   std::vector<Weight> slopes;  // only libstdc++'s linear one has them
   bool sorted = true;
-  bool moderate = false;  // no draw can meet a subnormal number
 };
 
 template <Library L, class T, bool Linear>
