@@ -79,14 +79,4 @@ template <class Work>
   return carefully(work);
 }
 
-// For a + b * x, where |x| is at most 2^54.
-template <class Work>
-[[gnu::always_inline]] inline auto unflushed_sum(Work work) {
-  const auto result = work();
-  if (is_large(result)) [[likely]] {
-    return result;
-  }
-  return carefully(work);
-}
-
 }  // namespace twistate::detail::standard

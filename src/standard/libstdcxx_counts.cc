@@ -255,12 +255,12 @@ std::uint64_t libstdcxx_negative_binomial(Source source, const GammaConstants<do
 
 void LibstdcxxGeometric::prepare(std::uint64_t type_max) {
   log_failure = std::log(1 - p);
-  too_large = least_too_large(type_max);
+  // The product is about minus the chance that an attempt gives a count that fits.
+  too_large = log_failure * least_too_large(type_max) < -0x1p-24 ? least_too_large(type_max) : 0;
 }
 
 std::uint64_t LibstdcxxGeometric::draw(Source source, std::uint64_t type_max) const {
-  // The product is about minus the chance that an attempt gives a count that fits.
-  if (!(log_failure * too_large < -0x1p-24)) {
+  if (too_large == 0) {
     fail(ErrorCode::invalid_argument, "geometric_distribution: p is ", p,
          ", which is above 1, or too small for a result type that ends at ", +type_max);
   }

@@ -6,6 +6,7 @@
 
 #include "twistate/standard/gamma.h"
 #include "twistate/standard/law.h"
+#include "twistate/standard/transformed.h"
 
 namespace twistate::detail::standard {
 
@@ -194,7 +195,7 @@ struct TWISTATE_API LibstdcxxGeometric {
 
   double p;
   double log_failure = 0;
-  double too_large = 0;
+  double too_large = 0;  // for a count; stays 0 if p is unfit
 };
 
 struct LibcxxGeometric {
@@ -222,8 +223,16 @@ class Geometric : public IntegerLaw<L, T> {
   }
   void restore() { method_.prepare(this->type_max); }
 
-  T draw(Source source, NothingHidden&) const {
-    return static_cast<T>(method_.draw(source, this->type_max));
+  template <class Rng>
+  T draw(Rng& rng, NothingHidden&) const {
+    if constexpr (L == Library::libstdcxx && draws_inline<double, Rng>) {
+      if (method_.too_large > 0) {  // the first attempt, which is nearly always the last
+        const double e = exponential_of(generate_canonical<L, double>(rng));
+        const double count = rounded::quotient(e, -method_.log_failure);
+        if (count < method_.too_large) return static_cast<T>(count);
+      }
+    }
+    return static_cast<T>(method_.draw(rng, this->type_max));
   }
 
  private:
