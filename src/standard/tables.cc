@@ -20,7 +20,7 @@ bool is_ascending(const std::vector<T>& sums) {
   bool ascending = true;
   for (const T sum : sums) {
     ascending &= before <= sum;
-    before = std::min(sum, T{1});  // rounding may carry a sum past the last, but no uniform
+    before = std::min(sum, T{1});  // sums above 1 are all alike to a uniform below 1
   }
   return ascending;
 }
@@ -29,7 +29,7 @@ bool is_ascending(const std::vector<T>& sums) {
 template <Library L, class T>
 std::size_t locate(std::span<const T> sums, bool sorted, T u) {
   const auto passed = [u](T sum) { return L == Library::libstdcxx ? sum < u : !(u < sum); };
-  if (sorted && u != 0) [[likely]] {
+  if (sorted && u != 0 && (L == Library::libstdcxx || u != 1)) [[likely]] {
     std::size_t first = 0;  // with no branch on the data
     for (std::size_t size = sums.size(); size > 1; size -= size / 2) {
       first = passed(sums[first + size / 2 - 1]) ? first + size / 2 : first;
