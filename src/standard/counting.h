@@ -9,6 +9,8 @@
 
 namespace twistate::detail::standard {
 
+inline constexpr std::size_t tabled_factorials = 2048;
+
 // The C library's lgamma(k + 1) for a whole k. Unlike lgamma, lgamma_r writes to no global.
 inline double log_factorial(double k) {
   constexpr auto compute = [](double whole) {
@@ -16,7 +18,7 @@ inline double log_factorial(double k) {
     return ::lgamma_r(whole + 1, &sign);
   };
   static const auto small = [compute] {
-    std::array<double, 2048> table{};
+    std::array<double, tabled_factorials> table{};
     for (std::size_t i = 0; i < table.size(); ++i) table[i] = compute(static_cast<double>(i));
     return table;
   }();

@@ -38,6 +38,16 @@ template <class Test>
   return test(0.999 * (1 - rest)) || test(-std::log(rest));
 }
 
+// Beyond the table a log-factorial is costly, and a bound on a ratio of factorials settles most
+// tests. The margin is far more than lgamma's rounding can move the test that it stands in for.
+bool is_surely_below(double level, double lower_bound, double log_factorials) {
+  return level + log_factorials * 0x1p-44 < lower_bound;
+}
+
+// At most log(n! n^k / (n + k)!), and at most log(n! / (n^k (n - k)!)).
+double bound_upwards(double n, double k) { return -k * (k + 1) / (2 * n); }
+double bound_downwards(double n, double k) { return -k * (k - 1) / (2 * (n - k + 1)); }
+
 // Counts that the result type cannot hold are drawn again.
 double least_too_large(std::uint64_t type_max) { return static_cast<double>(type_max) + 1; }
 
@@ -89,13 +99,19 @@ std::uint64_t poisson_by_rejection(Source source, const LibstdcxxPoisson& law, S
       proposal = {round_up(y), -law.reach * law.inverse_width * (1 + y / 2)};
     }
     const double count = proposal.offset + law.mode;
+    if (count >= too_large) continue;
+    if (const double k = proposal.offset; count >= tabled_factorials) {
+      const double bound =
+          k >= 0 ? bound_upwards(law.mode, k) : bound_downwards(law.mode, -k) + k / law.mode;
+      if (is_surely_below(proposal.log_bound - height, bound, law.log_mode_factorial)) {
+        return static_cast<std::uint64_t>(count);
+      }
+    }
     const double ceiling = law.log_mode_factorial - log_factorial(count);
     const auto is_low = [&](double e) {
       return !(proposal.log_bound - e - proposal.offset * law.bound > ceiling);
     };
-    if (exponential_passes(height, is_low) && count < too_large) {
-      return static_cast<std::uint64_t>(count);
-    }
+    if (exponential_passes(height, is_low)) return static_cast<std::uint64_t>(count);
   }
 }
 
@@ -151,12 +167,18 @@ std::uint64_t binomial_by_rejection(Source source, const LibstdcxxBinomial& law,
     const double offset = round_down(on_right ? distance : -distance);
     if (offset < -law.mode || offset > trials - law.mode) continue;
     const double count = law.mode + offset;
+    if (count >= least_too_large(type_max)) continue;
+    if (const double k = std::abs(offset); trials >= tabled_factorials) {
+      const double growing = on_right ? law.mode : trials - law.mode;
+      const double bound = bound_upwards(growing, k) + bound_downwards(trials - growing, k);
+      if (is_surely_below(lift - drop - height, bound, law.log_mode_factorials)) {
+        return static_cast<std::uint64_t>(count);
+      }
+    }
     const double log_factorials = log_factorial(count) + log_factorial(trials - count);
     const double ceiling = law.log_mode_factorials - log_factorials + offset * law.log_odds;
     const auto is_low = [=](double e) { return !(-e - drop + lift > ceiling); };
-    if (exponential_passes(height, is_low) && count < least_too_large(type_max)) {
-      return static_cast<std::uint64_t>(count);
-    }
+    if (exponential_passes(height, is_low)) return static_cast<std::uint64_t>(count);
   }
 }
 

@@ -27,7 +27,7 @@ bool is_ascending(const std::vector<T>& sums) {
 
 // How many sums lie before u. libstdc++ takes a lower bound and libc++ an upper bound.
 template <Library L, class T>
-std::size_t locate(std::span<const T> sums, bool sorted, T u) {
+[[gnu::always_inline]] inline std::size_t locate(std::span<const T> sums, bool sorted, T u) {
   const auto passed = [u](T sum) { return L == Library::libstdcxx ? sum < u : !(u < sum); };
   if (sorted && u != 0 && (L == Library::libstdcxx || u != 1)) [[likely]] {
     std::size_t first = 0;  // with no branch on the data
@@ -158,13 +158,14 @@ struct Inverse {
 
 // The point of piece `i` that has the area `rest` before it.
 template <Library L, class T, class Weight>
-Inverse<T> invert(const PiecewiseTable<L, T, false>& table, std::size_t i, Weight rest) {
+[[gnu::always_inline]] inline Inverse<T> invert(const PiecewiseTable<L, T, false>& table,
+                                                std::size_t i, Weight rest) {
   return {static_cast<T>(table.edges[i] + rest / table.densities[i]), true};
 }
 
 template <class T>
-Inverse<T> invert(const PiecewiseTable<Library::libstdcxx, T, true>& table, std::size_t i,
-                  double rest) {
+[[gnu::always_inline]] inline Inverse<T> invert(
+    const PiecewiseTable<Library::libstdcxx, T, true>& table, std::size_t i, double rest) {
   const double curve = 0.5 * table.slopes[i];
   const double density = table.densities[i];
   const double distance =
@@ -175,7 +176,8 @@ Inverse<T> invert(const PiecewiseTable<Library::libstdcxx, T, true>& table, std:
 }
 
 template <class T>
-Inverse<T> invert(const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T rest) {
+[[gnu::always_inline]] inline Inverse<T> invert(
+    const PiecewiseTable<Library::libcxx, T, true>& table, std::size_t i, T rest) {
   const T start = table.edges[i];
   const T end = table.edges[i + 1];
   const T at_start = table.densities[i];
@@ -311,11 +313,15 @@ T PiecewiseTable<L, T, Linear>::draw(Source source) const {
   if (edges.empty()) return static_cast<T>(u);
   const std::size_t before = locate<L, Weight>(sums, sorted, u);
   const std::size_t i = L == Library::libstdcxx ? before : before - 1;
-  const Weight area_before = before == 0 ? 0 : sums[before - 1];
-  const auto inverse = [=, this] { return invert(*this, i, u - area_before); };
-  const auto [value, trusted] = inverse();
+  static constexpr Weight nothing = 0;
+  const Weight* const choices[] = {&nothing, &sums[before - (before != 0)]};  // spares a branch
+  const Weight area_before = *choices[before != 0];
+  const auto [value, trusted] = invert(*this, i, u - area_before);
   using Narrower = std::conditional_t<sizeof(T) < sizeof(Weight), T, Weight>;
-  return trusted && is_large(static_cast<Narrower>(value)) ? value : carefully(inverse).value;
+  if (trusted && is_large(static_cast<Narrower>(value))) [[likely]] {
+    return value;
+  }
+  return carefully([=, this] { return invert(*this, i, u - area_before).value; });
 }
 
 template std::vector<float> grid(std::size_t, std::size_t, float, float, float);
