@@ -165,7 +165,7 @@ def check_versions(folder, prefix):
 def check_exports(prefix):
     """Every exported name is in a public header, and every function of the C API is exported."""
     headers = prefix / "include" / "twistate"
-    declarations = " ".join(path.read_text() for path in headers.glob("*.h"))
+    declarations = " ".join(path.read_text() for path in headers.rglob("*.h"))
     public = set(re.findall(r"\w+", declarations))
     listing = shell("nm -D --defined-only --format=just-symbols lib/libtwistate.so", prefix)
     symbols = set(listing.split())
