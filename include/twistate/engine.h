@@ -59,6 +59,7 @@ class TWISTATE_API BasicEngine {
   static constexpr Word min() noexcept { return 0; }
   static constexpr Word max() noexcept { return ~Word{0}; }
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Self inherits them
   BasicEngine() : BasicEngine(default_seed) {}
 
   // The words of std's engine with that seed. For Engine the low 32 bits choose the stream; all 64
@@ -73,6 +74,7 @@ class TWISTATE_API BasicEngine {
 
   // Continues from `state`. Throws if it is invalid.
   explicit BasicEngine(const AnyState& state) { restore(state); }
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   // The reference init_by_array. The key must not be empty.
   [[nodiscard]] static Self from_key(const Word* key, std::size_t count);
@@ -145,8 +147,8 @@ class TWISTATE_API BasicEngine {
  private:
   friend struct detail::EngineAccess;
 
-  // Not the type of a word, so that a loop which stores words can keep it in a register.
-  using Position = std::conditional_t<sizeof(Word) == 4, std::uint64_t, std::uint32_t>;
+  // A type of its own, so that a loop which stores integers can keep it in a register.
+  enum Position : std::uint64_t {};
 
   void refill() noexcept;
   void seed_with(const std::array<std::uint32_t, block_words>& generated);
@@ -155,7 +157,7 @@ class TWISTATE_API BasicEngine {
   Word words_[state_size];                      // block_, tempered from position_ on
   std::uint64_t seed_;
   Position position_;
-  Position next_when_spent_;  // State::next while State::left is 1
+  std::uint64_t next_when_spent_;  // State::next while State::left is 1
   Ahead ahead_;
 };
 

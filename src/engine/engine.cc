@@ -55,7 +55,7 @@ template <class Self, class AnyState>
 [[gnu::noinline]] void BasicEngine<Self, AnyState>::refill() noexcept {
   static_assert(sizeof block_ == kernel::padded_block_words<Word> * sizeof(Word));
   kernel::generate_blocks(block_, words_, 1);
-  position_ = 0;
+  position_ = Position{};
   ahead_.starts[ahead_.next] = 0;
   next_when_spent_ = state_size;
 }
@@ -67,7 +67,7 @@ template <class Self, class AnyState>
   const std::size_t buffered = state_size - position_;
   if (count <= buffered) {
     const Word* source = words_ + position_;
-    position_ += static_cast<Position>(count);
+    position_ = static_cast<Position>(position_ + count);
     std::copy_n(source, count, words);
     return;
   }
@@ -78,7 +78,7 @@ template <class Self, class AnyState>
     kernel::generate_blocks(block_, words, blocks);
     next_when_spent_ = state_size;
   }
-  position_ = state_size;
+  position_ = static_cast<Position>(state_size);
   if (rest > 0) {
     refill();
     position_ = static_cast<Position>(rest);
@@ -94,7 +94,7 @@ AnyState BasicEngine<Self, AnyState>::snapshot() const noexcept {
   state.seed = seed_;
   state.left = static_cast<std::int32_t>(state_size + 1 - position_);
   state.seeded = true;
-  state.next = static_cast<std::uint32_t>(position_ == state_size ? next_when_spent_ : position_);
+  state.next = static_cast<std::uint32_t>(position_ == state_size ? next_when_spent_ : +position_);
   std::copy_n(block_, state_size, state.state.begin());
   return state;
 }
@@ -119,7 +119,7 @@ void BasicEngine<Self, AnyState>::restore(const AnyState& state) {
 template <class Self, class AnyState>
 void BasicEngine<Self, AnyState>::discard(unsigned long long words) {
   if (words <= state_size - position_) {
-    position_ += static_cast<Position>(words);
+    position_ = static_cast<Position>(position_ + words);
   } else {
     advance(words);
   }

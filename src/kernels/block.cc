@@ -30,6 +30,10 @@ HWY_INLINE Words<Word> matrix_where_odd(Words<Word> words) {
         _mm256_set1_epi64x(static_cast<std::int64_t>(std::uint64_t{matrix} << 32)));
     return Words<Word>{_mm256_castps_si256(_mm256_permutevar_ps(table, words.raw))};
   }
+#elif HWY_TARGET == HWY_AVX3
+  const auto table = hn::OddEven(hn::Set(Tag<Word>(), matrix), hn::Zero(Tag<Word>())).raw;
+  return Words<Word>{sizeof(Word) == 4 ? _mm512_maskz_permutexvar_epi32(0xffff, words.raw, table)
+                                       : _mm512_maskz_permutexvar_epi64(0xff, words.raw, table)};
 #endif
   const Tag<Word> d;
   return hn::IfThenElseZero(hn::TestBit(words, hn::Set(d, Word{1})), hn::Set(d, matrix));
@@ -40,7 +44,11 @@ HWY_INLINE Words<Word> twist(const Word* oldest, const Word* middle) {
   const Tag<Word> d;
   const auto upper = hn::Set(d, Mt<Word>::upper_mask);
   const auto second = hn::LoadU(d, oldest + 1);
+#if HWY_TARGET == HWY_AVX3  // one operation, bit by bit; other targets may go by a lane's top bit
+  const auto spliced = hn::IfVecThenElse(upper, hn::LoadU(d, oldest), second);
+#else
   const auto spliced = hn::OrAnd(hn::AndNot(upper, second), upper, hn::LoadU(d, oldest));
+#endif
   return hn::Xor3(hn::LoadU(d, middle), matrix_where_odd<Word>(second), hn::ShiftRight<1>(spliced));
 }
 

@@ -70,17 +70,17 @@ template <Library L, class T, class Rng>
 template <Library L, class T, class Rng>
 NormalPair<T> draw_pair_in_run(Rng& rng) {
   // What is worked out in vain, when another kind of draw ends the run, must cost less than the run
-  // has saved. So only long runs look ahead, and no further than they have come.
-  constexpr std::size_t least_run = 8;
+  // has saved. So only long runs look ahead, and half as far as they have come.
+  constexpr std::size_t least_run = 16;
   constexpr unsigned run_ends = pair_kind<L, T> + 1;
   Ahead& ahead = EngineAccess::ahead(rng);
   const std::size_t run = EngineAccess::has_ahead(rng, run_ends)
-                              ? std::min<std::size_t>(ahead.run + ahead.next, Ahead::capacity)
+                              ? std::min<std::size_t>(ahead.run + ahead.next, 2 * Ahead::capacity)
                               : 0;
   if (run >= least_run) {
     EngineAccess::peek(rng);
     const std::size_t attempts =
-        std::min(run / 8 * 8, EngineAccess::buffered_words(rng) / (2 * words_for<T, Rng>));
+        std::min(run / 16 * 8, EngineAccess::buffered_words(rng) / (2 * words_for<T, Rng>));
     ahead.run = static_cast<std::uint16_t>(run);
     if (work_ahead<L, T>(rng, attempts)) return take_pair<T>(rng);
   }

@@ -25,9 +25,9 @@ std::uint64_t libstdcxx_up_to(Rng& rng, std::uint64_t last) {
       if (const std::uint64_t digit = rng(); digit <= last - base) return base + digit;
     }
   }
-  if (largest == UINT64_MAX) return lemire_below(last + 1, rng);
+  if (largest == UINT64_MAX) return lemire_up_to(last, rng);
   if (largest == UINT32_MAX) {
-    return lemire_below(static_cast<std::uint32_t>(last + 1), rng);
+    return lemire_up_to(static_cast<std::uint32_t>(last), rng);
   }
   const std::uint64_t share = largest / (last + 1);
   for (;;) {
@@ -77,7 +77,7 @@ void refuse_reversed_range(std::int64_t a, std::int64_t b) {
        b);
 }
 
-bool is_below(double u, double p) {
+bool is_below(double u, double p) noexcept {
   return carefully([=] { return u < p; });
 }
 
@@ -93,18 +93,22 @@ NormalPair<T> draw_pair(Source source) {
 }
 
 template <class T>
-T place_between(T u, T a, T b) {
+T place_between(T u, T a, T b) noexcept {
   return carefully_unless(is_moderate(a) && is_moderate(b), [=] { return u * (b - a) + a; });
 }
 
 template <class T>
-T exponential_from(T u, T lambda) {
-  const T e = -std::log(1 - u);
-  return unflushed([=] { return e / lambda; });
+T divide(T dividend, T divisor) noexcept {
+  return unflushed([=] { return dividend / divisor; });
 }
 
 template <class T>
-T scale_normal(T z, T mean, T stddev) {
+T log_of_complement(T u) noexcept {
+  return std::log(1 - u);
+}
+
+template <class T>
+T scale_normal(T z, T mean, T stddev) noexcept {
   return carefully_unless(is_moderate(mean) && is_moderate(stddev),
                           [=] { return z * stddev + mean; });
 }
@@ -117,10 +121,11 @@ template std::uint64_t draw_up_to<Library::libcxx>(Source, std::uint64_t);
   template NormalPair<T> draw_pair<L, T>(Source);
 TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
 
-#define TWISTATE_INSTANTIATE_FOR(T)  \
-  template T place_between(T, T, T); \
-  template T exponential_from(T, T); \
-  template T scale_normal(T, T, T)
+#define TWISTATE_INSTANTIATE_FOR(T)           \
+  template T place_between(T, T, T) noexcept; \
+  template T divide(T, T) noexcept;           \
+  template T log_of_complement(T) noexcept;   \
+  template T scale_normal(T, T, T) noexcept
 TWISTATE_INSTANTIATE_FOR(float);
 TWISTATE_INSTANTIATE_FOR(double);
 TWISTATE_INSTANTIATE_FOR(long double);

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
+#include <utility>
 
 #include "twistate/standard/normal.h"
 
@@ -44,12 +46,42 @@ template <Library L, class T>
   return -std::log(1 - canonical<L, T>(source));
 }
 
+// Two uniforms on [-1, 1]. A pair of normals is one long chain of operations, and the fewer those
+// are, the more of the next pair the processor can begin. So doubles are worked out side by side.
+template <Library L, class T>
+[[gnu::always_inline]] inline std::pair<T, T> point_in_square(Source source) {
+  using Reals = double __attribute__((vector_size(16)));
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  Words k;
+  const auto load = [&k](auto& rng) {
+    constexpr std::size_t words = sizeof k / sizeof(rng());
+    if (EngineAccess::buffered_words(rng) < words) return false;
+    std::memcpy(&k, EngineAccess::peek(rng), sizeof k);
+    EngineAccess::consume(rng, words);
+    return true;
+  };
+  if (std::is_same_v<T, double> && std::endian::native == std::endian::little &&
+      (source.kind == Source::Kind::engine
+           ? load(*static_cast<Engine*>(source.rng))
+           : source.kind == Source::Kind::engine64 && load(*static_cast<Engine64*>(source.rng))))
+      [[likely]] {
+    // Each half of k / 2^63 is exact in the mantissa of a power of two.
+    const auto high = std::bit_cast<Reals>(k >> 32 | std::bit_cast<std::uint64_t>(0x1p21));
+    const auto low = std::bit_cast<Reals>((k & 0xffffffff) | std::bit_cast<std::uint64_t>(0x1p-11));
+    const Reals twice = high - (0x1p21 + 0x1p-11) + low;
+    const Reals largest = Reals{2, 2} * largest_canonical<L, double>;
+    const Reals point = (twice < largest ? twice : largest) - 1;
+    return {static_cast<T>(point[0]), static_cast<T>(point[1])};
+  }
+  const T x = 2 * canonical<L, T>(source) - 1;
+  return {x, 2 * canonical<L, T>(source) - 1};
+}
+
 // The polar method of Marsaglia and Bray (1964). libstdc++ gives the second of the pair first.
 template <Library L, class T>
 [[gnu::always_inline]] inline NormalPair<T> polar_pair(Source source) {
   for (;;) {
-    const T x = 2 * canonical<L, T>(source) - 1;
-    const T y = 2 * canonical<L, T>(source) - 1;
+    const auto [x, y] = point_in_square<L, T>(source);
     const T square = x * x + y * y;
     if (square > 1 || square == 0) continue;
     const T scale = std::sqrt(-2 * std::log(square) / square);

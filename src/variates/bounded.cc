@@ -1,7 +1,6 @@
 #include "variates/bounded.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/unsigned128.h"
 #include "kernels/uniform.h"
@@ -9,9 +8,7 @@
 namespace twistate {
 
 std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept {
-  if (largest == Engine::max()) return rng();
-  if (largest == std::numeric_limits<std::uint64_t>::max()) return draw_64_bits(rng);
-  return lemire_below(largest + 1, [&rng] { return draw_64_bits(rng); });
+  return lemire_up_to(largest, [&rng] { return draw_64_bits(rng); });
 }
 
 namespace {

@@ -13,20 +13,19 @@
 
 namespace twistate {
 
-using detail::lemire_below;
+using detail::lemire_up_to;
 
 std::uint64_t draw_up_to_wide(Engine& rng, std::uint64_t largest) noexcept;
 
 // Uniform on 0..largest.
 inline std::uint64_t draw_up_to(Engine& rng, std::uint64_t largest) noexcept {
   if (largest == 0) return 0;
-  if (largest >= Engine::max()) return draw_up_to_wide(rng, largest);
-  return lemire_below(static_cast<std::uint32_t>(largest + 1), rng);
+  if (largest > Engine::max()) return draw_up_to_wide(rng, largest);
+  return lemire_up_to(static_cast<std::uint32_t>(largest), rng);
 }
 
 inline std::uint64_t draw_up_to(Engine64& rng, std::uint64_t largest) noexcept {
-  if (largest == 0) return 0;
-  return largest == Engine64::max() ? rng() : lemire_below(largest + 1, rng);
+  return largest == 0 ? 0 : lemire_up_to(largest, rng);
 }
 
 // Sets each value to offset + draw_up_to(rng, largest), wrapping around.

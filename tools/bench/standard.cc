@@ -30,7 +30,7 @@ template <class Make>
 void add_fill(const std::string& work, Make make) {
   using T = typename decltype(make(1.0))::result_type;
   using Stored = std::conditional_t<std::is_same_v<T, bool>, char, T>;
-  add<Stored>(work + "/fill", count, mt19937(), [fixed = make(1.0)](mt19937& rng, auto out) {
+  add<Stored>(work + "/fill", in_cache, mt19937(), [fixed = make(1.0)](mt19937& rng, auto out) {
     auto distribution = fixed;
     distribution.fill(rng, reinterpret_cast<T*>(out.data()), out.size());
   });
@@ -104,7 +104,7 @@ void add_standard_cases() {
   TWISTATE_ADD("piecewise linear",
                piecewise_linear_distribution<>(4, 0, 8, [v](double x) { return x + v; }));
   TWISTATE_ADD_RUNS(normal, 1);
-  TWISTATE_ADD_RUNS(normal, 18);
+  TWISTATE_ADD_RUNS(normal, 34);
   TWISTATE_ADD_RUNS(exponential, 1);
   add_shuffle<std::mt19937>("std",
                             [](auto& rng, auto out) { std::shuffle(out.begin(), out.end(), rng); });

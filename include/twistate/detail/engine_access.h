@@ -24,14 +24,17 @@ struct EngineAccess {
 
   template <class Rng>
   static void consume(Rng& rng, std::size_t words) noexcept {
-    rng.position_ += static_cast<typename Rng::Position>(words);
+    move_to(rng, rng.position_ + words);
   }
 
   // Two words for one check of the position, the first as the low half.
   static std::uint64_t low_then_high(Engine& rng) noexcept {
     const std::size_t position = rng.position_;
-    if (__builtin_expect(position + 2 > Engine::state_size, 0)) return across_blocks(rng);
-    rng.position_ = position + 2;
+    if (__builtin_expect(position >= Engine::state_size - 1, 0)) {
+      const std::uint64_t low = rng();
+      return std::uint64_t{rng()} << 32 | low;
+    }
+    move_to(rng, position + 2);
     const std::uint32_t* words = rng.words_ + position;
     return std::uint64_t{words[1]} << 32 | words[0];
   }
@@ -68,14 +71,14 @@ struct EngineAccess {
   template <class Rng>
   static std::size_t take_ahead(Rng& rng) noexcept {
     const std::size_t index = rng.ahead_.next++;
-    rng.position_ = rng.ahead_.starts[index + 1] % (1U << position_bits);
+    move_to(rng, rng.ahead_.starts[index + 1] % (1U << position_bits));
     return index;
   }
 
  private:
-  [[gnu::noinline]] static std::uint64_t across_blocks(Engine& rng) noexcept {
-    const std::uint64_t low = rng();
-    return std::uint64_t{rng()} << 32 | low;
+  template <class Rng>
+  static void move_to(Rng& rng, std::size_t position) noexcept {
+    rng.position_ = static_cast<typename Rng::Position>(position);
   }
 };
 

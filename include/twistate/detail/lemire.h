@@ -7,17 +7,21 @@
 
 namespace twistate::detail {
 
-// Uniform below `range`, from any source of 32 or 64 bits.
+// Uniform on 0..last, from any source of 32 or 64 bits.
 template <class Word, class Bits>
-[[gnu::always_inline]] inline Word lemire_below(Word range, Bits&& bits) {
+[[gnu::always_inline]] inline Word lemire_up_to(Word last, Bits&& bits) {
   __extension__ using Product =
       std::conditional_t<sizeof(Word) == 4, std::uint64_t, unsigned __int128>;
+  const Word range = last + 1;
   for (;;) {
-    const Product product = Product{static_cast<Word>(bits())} * range;
+    const auto word = static_cast<Word>(bits());
+    const Product product = Product{word} * range;
     const auto low = static_cast<Word>(product);
-    if (__builtin_expect(low >= range, 1) || low >= (Word{0} - range) % range) {
-      return static_cast<Word>(product >> 8 * sizeof(Word));
+    if (__builtin_expect(low <= last, 0)) {
+      if (~last == 0) return word;
+      if (low < ~last % range) continue;
     }
+    return static_cast<Word>(product >> 8 * sizeof(Word));
   }
 }
 

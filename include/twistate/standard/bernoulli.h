@@ -5,7 +5,7 @@
 
 namespace twistate::detail::standard {
 
-TWISTATE_API bool is_below(double u, double p);
+[[gnu::const]] TWISTATE_API bool is_below(double u, double p) noexcept;
 template <Library L, class Rng>
 TWISTATE_API void fill_bernoulli(Rng& rng, bool* out, std::size_t count, double p);
 

@@ -22,7 +22,7 @@ TWISTATE_API NormalPair<T> draw_pair(Source source);
 template <Library L, class T, class Rng>
 TWISTATE_API NormalPair<T> draw_pair_in_run(Rng& rng);
 template <class T>
-TWISTATE_API T scale_normal(T z, T mean, T stddev);
+[[gnu::const]] TWISTATE_API T scale_normal(T z, T mean, T stddev) noexcept;
 template <Library L, class T, class Rng>
 TWISTATE_API void fill_normal(Rng& rng, Spare<T>& spare, T* out, std::size_t count, T mean,
                               T stddev);

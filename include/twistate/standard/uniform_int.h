@@ -17,12 +17,16 @@ TWISTATE_API std::uint64_t draw_up_to(Source source, std::uint64_t last);
 // The same, for any of the three kinds of generator. shuffle and sample draw through this.
 template <Library L, class Rng>
 [[gnu::always_inline]] inline std::uint64_t up_to(Rng& rng, std::uint64_t last) {
-  if constexpr (!std::is_same_v<Rng, Foreign>) {
-    if constexpr (L == Library::libstdcxx) {
-      if (__builtin_expect(last < Rng::max(), 1))
-        return lemire_below(static_cast<typename Rng::result_type>(last + 1), rng);
-      if (last == Rng::max()) return rng();
-    } else if (__builtin_expect(last - 1 < Rng::max(), 1)) {
+  if constexpr (L == Library::libstdcxx && !std::is_same_v<Rng, Foreign>) {
+    using Word = typename Rng::result_type;
+    if (__builtin_expect(last <= Rng::max(), 1)) return lemire_up_to(static_cast<Word>(last), rng);
+    for (;;) {  // the high half, then any low half that fits
+      const std::uint64_t high = std::uint64_t{lemire_up_to(static_cast<Word>(last >> 32), rng)}
+                                 << 32;
+      if (const std::uint64_t value = high | rng(); value <= last) return value;
+    }
+  } else if constexpr (!std::is_same_v<Rng, Foreign>) {
+    if (__builtin_expect(last - 1 < Rng::max(), 1)) {
       const std::uint64_t mask = ~std::uint64_t{0} >> __builtin_clzll(last);
       for (;;) {
         if (const std::uint64_t value = rng() & mask; value <= last) return value;
@@ -70,7 +74,8 @@ class UniformInt : public IntegerLaw<L, T> {
       if (last == std::numeric_limits<Unsigned>::max()) return static_cast<T>(up_to<L>(rng, last));
     } else if constexpr (std::is_signed_v<T> && sizeof(T) < 8) {
       // There libstdc++ recurses until the stack overflows.
-      if (last > largest_word(rng) && a_ > b_) refuse_reversed_range(a_, b_);
+      if (last > largest_word(rng) && (std::is_same_v<Rng, Engine> || a_ > b_))
+        refuse_reversed_range(a_, b_);
     }
     return static_cast<T>(up_to<L>(rng, last) + static_cast<Unsigned>(a_));
   }

@@ -6,7 +6,7 @@
 namespace twistate::detail::standard {
 
 template <class T>
-TWISTATE_API T place_between(T u, T a, T b);
+[[gnu::const]] TWISTATE_API T place_between(T u, T a, T b) noexcept;
 template <Library L, class T, class Rng>
 TWISTATE_API void fill_uniform_real(Rng& rng, T* out, std::size_t count, T a, T b);
 
