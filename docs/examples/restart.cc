@@ -23,7 +23,7 @@ void run(const std::string& path, int stop_at) {
   int step = 0;
   double x = 0;
   if (std::filesystem::exists(path)) {
-    const auto checkpoint = twistate::load_checkpoint(path, twistate::both_engines);
+    const auto checkpoint = twistate::load_checkpoint(path);
     moves.restore(checkpoint.stream("moves").state);
     decisions.restore(checkpoint.stream64("decisions").state);
     checkpoint.user.at("step").get_to(step);

@@ -17,6 +17,12 @@ Checkpoint checkpoint_of(Contents contents) {
   return checkpoint;
 }
 
+// Checkpoint::stream tells a caller that has the wrong engine, so it need not ask for both.
+LoadOptions for_both_engines(LoadOptions options) {
+  options.allow_streams64 = true;
+  return options;
+}
+
 void write(const Checkpoint& checkpoint, const ByteSink& sink) {
   const AllStreams all = AllStreams::of(checkpoint);
   all.for_each([](const std::string& name, const auto& snapshot) {
@@ -54,11 +60,11 @@ std::string encode(const Checkpoint& checkpoint) {
 }
 
 Checkpoint load_checkpoint(const std::string& path, const LoadOptions& options) {
-  return checkpoint_of(read_file(path, options, Warnings::unheard));
+  return checkpoint_of(read_file(path, for_both_engines(options), Warnings::unheard));
 }
 
 Checkpoint decode_checkpoint(std::string_view bytes, const LoadOptions& options) {
-  return checkpoint_of(decode(MemorySource(bytes), options, Warnings::unheard));
+  return checkpoint_of(decode(MemorySource(bytes), for_both_engines(options), Warnings::unheard));
 }
 
 void to_json(nlohmann::json& json, const Checkpoint& checkpoint) {

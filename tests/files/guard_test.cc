@@ -120,7 +120,9 @@ TEST_CASE_FIXTURE(Target, "a file of one engine says how to load it as that one"
   CHECK(load_snapshot64(path).state == state64);
   check_error(other, "not MT19937; use load_snapshot64",
               [&] { static_cast<void>(load_snapshot(path)); });
-  check_error(other, "both_engines", [&] { static_cast<void>(load_checkpoint(path)); });
+  check_error(other, "both_engines", [&] { static_cast<void>(load(path)); });
+  check_error(other, "use Checkpoint::stream64",
+              [&] { static_cast<void>(load_checkpoint(path).stream(default_stream)); });
 
   const Checkpoint mixed{{{"a", {state}}}, nullptr, {{"b", {state64}}}};
   save(path, mixed);
@@ -128,7 +130,7 @@ TEST_CASE_FIXTURE(Target, "a file of one engine says how to load it as that one"
   CHECK(load_snapshot64(path, "b").state == state64);
   check_error(other, path, [&] { static_cast<void>(load_snapshot64(path, "a")); });
   check_error(other, "stream 'b'", [&] { save(path, mixed, {Format::pt, true}); });
-  CHECK(load_checkpoint(path, both_engines).streams64 == mixed.streams64);
+  CHECK(load_checkpoint(path).streams64 == mixed.streams64);
 }
 
 TEST_CASE("an old checkpoint of ours is not read") {

@@ -121,8 +121,7 @@ TEST_CASE("a call that cannot warn refuses two readings") {
   const std::string path = fixture_path("cpp/libcxx_run.txt");
   constexpr ErrorCode code = ErrorCode::invalid_format;
   check_error(code, "line 3: the 1 after", [&] { static_cast<void>(load_snapshot64(path, "1")); });
-  check_error(code, "two readings",
-              [&] { static_cast<void>(load_checkpoint(path, both_engines)); });
+  check_error(code, "two readings", [&] { static_cast<void>(load_checkpoint(path)); });
   CHECK(drawn_from(Engine64(load_snapshot64(path, "1", {Format::std}).state)) ==
         recorded("libcxx_run.txt")[1]);
   CHECK(decode_checkpoint("rng " + state_file("libcxx.txt") + " 0.5").streams.size() == 1);

@@ -62,7 +62,7 @@ TEST_CASE("the kept files of format version 2 open, and are still written") {
     CHECK(encode(wide_after(700), {format}) == bytes);
   }
   const std::string text = read_fixture("format-v2/checkpoint.json");
-  const Checkpoint kept = decode_checkpoint(text, both_engines);
+  const Checkpoint kept = decode_checkpoint(text);
   CHECK(Engine64(kept.stream64("a").state)() == next);
   CHECK(identical(kept.stream("b"), full_snapshot()));
   CHECK(kept.user["step"] == 1200);
