@@ -44,8 +44,9 @@ twistate_status twistate_checkpoint_create(twistate_checkpoint** checkpoint) {
 }
 
 twistate_status twistate_checkpoint_load(twistate_checkpoint** checkpoint, const char* path) {
-  return create(checkpoint, "checkpoint",
-                [&] { return twistate::load(given(path, "path"), twistate::both_engines); });
+  return create(checkpoint, "checkpoint", [&] {
+    return twistate::detail::load_unheard(given(path, "path"), twistate::both_engines);
+  });
 }
 
 void twistate_checkpoint_destroy(twistate_checkpoint* checkpoint) { delete checkpoint; }

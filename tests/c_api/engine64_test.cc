@@ -108,6 +108,12 @@ TEST_CASE("files and bytes say which engine they hold") {
   CHECK(holds(read64, Engine64(2)));
 }
 
+TEST_CASE("a checkpoint is not loaded from a text with two readings") {
+  twistate_checkpoint* checkpoint = nullptr;
+  check_failure(twistate_checkpoint_load(&checkpoint, fixture_path("cpp/libcxx_run.txt").c_str()),
+                TWISTATE_ERROR_INVALID_FORMAT, "two readings");
+}
+
 TEST_CASE("a checkpoint holds both engines") {
   const ScratchFile file;
   const char* path = file.path.c_str();
