@@ -131,6 +131,17 @@ TEST_CASE("a call that cannot warn refuses two readings") {
   CHECK_FALSE(decode_checkpoint(nested).streams.contains("cpp"));
 }
 
+TEST_CASE("a 64-bit engine and one more number have two readings too") {
+  const std::string words = read_fixture("cpp/libcxx_64.txt");
+  for (const std::string& text : {words + "\n100\n", "step=3\nrng=" + words + " 100\n"}) {
+    check_error(ErrorCode::invalid_format, "two readings",
+                [&] { static_cast<void>(decode_checkpoint(text)); });
+    const Snapshot64 named = decode_checkpoint(text, {Format::std}).stream64(default_stream);
+    CHECK(drawn_from(Engine64(named.state)) == recorded("libcxx_64.txt")[0]);
+  }
+  CHECK(decode_checkpoint(words + "\n312\n").streams64.size() == 1);
+}
+
 TEST_CASE("engines of different libraries may share a file") {
   std::string text;
   for (const auto& peer : peers)

@@ -32,10 +32,14 @@ Findings read_with_position(Input& input) {
   const bool is_among_data = list.holds_more && list.is_one_plain_line && last != length;
   if (list.ends_apart || is_among_data) {
     found.holds_more = true;
-    found.warn(concat("the last number, ", last,
-                      ", has two readings: it is taken as the position, but may be a program's own"
-                      " data after the text of libc++ or Boost"
-                      " (--from libstdc++ or --from std settles it)"));
+    const std::string doubt =
+        concat("the last number, ", last,
+               ", has two readings: it is taken as the position, but may be a program's own"
+               " data after the text of libc++ or Boost"
+               " (--from libstdc++ or --from std settles it)");
+    found.warn(doubt);
+    // Release 1.0 loads MT19937's in every call, and such files must keep opening.
+    if (!list.wide.empty() && last != length) found.named[0].second.reason = doubt;
   } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
              follows_recurrence(block)) {
     // Position 0 has no counterpart in Octave, and only position 624 goes with a seeded block.
