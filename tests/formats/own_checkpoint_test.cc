@@ -179,6 +179,19 @@ TEST_CASE("an engine is found among brackets, in a string, and after a large lat
   }
 }
 
+TEST_CASE("wrapped words are found once their form is named") {
+  for (const auto& [peer, form] : peers) {
+    const std::string words = read_fixture("cpp/" + peer + "_64.txt");
+    const std::string text = "step 3\nrng " + replaced(words, " ", "\r\n  ") + "\nenergy 0.5\n";
+    check_undecoded(text, both_engines, ErrorCode::invalid_format, "wrapped over lines");
+    const Contents contents = decode(text, both_engines_in(form));
+    CHECK(drawn(contents) == recorded(peer + "_64.txt"));
+    CHECK(warns(contents, "line 2: found MT19937-64"));
+    CHECK(contents.unread.empty());
+    CHECK(contents.holds_more);
+  }
+}
+
 TEST_CASE("what the recurrence does not prove is never taken for an engine") {
   std::mt19937_64 random(1);
   const std::function<std::uint64_t(int)> sources[] = {

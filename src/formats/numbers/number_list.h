@@ -22,8 +22,8 @@ struct NumberList {
 };
 
 inline constexpr std::string_view other_data_advice =
-    "; among other data, only an engine's text that the recurrence proves is found, so cut this "
-    "state out first";
+    "; if an engine's text is wrapped over lines among other data, name its form (--from libstdc++ "
+    "or --from std); if the recurrence cannot prove it, cut it out first";
 
 // Skips titles, labels, comments and other columns. Throws, naming the line, at anything else.
 NumberList read_number_list(const ByteSource& text);

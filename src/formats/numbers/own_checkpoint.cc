@@ -126,7 +126,9 @@ std::optional<Findings> read_own_checkpoint(Input& input) {
   const ByteSource& text = input.text();
   if (text.size() > max_searched_bytes) return std::nullopt;
   input.budget.spend(text.size());
-  const WordScan scan = scan_for_words(text);
+  // `<<` never wraps. Wrapped words may be NumPy's or Octave's, with a position of another meaning.
+  const WordScan scan =
+      scan_for_words(text, input.declared ? Wrapping::allowed : Wrapping::refused);
   const std::vector<ProvenWords>& engines = scan.engines;
   if (engines.empty()) return std::nullopt;
 
@@ -135,7 +137,7 @@ std::optional<Findings> read_own_checkpoint(Input& input) {
   if (rest.may_hold_state() || scan.ends_among_words) {
     found.add_other_text(
         "it may hold a state that the recurrence does not prove: one that is damaged, cut short, "
-        "fresh from a seed_seq or not on one line",
+        "fresh from a seed_seq, or wrapped over lines without --from libstdc++ or --from std",
         rest.checksum());
   }
   return found;

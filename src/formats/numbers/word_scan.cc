@@ -36,7 +36,7 @@ class Window {
     const auto word = static_cast<Word>(number.value);
     const Word previous = count_ == 0 ? 0 : at(count_ - 1).word;
     const bool is_new = note_word(word);
-    at(count_++) = {word, number.begin, lively_};
+    at(count_++) = {word, number.line, number.begin, lively_};
     if (is_new && word >> (bits - 8) != 0 && std::popcount(word ^ previous) >= bits / 4) ++lively_;
     note_seeding(previous, word);
     if (count_ < length || !is_proven()) return;
@@ -44,7 +44,8 @@ class Window {
     BlockOf<Word> block;
     for (std::size_t i = 0; i < length; ++i) block[i] = in_block(i).word;
     check_limit(engines.size() + 1, max_streams, "streams");
-    engines.push_back({block, seeded_ >= length - 2, number.line, in_block(0).begin, number.end});
+    engines.push_back(
+        {block, seeded_ >= length - 2, in_block(0).line, in_block(0).begin, number.end});
     clear();
   }
 
@@ -55,6 +56,7 @@ class Window {
 
   struct Entry {
     Word word;
+    std::uint64_t line;
     std::uint64_t begin;
     std::uint64_t lively_before;
   };
@@ -97,6 +99,9 @@ class Window {
 
 class Scanner {
  public:
+  explicit Scanner(Wrapping wrapping)
+      : blanks_(wrapping == Wrapping::allowed ? " \t\r\n" : " \t") {}
+
   void read(char c) {
     if (is_digit(c)) {
       if (!number_) number_ = {0, true, line_, offset_, 0};
@@ -104,7 +109,7 @@ class Scanner {
                        !__builtin_add_overflow(number_->value, c - '0', &number_->value);
     } else {
       end_number();
-      if (c != ' ' && c != '\t') end_run();
+      if (!is_one_of(c, blanks_)) end_run();
       line_ += c == '\r' || (c == '\n' && previous_ != '\r') ? 1 : 0;
     }
     previous_ = c;
@@ -113,6 +118,7 @@ class Scanner {
 
   WordScan finish() {
     end_number();
+    if (is_one_of(previous_, "\r\n")) end_run();
     return {std::move(engines_), std::max(narrow_.lively(), wide_.lively()) >= 8};
   }
 
@@ -130,6 +136,7 @@ class Scanner {
     wide_.clear();
   }
 
+  std::string_view blanks_;
   Window<std::uint32_t> narrow_;
   Window<std::uint64_t> wide_;
   std::vector<ProvenWords> engines_;
@@ -141,8 +148,8 @@ class Scanner {
 
 }  // namespace
 
-WordScan scan_for_words(const ByteSource& text) {
-  Scanner scanner;
+WordScan scan_for_words(const ByteSource& text, Wrapping wrapping) {
+  Scanner scanner(wrapping);
   for (Cursor cursor(borrowed(text)); cursor.remaining() > 0;) {
     const std::string_view piece = cursor.ahead(1);
     for (const char c : piece) scanner.read(c);
