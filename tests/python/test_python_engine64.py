@@ -171,10 +171,11 @@ def test_diff_and_audit():
 def test_pickles_are_read_without_running_them():
     rng = Engine64(5)
     held = [rng, rng.snapshot(), twistate.snapshot(rng), MT19937_64(rng), MT19937_64(rng).state]
+    held += [kind(MT19937_64(rng)) for kind in (np.random.Generator, np.random.RandomState)]
     for protocol in 2, pickle.HIGHEST_PROTOCOL:
         for value in held:
             streams = twistate.decode(pickle.dumps({"rng": value}, protocol)).streams
-            assert Model64(5)() in [Engine64(stream)() for stream in streams.values()]
+            assert [Engine64(stream)() for stream in streams.values()] == [Model64(5)()]
 
 
 def test_numpy_draws_from_a_shared_engine():

@@ -170,6 +170,8 @@ class Search {
     const Sequence* parts = as<Sequence>(object.state);
     const bool is_numpy = name.starts_with("numpy.random.") && name.ends_with("_ctor");
     const bool is_ours = name.starts_with("twistate.");
+    const bool is_our_bit_generator =
+        is_ours && (name.ends_with(".MT19937") || name.ends_with(".MT19937_64"));
     Value state;
     if (is_numpy && parts && parts->size == 2) {
       state = parts->at(0);  // and a seed sequence
@@ -177,7 +179,7 @@ class Search {
       state = parts->at(2);  // after the seed and the offset
     } else if (is_numpy && !may_hold_state(object.state) && arguments && arguments->size > 0) {
       state = arguments->at(0);  // NumPy 2 passes the bit generator
-    } else if (is_numpy || name == "random.Random" || (is_ours && name.ends_with(".MT19937"))) {
+    } else if (is_numpy || name == "random.Random" || is_our_bit_generator) {
       state = object.state;
     } else if (is_ours && name.ends_with(".load") && arguments && arguments->size > 2) {
       // A version, a kind and fields. A dialect's further fields are not data of their own.
