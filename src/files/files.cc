@@ -115,7 +115,7 @@ void check_overwrite(const std::string& path) {
         descriptor_named(follow_links(path))) {
       return;
     }
-    std::string loss = "everything in it but the MT19937 states";
+    std::string loss = "everything in it but the Mersenne Twister states";
     try {
       const Descriptor file = open_to_read(path, status);
       const FileSource old(file.number(), static_cast<std::uint64_t>(status.st_size));

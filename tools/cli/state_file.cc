@@ -14,7 +14,7 @@ bool may_hold_more(const Contents& contents) {
                                                           contents.format == Format::pickle));
 }
 
-constexpr const char* all_but_states = "everything in it but the MT19937 states";
+constexpr const char* all_but_states = "everything in it but the Mersenne Twister states";
 
 const FormatInfo& info_of(Format format) { return all_formats()[static_cast<std::size_t>(format)]; }
 
@@ -171,7 +171,7 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
   }
   if (options_.format == Format::pt && !file.contents.lone_state &&
       file.left_out == all_but_states) {
-    note("only the MT19937 states of " + display_name(file.path) + " are carried over");
+    note("only the Mersenne Twister states of " + display_name(file.path) + " are carried over");
   }
   // They have been reported.
   file.contents.unsupported.clear();
