@@ -121,6 +121,7 @@ TEST_CASE("constructors, defaults, deduction and accessors are std's") {
 
 TEST_CASE("every class of engine gives the same values, and a user's subclass is called") {
   struct Counting : twistate::Engine {
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): that is the case under test
     result_type operator()() { return ++calls, twistate::Engine::operator()(); }
     int calls = 0;
   } counting;
@@ -297,12 +298,12 @@ TEST_CASE("JSON that is damaged, or another's, is refused by field") {
 // These objects are stored data: their fields and checksums never change.
 TEST_CASE("stored JSON keeps opening, and is still what is written") {
   std::istringstream lines(twistate::test::read_fixture("standard/distributions.jsonl"));
-  const auto check = [&](auto fresh) {
-    const auto used = after_one_draw(fresh);
+  const auto check = [&](const auto& fresh) {
+    auto used = after_one_draw(fresh);
     std::string line;
     REQUIRE(std::getline(lines, line));
     CHECK(nlohmann::ordered_json(used).dump() == line);
-    CHECK(json::parse(line).get<decltype(fresh)>() == used);
+    CHECK(json::parse(line).get<decltype(used)>() == used);
   };
   EACH_DISTRIBUTION(check, gnu);
   EACH_DISTRIBUTION(check, llvm);

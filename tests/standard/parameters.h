@@ -81,7 +81,8 @@ P uniform_int(Choices& c) {
   const auto a = static_cast<T>(c.dice.one_in(2) ? 0 : c.dice.bits());
   std::uint64_t span = c.dice.natural(8 * sizeof(T));
   if (c.dice.one_in(4)) span = (std::uint64_t{1} << c.dice.between(0, 63)) - c.dice.between(0, 1);
-  const auto b = static_cast<T>(static_cast<std::uint64_t>(a) + span);
+  const std::uint64_t end = static_cast<std::uint64_t>(a) + span;
+  const auto b = static_cast<T>(end);
   const bool may_reverse = c.wild && (c.libcxx || sizeof(T) == 8);
   return may_reverse || a <= b ? P(a, b) : P(b, a);
 }
@@ -137,6 +138,8 @@ P binomial(Choices& c) {
   // Its search overflows a byte, and would hang if that is signed or the last chance is 0.
   if (c.libcxx && digits<T> == 7 && t > 63) t = 63;
   if (c.libcxx && digits<T> == 8 && t + 1 == 256) return P(t, 1 - c.dice.positive<double>(-12, -1));
+  if (huge && sizeof(T) == 4 && c.dice.one_in(2))
+    t = static_cast<T>((1 << 30) + c.dice.between(1, 9));
   if (huge && t % (1LL << 27) == 0) t = 100;  // libstdc++ hangs where 4 * t wraps to 0
   if (!c.libcxx && c.wild && c.dice.one_in(8)) return P(t, c.dice.one_in(2) ? -0.25 : 1.25);
   return P(t, huge && sizeof(T) == 4 ? c.dice.positive<double>(-26, -16) : c.any_chance(-8));

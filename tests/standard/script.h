@@ -63,7 +63,13 @@ struct OddGenerator {
   using result_type = Word;
   static constexpr Word min() { return Least; }
   static constexpr Word max() { return Least + Span; }
-  Word operator()() { return static_cast<Word>(Least + dice.bits() % (std::uint64_t{Span} + 1)); }
+  Word operator()() {
+    if constexpr (Span == UINT64_MAX) {
+      return dice.bits();
+    } else {
+      return static_cast<Word>(Least + dice.bits() % (std::uint64_t{Span} + 1));
+    }
+  }
 
   Dice dice;
 };
@@ -221,10 +227,12 @@ struct Subject {
   int generators = 3;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates
 #define SCRIPT_SUBJECT(name, choose)                        \
   subjects.push_back({#name "<" + type + ">",               \
                       exercise<rnd::name##_distribution<T>, \
                                choose<typename rnd::name##_distribution<T>::param_type, T>>})
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T>
 void add_reals(std::vector<Subject>& subjects, const std::string& type) {
@@ -263,6 +271,7 @@ inline std::vector<Subject> all_subjects() {
       {"algorithms_on_14_bits", exercise_odd_generator<unsigned short, 0, 0x3fff>, 1},
       {"algorithms_on_32_bits", exercise_odd_generator<unsigned, 0, 0xffffffff>, 1},
       {"algorithms_on_48_bits", exercise_odd_generator<std::uint64_t, 0, 0xffffffffffff>, 1},
+      {"algorithms_on_64_bits", exercise_odd_generator<std::uint64_t, 0, UINT64_MAX>, 1},
       {"algorithms_on_a_prime", exercise_odd_generator<std::uint64_t, 9, 0x1ffffffffffffffe>, 1},
   };
   add_reals<float>(subjects, "float");
@@ -306,7 +315,7 @@ void run(std::uint64_t seed, long values, const Line& line) {
   for (const Subject& subject : all_subjects()) {
     for (int which = 0; which < subject.generators; ++which) {
       std::string name = subject.name;
-      if (subject.generators > 1) name = name + '/' + Generators::names[which];
+      if (subject.generators > 1) name.append("/").append(Generators::names[which]);
       Digest start("");
       start.add(name);
       Choices c{Dice(seed ^ start.value()), Digest(name), Side::libcxx};

@@ -38,6 +38,6 @@ int main(int argc, char** argv) {
             << std::hex << "seed " << seed << "\nvalues " << values << "\nlibm "
             << script::digest_of_libm() << '\n';
   script::run(seed, values, [](const std::string& name, std::uint64_t digest) {
-    std::cout << name << ' ' << digest << std::endl;
+    std::cout << name << ' ' << digest << '\n';
   });
 }
