@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <new>
 #include <type_traits>
-#ifdef __APPLE__
+#if __has_include(<xlocale.h>)
 #include <xlocale.h>
 #endif
 

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <clocale>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
-#include <new>
-
-#if __has_include(<xlocale.h>)
-#include <xlocale.h>
-#endif
 
 #include "base/number_text.h"
+#include "base/real_text.h"
 
 namespace twistate {
 namespace {
@@ -105,9 +100,7 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view token) {
 
 std::optional<double> parse_real(std::string_view token) {
   if (!is_decimal(token)) return std::nullopt;
-  static const locale_t c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
-  if (c_locale == nullptr) throw std::bad_alloc();
-  return strtod_l(std::string(token).c_str(), nullptr, c_locale);
+  return real_from_text<double>(std::string(token).c_str());
 }
 
 std::optional<std::int64_t> exact_integer(double real) {
