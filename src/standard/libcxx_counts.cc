@@ -15,7 +15,6 @@ namespace twistate::detail::standard {
 namespace {
 
 constexpr Library library = Library::libcxx;
-constexpr double least_mean_to_reject = 10;
 constexpr double normal_peak = 0.3989423;
 constexpr std::uint64_t most_trials = std::uint64_t{1} << 62;
 
@@ -111,13 +110,15 @@ std::int64_t search_outwards(const LibcxxBinomial& law, double u, std::int64_t t
     if (can_fall) {
       lower_chance *= real(lower) / (law.odds * real(trials - lower + 1));
       --lower;
-      if ((u -= lower_chance) < 0) return lower;
+      u -= lower_chance;
+      if (u < 0) return lower;
     }
     if (static_cast<std::uint64_t>(upper) == top) return 0;
     const bool can_rise = ++upper <= trials;
     if (can_rise) {
       upper_chance *= real(trials - upper + 1) * law.odds / real(upper);
-      if ((u -= upper_chance) < 0) return upper;
+      u -= upper_chance;
+      if (u < 0) return upper;
     }
     // libc++ walks on to both ends when nothing is left to subtract, to the same result.
     constexpr double nothing = 0x1p-900;
@@ -139,9 +140,8 @@ void LibcxxPoisson::prepare() {
 
 std::uint64_t LibcxxPoisson::draw(Source source, Hidden&, std::uint64_t type_max) const {
   if (mean < least_mean_to_reject) {
-    std::uint64_t count = 0;
-    for (double product = uniform(source); product > bound; product *= uniform(source)) ++count;
-    return std::min(count, type_max);
+    return with_generator(source,
+                          [this](auto& rng) { return poisson_by_products<library>(rng, bound); });
   }
   require(!std::isnan(mean), "a Poisson mean is NaN");
   const double count = poisson_by_rejection(source, *this);

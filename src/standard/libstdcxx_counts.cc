@@ -18,8 +18,6 @@ namespace {
 constexpr Library library = Library::libstdcxx;
 constexpr double quarter_pi = std::numbers::pi / 4;
 constexpr double half_normal_area = 1.2533141373155003;  // sqrt(pi / 2)
-
-constexpr double least_mean_to_reject = 12;
 constexpr double least_mode_to_reject = 8;
 
 [[gnu::always_inline]] inline double uniform(Source source) {
@@ -205,9 +203,8 @@ void LibstdcxxPoisson::prepare() {
 std::uint64_t LibstdcxxPoisson::draw(Source source, Spare<double>& spare,
                                      std::uint64_t type_max) const {
   if (mean >= least_mean_to_reject) return poisson_by_rejection(source, *this, spare, type_max);
-  std::uint64_t count = 0;
-  for (double product = uniform(source); product > bound; product *= uniform(source)) ++count;
-  return count;
+  return with_generator(source,
+                        [this](auto& rng) { return poisson_by_products<library>(rng, bound); });
 }
 
 void LibstdcxxBinomial::prepare(std::uint64_t trials, std::uint64_t type_max) {

@@ -91,9 +91,9 @@ template <Library L, class T>
 }
 
 template <Library L, class T>
-T unscaled_normal(Source source, Spare<T>& spare) {
+[[gnu::always_inline]] inline T unscaled_normal(Source source, Spare<T>& spare) {
   if (!spare.held) {
-    const NormalPair<T> pair = draw_pair<L, T>(source);
+    const NormalPair<T> pair = polar_pair<L, T>(source);
     spare = {pair.second, true};
     return pair.first;
   }

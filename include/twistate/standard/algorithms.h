@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -19,33 +20,50 @@ bool chooses_in_pairs(Rng& rng, std::uint64_t size) {
 }
 
 template <Library L, class Rng>
-std::pair<std::uint64_t, std::uint64_t> two_below(Rng& rng, std::uint64_t a, std::uint64_t b) {
+[[gnu::always_inline]] inline std::pair<std::uint64_t, std::uint64_t> two_below(Rng& rng,
+                                                                                std::uint64_t a,
+                                                                                std::uint64_t b) {
   using Word = std::conditional_t<std::is_same_v<Rng, Engine>, std::uint32_t, std::uint64_t>;
   const auto both = static_cast<Word>(up_to<L>(rng, a * b - 1));
   return {both / static_cast<Word>(b), both % static_cast<Word>(b)};
 }
 
+// Exchanges each item from `begin` to `end` with a partner. choose(i, partners) gives those of
+// `Step` items. It runs ahead in batches, or each draw would wait for the stores before it.
+template <Library L, std::uint64_t Step, class Iterator, class Choose>
+void exchange_each(Iterator items, std::uint64_t begin, std::uint64_t end, const Choose& choose) {
+  using Offset = typename std::iterator_traits<Iterator>::difference_type;
+  constexpr std::uint64_t batch = 64;
+  std::uint64_t partners[batch];
+  for (; begin < end; begin += batch) {
+    const std::uint64_t count = std::min(batch, end - begin);
+    for (std::uint64_t i = 0; i < count; i += Step) choose(begin + i, partners + i);
+    for (std::uint64_t i = 0; i < count; ++i) {
+      if (L == Library::libcxx && partners[i] == begin + i) continue;
+      std::iter_swap(items + static_cast<Offset>(begin + i),
+                     items + static_cast<Offset>(partners[i]));
+    }
+  }
+}
+
 template <Library L, class Iterator, class Rng>
 void shuffle(Iterator first, Iterator last, Rng& rng) {
-  using Offset = typename std::iterator_traits<Iterator>::difference_type;
-  const auto exchange = [first](std::uint64_t i, std::uint64_t j) {
-    std::iter_swap(first + static_cast<Offset>(i), first + static_cast<Offset>(j));
-  };
   if (last - first < 2) return;
   const auto size = static_cast<std::uint64_t>(last - first);
   if constexpr (L == Library::libcxx) {
-    for (std::uint64_t i = 0; i + 1 < size; ++i) {
-      if (const std::uint64_t ahead = up_to<L>(rng, size - 1 - i)) exchange(i, i + ahead);
-    }
+    standard::exchange_each<L, 1>(first, 0, size - 1, [&](std::uint64_t i, std::uint64_t* partner) {
+      *partner = i + up_to<L>(rng, size - 1 - i);
+    });
   } else {
     // Pairs begin where they come out even.
     const std::uint64_t singles_end = chooses_in_pairs<L>(rng, size) ? 2 - size % 2 : size;
-    for (std::uint64_t i = 1; i < singles_end; ++i) exchange(i, up_to<L>(rng, i));
-    for (std::uint64_t i = singles_end; i < size; i += 2) {
-      const auto [j, k] = two_below<L>(rng, i + 1, i + 2);
-      exchange(i, j);
-      exchange(i + 1, k);
-    }
+    standard::exchange_each<L, 1>(
+        first, 1, singles_end,
+        [&](std::uint64_t i, std::uint64_t* partner) { *partner = up_to<L>(rng, i); });
+    standard::exchange_each<L, 2>(
+        first, singles_end, size, [&](std::uint64_t i, std::uint64_t* partners) {
+          std::tie(partners[0], partners[1]) = two_below<L>(rng, i + 1, i + 2);
+        });
   }
 }
 
@@ -67,6 +85,7 @@ Output select(Iterator item, std::uint64_t left, Output out, std::uint64_t wante
       consider(next);
     }
   }
+  // NOLINTNEXTLINE(bugprone-infinite-loop): `consider` counts down
   while (wanted != 0) consider(up_to<L>(rng, left - 1));
   return out;
 }

@@ -2,7 +2,9 @@
 // bits for every result type, and is told that type's largest value.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "twistate/standard/gamma.h"
 #include "twistate/standard/law.h"
@@ -10,7 +12,19 @@
 
 namespace twistate::detail::standard {
 
+// How many uniforms keep their product above exp(-mean).
+template <Library L, class Rng>
+std::uint64_t poisson_by_products(Rng& rng, double bound) {
+  double product = generate_canonical<L, double>(rng);
+  std::uint64_t count = 0;
+  for (; product > bound; ++count) {
+    product = rounded::product(product, generate_canonical<L, double>(rng));
+  }
+  return count;
+}
+
 struct TWISTATE_API LibstdcxxPoisson {
+  static constexpr double least_mean_to_reject = 12;
   using Hidden = InnerNormal<double>;
   void prepare();
   std::uint64_t draw(Source source, Spare<double>& spare, std::uint64_t type_max) const;
@@ -28,6 +42,7 @@ struct TWISTATE_API LibstdcxxPoisson {
 };
 
 struct TWISTATE_API LibcxxPoisson {
+  static constexpr double least_mean_to_reject = 10;
   using Hidden = NothingHidden;
   void prepare();
   std::uint64_t draw(Source source, Hidden&, std::uint64_t type_max) const;
@@ -54,13 +69,28 @@ class Poisson : public IntegerLaw<L, T> {
   static void fields(Visit& visit, Self&... self) {
     visit("mean", self.method_.mean...);
   }
-  void restore() { method_.prepare(); }
+  void restore() {
+    if (is_small()) {
+      method_.bound = rounded::sealed(std::exp(rounded::sealed(-method_.mean)));
+    } else {
+      method_.prepare();
+    }
+  }
 
-  T draw(Source source, Hidden& hidden) const {
-    return static_cast<T>(method_.draw(source, hidden, this->type_max));
+  template <class Rng>
+  T draw(Rng& rng, Hidden& hidden) const {
+    if (is_small()) return static_cast<T>(poisson_by_products<L>(rng, method_.bound));
+    return static_cast<T>(method_.draw(rng, hidden, this->type_max));
   }
 
  private:
+  // Such means are dealt with inline. Comparing bits keeps NaN out, whatever the caller's flags.
+  bool is_small() const {
+    std::uint64_t bits[2];
+    std::memcpy(&bits[0], &method_.mean, sizeof(double));
+    std::memcpy(&bits[1], &Method::least_mean_to_reject, sizeof(double));
+    return rounded::rounds_inline<double> && bits[0] < bits[1];
+  }
   Method method_;
 };
 
@@ -122,14 +152,15 @@ class Binomial : public IntegerLaw<L, T> {
     visit("t", self.t_...);
     visit("p", self.method_.p...);
   }
-  void restore() { method_.prepare(static_cast<std::uint64_t>(t_), this->type_max); }
+  void restore() { method_.prepare(trials(), this->type_max); }
 
   T draw(Source source, Hidden& hidden) const {
-    const auto trials = static_cast<std::uint64_t>(t_);
-    return static_cast<T>(method_.draw(source, hidden, trials, this->type_max));
+    return static_cast<T>(method_.draw(source, hidden, trials(), this->type_max));
   }
 
  private:
+  std::uint64_t trials() const { return static_cast<std::uint64_t>(+t_); }
+
   T t_;
   Method method_;
 };

@@ -59,9 +59,11 @@ class Distribution : public Law {
     }
   };
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Named inherits them
   using Law::Law;
   Distribution() = default;
   explicit Distribution(const param_type& parameters) : Law(parameters) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   param_type param() const { return param_type(this); }
   void param(const param_type& parameters) { Law::operator=(parameters); }

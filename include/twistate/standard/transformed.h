@@ -29,22 +29,35 @@ T exponential_of(T u) {
   return rounded::sealed(-rounded::sealed(std::log(rounded::sealed(1 - u))));
 }
 
-template <Library L, class T>
-class Cauchy : public WholeLineLaw<L, T> {
+template <class Base, int DefaultA>
+class WithAAndB : public Base {
+  using Real = typename Base::result_type;
+
  public:
-  Cauchy() : Cauchy(0) {}
-  explicit Cauchy(T a, T b = 1) : a_(a), b_(b) {}
-  T a() const { return a_; }
-  T b() const { return b_; }
+  WithAAndB() : WithAAndB(DefaultA) {}
+  explicit WithAAndB(Real a, Real b = 1) : a_(a), b_(b) {}
+  Real a() const { return a_; }
+  Real b() const { return b_; }
 
  protected:
-  static constexpr const char* name = "cauchy_distribution";
-
   template <class Visit, class... Self>
   static void fields(Visit& visit, Self&... self) {
     visit("a", self.a_...);
     visit("b", self.b_...);
   }
+
+ private:
+  Real a_;
+  Real b_;
+};
+
+template <Library L, class T>
+class Cauchy : public WithAAndB<WholeLineLaw<L, T>, 0> {
+ public:
+  using Cauchy::WithAAndB::WithAAndB;
+
+ protected:
+  static constexpr const char* name = "cauchy_distribution";
 
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
@@ -53,81 +66,51 @@ class Cauchy : public WholeLineLaw<L, T> {
     if constexpr (rounded::rounds_inline<T>) {
       using Wide = ByLibrary<L, T, double>;
       const auto offset =
-          rounded::product<Wide>(b_, std::tan(rounded::product<Wide>(cauchy_pi<L, T>, u)));
-      const T value = rounded::sealed(static_cast<T>(rounded::sum<Wide>(a_, offset)));
+          rounded::product<Wide>(this->b(), std::tan(rounded::product<Wide>(cauchy_pi<L, T>, u)));
+      const T value = rounded::sealed(static_cast<T>(rounded::sum<Wide>(this->a(), offset)));
       if (rounded::is_sound(static_cast<T>(offset)) && rounded::is_sound(value)) return value;
     }
-    return Transforms<L, T>::cauchy(u, a_, b_);
+    return Transforms<L, T>::cauchy(u, this->a(), this->b());
   }
-
- private:
-  T a_;
-  T b_;
 };
 
 template <Library L, class T>
-class ExtremeValue : public WholeLineLaw<L, T> {
+class ExtremeValue : public WithAAndB<WholeLineLaw<L, T>, 0> {
  public:
-  ExtremeValue() : ExtremeValue(0) {}
-  explicit ExtremeValue(T a, T b = 1) : a_(a), b_(b) {}
-  T a() const { return a_; }
-  T b() const { return b_; }
+  using ExtremeValue::WithAAndB::WithAAndB;
 
  protected:
   static constexpr const char* name = "extreme_value_distribution";
 
-  template <class Visit, class... Self>
-  static void fields(Visit& visit, Self&... self) {
-    visit("a", self.a_...);
-    visit("b", self.b_...);
-  }
-
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
-      const T offset = rounded::product(b_, std::log(exponential_of(u)));
-      if (rounded::is_sound(offset)) return rounded::difference(a_, offset);
+      const T offset = rounded::product(this->b(), std::log(exponential_of(u)));
+      if (rounded::is_sound(offset)) return rounded::difference(this->a(), offset);
     }
-    return Transforms<L, T>::extreme_value(u, a_, b_);
+    return Transforms<L, T>::extreme_value(u, this->a(), this->b());
   }
-
- private:
-  T a_;
-  T b_;
 };
 
 template <Library L, class T>
-class Weibull : public RealLaw<L, T> {
+class Weibull : public WithAAndB<RealLaw<L, T>, 1> {
  public:
-  Weibull() : Weibull(1) {}
-  explicit Weibull(T a, T b = 1) : a_(a), b_(b) {}
-  T a() const { return a_; }
-  T b() const { return b_; }
+  using Weibull::WithAAndB::WithAAndB;
 
  protected:
   static constexpr const char* name = "weibull_distribution";
 
-  template <class Visit, class... Self>
-  static void fields(Visit& visit, Self&... self) {
-    visit("a", self.a_...);
-    visit("b", self.b_...);
-  }
-
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
-      const T power = rounded::quotient(T{1}, a_);
-      const T value = rounded::product(b_, std::pow(exponential_of(u), power));
+      const T power = rounded::quotient(T{1}, this->a());
+      const T value = rounded::product(this->b(), std::pow(exponential_of(u), power));
       if (rounded::is_sound(power) && rounded::is_sound(value)) return value;
     }
-    return Transforms<L, T>::weibull(u, a_, b_);
+    return Transforms<L, T>::weibull(u, this->a(), this->b());
   }
-
- private:
-  T a_;
-  T b_;
 };
 
 template <Library L, class T>
