@@ -98,13 +98,9 @@ T place_between(T u, T a, T b) noexcept {
 }
 
 template <class T>
-T divide(T dividend, T divisor) noexcept {
-  return unflushed([=] { return dividend / divisor; });
-}
-
-template <class T>
-T log_of_complement(T u) noexcept {
-  return std::log(1 - u);
+T exponential_from(T u, T lambda) noexcept {
+  const T e = -std::log(1 - u);
+  return unflushed([=] { return e / lambda; });
 }
 
 template <class T>
@@ -123,8 +119,7 @@ TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
 
 #define TWISTATE_INSTANTIATE_FOR(T)           \
   template T place_between(T, T, T) noexcept; \
-  template T divide(T, T) noexcept;           \
-  template T log_of_complement(T) noexcept;   \
+  template T exponential_from(T, T) noexcept; \
   template T scale_normal(T, T, T) noexcept
 TWISTATE_INSTANTIATE_FOR(float);
 TWISTATE_INSTANTIATE_FOR(double);

@@ -28,7 +28,7 @@ T general_canonical(Source source, std::size_t bits) {
     sum += static_cast<T>(word) * place;
     place = static_cast<T>(place * radix);
   }
-  return limit_canonical<L>(sum / place);
+  return L == Library::libstdcxx && !(sum / place < 1) ? largest_canonical<L, T> : sum / place;
 }
 
 #define TWISTATE_INSTANTIATE(L, T) template T general_canonical<L, T>(Source, std::size_t);

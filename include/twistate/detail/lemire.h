@@ -12,14 +12,14 @@ template <class Word, class Bits>
 [[gnu::always_inline]] inline Word lemire_up_to(Word last, Bits&& bits) {
   __extension__ using Product =
       std::conditional_t<sizeof(Word) == 4, std::uint64_t, unsigned __int128>;
-  const Word range = last + 1;
+  const std::uint64_t range = std::uint64_t{last} + 1;
   for (;;) {
     const auto word = static_cast<Word>(bits());
     const Product product = Product{word} * range;
     const auto low = static_cast<Word>(product);
     if (__builtin_expect(low <= last, 0)) {
-      if (~last == 0) return word;
-      if (low < ~last % range) continue;
+      if (range == 0) return word;
+      if (~last != 0 && low < ~last % static_cast<Word>(range)) continue;
     }
     return static_cast<Word>(product >> 8 * sizeof(Word));
   }

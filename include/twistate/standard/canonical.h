@@ -21,37 +21,38 @@ inline constexpr T largest_canonical = L == Library::libstdcxx
                                            ? 1 - std::numeric_limits<T>::epsilon() / 2
                                            : 1;
 
-template <Library L, class T>
-T limit_canonical(T u) {
-  return L == Library::libstdcxx && !(u < largest_canonical<L, T>) ? largest_canonical<L, T> : u;
-}
-
-// word / 2^64. There is one rounding, however the compiler arranges this.
+// There is one rounding, however the compiler arranges this.
 template <class T>
-[[gnu::always_inline]] inline T fraction_of(std::uint64_t word) {
+[[gnu::always_inline]] inline T nearest(std::uint64_t word) {
 #if defined(__AVX512F__) || defined(__aarch64__)
-  return static_cast<T>(word) * T{0x1p-64};
+  return static_cast<T>(word);
 #else  // there, converting an unsigned word would branch on its top bit
   const auto high = static_cast<std::uint32_t>(word >> 32);
   const auto low = static_cast<std::uint32_t>(word);
   if constexpr (std::is_same_v<T, float>) {
-    if (__builtin_expect(high == 0, 0)) return static_cast<T>(low) * T{0x1p-64};
-    return static_cast<T>(static_cast<std::int64_t>(word >> 1 | (word & 1))) * T{0x1p-63};
+    if (__builtin_expect(high == 0, 0)) return static_cast<T>(low);
+    return static_cast<T>(static_cast<std::int64_t>(word >> 1 | (word & 1))) * 2;
   } else {
-    return static_cast<T>(high) * T{0x1p-32} + static_cast<T>(low) * T{0x1p-64};
+    return static_cast<T>(high) * T{0x1p32} + static_cast<T>(low);
   }
 #endif
 }
 
-// From one of our engines, for a type of at most 64 digits.
+// From one of our engines, for a type of at most 64 digits. The last step is exact, so the compiler
+// may fuse it with what follows.
 template <Library L, class T, std::size_t Bits, class Rng>
 [[gnu::always_inline]] inline T canonical_from_engine(Rng& rng) {
+  const auto fraction = [](T number, T unit) {
+    const T largest = largest_canonical<L, T> / unit;
+    return rounded::sealed(L == Library::libstdcxx && !(number < largest) ? largest : number) *
+           unit;
+  };
   if constexpr (Rng::word_size == 64) {
-    return limit_canonical<L>(fraction_of<T>(rng()));
+    return fraction(nearest<T>(rng()), T{0x1p-64});
   } else if constexpr (Bits <= 32 || std::numeric_limits<T>::digits <= 32) {
-    return limit_canonical<L>(static_cast<T>(rng()) * T{0x1p-32});
+    return fraction(static_cast<T>(rng()), T{0x1p-32});
   } else {
-    return limit_canonical<L>(fraction_of<T>(EngineAccess::low_then_high(rng)));
+    return fraction(nearest<T>(EngineAccess::low_then_high(rng)), T{0x1p-64});
   }
 }
 
@@ -62,7 +63,7 @@ template <Library L, class T, std::size_t Bits = std::numeric_limits<T>::digits,
 [[gnu::always_inline]] inline T generate_canonical(Rng& rng) {
   static_assert(is_real<T>, "the result type must be float, double or long double");
   if constexpr (draws_inline<T, Rng>) {
-    return rounded::sealed(canonical_from_engine<L, T, Bits>(rng));
+    return canonical_from_engine<L, T, Bits>(rng);
   } else {
     return draw_canonical<L, T>(rng, Bits);
   }

@@ -8,9 +8,7 @@
 namespace twistate::detail::standard {
 
 template <class T>
-[[gnu::const]] TWISTATE_API T divide(T dividend, T divisor) noexcept;
-template <class T>
-[[gnu::const]] TWISTATE_API T log_of_complement(T u) noexcept;
+[[gnu::const]] TWISTATE_API T exponential_from(T u, T lambda) noexcept;
 template <Library L, class T, class Rng>
 TWISTATE_API void fill_exponential(Rng& rng, T* out, std::size_t count, T lambda);
 
@@ -33,12 +31,12 @@ class Exponential : public RealLaw<L, T> {
   T draw(Rng& rng, NothingHidden&) const {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
-      const T logarithm = rounded::sealed(std::log(rounded::sealed(1 - u)));
-      const T value = rounded::quotient(logarithm, -lambda_);
-      return rounded::is_sound(value) ? value : divide(logarithm, -lambda_);
-    } else {
-      return divide(log_of_complement(u), -lambda_);
+      // With such a rate no quotient is subnormal.
+      if (rounded::is_sound(rounded::product(lambda_, lambda_))) {
+        return rounded::quotient(std::log(rounded::sealed(1 - u)), -lambda_);
+      }
     }
+    return exponential_from(u, lambda_);
   }
 
   static constexpr bool has_own_fill = !std::is_same_v<T, long double>;
