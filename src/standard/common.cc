@@ -97,9 +97,9 @@ T place_between(T u, T a, T b) noexcept {
   return carefully_unless(is_moderate(a) && is_moderate(b), [=] { return u * (b - a) + a; });
 }
 
-template <class T>
-T exponential_from(T u, T lambda) noexcept {
-  const T e = -std::log(1 - u);
+template <Library L, class T>
+T draw_exponential(Source source, T lambda) {
+  const T e = unit_exponential<L, T>(source);
   return unflushed([=] { return e / lambda; });
 }
 
@@ -114,12 +114,12 @@ template std::uint64_t draw_up_to<Library::libcxx>(Source, std::uint64_t);
 
 #define TWISTATE_INSTANTIATE(L, T)                      \
   template T draw_canonical<L, T>(Source, std::size_t); \
+  template T draw_exponential<L>(Source, T);            \
   template NormalPair<T> draw_pair<L, T>(Source);
 TWISTATE_FOR_LIBRARIES_AND_REALS(TWISTATE_INSTANTIATE)
 
 #define TWISTATE_INSTANTIATE_FOR(T)           \
   template T place_between(T, T, T) noexcept; \
-  template T exponential_from(T, T) noexcept; \
   template T scale_normal(T, T, T) noexcept
 TWISTATE_INSTANTIATE_FOR(float);
 TWISTATE_INSTANTIATE_FOR(double);

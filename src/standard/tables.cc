@@ -200,7 +200,7 @@ void require_size(const char* field, std::size_t size, std::size_t expected) {
 
 template <class Point, class T>
 std::vector<Point> grid(std::size_t count, std::size_t steps, T low, T high, Point fraction) {
-  return with_subnormals([=] {
+  return carefully_unless(is_moderate(low) && is_moderate(high), [=] {
     const T step = (high - low) / static_cast<T>(steps);
     std::vector<Point> points(count);
     for (std::size_t i = 0; i < count; ++i) {

@@ -13,16 +13,15 @@ template <class Word, class Bits>
   __extension__ using Product =
       std::conditional_t<sizeof(Word) == 4, std::uint64_t, unsigned __int128>;
   const std::uint64_t range = std::uint64_t{last} + 1;
-  for (;;) {
-    const auto word = static_cast<Word>(bits());
-    const Product product = Product{word} * range;
-    const auto low = static_cast<Word>(product);
-    if (__builtin_expect(low <= last, 0)) {
-      if (range == 0) return word;
-      if (~last != 0 && low < ~last % static_cast<Word>(range)) continue;
-    }
-    return static_cast<Word>(product >> 8 * sizeof(Word));
+  const auto word = static_cast<Word>(bits());
+  Product product = Product{word} * range;
+  if (__builtin_expect(static_cast<Word>(product) <= last, 0)) {
+    if (range == 0) return word;
+    const Word threshold = ~last < range ? ~last : ~last % static_cast<Word>(range);
+    while (static_cast<Word>(product) < threshold)
+      product = Product{static_cast<Word>(bits())} * range;
   }
+  return static_cast<Word>(product >> 8 * sizeof(Word));
 }
 
 }  // namespace twistate::detail

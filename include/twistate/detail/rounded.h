@@ -63,16 +63,28 @@ T product(T a, T b) noexcept {
   return sealed(sealed(a) * sealed(b));
 }
 
+// Whether the biased exponent is at least `least` and below `end`. It is expected to be.
+template <class T>
+bool has_exponent(T value, unsigned least, unsigned end) noexcept {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  constexpr Bits unit = Bits{1} << (sizeof(T) == 4 ? 24 : 53);
+  Bits bits;
+  std::memcpy(&bits, &value, sizeof bits);
+  return __builtin_expect(bits * 2 - least * unit < (end - least) * unit, 1) != 0;
+}
+
 // Whether a result is finite, and so large that a subnormal term, which the processor may have been
 // told to flush, cannot have counted in it.
 template <class T>
 bool is_sound(T result) noexcept {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-  constexpr Bits exponent_unit = Bits{1} << (sizeof(T) == 4 ? 24 : 53);
-  constexpr Bits least = (sizeof(T) == 4 ? 40 : 80) * exponent_unit;
-  Bits bits;
-  std::memcpy(&bits, &result, sizeof bits);
-  return __builtin_expect(bits * 2 - least < 0 - exponent_unit - least, 1) != 0;
+  return sizeof(T) == 4 ? has_exponent(result, 40, 255) : has_exponent(result, 80, 2047);
+}
+
+// From 2^-60 to 2^60 in size, so that no variate times or over it is subnormal.
+template <class T>
+bool is_ordinary_scale(T scale) noexcept {
+  constexpr unsigned bias = sizeof(T) == 4 ? 127 : 1023;
+  return has_exponent(scale, bias - 60, bias + 60);
 }
 
 }  // namespace twistate::detail::rounded

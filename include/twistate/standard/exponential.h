@@ -7,8 +7,8 @@
 
 namespace twistate::detail::standard {
 
-template <class T>
-[[gnu::const]] TWISTATE_API T exponential_from(T u, T lambda) noexcept;
+template <Library L, class T>
+TWISTATE_API T draw_exponential(Source source, T lambda);
 template <Library L, class T, class Rng>
 TWISTATE_API void fill_exponential(Rng& rng, T* out, std::size_t count, T lambda);
 
@@ -29,14 +29,13 @@ class Exponential : public RealLaw<L, T> {
 
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
-    const T u = generate_canonical<L, T>(rng);
-    if constexpr (rounded::rounds_inline<T>) {
-      // With such a rate no quotient is subnormal.
-      if (rounded::is_sound(rounded::product(lambda_, lambda_))) {
-        return rounded::quotient(std::log(rounded::sealed(1 - u)), -lambda_);
+    if constexpr (draws_inline<T, Rng>) {
+      if (rounded::is_ordinary_scale(lambda_)) {
+        const T complement = rounded::sealed(1 - generate_canonical<L, T>(rng));
+        return rounded::quotient(std::log(complement), -lambda_);
       }
     }
-    return exponential_from(u, lambda_);
+    return draw_exponential<L>(rng, lambda_);
   }
 
   static constexpr bool has_own_fill = !std::is_same_v<T, long double>;

@@ -21,11 +21,16 @@ template <class Point, class T>
 TWISTATE_API std::vector<Point> midpoints(const std::vector<T>& edges);
 
 template <class Weight, class Point, class Weigh>
-std::vector<Weight> weights_at(const std::vector<Point>& points, Weigh& weigh) {
-  std::vector<Weight> weights;
-  weights.reserve(points.size());
-  for (Point point : points) weights.push_back(static_cast<Weight>(weigh(point)));
-  return weights;
+std::vector<Weight> weights_at(std::vector<Point> points, Weigh& weigh) {
+  if constexpr (std::is_same_v<Weight, Point>) {
+    for (Point& point : points) point = static_cast<Weight>(weigh(point));
+    return points;
+  } else {
+    std::vector<Weight> weights;
+    weights.reserve(points.size());
+    for (Point point : points) weights.push_back(static_cast<Weight>(weigh(point)));
+    return weights;
+  }
 }
 
 // Both lists are empty if there is only one outcome.
