@@ -139,7 +139,7 @@ P binomial(Choices& c) {
   if (c.libcxx && digits<T> == 7 && t > 63) t = 63;
   if (c.libcxx && digits<T> == 8 && t + 1 == 256) return P(t, 1 - c.dice.positive<double>(-12, -1));
   if (huge && sizeof(T) == 4 && c.dice.one_in(2))
-    t = static_cast<T>((1 << 30) + c.dice.between(1, 9));
+    t = static_cast<T>((std::uint64_t{1} << 30) | c.dice.between(1, 9));
   if (huge && t % (1LL << 27) == 0) t = 100;  // libstdc++ hangs where 4 * t wraps to 0
   if (!c.libcxx && c.wild && c.dice.one_in(8)) return P(t, c.dice.one_in(2) ? -0.25 : 1.25);
   return P(t, huge && sizeof(T) == 4 ? c.dice.positive<double>(-26, -16) : c.any_chance(-8));
