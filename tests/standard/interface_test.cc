@@ -115,6 +115,7 @@ TEST_CASE("constructors, defaults, deduction and accessors are std's") {
   CHECK_LIKE_STD(piecewise_linear, densities, )
   CHECK_LIKE_STD(piecewise_linear, intervals, {0.0F, 2.0F}, flat)
   CHECK(llvm::discrete_distribution({1, 3}).max() == 1);
+  CHECK(gnu::poisson_distribution<>::param_type(0).mean() == 0);  // 0 is also a null pointer
   static_assert(!std::is_convertible_v<double, gnu::normal_distribution<>>);
   static_assert(!std::is_convertible_v<double, gnu::normal_distribution<>::param_type>);
 }

@@ -50,7 +50,7 @@ class Distribution : public Law {
    private:
     friend Distribution;
 
-    explicit param_type(const Distribution* owner) : Law(*owner) {}
+    param_type(std::in_place_t, const Law& law) : Law(law) {}
 
     bool equals(const param_type& other) const {
       Comparer compare;
@@ -65,7 +65,7 @@ class Distribution : public Law {
   explicit Distribution(const param_type& parameters) : Law(parameters) {}
   // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-  param_type param() const { return param_type(this); }
+  param_type param() const { return param_type(std::in_place, *this); }
   void param(const param_type& parameters) { Law::operator=(parameters); }
   result_type min() const { return this->least(); }
   result_type max() const { return this->most(); }
