@@ -142,6 +142,23 @@ TEST_CASE("every class of engine gives the same values, and a user's subclass is
   CHECK(letters != "abcdef");
 }
 
+TEST_CASE("an unqualified shuffle or sample is the one that a using-declaration names") {
+  using llvm::sample;
+  using llvm::shuffle;
+  std::string named = "abcdefghijklmnop";
+  std::string found = named;
+  llvm::shuffle(named.begin(), named.end(), twistate::mt19937(1));
+  twistate::mt19937 rng(1);
+  shuffle(found.begin(), found.end(), rng);
+  CHECK(found == named);
+
+  std::string by_name(5, '-');
+  std::string by_lookup = by_name;
+  llvm::sample(named.begin(), named.end(), by_name.begin(), 5, twistate::mt19937(rng));
+  sample(named.begin(), named.end(), by_lookup.begin(), 5, rng);
+  CHECK(by_lookup == by_name);
+}
+
 TEST_CASE("text keeps the stream's format, follows its decimal point and stops at its end") {
   struct Comma : std::numpunct<wchar_t> {
     wchar_t do_decimal_point() const override { return L','; }

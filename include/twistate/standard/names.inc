@@ -57,15 +57,28 @@ Real generate_canonical(Generator& generator) {
   return detail::standard::generate_canonical<TWISTATE_LIBRARY, Real, Bits>(rng);
 }
 
+// `Generator&` is more special than std's `Generator&&`, so an unqualified call that also finds
+// std's through its iterators chooses these.
 template <class Iterator, class Generator>
-void shuffle(Iterator first, Iterator last, Generator&& generator) {
+void shuffle(Iterator first, Iterator last, Generator& generator) {
   auto&& rng = detail::standard::adapt(generator);
   detail::standard::shuffle<TWISTATE_LIBRARY>(first, last, rng);
 }
 
 // Throws Error if `count` is negative.
 template <class Iterator, class Output, class Count, class Generator>
-Output sample(Iterator first, Iterator last, Output out, Count count, Generator&& generator) {
+Output sample(Iterator first, Iterator last, Output out, Count count, Generator& generator) {
   auto&& rng = detail::standard::adapt(generator);
   return detail::standard::sample<TWISTATE_LIBRARY>(first, last, out, count, rng);
+}
+
+// For temporary generators. The parentheses keep out the caller's functions of the same name.
+template <class Iterator, class Generator>
+void shuffle(Iterator first, Iterator last, Generator&& generator) {
+  (shuffle)(first, last, generator);
+}
+
+template <class Iterator, class Output, class Count, class Generator>
+Output sample(Iterator first, Iterator last, Output out, Count count, Generator&& generator) {
+  return (sample)(first, last, out, count, generator);
 }
