@@ -142,6 +142,18 @@ TEST_CASE("every class of engine gives the same values, and a user's subclass is
   CHECK(letters != "abcdef");
 }
 
+TEST_CASE("a wrapper's min and max may be ordinary members, as for libstdc++'s reals") {
+  struct Wrapper {
+    auto operator()() { return rng() + least; }
+    std::uint64_t min() const { return least; }
+    std::uint64_t max() const { return std::mt19937::max() + least; }
+    twistate::mt19937 rng;
+    std::uint64_t least = 7;
+  } wrapper;
+  twistate::mt19937 rng;
+  CHECK(gnu::normal_distribution()(wrapper) == gnu::normal_distribution()(rng));
+}
+
 TEST_CASE("an unqualified shuffle or sample is the one that a using-declaration names") {
   using llvm::sample;
   using llvm::shuffle;

@@ -9,7 +9,8 @@
 
 namespace twistate::detail::standard {
 
-// Any uniform random bit generator that is not ours. Its words are counted from its min().
+// Any uniform random bit generator that is not ours. Its words are counted from its min(), which
+// libstdc++'s real distributions do not need to be static or constant.
 struct Foreign {
   std::uint64_t operator()() const { return next(generator); }
 
@@ -32,12 +33,12 @@ decltype(auto) adapt(G& generator) {
     return static_cast<Engine64&>(generator);
   } else {
     static_assert(sizeof(generator()) <= 8, "a generator's words may have at most 64 bits");
-    static_assert(G::min() < G::max());
     const auto next = [](void* erased) -> std::uint64_t {
-      return std::uint64_t{(*static_cast<G*>(erased))()} - G::min();
+      G& typed = *static_cast<G*>(erased);
+      return static_cast<std::uint64_t>(typed() - typed.min());
     };
     return Foreign{const_cast<std::remove_const_t<G>*>(&generator), next,
-                   std::uint64_t{G::max()} - G::min()};
+                   static_cast<std::uint64_t>(generator.max() - generator.min())};
   }
 }
 
