@@ -1,11 +1,10 @@
-// What the inline draws of uniforms, coin flips, normals and exponentials leave to the library.
+// What the inline draws of uniforms, normals and exponentials leave to the library.
 #include <bit>
 #include <cstdint>
 
 #include "base/fail.h"
 #include "standard/flushing.h"
 #include "standard/uniforms.h"
-#include "twistate/standard/bernoulli.h"
 #include "twistate/standard/canonical.h"
 #include "twistate/standard/exponential.h"
 #include "twistate/standard/normal.h"
@@ -75,10 +74,6 @@ std::uint64_t draw_up_to(Source source, std::uint64_t last) {
 void refuse_reversed_range(std::int64_t a, std::int64_t b) {
   fail(ErrorCode::invalid_argument, "uniform_int_distribution: a is ", a, ", above b, which is ",
        b);
-}
-
-bool is_below(double u, double p) noexcept {
-  return carefully([=] { return u < p; });
 }
 
 template <Library L, class T>

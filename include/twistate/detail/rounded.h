@@ -63,14 +63,18 @@ T product(T a, T b) noexcept {
   return sealed(sealed(a) * sealed(b));
 }
 
+template <class T>
+auto bits_of(T value) noexcept {
+  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> bits;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 // Whether the biased exponent is at least `least` and below `end`. It is expected to be.
 template <class T>
 bool has_exponent(T value, unsigned least, unsigned end) noexcept {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-  constexpr Bits unit = Bits{1} << (sizeof(T) == 4 ? 24 : 53);
-  Bits bits;
-  std::memcpy(&bits, &value, sizeof bits);
-  return __builtin_expect(bits * 2 - least * unit < (end - least) * unit, 1) != 0;
+  constexpr auto unit = decltype(bits_of(value)){1} << (sizeof(T) == 4 ? 24 : 53);
+  return __builtin_expect(bits_of(value) * 2 - least * unit < (end - least) * unit, 1) != 0;
 }
 
 // Whether a result is finite, and so large that a subnormal term, which the processor may have been

@@ -5,7 +5,6 @@
 
 namespace twistate::detail::standard {
 
-[[gnu::const]] TWISTATE_API bool is_below(double u, double p) noexcept;
 template <Library L, class Rng>
 TWISTATE_API void fill_bernoulli(Rng& rng, bool* out, std::size_t count, double p);
 
@@ -26,10 +25,10 @@ class Bernoulli : public Law<L, bool> {
 
   template <class Rng>
   bool draw(Rng& rng, NothingHidden&) const {
-    const double u = generate_canonical<L, double>(rng);
-    // Only then can it matter that a subnormal p is flushed.
-    if (__builtin_expect(u <= 0, 0)) return is_below(u, p_);
-    return u < rounded::sealed(p_);
+    // As bits, whose order no flag changes for a p that is subnormal or NaN.
+    constexpr std::uint64_t infinity = std::uint64_t{0x7ff} << 52;
+    const std::uint64_t p = rounded::bits_of(rounded::sealed(p_));
+    return rounded::bits_of(generate_canonical<L, double>(rng)) < (p <= infinity ? p : 0);
   }
 
   static constexpr bool has_own_fill = true;

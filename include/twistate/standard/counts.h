@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 
 #include "twistate/standard/gamma.h"
 #include "twistate/standard/law.h"
@@ -86,11 +85,10 @@ class Poisson : public IntegerLaw<L, T> {
  private:
   // Such means are dealt with inline. Comparing bits keeps NaN out, whatever the caller's flags.
   bool is_small() const {
-    std::uint64_t bits[2];
-    std::memcpy(&bits[0], &method_.mean, sizeof(double));
-    std::memcpy(&bits[1], &Method::least_mean_to_reject, sizeof(double));
-    return rounded::rounds_inline<double> && bits[0] < bits[1];
+    return rounded::rounds_inline<double> &&
+           rounded::bits_of(method_.mean) < rounded::bits_of(Method::least_mean_to_reject);
   }
+
   Method method_;
 };
 
