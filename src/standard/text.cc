@@ -132,8 +132,12 @@ TextReader<Char>::~TextReader() {
 }
 
 template <class Char>
-void TextReader<Char>::refuse() {
-  in_.setstate(ios_base::failbit);
+void TextReader<Char>::attempt(void (*call)(void*), void* read) {
+  try {
+    call(read);
+  } catch (const Error&) {
+    in_.setstate(ios_base::failbit);
+  }
 }
 
 template <class Char>

@@ -183,16 +183,14 @@ class Distribution : public Law {
   static void read_text(std::basic_istream<Char>& in, Distribution& target) {
     TextReader<Char> reader(in, Law::library);
     Distribution found = target;  // the text may lack a spare
-    try {
+    reader.attempt([&] {
       if constexpr (Law::has_own_text) {
         found.read(reader);
       } else {
         found.read_fields(reader);
       }
       target = std::move(found);
-    } catch (const Error&) {
-      reader.refuse();
-    }
+    });
   }
 
   static Heading heading() { return {Law::library, Law::name, type_name<result_type>()}; }

@@ -115,8 +115,8 @@ class RealLaw : public Law<L, T> {
 
  protected:
   T most() const {
-    using Limits = std::numeric_limits<T>;
-    return L == Library::libstdcxx ? Limits::max() : Limits::infinity();
+    // Clang warns of infinity() under -ffast-math.
+    return L == Library::libstdcxx ? std::numeric_limits<T>::max() : T{__builtin_huge_valf()};
   }
 };
 

@@ -78,7 +78,7 @@ class TWISTATE_API TextWriter {
   bool started_ = false;
 };
 
-// Throws Error at the first number that is missing or unfit, after which call refuse().
+// Throws Error at the first number that is missing or unfit, so read inside attempt().
 template <class Char>
 class TWISTATE_API TextReader {
  public:
@@ -131,9 +131,15 @@ class TWISTATE_API TextReader {
   }
 
   void finish() {}
-  void refuse();
+
+  // Turns an Error into failbit. The library catches it, since the caller may have no exceptions.
+  template <class Read>
+  void attempt(Read read) {
+    attempt([](void* erased) { (*static_cast<Read*>(erased))(); }, &read);
+  }
 
  private:
+  void attempt(void (*call)(void*), void* read);
   void expect(bool holds);
   void get_real(float& value);
   void get_real(double& value);
