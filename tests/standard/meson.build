@@ -1,4 +1,4 @@
-unit_tests += {'standard': files('ahead_test.cc', 'interface_test.cc')}
+unit_tests += {'standard': files('ahead_test.cc', 'fill_test.cc', 'interface_test.cc')}
 
 fast_math_flags = caller_flags['fast_math'] + native
 # The second program of each library shows that the caller's flags do not reach the values.
