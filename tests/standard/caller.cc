@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <iostream>
+#include <random>
 #include <sstream>
 
 #include "dice.h"
@@ -13,7 +14,6 @@
 namespace engines = twistate;
 namespace rnd = twistate::TWISTATE_NAMESPACE;
 #else
-#include <random>
 namespace engines = std;
 namespace rnd = std;
 #endif

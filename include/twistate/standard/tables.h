@@ -21,6 +21,7 @@ template <class Point, class T>
 TWISTATE_API std::vector<Point> midpoints(const std::vector<T>& edges);
 
 template <class Weight, class Point, class Weigh>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): points of that type are weighed in place
 std::vector<Weight> weights_at(std::vector<Point> points, Weigh& weigh) {
   if constexpr (std::is_same_v<Weight, Point>) {
     for (Point& point : points) point = static_cast<Weight>(weigh(point));

@@ -77,7 +77,8 @@ class UniformInt : public IntegerLaw<L, T> {
       if (last > largest_word(rng) && (std::is_same_v<Rng, Engine> || a_ > b_))
         refuse_reversed_range(a_, b_);
     }
-    return static_cast<T>(up_to<L>(rng, last) + static_cast<Unsigned>(a_));
+    const std::uint64_t value = up_to<L>(rng, last) + static_cast<Unsigned>(a_);
+    return static_cast<T>(value);
   }
 
   static constexpr bool has_own_fill = sizeof(T) >= 4;
