@@ -15,41 +15,14 @@
 #include "twistate/error.h"
 #include "twistate/state.h"
 
-#define TWISTATE_GSL_CAST(Type, value) static_cast<Type>(value)
 #define TWISTATE_GSL_NULL nullptr
 extern "C" {
 #else
-#define TWISTATE_GSL_CAST(Type, value) ((Type)(value))
 #define TWISTATE_GSL_NULL NULL
 #endif
 
-/* GSL's callbacks have no status, so a failure goes to its error handler. */
-static inline int twistate_detail_gsl_failed(twistate_status status) {
-  if (status != TWISTATE_OK) gsl_error(twistate_last_error(), __FILE__, __LINE__, GSL_EINVAL);
-  return status != TWISTATE_OK;
-}
-
 static inline void twistate_detail_gsl_set(void* state, unsigned long seed) {
-  twistate_detail_gsl_failed(twistate_detail_gsl_seed(
-      TWISTATE_GSL_CAST(twistate_detail_gsl_state*, state), seed == 0 ? 4357 : seed));
-}
-
-static inline unsigned long twistate_detail_gsl_get(void* state) {
-  twistate_detail_gsl_state* gsl = TWISTATE_GSL_CAST(twistate_detail_gsl_state*, state);
-  uint32_t word;
-  if (__builtin_expect(gsl->position >= TWISTATE_BLOCK_WORDS, 0) &&
-      twistate_detail_gsl_failed(twistate_detail_gsl_refill(gsl))) {
-    return 0;
-  }
-  word = TWISTATE_GSL_CAST(uint32_t, gsl->block[gsl->position++]);
-  word ^= word >> 11;
-  word ^= (word << 7) & 0x9d2c5680U;
-  word ^= (word << 15) & 0xefc60000U;
-  return word ^ (word >> 18);
-}
-
-static inline double twistate_detail_gsl_get_double(void* state) {
-  return TWISTATE_GSL_CAST(uint32_t, twistate_detail_gsl_get(state)) / 4294967296.0;
+  twistate_detail_gsl_seed(state, seed == 0 ? 4357 : seed, gsl_error);
 }
 
 /* gsl_rng_memcpy compares types by address, so these are weak: a program has one of each, however
@@ -101,7 +74,6 @@ static inline twistate_status twistate_gsl_load(const char* path, const gsl_rng*
   return status != TWISTATE_OK ? status : twistate_gsl_restore(rng, &state);
 }
 
-#undef TWISTATE_GSL_CAST
 #undef TWISTATE_GSL_NULL
 #undef TWISTATE_GSL_PARTS
 

@@ -14,9 +14,12 @@ typedef struct twistate_detail_gsl_state {
   unsigned position;                         /* of the next word; from 624 on, the block is spent */
 } twistate_detail_gsl_state;
 
-TWISTATE_API twistate_status twistate_detail_gsl_seed(twistate_detail_gsl_state* gsl,
-                                                      uint64_t seed);
-TWISTATE_API twistate_status twistate_detail_gsl_refill(twistate_detail_gsl_state* gsl);
+/* GSL's callbacks. They have no status, so a failure goes to `on_error`, which is gsl_error. GSL
+ * seeds every generator before it draws. */
+TWISTATE_API void twistate_detail_gsl_seed(void* gsl, uint64_t seed,
+                                           void (*on_error)(const char*, const char*, int, int));
+TWISTATE_API unsigned long twistate_detail_gsl_get(void* gsl);
+TWISTATE_API double twistate_detail_gsl_get_double(void* gsl);
 
 /* These refuse a generator whose name or size is not that of GSL's mt19937. */
 TWISTATE_API twistate_status twistate_detail_gsl_snapshot(const char* name, size_t size,

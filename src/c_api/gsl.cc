@@ -1,9 +1,11 @@
-// The state of a gsl_rng, to and from a State.
+// Draws from the state of a gsl_rng, and takes it to and from a State.
 #include <algorithm>
+#include <atomic>
 #include <string>
 #include <string_view>
 
 #include "c_api/boundary.h"
+#include "kernels/block.h"
 #include "twistate/gsl_state.h"
 
 using namespace twistate::c_api;
@@ -43,19 +45,56 @@ void write_gsl(const State& state, void* bytes) {
   gsl.position = static_cast<unsigned>(block_words + 1 - state.left);
 }
 
-}  // namespace
+std::atomic<void (*)(const char*, const char*, int, int)> gsl_error;
 
-twistate_status twistate_detail_gsl_seed(GslState* gsl, uint64_t seed) {
-  return guard([&] { write_gsl(Engine(seed).snapshot(), gsl); });
+bool succeeds(const auto& body) {
+  if (guard(body) == TWISTATE_OK) return true;
+  constexpr int gsl_einval = 4;
+  gsl_error.load()(twistate_last_error(), "twistate", 0, gsl_einval);
+  return false;
 }
 
-twistate_status twistate_detail_gsl_refill(GslState* gsl) {
-  return guard([&] {
-    Engine engine(read_gsl(gsl));
-    engine();
-    write_gsl(engine.snapshot(), gsl);
-    gsl->position = 0;
+// GSL's layout has no room for tempered words, so each is tempered as it is drawn.
+std::uint32_t take_word(GslState& gsl) {
+  constexpr auto& steps = twistate::Mt<std::uint32_t>::tempering;
+  auto word = static_cast<std::uint32_t>(gsl.block[gsl.position++]);
+  word ^= word >> steps[0].shift;
+  word ^= (word << steps[1].shift) & steps[1].mask;
+  word ^= (word << steps[2].shift) & steps[2].mask;
+  return word ^ (word >> steps[3].shift);
+}
+
+[[gnu::noinline]] std::uint32_t take_word_of_next_block(GslState& gsl) {
+  const bool has_twisted = succeeds([&] {
+    alignas(64) std::uint32_t block[twistate::kernel::padded_block_words<std::uint32_t>];
+    std::ranges::copy(read_gsl(&gsl).state, block);
+    twistate::kernel::skip_blocks(block, 1);
+    std::copy_n(block, block_words, gsl.block);
+    gsl.position = 0;
   });
+  return has_twisted ? take_word(gsl) : 0;
+}
+
+std::uint32_t next_word(void* bytes) {
+  auto& gsl = *static_cast<GslState*>(bytes);
+  if (gsl.position >= block_words) [[unlikely]] {
+    return take_word_of_next_block(gsl);
+  }
+  return take_word(gsl);
+}
+
+}  // namespace
+
+void twistate_detail_gsl_seed(void* gsl, uint64_t seed,
+                              void (*on_error)(const char*, const char*, int, int)) {
+  gsl_error = on_error;
+  succeeds([&] { write_gsl(Engine(seed).snapshot(), gsl); });
+}
+
+// Aligned so that a draw runs within as few cache lines as it can.
+[[gnu::aligned(64)]] unsigned long twistate_detail_gsl_get(void* gsl) { return next_word(gsl); }
+[[gnu::aligned(64)]] double twistate_detail_gsl_get_double(void* gsl) {
+  return next_word(gsl) * 0x1p-32;
 }
 
 twistate_status twistate_detail_gsl_snapshot(const char* name, size_t size, const void* gsl,
