@@ -7,18 +7,7 @@
 
 #include <concepts>
 
-#include "twistate/engine.h"
-
 namespace twistate::detail {
-
-inline Engine& engine_of(Engine& rng) noexcept { return rng; }
-inline Engine64& engine_of(Engine64& rng) noexcept { return rng; }
-
-// Whatever converts to Engine& or to Engine64&.
-template <class Rng>
-concept AnyEngine = requires(Rng& rng) {
-  detail::engine_of(rng);
-};
 
 template <class T>
 concept FloatOrDouble = std::same_as<T, float> || std::same_as<T, double>;

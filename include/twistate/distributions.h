@@ -52,6 +52,9 @@ T low_as(AnyInteger low) {
 }
 }  // namespace detail
 
+// No sampler deduces its engine's type. For a twistate::mt19937 it would be as good a match as a
+// program's own function of that name, and could take its calls unnoticed.
+
 // Engine::fill, on several threads.
 TWISTATE_API void fill_words(Engine& rng, std::span<std::uint32_t> out, Threads threads = {});
 TWISTATE_API void fill_words(Engine64& rng, std::span<std::uint64_t> out, Threads threads = {});
@@ -59,24 +62,32 @@ TWISTATE_API void fill_words(Engine64& rng, std::span<std::uint64_t> out, Thread
 // Samplers of fixed cost: one word for a float and two for a double, or one word of Engine64.
 
 // Uniform on [0, 1). It can be inline because it is exact, so no compiler flag can change it.
-template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
-T uniform(Rng&& rng) noexcept {
-  auto& engine = detail::engine_of(rng);
-  constexpr int word_bits = 8 * sizeof(engine());
+template <detail::FloatOrDouble T = double>
+T uniform(Engine& rng) noexcept {
   if constexpr (std::same_as<T, float>) {
-    return static_cast<float>(static_cast<std::int32_t>(engine() >> (word_bits - 24))) * 0x1p-24F;
-  } else if constexpr (word_bits == 64) {
-    return static_cast<double>(static_cast<std::int64_t>(engine() >> 11)) * 0x1p-53;
+    return static_cast<float>(static_cast<std::int32_t>(rng() >> 8)) * 0x1p-24F;
   } else {
-    const std::int64_t high = engine() >> 5;
-    return static_cast<double>(high << 26 | engine() >> 6) * 0x1p-53;
+    const std::int64_t high = rng() >> 5;
+    return static_cast<double>(high << 26 | rng() >> 6) * 0x1p-53;
+  }
+}
+template <detail::FloatOrDouble T = double>
+T uniform(Engine64& rng) noexcept {
+  if constexpr (std::same_as<T, float>) {
+    return static_cast<float>(static_cast<std::int32_t>(rng() >> 40)) * 0x1p-24F;
+  } else {
+    return static_cast<double>(static_cast<std::int64_t>(rng() >> 11)) * 0x1p-53;
   }
 }
 
 // Uniform on [low, high).
-template <detail::FloatOrDouble T, detail::AnyEngine Rng>
-T uniform(Rng&& rng, T low, T high) {
-  return detail::uniform(detail::engine_of(rng), low, high);
+template <detail::FloatOrDouble T>
+T uniform(Engine& rng, T low, T high) {
+  return detail::uniform(rng, low, high);
+}
+template <detail::FloatOrDouble T>
+T uniform(Engine64& rng, T low, T high) {
+  return detail::uniform(rng, low, high);
 }
 TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
                                Threads threads = {});
@@ -88,9 +99,13 @@ TWISTATE_API void fill_uniform(Engine64& rng, std::span<double> out, double low 
                                double high = 1, Threads threads = {});
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
-template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
-T normal(Rng&& rng, T mean = 0, T stddev = 1) {
-  return detail::normal(detail::engine_of(rng), mean, stddev);
+template <detail::FloatOrDouble T = double>
+T normal(Engine& rng, T mean = 0, T stddev = 1) {
+  return detail::normal(rng, mean, stddev);
+}
+template <detail::FloatOrDouble T = double>
+T normal(Engine64& rng, T mean = 0, T stddev = 1) {
+  return detail::normal(rng, mean, stddev);
 }
 TWISTATE_API void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
                               Threads threads = {});
@@ -102,9 +117,13 @@ TWISTATE_API void fill_normal(Engine64& rng, std::span<double> out, double mean 
                               double stddev = 1, Threads threads = {});
 
 // Exponential with mean 1 / rate.
-template <detail::FloatOrDouble T = double, detail::AnyEngine Rng>
-T exponential(Rng&& rng, T rate = 1) {
-  return detail::exponential(detail::engine_of(rng), rate);
+template <detail::FloatOrDouble T = double>
+T exponential(Engine& rng, T rate = 1) {
+  return detail::exponential(rng, rate);
+}
+template <detail::FloatOrDouble T = double>
+T exponential(Engine64& rng, T rate = 1) {
+  return detail::exponential(rng, rate);
 }
 TWISTATE_API void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
                                    Threads threads = {});
@@ -116,9 +135,13 @@ TWISTATE_API void fill_exponential(Engine64& rng, std::span<double> out, double 
                                    Threads threads = {});
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
-template <detail::FloatOrDouble T, detail::AnyEngine Rng>
-T log_uniform(Rng&& rng, T low, T high) {
-  return detail::log_uniform(detail::engine_of(rng), low, high);
+template <detail::FloatOrDouble T>
+T log_uniform(Engine& rng, T low, T high) {
+  return detail::log_uniform(rng, low, high);
+}
+template <detail::FloatOrDouble T>
+T log_uniform(Engine64& rng, T low, T high) {
+  return detail::log_uniform(rng, low, high);
 }
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<float> out, float low, float high,
                                    Threads threads = {});
@@ -131,26 +154,42 @@ TWISTATE_API void fill_log_uniform(Engine64& rng, std::span<double> out, double 
 
 // True, or 1, with probability p. The type of p sets the cost and the resolution: 2^-32 for a
 // float, 2^-64 for a double.
-template <detail::FloatOrDouble T, detail::AnyEngine Rng>
-bool bernoulli(Rng&& rng, T p) {
-  return detail::bernoulli(detail::engine_of(rng), p);
+template <detail::FloatOrDouble T>
+bool bernoulli(Engine& rng, T p) {
+  return detail::bernoulli(rng, p);
 }
-template <detail::FloatOrDouble T, detail::AnyEngine Rng>
-void fill_bernoulli(Rng&& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
-  detail::fill_bernoulli(detail::engine_of(rng), out, p, threads);
+template <detail::FloatOrDouble T>
+bool bernoulli(Engine64& rng, T p) {
+  return detail::bernoulli(rng, p);
 }
-template <detail::FloatOrDouble T, detail::AnyEngine Rng>
-void fill_bernoulli(Rng&& rng, std::span<bool> out, T p, Threads threads = {}) {
-  detail::fill_bernoulli(detail::engine_of(rng), out, p, threads);
+template <detail::FloatOrDouble T>
+void fill_bernoulli(Engine& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
+}
+template <detail::FloatOrDouble T>
+void fill_bernoulli(Engine64& rng, std::span<std::uint8_t> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
+}
+template <detail::FloatOrDouble T>
+void fill_bernoulli(Engine& rng, std::span<bool> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
+}
+template <detail::FloatOrDouble T>
+void fill_bernoulli(Engine64& rng, std::span<bool> out, T p, Threads threads = {}) {
+  detail::fill_bernoulli(rng, out, p, threads);
 }
 
 // Samplers whose cost varies. They accept a thread count and run on one thread.
 
 // Uniform on low..high-1, without bias. The values depend on the range, not on the type. That is
 // the type of `high`, and `low` must fit in it.
-template <detail::WideInteger T, detail::AnyEngine Rng>
-T integer(Rng&& rng, AnyInteger low, T high) {
-  return detail::integer(detail::engine_of(rng), detail::low_as<T>(low), high);
+template <detail::WideInteger T>
+T integer(Engine& rng, AnyInteger low, T high) {
+  return detail::integer(rng, detail::low_as<T>(low), high);
+}
+template <detail::WideInteger T>
+T integer(Engine64& rng, AnyInteger low, T high) {
+  return detail::integer(rng, detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
                                 std::int32_t high, Threads threads = {});
@@ -170,9 +209,13 @@ TWISTATE_API void fill_integers(Engine64& rng, std::span<std::uint64_t> out, std
                                 std::uint64_t high, Threads threads = {});
 
 // The same on low..high, which can be the whole range of the type.
-template <detail::WideInteger T, detail::AnyEngine Rng>
-T integer_inclusive(Rng&& rng, AnyInteger low, T high) {
-  return detail::integer_inclusive(detail::engine_of(rng), detail::low_as<T>(low), high);
+template <detail::WideInteger T>
+T integer_inclusive(Engine& rng, AnyInteger low, T high) {
+  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
+}
+template <detail::WideInteger T>
+T integer_inclusive(Engine64& rng, AnyInteger low, T high) {
+  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
 }
 TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
                                           std::int32_t low, std::int32_t high,

@@ -18,18 +18,32 @@
 #include "twistate/threads.h"
 
 namespace twistate {
+namespace detail {
 
-// Shuffles any random-access range. For i from 0, item i is swapped with integer(rng, i, size).
-template <class Range, detail::AnyEngine Rng>
-requires std::random_access_iterator<decltype(std::begin(std::declval<Range&>()))>
-void shuffle(Rng&& rng, Range&& items) {
+template <class Range>
+concept RandomAccess = std::random_access_iterator<decltype(std::begin(std::declval<Range&>()))>;
+
+template <class Rng, class Range>
+void shuffle(Rng& rng, Range& items) {
   const auto first = std::begin(items);
   const auto size = static_cast<std::int64_t>(std::end(items) - first);
-  const detail::Stoppable stoppable(detail::engine_of(rng), static_cast<std::size_t>(size));
+  const Stoppable stoppable(rng, static_cast<std::size_t>(size));
   for (std::int64_t i = 0; i + 1 < size; ++i) {
     if (i % 256 == 0) stoppable.reached(static_cast<std::size_t>(i));
-    std::ranges::iter_swap(first + i, first + integer(rng, i, size));
+    std::ranges::iter_swap(first + i, first + twistate::integer(rng, i, size));
   }
+}
+
+}  // namespace detail
+
+// Shuffles any random-access range. For i from 0, item i is swapped with integer(rng, i, size).
+template <detail::RandomAccess Range>
+void shuffle(Engine& rng, Range&& items) {
+  detail::shuffle(rng, items);
+}
+template <detail::RandomAccess Range>
+void shuffle(Engine64& rng, Range&& items) {
+  detail::shuffle(rng, items);
 }
 
 // A shuffle of 0..out.size()-1.

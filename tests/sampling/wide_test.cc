@@ -161,3 +161,31 @@ TEST_CASE("threads share a 64-bit fill") {
 
 }  // namespace
 }  // namespace twistate::test
+
+// Argument-dependent lookup finds our samplers beside a program's own functions.
+namespace program {
+
+struct Own {};
+Own normal(auto& /*rng*/, float /*mean*/, float /*stddev*/) { return {}; }
+Own uniform(auto& /*rng*/) { return {}; }
+
+template <class Rng, class Real>
+constexpr bool calls_ours = requires(Rng rng, Real real) {
+  { normal(rng, real, real) } -> std::same_as<Real>;
+};
+
+TEST_CASE_TEMPLATE("a drop-in never moves a call from the program's sampler to ours", Rng,
+                   twistate::mt19937, twistate::mt19937_64) {
+  static_assert(!calls_ours<Rng, float> && !calls_ours<Rng, double>);
+  Rng rng;
+  uniform(rng);
+  CHECK(rng == Rng());
+}
+
+TEST_CASE("an Engine goes to our sampler before the program's template") {
+  static_assert(calls_ours<twistate::Engine, double>);
+  twistate::Engine rng;
+  CHECK(uniform(rng) == 0.8147236863931789);  // NumPy's RandomState(5489).random()
+}
+
+}  // namespace program
