@@ -8,6 +8,7 @@
 
 #include "base/number_text.h"
 #include "base/real_text.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {
@@ -148,7 +149,7 @@ std::string words_text(const BlockOf<Word>& words, std::string_view separator) {
 TWISTATE_FOR_WORDS(words_text);
 
 std::string real_text(double value) {
-  const std::string text = concat(value);
+  const std::string text = with_subnormals([&] { return concat(value); });
   return text.find_first_of(".e") == text.npos ? text + ".0" : text;
 }
 

@@ -8,6 +8,7 @@
 #include "formats/json/checkpoint.h"
 #include "formats/json/state.h"
 #include "twistate/json.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {
@@ -84,7 +85,7 @@ AnySnapshot snapshot_from(const Json& json) {
 std::string dump_user_data(const Json& user) {
   std::string path = "user";
   validate_user(user, path, 1);
-  return user.dump();
+  return with_subnormals([&] { return user.dump(); });
 }
 
 void parse_user_data(const std::string& text, Json& user) {

@@ -9,6 +9,7 @@
 #include "formats/binary/portable.h"
 #include "formats/io/text.h"
 #include "formats/tree/forms.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {
@@ -101,7 +102,7 @@ std::optional<Real> read_spare(const Dict& object, std::string_view key) {
       as<tree::Text>(field) ? parse_real(text_of(field)) : number_of(field);
   if (!spare || !(std::abs(*spare) <= std::numeric_limits<Real>::max()))
     refuse(key, field, "a finite number");
-  return static_cast<Real>(*spare);
+  return with_subnormals([&] { return static_cast<Real>(*spare); });
 }
 
 template <class Enum>
@@ -163,8 +164,10 @@ std::string object_text(const AnySnapshot& snapshot, std::string_view separator,
 }
 
 // JavaScript and jq lose the sign of the number -0.
-std::string spare_text(double spare) {
-  return spare == 0 && std::signbit(spare) ? "\"-0.0\"" : real_text(spare);
+template <class Real>
+std::string spare_text(const Real& spare) {
+  const std::string text = with_subnormals([&] { return real_text(spare); });
+  return text == "-0.0" ? concat('"', text, '"') : text;
 }
 
 }  // namespace
