@@ -48,8 +48,10 @@ class TextReader {
   // Without a form, what follows the words decides.
   std::optional<State> read_state(std::optional<TextForm> form) {
     Block block;
+    bool is_wrapped = false;
+    skip_white_space();
     for (Word& word : block) {
-      skip_white_space();
+      is_wrapped |= skip_white_space();
       const std::optional<Word> number = read_number();
       if (!number) return std::nullopt;
       word = *number;
@@ -57,7 +59,8 @@ class TextReader {
     if (is_all_zero(block)) return std::nullopt;
     if (form == TextForm::std) return state_at(block, block_words);
     if (form == TextForm::libstdcxx) return read_position(block);
-    return native_form == TextForm::libstdcxx ? expect_position(block) : allow_position(block);
+    return native_form == TextForm::std ? allow_position(block)
+                                        : expect_position(block, is_wrapped);
   }
 
   bool at_end() { return buffer_.sgetc() == std::char_traits<Char>::eof(); }
@@ -65,11 +68,16 @@ class TextReader {
  private:
   // A line that ends after the words is the other libraries' form, provided that the words are a
   // whole block. That check catches text that was cut off inside its last word. Input that ends
-  // after a further blank was cut off before its position.
-  std::optional<State> expect_position(const Block& block) {
+  // after a further blank was cut off before its position. If the words span lines, a line's end
+  // tells nothing, and a number after it is the position.
+  std::optional<State> expect_position(const Block& block, bool is_wrapped) {
     const bool ends_with_words = at_end();
     while (next_is(' ') || next_is('\t')) buffer_.sbumpc();
     if (!ends_with_words && !next_is_in('\n', '\r')) return read_position(block);
+    if (is_wrapped) {
+      skip_white_space();
+      if (next_is_in('0', '9')) return read_position(block);
+    }
     const bool is_whole =
         follows_recurrence(block) || block == state_from_seed<Word>(block[0]).state;
     return is_whole ? std::optional(state_at(block, block_words)) : std::nullopt;
@@ -107,8 +115,11 @@ class TextReader {
     return value;
   }
 
-  void skip_white_space() {
-    while (next_is(' ') || next_is_in('\t', '\r')) buffer_.sbumpc();
+  // True if it passed a line's end.
+  bool skip_white_space() {
+    bool has_line_end = false;
+    while (next_is(' ') || next_is_in('\t', '\r')) has_line_end |= buffer_.sbumpc() == '\n';
+    return has_line_end;
   }
 
   bool next_is(char wanted) { return next_is_in(wanted, wanted); }

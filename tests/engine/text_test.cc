@@ -1,4 +1,5 @@
 // operator<< and operator>>, against the standard library's own engine.
+#include <algorithm>
 #include <iomanip>
 #include <locale>
 #include <random>
@@ -126,6 +127,25 @@ TEST_CASE("blanks before the line end do not make the next line a position") {
     CHECK(static_cast<bool>(in >> rng >> step >> hits));
     CHECK((rng == engine_after(7, 700) && step == 100 && hits == 5));
   }
+}
+
+TEST_CASE("text with a number to a line is read as the standard's engine reads it") {
+  std::mt19937 reference(7);
+  reference.discard(700);
+  std::ostringstream out;
+  out << reference << " 100";
+  std::string text = out.str();
+  std::ranges::replace(text, ' ', '\n');
+  std::istringstream in(text);
+  Engine rng;
+  int step = 0;
+  CHECK(static_cast<bool>(in >> rng >> step));
+  CHECK((rng() == reference() && step == 100));
+
+  text = joined(std::span<const std::uint32_t>(raw_sequence(1324)).last(624)) + " end";
+  std::ranges::replace(text, ' ', '\n');
+  std::istringstream words_alone(text);
+  CHECK((words_alone >> rng >> text && rng == engine_after(7, 700) && text == "end"));
 }
 
 TEST_CASE("a named form is read and written exactly, and what follows is left") {
