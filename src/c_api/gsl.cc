@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "c_api/boundary.h"
-#include "kernels/block.h"
 #include "twistate/gsl_state.h"
+#include "twistate/random.h"
 
 using namespace twistate::c_api;
 using twistate::block_words;
@@ -56,20 +56,19 @@ bool succeeds(const auto& body) {
 
 // GSL's layout has no room for tempered words, so each is tempered as it is drawn.
 std::uint32_t take_word(GslState& gsl) {
-  constexpr auto& steps = twistate::Mt<std::uint32_t>::tempering;
+  using Mt = twistate::mt19937;
   auto word = static_cast<std::uint32_t>(gsl.block[gsl.position++]);
-  word ^= word >> steps[0].shift;
-  word ^= (word << steps[1].shift) & steps[1].mask;
-  word ^= (word << steps[2].shift) & steps[2].mask;
-  return word ^ (word >> steps[3].shift);
+  word ^= word >> Mt::tempering_u;
+  word ^= (word << Mt::tempering_s) & Mt::tempering_b;
+  word ^= (word << Mt::tempering_t) & Mt::tempering_c;
+  return word ^ (word >> Mt::tempering_l);
 }
 
 [[gnu::noinline]] std::uint32_t take_word_of_next_block(GslState& gsl) {
   const bool has_twisted = succeeds([&] {
-    alignas(64) std::uint32_t block[twistate::kernel::padded_block_words<std::uint32_t>];
-    std::ranges::copy(read_gsl(&gsl).state, block);
-    twistate::kernel::skip_blocks(block, 1);
-    std::copy_n(block, block_words, gsl.block);
+    Engine engine(read_gsl(&gsl));
+    engine();
+    write_gsl(engine.snapshot(), &gsl);
     gsl.position = 0;
   });
   return has_twisted ? take_word(gsl) : 0;
