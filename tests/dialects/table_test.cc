@@ -35,7 +35,7 @@ TEST_CASE("Lemire's method over a 64-bit engine equals libstdc++'s") {
   for (const std::uint64_t range : {7ULL, 1ULL << 40, 3ULL << 62}) {
     std::uniform_int_distribution<std::uint64_t> distribution(0, range - 1);
     for (int i = 0; i < 100; ++i) {
-      CHECK(lemire_below(range, [&] { return ours(); }) == distribution(theirs));
+      CHECK(lemire_up_to(range - 1, ours) == distribution(theirs));
     }
   }
 }

@@ -104,7 +104,9 @@ void exercise(Choices& c, Generators& rngs, long values) {
   D twin;
   typename D::result_type out[1500];
   for (int count = 0; values > 0; values -= count) {
-    count = c.dice.between(0, c.dice.one_in(values > 5000 ? 100 : 10000) ? 1500 : 12);
+    // Only long runs reach the bulk kernels, and the normals that are worked out ahead.
+    const int longest = values > 5000 ? 1500 : 200;
+    count = c.dice.between(0, c.dice.one_in(values > 5000 ? 100 : 20) ? longest : 12);
     const int step = c.dice.between(0, 11);
     if (step < 4) {
       c.wild = c.dice.one_in(4);

@@ -29,28 +29,6 @@ T exponential_of(T u) {
   return rounded::sealed(-rounded::sealed(std::log(rounded::sealed(1 - u))));
 }
 
-template <class Base, int DefaultA>
-class WithAAndB : public Base {
-  using Real = typename Base::result_type;
-
- public:
-  WithAAndB() : WithAAndB(DefaultA) {}
-  explicit WithAAndB(Real a, Real b = 1) : a_(a), b_(b) {}
-  Real a() const { return a_; }
-  Real b() const { return b_; }
-
- protected:
-  template <class Visit, class... Self>
-  static void fields(Visit& visit, Self&... self) {
-    visit("a", self.a_...);
-    visit("b", self.b_...);
-  }
-
- private:
-  Real a_;
-  Real b_;
-};
-
 template <Library L, class T>
 class Cauchy : public WithAAndB<WholeLineLaw<L, T>, 0> {
  public:

@@ -11,44 +11,32 @@ template <Library L, class T, class Rng>
 TWISTATE_API void fill_uniform_real(Rng& rng, T* out, std::size_t count, T a, T b);
 
 template <Library L, class T>
-class UniformReal : public RealLaw<L, T> {
+class UniformReal : public WithAAndB<RealLaw<L, T>, 0> {
  public:
-  UniformReal() : UniformReal(0) {}
-  explicit UniformReal(T a, T b = 1) : a_(a), b_(b) {}
-  T a() const { return a_; }
-  T b() const { return b_; }
+  using UniformReal::WithAAndB::WithAAndB;
 
  protected:
   static constexpr const char* name = "uniform_real_distribution";
 
-  T least() const { return a_; }
-  T most() const { return b_; }
-
-  template <class Visit, class... Self>
-  static void fields(Visit& visit, Self&... self) {
-    visit("a", self.a_...);
-    visit("b", self.b_...);
-  }
+  T least() const { return this->a(); }
+  T most() const { return this->b(); }
 
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
-      const T value = rounded::sum(rounded::product(u, rounded::difference(b_, a_)), a_);
+      const T value =
+          rounded::sum(rounded::product(u, rounded::difference(this->b(), this->a())), this->a());
       if (rounded::is_sound(value)) return value;
     }
-    return place_between(u, a_, b_);
+    return place_between(u, this->a(), this->b());
   }
 
   static constexpr bool has_own_fill = !std::is_same_v<T, long double>;
   template <class Rng>
   void fill_values(Rng& rng, NothingHidden&, T* out, std::size_t count) const {
-    fill_uniform_real<L>(rng, out, count, a_, b_);
+    fill_uniform_real<L>(rng, out, count, this->a(), this->b());
   }
-
- private:
-  T a_;
-  T b_;
 };
 
 }  // namespace twistate::detail::standard
