@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "cases.h"
+#include "twistate/gsl.h"
 #include "twistate/twistate.h"
 
 namespace twistate::bench {
@@ -66,9 +67,10 @@ void add_streams() {
 }
 
 template <class T, class Draw>
-void add_gsl(const std::string& work, Draw draw) {
-  const std::shared_ptr<gsl_rng> shared(gsl_rng_alloc(gsl_rng_mt19937), gsl_rng_free);
-  add<T>(work + "/GSL", in_cache, shared,
+void add_gsl(const std::string& work_and_who, Draw draw,
+             const gsl_rng_type* type = gsl_rng_mt19937) {
+  const std::shared_ptr<gsl_rng> shared(gsl_rng_alloc(type), gsl_rng_free);
+  add<T>(work_and_who, in_cache, shared,
          [draw](const std::shared_ptr<gsl_rng>& rng, std::span<T> out) {
            for (T& value : out) value = static_cast<T>(draw(rng.get()));
          });
@@ -80,9 +82,13 @@ void add_bulk_cases() {
   add_words();
   add_samplers();
   add_streams();
-  add_gsl<std::uint32_t>("words", [](gsl_rng* rng) { return gsl_rng_get(rng); });
-  add_gsl<double>("normal double", [](gsl_rng* rng) { return gsl_ran_gaussian_ziggurat(rng, 1); });
-  add_gsl<std::int32_t>("integers", [](gsl_rng* rng) { return gsl_rng_uniform_int(rng, 1000); });
+  add_gsl<std::uint32_t>("words/GSL", [](gsl_rng* rng) { return gsl_rng_get(rng); });
+  add_gsl<std::uint32_t>(
+      "words/adapter", [](gsl_rng* rng) { return gsl_rng_get(rng); }, twistate_gsl_mt19937);
+  add_gsl<double>("normal double/GSL",
+                  [](gsl_rng* rng) { return gsl_ran_gaussian_ziggurat(rng, 1); });
+  add_gsl<std::int32_t>("integers/GSL",
+                        [](gsl_rng* rng) { return gsl_rng_uniform_int(rng, 1000); });
 }
 
 }  // namespace twistate::bench

@@ -45,6 +45,7 @@ OWN_ROWS = [
     Row("Words", "words", goal=6, charted=True),
     Row("Words", "words", "MKL"),
     Row("Words", "words", "GSL"),
+    Row("Words through the GSL adapter", "words", "GSL", ours="adapter"),
     Row("Words, 1 GB", "words", "memset", 1 / 1.4, count=GIGABYTE),
     Row("Single draws, -O2", "words", AT_O2, 2, "single draws -O2"),
     Row("Single draws, native", "words", "(std|Boost) native", 1, "single draws native"),
