@@ -1,5 +1,6 @@
 /* The calls of c_api.h, which includes this header, for MT19937-64. Each has the contract of the
- * call without "64" in its name. A word is one 64-bit output, as from std::mt19937_64. */
+ * call without "64" in its name. A word is one 64-bit output, as from std::mt19937_64, and a double
+ * costs one. Keyed streams are those of Engine64. */
 #pragma once
 
 #include "twistate/c_api.h"

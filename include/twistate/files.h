@@ -16,7 +16,7 @@ namespace twistate {
 // A missing file is Error (not_found).
 [[nodiscard]] TWISTATE_API Contents load(const std::string& path, const LoadOptions& options = {});
 
-// The stream with that name or, if `stream` is empty, the file's only one. The file may hold both
+// The stream with that name or, if `stream` is empty, the engine's only one. The file may hold both
 // engines, whatever the options.
 [[nodiscard]] TWISTATE_API Snapshot load_snapshot(const std::string& path,
                                                   std::string_view stream = {},

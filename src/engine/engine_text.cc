@@ -69,14 +69,19 @@ class TextReader {
   // A line that ends after the words is the other libraries' form, provided that the words are a
   // whole block. That check catches text that was cut off inside its last word. Input that ends
   // after a further blank was cut off before its position. If the words span lines, a line's end
-  // tells nothing, and a number after it is the position.
+  // tells nothing, and a small enough number after it is the position.
   std::optional<State> expect_position(const Block& block, bool is_wrapped) {
     const bool ends_with_words = at_end();
     while (next_is(' ') || next_is('\t')) buffer_.sbumpc();
     if (!ends_with_words && !next_is_in('\n', '\r')) return read_position(block);
     if (is_wrapped) {
+      const auto start = buffer_.pubseekoff(0, std::ios::cur, std::ios::in);
       skip_white_space();
-      if (next_is_in('0', '9')) return read_position(block);
+      if (next_is_in('0', '9')) {
+        const std::optional<State> state = read_position(block);
+        if (state || start == decltype(start)(-1)) return state;
+        buffer_.pubseekpos(start, std::ios::in);
+      }
     }
     const bool is_whole =
         follows_recurrence(block) || block == state_from_seed<Word>(block[0]).state;

@@ -54,7 +54,7 @@ TWISTATE_FOR_WORDS(state_from_key);
 
 template <class Word>
 StateOf<Word> state_from_sequence(const Block& generated, std::uint64_t seed) noexcept {
-  constexpr std::size_t parts = sizeof(Word) / sizeof(std::uint32_t);
+  constexpr std::size_t parts = Mt<Word>::word_bits / 32;
   BlockOf<Word> block{};
   for (std::size_t i = 0; i < block.size(); ++i) {
     for (std::size_t part = 0; part < parts; ++part)

@@ -179,6 +179,7 @@ class Binomial {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_COUNTS(Rng)                                                        \
   std::int64_t poisson(Rng& rng, double mean) { return draw_once<Poisson>(rng, mean); }    \
   void fill_poisson(Rng& rng, std::span<std::int64_t> out, double mean, Threads) {         \
@@ -191,6 +192,7 @@ class Binomial {
                      Threads) {                                                            \
     fill_one_by_one<Binomial>(rng, out, trials, p);                                        \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_COUNTS(Engine)
 TWISTATE_DEFINE_COUNTS(Engine64)

@@ -239,6 +239,7 @@ void detail::fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads)
                          threads);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_SAMPLERS(Rng, T)                                              \
   template T detail::uniform(Rng&, T, T);                                             \
   template T detail::normal(Rng&, T, T);                                              \
@@ -259,6 +260,7 @@ void detail::fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads)
   void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) { \
     fill_with<LogUniform>(rng, out, threads, low, high);                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_SAMPLERS(Engine, float)
 TWISTATE_DEFINE_SAMPLERS(Engine, double)

@@ -107,6 +107,7 @@ class Beta {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_GAMMAS(Rng)                                                       \
   double gamma(Rng& rng, double shape, double scale) {                                    \
     return draw_once<Gamma>(rng, shape, scale);                                           \
@@ -118,6 +119,7 @@ class Beta {
   void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {          \
     fill_one_by_one<Beta>(rng, out, a, b);                                                \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_GAMMAS(Engine)
 TWISTATE_DEFINE_GAMMAS(Engine64)

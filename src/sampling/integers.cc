@@ -49,6 +49,7 @@ T detail::integer(Rng& rng, T low, T high) {
   return draw_from(rng, low, last_before(low, high));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_DRAWS(Rng, T)     \
   template T detail::integer(Rng&, T, T); \
   template T detail::integer_inclusive(Rng&, T, T);
@@ -72,6 +73,7 @@ T detail::integer(Rng& rng, T low, T high) {
   TWISTATE_DEFINE_FILLS(Rng, std::uint32_t)      \
   TWISTATE_DEFINE_FILLS(Rng, std::int64_t)       \
   TWISTATE_DEFINE_FILLS(Rng, std::uint64_t)
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_INTEGERS(Engine)
 TWISTATE_DEFINE_INTEGERS(Engine64)

@@ -47,6 +47,7 @@ void take_without_replacement(auto& rng, std::span<std::uint64_t> out, std::uint
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_SHUFFLES(Rng)                                                             \
   void fill_permutation(Rng& rng, std::span<std::uint32_t> out, Threads) { permute(rng, out); }   \
   void fill_permutation(Rng& rng, std::span<std::uint64_t> out, Threads) { permute(rng, out); }   \
@@ -54,6 +55,7 @@ void take_without_replacement(auto& rng, std::span<std::uint64_t> out, std::uint
                                 Threads) {                                                        \
     take_without_replacement(rng, out, population);                                               \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_SHUFFLES(Engine)
 TWISTATE_DEFINE_SHUFFLES(Engine64)

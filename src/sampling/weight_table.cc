@@ -57,6 +57,7 @@ struct WeightTableAccess {
 WeightTable::WeightTable(std::span<const double> weights)
     : columns_(with_subnormals([&] { return WeightTableAccess::build(weights); })) {}
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_CHOICE(Rng)                                                                \
   std::uint64_t choice(Rng& rng, const WeightTable& table) {                                       \
     return WeightTableAccess::choose(rng, table);                                                  \
@@ -64,6 +65,7 @@ WeightTable::WeightTable(std::span<const double> weights)
   void fill_choice(Rng& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {    \
     for (std::uint64_t & index : Watched(rng, out)) index = WeightTableAccess::choose(rng, table); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 TWISTATE_DEFINE_CHOICE(Engine)
 TWISTATE_DEFINE_CHOICE(Engine64)

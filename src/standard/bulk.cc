@@ -166,6 +166,7 @@ void fill_up_to(Rng& rng, void* out, std::size_t count, Unsigned offset, Unsigne
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_INSTANTIATE_REAL(L, Rng, T)                            \
   template NormalPair<T> draw_pair_in_run<L, T>(Rng&);                  \
   template void fill_normal<L>(Rng&, Spare<T>&, T*, std::size_t, T, T); \
@@ -177,6 +178,7 @@ void fill_up_to(Rng& rng, void* out, std::size_t count, Unsigned offset, Unsigne
   template void fill_bernoulli<L>(Rng&, bool*, std::size_t, double);                   \
   template void fill_up_to<L>(Rng&, void*, std::size_t, std::uint32_t, std::uint32_t); \
   template void fill_up_to<L>(Rng&, void*, std::size_t, std::uint64_t, std::uint64_t)
+// NOLINTEND(bugprone-macro-parentheses)
 TWISTATE_INSTANTIATE(Library::libstdcxx, Engine);
 TWISTATE_INSTANTIATE(Library::libstdcxx, Engine64);
 TWISTATE_INSTANTIATE(Library::libcxx, Engine);

@@ -142,10 +142,10 @@ TEST_CASE("text with a number to a line is read as the standard's engine reads i
   CHECK(static_cast<bool>(in >> rng >> step));
   CHECK((rng() == reference() && step == 100));
 
-  text = joined(std::span<const std::uint32_t>(raw_sequence(1324)).last(624)) + " end";
+  text = joined(std::span<const std::uint32_t>(raw_sequence(1324)).last(624)) + " 700";
   std::ranges::replace(text, ' ', '\n');
   std::istringstream words_alone(text);
-  CHECK((words_alone >> rng >> text && rng == engine_after(7, 700) && text == "end"));
+  CHECK((words_alone >> rng >> text && rng == engine_after(7, 700) && text == "700"));
 }
 
 TEST_CASE("a named form is read and written exactly, and what follows is left") {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/fail.h"
 #include "formats/replacing.h"
 #include "formats/samples.h"
 #include "twistate/c_api.h"
@@ -53,7 +54,7 @@ TEST_CASE_FIXTURE(Target, "a file with more than states is replaced only if the 
         replaced(wide.substr(wide.find(' ')), " ", "\n") + "\n12345678901234567890\n",
         "[run]\nsizes = [[1], [2]]\nrng = " + wide,
         wide + " 1200",
-        wide + "\n" + wide,
+        concat(wide, "\n", wide),
         state_file("libcxx.txt") + "\n100\n",
         R"({"step": 1, "rng": ")" + wide + "\"}",
         R"({"step": 1, "rng": [)" + replaced(wide, " ", ", ") + "]}",

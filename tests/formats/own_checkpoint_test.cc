@@ -49,14 +49,14 @@ bool warns(const Contents& contents, std::string_view part) {
   return join(contents.warnings, "\n").find(part) != std::string::npos;
 }
 
-const std::pair<std::string, Format> peers[] = {
+constexpr std::pair<const char*, Format> peers[] = {
     {"libstdcxx", Format::libstdcxx}, {"libcxx", Format::std}, {"boost", Format::std}};
 
 TEST_CASE("each library's 64-bit text gives its words, and is written back as it was") {
   for (const auto& [peer, form] : peers) {
-    const std::string text = read_fixture("cpp/" + peer + "_64.txt");
+    const std::string text = read_fixture(concat("cpp/", peer, "_64.txt"));
     const Contents contents = decode(text, both_engines);
-    CHECK(drawn(contents) == recorded(peer + "_64.txt"));
+    CHECK(drawn(contents) == recorded(concat(peer, "_64.txt")));
     CHECK(contents.format == form);
     CHECK(contents.lone_state);
     CHECK_FALSE(contents.holds_more);
@@ -69,11 +69,11 @@ TEST_CASE("each library's 64-bit text gives its words, and is written back as it
 
 TEST_CASE("each library's checkpoint gives all its engines, and the reading of each") {
   for (const auto& [peer, form] : peers) {
-    const std::string text = read_fixture("cpp/" + peer + "_run.txt");
+    const std::string text = read_fixture(concat("cpp/", peer, "_run.txt"));
     for (const std::string& saved : {text, "\xef\xbb\xbf" + replaced(text, "\n", "\r\n"),
                                      replaced(replaced(text, " ", "\t"), "\n", "\r")}) {
       const Contents contents = decode(saved, both_engines);
-      std::vector<Words> expected = recorded(peer + "_run.txt");
+      std::vector<Words> expected = recorded(concat(peer, "_run.txt"));
       // Without a position, the die's "1 6" misleads until the form is named.
       if (form == Format::std) expected[1] = drawn(contents).at(1);
       CHECK(drawn(contents) == expected);
@@ -85,7 +85,7 @@ TEST_CASE("each library's checkpoint gives all its engines, and the reading of e
       CHECK(contents.warnings.at(1).find("two readings") != std::string::npos);
     }
     const Contents declared = decode(text, both_engines_in(form));
-    CHECK(drawn(declared) == recorded(peer + "_run.txt"));
+    CHECK(drawn(declared) == recorded(concat(peer, "_run.txt")));
     CHECK_FALSE(warns(declared, "two readings"));
     check_refused(text, ErrorCode::unsupported, "both_engines");
   }
@@ -145,7 +145,7 @@ TEST_CASE("a 64-bit engine and one more number have two readings too") {
 TEST_CASE("engines of different libraries may share a file") {
   std::string text;
   for (const auto& peer : peers)
-    text += "rng " + read_fixture("cpp/" + peer.first + "_64.txt") + "\n";
+    text += "rng " + read_fixture(concat("cpp/", peer.first, "_64.txt")) + "\n";
   CHECK(drawn(decode(text, both_engines)) == std::vector(3, recorded("boost_64.txt")[0]));
 }
 
@@ -170,7 +170,7 @@ TEST_CASE("an engine is found among brackets, in a string, and after a large lat
   for (const std::string& frame :
        {std::string("[run]\nsizes = [[1, 2], [3]]\nrng = @\n"), std::string("<rng>@</rng>"),
         std::string("params {a: 1; b: 2}\nrng @\n"), std::string("step,rng\n5,\"@\"\n"),
-        std::string(R"({"step": 5, "rng": "seed 1 @ 0.5"})"), lattice + "@ " + lattice}) {
+        std::string(R"({"step": 5, "rng": "seed 1 @ 0.5"})"), concat(lattice, "@ ", lattice)}) {
     INFO(frame.substr(0, 30));
     const Contents contents = decode(replaced(frame, "@", text));
     CHECK(pick_stream(contents) == only_stream(text));
@@ -181,11 +181,11 @@ TEST_CASE("an engine is found among brackets, in a string, and after a large lat
 
 TEST_CASE("wrapped words are found once their form is named") {
   for (const auto& [peer, form] : peers) {
-    const std::string words = read_fixture("cpp/" + peer + "_64.txt");
+    const std::string words = read_fixture(concat("cpp/", peer, "_64.txt"));
     const std::string text = "step 3\nrng " + replaced(words, " ", "\r\n  ") + "\nenergy 0.5\n";
     check_undecoded(text, both_engines, ErrorCode::invalid_format, "wrapped over lines");
     const Contents contents = decode(text, both_engines_in(form));
-    CHECK(drawn(contents) == recorded(peer + "_64.txt"));
+    CHECK(drawn(contents) == recorded(concat(peer, "_64.txt")));
     CHECK(warns(contents, "line 2: found MT19937-64"));
     CHECK(contents.unread.empty());
     CHECK(contents.holds_more);

@@ -32,7 +32,7 @@ std::span<T> buffer(std::size_t count) {
 // can be answered from a cache.
 template <class T, class Generator, class Fill>
 void add(const std::string& work_and_who, std::size_t count, const Generator& generator,
-         Fill fill) {
+         const Fill& fill) {
   const auto latest = std::make_shared<Generator>(generator);
   const auto run = [=](benchmark::State& state) {
     Generator own = std::move(*latest);

@@ -16,7 +16,7 @@
 namespace {
 
 template <class Engine>
-const Engine& told(const char* ending, const Engine& engine) {
+Engine told(const char* ending, const Engine& engine) {
   Engine copy = engine;
   std::cout << ending << ' ' << Engine::word_size;
   for (int offset = 0; offset < 1000; ++offset) {
