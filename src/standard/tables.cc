@@ -191,6 +191,14 @@ template <class T>
           trusted && is_large(width) && is_large(scaled_square)};
 }
 
+// Where a discrete table keeps its sums.
+auto sums_of(auto& table) {
+  const std::size_t count = table.probabilities.size();
+  const bool few = count != 0 && count <= table.few_sums.size();
+  return std::span(few ? table.few_sums.data() : table.sums.data(),
+                   few ? count : table.sums.size());
+}
+
 void require_size(const char* field, std::size_t size, std::size_t expected) {
   if (size == expected) return;
   fail(ErrorCode::invalid_format, "field '", field, "' has ", size, " numbers, not ", expected);
@@ -234,22 +242,26 @@ void DiscreteTable<L>::normalise(std::vector<double>&& weights) {
   sorted = most >> 63 == 0;
   std::vector<double>& shares = L == Library::libstdcxx ? probabilities : sums;
   shares = std::move(weights);
-  sums.resize(shares.size());
+  sums.resize(shares.size() > few_sums.size() ? shares.size() : 0);
   if (shares.empty()) return;
+  const std::span<double> ends = sums_of(*this);
   if (least >= std::bit_cast<std::uint64_t>(1 / moderate<double>) &&
       most <= std::bit_cast<std::uint64_t>(moderate<double>)) [[likely]] {
-    divide_and_sum(shares, total, sums);
+    divide_and_sum(shares, total, ends);
   } else {
-    carefully([&] { divide_and_sum(shares, total_of(shares), sums); });
+    carefully([&] { divide_and_sum(shares, total_of(shares), ends); });
   }
-  sums.back() = 1;
+  ends.back() = 1;
   if (L == Library::libcxx) sums.pop_back();
 }
 
 template <Library L>
 void DiscreteTable<L>::restore() {
   with_subnormals([&] {
-    if constexpr (L == Library::libstdcxx) sum_to_ends(probabilities, sums);
+    if constexpr (L == Library::libstdcxx) {
+      sum_to_ends(probabilities, sums);
+      std::copy_n(sums.begin(), std::min(sums.size(), few_sums.size()), few_sums.begin());
+    }
     sorted = is_ascending(sums);
   });
 }
@@ -267,9 +279,10 @@ std::vector<double> DiscreteTable<L>::list_probabilities() const {
 
 template <Library L>
 std::size_t DiscreteTable<L>::draw(Source source) const {
-  if (L == Library::libstdcxx && sums.empty()) return 0;
+  const std::span<const double> ends = sums_of(*this);
+  if (L == Library::libstdcxx && ends.empty()) return 0;
   const double u = canonical<L, double>(source);
-  return sums.empty() ? 0 : locate<L, double>(sums, sorted, u);
+  return ends.empty() ? 0 : locate<L, double>(ends, sorted, u);
 }
 
 template <Library L, class T, bool Linear>

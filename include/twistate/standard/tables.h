@@ -1,6 +1,7 @@
 // The discrete and piecewise distributions, which are tables of weights.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <limits>
@@ -45,6 +46,8 @@ struct TWISTATE_API DiscreteTable {
   std::vector<double> probabilities;  // libc++ does not keep them
   std::vector<double> sums;           // libc++ leaves out the last
   bool sorted = true;                 // not so if a weight is negative or NaN
+  // libstdc++'s sums if they are this few, which spares a table made for one draw an allocation.
+  std::array<double, L == Library::libstdcxx ? 8 : 0> few_sums{};
 };
 
 template <Library L, class T>
@@ -70,8 +73,8 @@ class Discrete : public IntegerLaw<L, T> {
   static constexpr bool has_own_text = L == Library::libstdcxx;
 
   T most() const {
-    const std::size_t count = table_.sums.size();
-    return static_cast<T>(L == Library::libstdcxx && count != 0 ? count - 1 : count);
+    const std::size_t count = table_.probabilities.size();
+    return static_cast<T>(count != 0 ? count - 1 : table_.sums.size());
   }
 
   template <class Visit, class... Self>
