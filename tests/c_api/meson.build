@@ -32,6 +32,7 @@ if has_fortran
     'fortran_peers.cc',
     fortran_args: '-Wno-compare-reals',
     dependencies: fortran_dep,
+    link_args: runtime_libraries,
     link_language: 'fortran',
     override_options: 'fortran_std=f2008',
   )
