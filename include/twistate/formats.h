@@ -121,7 +121,7 @@ struct Contents {
 // unsupported entries gives Error (unsupported), naming them.
 [[nodiscard]] TWISTATE_API Contents decode(std::string_view bytes, const LoadOptions& options = {});
 
-// The stream with that name or, if `name` is empty, the engine's only one. Otherwise the Error
+// The stream with that name or, if `name` is empty, the only one. Otherwise throws an Error that
 // lists the streams, or says why the entry of that name is unsupported or of the other engine.
 [[nodiscard]] TWISTATE_API const Snapshot& pick_stream(const Contents& contents,
                                                        std::string_view name = {});

@@ -67,6 +67,8 @@ template <class AnySnapshot>
 AnySnapshot load_one(const std::string& path, std::string_view stream, LoadOptions options) {
   options.allow_streams64 = true;
   const Contents contents = read_file(path, options, Warnings::unheard);
+  const auto& candidates = streams_in<AnySnapshot>(contents);
+  if (stream.empty() && candidates.size() == 1) return candidates.begin()->second;
   return naming_file(
       path, [&]() -> AnySnapshot { return pick<AnySnapshot>(contents, stream, "load_snapshot"); });
 }

@@ -34,8 +34,6 @@ const AnySnapshot& find_stream(const AllStreams& all, std::string_view name,
 template <class AnySnapshot>
 const AnySnapshot& pick(const Contents& contents, std::string_view name, std::string_view caller) {
   const AllStreams all = AllStreams::of(contents);
-  const auto& wanted = streams_in<AnySnapshot>(all);
-  if (name.empty() && wanted.size() == 1) return wanted.begin()->second;
   if (!name.empty()) refuse_if_no_stream(contents, name);
   return find_stream<AnySnapshot>(all, name.empty() ? only_name(all) : name, caller);
 }

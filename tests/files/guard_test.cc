@@ -129,6 +129,7 @@ TEST_CASE_FIXTURE(Target, "a file of one engine says how to load it as that one"
   save(path, mixed);
   CHECK(load_snapshot(path, "a").state == state);
   CHECK(load_snapshot64(path, "b").state == state64);
+  CHECK(load_snapshot(path).state == state);  // the only one of its engine
   check_error(other, path, [&] { static_cast<void>(load_snapshot64(path, "a")); });
   check_error(other, "stream 'b'", [&] { save(path, mixed, {Format::pt, true}); });
   CHECK(load_checkpoint(path).streams64 == mixed.streams64);

@@ -113,7 +113,7 @@ TEST_CASE("asking for the other engine says what to call") {
       {"is MT19937,", [&] { narrow.get<State64>(); }}};
   for (const auto& [advice, mistake] : mistakes) check_error(unsupported, advice, mistake);
   check_error(ErrorCode::invalid_argument, "3 streams; choose one of 'a', 'b', 'c'",
-              [&] { static_cast<void>(pick_stream64(contents)); });
+              [&] { static_cast<void>(pick_stream(contents)); });
 }
 
 TEST_CASE("a name cannot be in both maps") {
@@ -140,8 +140,6 @@ TEST_CASE("a caller that knows one engine is never given part of a file for the 
   const auto beside = [&](std::uint64_t words) {
     return pickled({state_file("pytorch_spare.bin"), encode(wide_after(words), {Format::std})});
   };
-  CHECK(pick_stream(decode(beside(1), both_engines)) ==
-        only_stream(state_file("pytorch_spare.bin")));
   CHECK(decode(beside(1)).unsupported.at(0).name == "1");
   CHECK_FALSE(diff(decode(beside(1)), decode(beside(2))).identical());
   CHECK(diff(decode(beside(1), both_engines), decode(beside(3), both_engines))
