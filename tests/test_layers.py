@@ -49,7 +49,7 @@ def name_of(path):
 
 
 def rank_of(name):
-    name = name.replace("twistate/standard/", "standard/")
+    name = re.sub("^twistate/(sampling|standard)/", r"\1/", name)
     layer = LAYER_OF_HEADER[name] if name.startswith("twistate/") else name.split("/")[0]
     return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
 

@@ -18,6 +18,10 @@
 #include "twistate/concepts.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/sampling/continuous.h"
+#include "twistate/sampling/counts.h"
+#include "twistate/sampling/gamma.h"
+#include "twistate/sampling/vectors.h"
 #include "twistate/threads.h"
 
 namespace twistate {
@@ -241,38 +245,6 @@ TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint64_t> 
 TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::uint64_t> out,
                                           std::uint64_t low, std::uint64_t high,
                                           Threads threads = {});
-
-// Gamma with mean shape * scale. Both must be positive.
-TWISTATE_API double gamma(Engine& rng, double shape, double scale = 1);
-TWISTATE_API double gamma(Engine64& rng, double shape, double scale = 1);
-TWISTATE_API void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale = 1,
-                             Threads threads = {});
-TWISTATE_API void fill_gamma(Engine64& rng, std::span<double> out, double shape, double scale = 1,
-                             Threads threads = {});
-
-// Beta on [0, 1] with mean a / (a + b). Both must be positive.
-TWISTATE_API double beta(Engine& rng, double a, double b);
-TWISTATE_API double beta(Engine64& rng, double a, double b);
-TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double b,
-                            Threads threads = {});
-TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, double b,
-                            Threads threads = {});
-
-// Poisson, for a mean from 0 to 2^52.
-TWISTATE_API std::int64_t poisson(Engine& rng, double mean);
-TWISTATE_API std::int64_t poisson(Engine64& rng, double mean);
-TWISTATE_API void fill_poisson(Engine& rng, std::span<std::int64_t> out, double mean,
-                               Threads threads = {});
-TWISTATE_API void fill_poisson(Engine64& rng, std::span<std::int64_t> out, double mean,
-                               Threads threads = {});
-
-// Successes in up to 2^52 trials of probability p.
-TWISTATE_API std::int64_t binomial(Engine& rng, std::int64_t trials, double p);
-TWISTATE_API std::int64_t binomial(Engine64& rng, std::int64_t trials, double p);
-TWISTATE_API void fill_binomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
-                                double p, Threads threads = {});
-TWISTATE_API void fill_binomial(Engine64& rng, std::span<std::int64_t> out, std::int64_t trials,
-                                double p, Threads threads = {});
 
 }  // namespace twistate
 

@@ -1,0 +1,35 @@
+// Gamma and the laws that are made of it. Part of <twistate/distributions.h>.
+#pragma once
+
+#if __cplusplus <= 201703L
+#error "<twistate/sampling/gamma.h> needs C++20; <twistate/random.h> works with C++17"
+#else
+
+#include <cstdint>
+#include <span>
+
+#include "twistate/engine.h"
+#include "twistate/export.h"
+#include "twistate/threads.h"
+
+namespace twistate {
+
+// Gamma with mean shape * scale. Both must be positive.
+TWISTATE_API double gamma(Engine& rng, double shape, double scale = 1);
+TWISTATE_API double gamma(Engine64& rng, double shape, double scale = 1);
+TWISTATE_API void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale = 1,
+                             Threads threads = {});
+TWISTATE_API void fill_gamma(Engine64& rng, std::span<double> out, double shape, double scale = 1,
+                             Threads threads = {});
+
+// Beta on [0, 1] with mean a / (a + b). Both must be positive.
+TWISTATE_API double beta(Engine& rng, double a, double b);
+TWISTATE_API double beta(Engine64& rng, double a, double b);
+TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double b,
+                            Threads threads = {});
+TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, double b,
+                            Threads threads = {});
+
+}  // namespace twistate
+
+#endif
