@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include "base/fail.h"
 #include "kernels/logarithm.h"
@@ -177,20 +178,115 @@ class Binomial {
   Hat hat_;
 };
 
+class Geometric {
+ public:
+  explicit Geometric(double p) {
+    require(p >= 0x1p-57 && p <= 1, "geometric: 'p' is ", p, "; it must be from 2^-57 to 1");
+    scale_ = 1 / log_of_complement(p);
+  }
+  std::int64_t operator()(auto& rng) const {
+    return static_cast<std::int64_t>(portable_log(1 - draw_open_uniform(rng)) * scale_);
+  }
+
+ private:
+  double scale_;
+};
+
+class NegativeBinomial {
+ public:
+  NegativeBinomial(double successes, double p) : successes_(successes), odds_((1 - p) / p) {
+    require(successes > 0 && successes <= 1e300, "negative_binomial: 'successes' is ", successes,
+            "; it must be positive and at most 1e300");
+    require(p > 0 && p <= 1, "negative_binomial: 'p' is ", p, "; it must be above 0 and at most 1");
+    require((2 * successes + 100) * odds_ <= largest_count, "negative_binomial: 'successes' (",
+            successes, ") and 'p' (", p, ") could give values above 2^52");
+  }
+  std::int64_t operator()(auto& rng) const { return poisson(rng, odds_ * gamma(rng, successes_)); }
+
+ private:
+  double successes_;
+  double odds_;
+};
+
+template <class Sampler, class... Parameter>
+void fill_each(auto& rng, std::span<std::int64_t> out, std::span<const Parameter>... parameters) {
+  require(((parameters.size() == out.size()) && ...), "each element needs its own parameters");
+  with_subnormals([&] {
+    for (std::size_t i = 0; i < out.size(); ++i) static_cast<void>(Sampler(parameters[i]...));
+    std::size_t i = 0;
+    for (std::int64_t& value : Watched(rng, out)) {
+      value = Sampler(parameters[i]...)(rng);
+      ++i;
+    }
+  });
+}
+
+void multinomial_rows(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
+                      std::span<const double> weights) {
+  require(!weights.empty(), "multinomial: 'weights' is empty");
+  require(trials >= 0 && trials <= std::int64_t{1} << 52, "multinomial: 'trials' is ", trials,
+          "; it must be from 0 to 2^52");
+  require(out.size() % weights.size() == 0, "multinomial: 'out' has ", out.size(),
+          " elements; it must hold whole rows of ", weights.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    require(weights[i] >= 0 && std::isfinite(weights[i]), "multinomial: 'weights'[", i, "] is ",
+            weights[i], "; it must be finite and not negative");
+  }
+  const double heaviest = *std::max_element(weights.begin(), weights.end());
+  require(heaviest > 0, "multinomial: 'weights' are all zero");
+  std::vector<double> shares(weights.size());
+  double rest = 0;
+  for (std::size_t i = weights.size(); i-- > 0;) {
+    rest += weights[i] / heaviest;
+    shares[i] = rest > 0 ? weights[i] / heaviest / rest : 0;
+  }
+  std::size_t i = 0;
+  std::int64_t left = 0;
+  for (std::int64_t& value : Watched(rng, out)) {
+    if (i == 0) left = trials;
+    value = binomial(rng, left, shares[i]);
+    left -= value;
+    i = (i + 1) % shares.size();
+  }
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_COUNTS(Rng)                                                        \
-  std::int64_t poisson(Rng& rng, double mean) { return draw_once<Poisson>(rng, mean); }    \
-  void fill_poisson(Rng& rng, std::span<std::int64_t> out, double mean, Threads) {         \
-    fill_one_by_one<Poisson>(rng, out, mean);                                              \
-  }                                                                                        \
-  std::int64_t binomial(Rng& rng, std::int64_t trials, double p) {                         \
-    return draw_once<Binomial>(rng, trials, p);                                            \
-  }                                                                                        \
-  void fill_binomial(Rng& rng, std::span<std::int64_t> out, std::int64_t trials, double p, \
-                     Threads) {                                                            \
-    fill_one_by_one<Binomial>(rng, out, trials, p);                                        \
+#define TWISTATE_DEFINE_COUNTS(Rng)                                                               \
+  std::int64_t poisson(Rng& rng, double mean) { return draw_once<Poisson>(rng, mean); }           \
+  void fill_poisson(Rng& rng, std::span<std::int64_t> out, double mean, Threads) {                \
+    fill_one_by_one<Poisson>(rng, out, mean);                                                     \
+  }                                                                                               \
+  std::int64_t binomial(Rng& rng, std::int64_t trials, double p) {                                \
+    return draw_once<Binomial>(rng, trials, p);                                                   \
+  }                                                                                               \
+  void fill_binomial(Rng& rng, std::span<std::int64_t> out, std::int64_t trials, double p,        \
+                     Threads) {                                                                   \
+    fill_one_by_one<Binomial>(rng, out, trials, p);                                               \
+  }                                                                                               \
+  void fill_poisson(Rng& rng, std::span<std::int64_t> out, std::span<const double> means,         \
+                    Threads) {                                                                    \
+    fill_each<Poisson>(rng, out, means);                                                          \
+  }                                                                                               \
+  void fill_binomial(Rng& rng, std::span<std::int64_t> out, std::span<const std::int64_t> trials, \
+                     std::span<const double> p, Threads) {                                        \
+    fill_each<Binomial>(rng, out, trials, p);                                                     \
+  }                                                                                               \
+  std::int64_t geometric(Rng& rng, double p) { return draw_once<Geometric>(rng, p); }             \
+  void fill_geometric(Rng& rng, std::span<std::int64_t> out, double p, Threads) {                 \
+    fill_one_by_one<Geometric>(rng, out, p);                                                      \
+  }                                                                                               \
+  std::int64_t negative_binomial(Rng& rng, double successes, double p) {                          \
+    return draw_once<NegativeBinomial>(rng, successes, p);                                        \
+  }                                                                                               \
+  void fill_negative_binomial(Rng& rng, std::span<std::int64_t> out, double successes, double p,  \
+                              Threads) {                                                          \
+    fill_one_by_one<NegativeBinomial>(rng, out, successes, p);                                    \
+  }                                                                                               \
+  void fill_multinomial(Rng& rng, std::span<std::int64_t> out, std::int64_t trials,               \
+                        std::span<const double> weights, Threads) {                               \
+    with_subnormals([&] { multinomial_rows(rng, out, trials, weights); });                        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
