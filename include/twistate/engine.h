@@ -19,6 +19,19 @@
 #endif
 
 namespace twistate {
+
+// The position `words` on from `keyed(seed, {id})`, in 24 bytes. It does not say of which engine.
+struct Bookmark {
+  std::uint64_t seed = 0;
+  std::uint64_t id = 0;
+  std::uint64_t words = 0;
+
+  friend bool operator==(const Bookmark& a, const Bookmark& b) noexcept {
+    return a.seed == b.seed && a.id == b.id && a.words == b.words;
+  }
+  friend bool operator!=(const Bookmark& a, const Bookmark& b) noexcept { return !(a == b); }
+};
+
 namespace detail {
 
 struct EngineAccess;
@@ -35,6 +48,14 @@ struct Ahead {
   std::uint16_t starts[capacity + 1];
   std::uint16_t run;
   std::uint32_t next;
+};
+
+// What an engine needs to give its bookmark, kept up once a block. It is no part of the state.
+struct Tally {
+  std::uint64_t is_kept;
+  std::uint64_t id;
+  std::uint64_t words;        // the bookmark's, when the tally began
+  std::uint64_t block_start;  // words from then to the start of this block, modulo 2^64
 };
 
 // Apart from the rest, which an unqualified call would otherwise find through its engine.
@@ -74,6 +95,12 @@ class TWISTATE_API BasicEngine {
 
   // Continues from `state`. Throws if it is invalid.
   explicit BasicEngine(const AnyState& state) { restore(state); }
+
+  // Goes to a bookmark. A template, so that a list in braces still means a state.
+  template <class Mark, std::enable_if_t<std::is_same_v<Mark, Bookmark>, int> = 0>
+  explicit BasicEngine(const Mark& bookmark) {
+    go_to(bookmark);
+  }
   // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   // The reference init_by_array. The key must not be empty.
@@ -132,6 +159,12 @@ class TWISTATE_API BasicEngine {
   [[nodiscard]] AnyState snapshot() const noexcept;
   void restore(const AnyState& state);
 
+  // An engine made from a bookmark, or keyed with one id, has one, and so have its copies. It loses
+  // it for good when it is seeded, restored or read into, or moved outside words 0 to 2^64 - 1.
+  // bookmark() then throws Error (would_lose_data).
+  [[nodiscard]] bool has_bookmark() const noexcept;
+  [[nodiscard]] Bookmark bookmark() const;
+
   // Skips `words` words, leaving the state that drawing them would have left. This and the next
   // three step or jump, whichever is faster; twistate::advance gives the details.
   void discard(unsigned long long words);
@@ -152,6 +185,9 @@ class TWISTATE_API BasicEngine {
 
   void refill() noexcept;
   void seed_with(const std::array<std::uint32_t, block_words>& generated);
+  void go_to(const Bookmark& bookmark);
+  void begin_tally(std::uint64_t id, std::uint64_t words) noexcept;
+  void move_by(const Distance& distance, const AnyState& moved);
 
   Word block_[state_size + 64 / sizeof(Word)];  // untempered, and scratch for the kernel
   Word words_[state_size];                      // block_, tempered from position_ on
@@ -159,6 +195,7 @@ class TWISTATE_API BasicEngine {
   Position position_;
   std::uint64_t next_when_spent_;  // State::next while State::left is 1
   Ahead ahead_;
+  Tally tally_;
 };
 
 }  // namespace engines

@@ -1,8 +1,10 @@
 #include "twistate/engine.h"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
+#include "base/fail.h"
 #include "base/natural.h"
 #include "jump/substream.h"
 #include "kernels/block.h"
@@ -13,6 +15,25 @@
 
 namespace twistate {
 namespace detail::engines {
+namespace {
+
+template <class Word>
+StateOf<Word> keyed_state(std::uint64_t seed, std::span<const std::uint64_t> ids) {
+  std::vector<std::uint32_t> entropy;
+  append_limbs(entropy, seed);
+  std::vector<std::uint32_t> spawn_key;
+  for (const std::uint64_t id : ids) append_limbs(spawn_key, id);
+  const EntropyPool pool = mix_entropy(entropy, spawn_key);
+  if constexpr (sizeof(Word) == 4) {
+    return state_from_pool(pool, seed);
+  } else {
+    Block generated;
+    expand_pool(pool, generated);
+    return state_from_sequence<Word>(generated, seed);
+  }
+}
+
+}  // namespace
 
 template <class Self, class AnyState>
 Self BasicEngine<Self, AnyState>::from_key(const Word* key, std::size_t count) {
@@ -27,18 +48,35 @@ Self BasicEngine<Self, AnyState>::from_os() {
 template <class Self, class AnyState>
 Self BasicEngine<Self, AnyState>::keyed(std::uint64_t seed, const std::uint64_t* ids,
                                         std::size_t count) {
-  std::vector<std::uint32_t> entropy;
-  append_limbs(entropy, seed);
-  std::vector<std::uint32_t> spawn_key;
-  for (const std::uint64_t id : std::span(ids, count)) append_limbs(spawn_key, id);
-  const EntropyPool pool = mix_entropy(entropy, spawn_key);
-  if constexpr (word_size == 32) {
-    return Self(state_from_pool(pool, seed));
-  } else {
-    Block generated;
-    expand_pool(pool, generated);
-    return Self(state_from_sequence<Word>(generated, seed));
+  Self rng(keyed_state<Word>(seed, {ids, count}));
+  if (count == 1) rng.begin_tally(ids[0], 0);
+  return rng;
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::go_to(const Bookmark& bookmark) {
+  restore(twistate::advance(keyed_state<Word>(bookmark.seed, {&bookmark.id, 1}), bookmark.words));
+  begin_tally(bookmark.id, bookmark.words);
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::begin_tally(std::uint64_t id, std::uint64_t words) noexcept {
+  tally_ = {.is_kept = 1, .id = id, .words = words, .block_start = std::uint64_t{0} - position_};
+}
+
+template <class Self, class AnyState>
+bool BasicEngine<Self, AnyState>::has_bookmark() const noexcept {
+  return tally_.is_kept != 0 && tally_.block_start + position_ <= ~tally_.words;
+}
+
+template <class Self, class AnyState>
+Bookmark BasicEngine<Self, AnyState>::bookmark() const {
+  if (!has_bookmark()) {
+    fail(ErrorCode::would_lose_data,
+         "the engine has no bookmark: it was not made from one or keyed with one id, or has since "
+         "been seeded, restored or moved outside words 0 to 2^64 - 1; save its snapshot instead");
   }
+  return {.seed = seed_, .id = tally_.id, .words = tally_.words + tally_.block_start + position_};
 }
 
 template <class Self, class AnyState>
@@ -56,6 +94,7 @@ template <class Self, class AnyState>
   static_assert(sizeof block_ == kernel::padded_block_words<Word> * sizeof(Word));
   kernel::generate_blocks(block_, words_, 1);
   position_ = Position{};
+  tally_.block_start += state_size;
   ahead_.starts[ahead_.next] = 0;
   next_when_spent_ = state_size;
 }
@@ -76,6 +115,7 @@ template <class Self, class AnyState>
   const std::size_t rest = (count - buffered) % state_size;
   if (blocks > 0) {
     kernel::generate_blocks(block_, words, blocks);
+    tally_.block_start += blocks * state_size;
     next_when_spent_ = state_size;
   }
   position_ = static_cast<Position>(state_size);
@@ -107,6 +147,7 @@ void BasicEngine<Self, AnyState>::restore(const AnyState& state) {
   std::fill(std::copy(state.state.begin(), state.state.end(), block_), std::end(block_), 0);
   position_ = static_cast<Position>(position_of(state));
   seed_ = state.seed;
+  tally_ = {};
   ahead_ = {};
   next_when_spent_ = state.left == 1 ? state.next : state_size;
   if (position_ < state_size) {
@@ -132,16 +173,26 @@ void BasicEngine<Self, AnyState>::rewind(unsigned long long words) {
 
 template <class Self, class AnyState>
 void BasicEngine<Self, AnyState>::advance(const Distance& distance) {
-  restore(twistate::advance(snapshot(), distance));
+  move_by(distance, twistate::advance(snapshot(), distance));
 }
 
 template <class Self, class AnyState>
 void BasicEngine<Self, AnyState>::advance(const Jump& jump) {
-  restore(twistate::advance(snapshot(), jump));
+  move_by(jump.distance(), twistate::advance(snapshot(), jump));
+}
+
+template <class Self, class AnyState>
+void BasicEngine<Self, AnyState>::move_by(const Distance& distance, const AnyState& moved) {
+  const std::uint64_t id = tally_.id;
+  const std::optional<std::uint64_t> words =
+      has_bookmark() ? (distance + bookmark().words).to_uint64() : std::nullopt;
+  restore(moved);
+  if (words) begin_tally(id, *words);
 }
 
 template <class Self, class AnyState>
 Self BasicEngine<Self, AnyState>::substream(std::uint64_t index) const {
+  if (index == 0) return static_cast<const Self&>(*this);
   return Self(substream_of(snapshot(), index));
 }
 

@@ -12,11 +12,10 @@ struct Stoppable::Watch {
   Watch(AnyEngine& rng, std::size_t total, std::optional<double>* spare, std::size_t stride)
       : total(total),
         stride(stride),
-        go_back(
-            [&rng, spare, start = rng.snapshot(), kept = spare != nullptr ? *spare : std::nullopt] {
-              rng.restore(start);
-              if (spare != nullptr) *spare = kept;
-            }) {}
+        go_back([&rng, spare, start = rng, kept = spare != nullptr ? *spare : std::nullopt] {
+          rng = start;
+          if (spare != nullptr) *spare = kept;
+        }) {}
 
   std::size_t total;
   std::size_t stride;

@@ -23,7 +23,7 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
   const std::size_t least_share =
       std::min((count + workers - 1) / workers, 8 * least_words_per_thread / words_per_value);
   std::atomic<std::size_t> taken{0};
-  typename Rng::state_type end{};
+  Rng end = rng;
 
   const auto work = [&] {
     std::size_t first = taken;
@@ -34,7 +34,7 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
       Rng own = rng;
       own.discard(first * words_per_value);
       fill(own, first, share);
-      if (share == left) end = own.snapshot();
+      if (share == left) end = own;
       first = taken;
     }
   };
@@ -60,7 +60,7 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
     throw;
   }
   for (std::future<void>& other : others) other.get();
-  rng.restore(end);
+  rng = end;
 }
 TWISTATE_FOR_TYPES(fill_shares, Engine, Engine64);
 
