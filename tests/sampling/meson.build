@@ -1,5 +1,12 @@
 unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc', 'wide_test.cc')}
-unit_tests += {'pinned': files('pinned_test.cc')}
+unit_tests += {'counts': files('counts_test.cc'), 'reals': files('reals_test.cc')}
+pinned = files(
+  'pinned_test.cc',
+  'pinned_branches_test.cc',
+  'pinned_counts_test.cc',
+  'pinned_reals_test.cc',
+)
+unit_tests += {'pinned': pinned}
 
 # The caller's flags must not reach the values.
 caller_flags = {'unoptimised': ['-O0'], 'fast_math': ['-O3', '-ffast-math', '-ffp-contract=fast']}
@@ -7,7 +14,7 @@ native = meson.is_cross_build() ? [] : cpp.get_supported_arguments('-march=nativ
 foreach name, flags : caller_flags
   program = executable(
     'pinned_@0@_test'.format(name),
-    'pinned_test.cc',
+    pinned,
     cpp_args: name == 'fast_math' ? flags + native : flags,
     link_args: flags,
     dependencies: test_support_dep,
