@@ -1,6 +1,7 @@
 """Every sampler in a public header is a row of its table of calls, or is listed here."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -34,14 +35,29 @@ def assert_described_once(samplers, rows, irregular):
     assert sorted(samplers) == sorted(rows + irregular.split())
 
 
-@pytest.mark.parametrize("generator", IRREGULAR)
-def test_a_dialect(generator):
+def public_members(generator):
     dialect, name = generator.split(".")
     header = read(f"include/twistate/{dialect}.h")
     public = re.search(rf"class TWISTATE_API {name} {{(.*?)\n private:", header, re.DOTALL)[1]
     # Members are indented by two spaces, and their bodies by more.
     members = re.findall(r"^  (?! |requires)[^(=\n]*?(\w+)\(", public, re.MULTILINE)
-    samplers = set(members) - {name, *NOT_FILLS[generator].split(), "engine", "restore", "snapshot"}
+    return set(members) - {name, "engine", "restore", "snapshot"}
+
+
+@pytest.mark.parametrize("generator", IRREGULAR)
+def test_every_bulk_call_is_in_the_benchmark(generator):
+    dialect = "numpy-generator" if generator == "numpy.Generator" else generator.split(".")[0]
+    rows = runpy.run_path(ROOT / "tools" / "bench" / "dialect_peers.py")["ROWS"]
+    timed = {row.our_call.partition("(")[0] for row in rows if row.dialect == dialect}
+    not_bulk = set(NOT_FILLS[generator].split()) - {"getrandbits_digits", "shuffle"}
+    assert timed == public_members(generator) - not_bulk
+    assert len({row.work for row in rows}) == len(rows)
+
+
+@pytest.mark.parametrize("generator", IRREGULAR)
+def test_a_dialect(generator):
+    dialect, name = generator.split(".")
+    samplers = public_members(generator) - set(NOT_FILLS[generator].split())
     # A file may hold the tables of several generators, and rows that they share.
     other_table = rf"struct [\w:]*Table<(?![\w:]*::{name}>).*?\n}};"
     table = re.sub(other_table, "", read(f"src/dialects/{dialect}/calls.h"), flags=re.DOTALL)
@@ -55,7 +71,7 @@ def test_every_table_is_checked():
 
 
 def test_our_own_samplers():
-    headers = "".join(read(path) for path in (ROOT / "include/twistate").glob("*.h"))
+    headers = "".join(read(path) for path in (ROOT / "include/twistate").rglob("*.h"))
     samplers = set(re.findall(r"void fill_(\w+)\(\s*(?:Engine&|Rng&&)", headers))
     rows = re.findall(r"TWISTATE_FILL\((\w+)\)", read("src/sampling/calls.h"))
     assert_described_once(samplers, rows, IRREGULAR_FILLS)

@@ -1,0 +1,153 @@
+"""Times the real libraries on the rows of dialects.cc, which holds each peer's call beside ours."""
+
+import importlib
+import importlib.util
+import platform
+import random
+import re
+import shutil
+import subprocess
+import timeit
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from itertools import repeat, starmap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+REPEATS = 5
+COUNTS = {"n": 32768, "few": 1024}
+DTYPES = {"float": "float32", "double": "float64"}
+DIALECTS = {
+    "torch": ["pytorch"],
+    "legacy": ["numpy"],
+    "modern": ["numpy-generator"],
+    "both": ["numpy", "numpy-generator"],
+    "python": ["cpython"],
+    "gnu_r": ["r"],
+}
+PEERS = {
+    "pytorch": "PyTorch",
+    "numpy": "NumPy",
+    "numpy-generator": "NumPy",
+    "cpython": "CPython",
+    "r": "R",
+}
+FIVEFOLD = ("rand", "random", "runif", "randint", "randrange", "integers")
+HIGHER_GOALS = {"pytorch randn float32": 4, "numpy normal": 4, "r sample": 5}
+
+# Prints the seconds that the best of a few runs takes.
+R_PRELUDE = f"""
+weights <- list()
+for (count in c(10, 1000, 2048)) weights[[count]] <- prop.table((1:count)^2 %% 1009 + 1)
+now <- function() as.numeric(Sys.time())
+best <- function(call) cat(min(replicate({REPEATS}, {{ start <- now(); call(); now() - start }})), "")
+"""
+
+
+@dataclass(frozen=True)
+class Row:
+    dialect: str
+    title: str
+    dtype: str
+    count: int
+    our_call: str
+    peer_call: str
+
+    @property
+    def work(self) -> str:
+        return f"{self.dialect} {self.title}"
+
+    @property
+    def peer(self) -> str:
+        return PEERS[self.dialect]
+
+    @property
+    def goal(self) -> float:
+        return HIGHER_GOALS.get(self.work, 5 if self.title in FIVEFOLD else 2)
+
+
+def read_rows() -> list[Row]:
+    source = " ".join(Path(__file__).with_name("dialects.cc").read_text().split())
+    found = re.findall(r'ROW\((\w+), "(.*?)", (\w+), (\w+), (.*?), "(.*?)"\);', source)
+    rows = [
+        Row(dialect, title, DTYPES.get(ctype, ctype.removesuffix("_t")), COUNTS[count], *calls)
+        for who, title, ctype, count, *calls in found
+        for dialect in DIALECTS[who]
+    ]
+    return sorted(rows, key=lambda row: list(PEERS).index(row.dialect))
+
+
+ROWS = read_rows()
+
+
+@cache
+def weights(count: int) -> NDArray[np.float64]:
+    shares = np.arange(1.0, count + 1) ** 2 % 1009 + 1
+    return np.asarray(shares / shares.sum())
+
+
+def times(count: int, draw: Callable[..., object], *arguments: object) -> list[object]:
+    """CPython's quickest loop."""
+    return list(starmap(draw, repeat(arguments, count)))
+
+
+@cache
+def installed_torch() -> Any:
+    if importlib.util.find_spec("torch") is None:
+        return None
+    torch: Any = importlib.import_module("torch")
+    torch.set_num_threads(1)
+    return torch
+
+
+def names_for(row: Row) -> dict[str, Any]:
+    """What a peer's call may use. `g` is its generator, and `out` has the row's count and dtype."""
+    out = np.zeros(row.count, row.dtype)
+    names = {"n": row.count, "wide": 10**12, "weights": weights, "out": out}
+    if row.dialect == "numpy":
+        return names | {"g": np.random.RandomState(1)}
+    if row.dialect == "numpy-generator":
+        return names | {"g": np.random.Generator(np.random.MT19937(1))}
+    if row.dialect == "cpython":
+        loops = {"times": times, "starmap": starmap, "repeat": repeat}
+        return names | loops | {"g": random.Random(1), "out": out.tolist()}
+    torch = installed_torch()
+    return names | {
+        "g": torch,
+        "out": torch.from_numpy(out),
+        "floats": cache(lambda count: torch.from_numpy(weights(count)).float()),
+        "doubles": cache(lambda count: torch.from_numpy(weights(count))),
+    }
+
+
+def run_r(program: str) -> str:
+    return subprocess.check_output(["Rscript", "-"], input=program + "\n", text=True)
+
+
+def time_rows(rows: list[Row]) -> dict[tuple[str, str, int], float]:
+    """Nanoseconds a value by (work, peer, count), for the rows whose peer is installed."""
+    seconds = {
+        row: min(timeit.repeat(row.peer_call, number=1, repeat=REPEATS, globals=names_for(row)))
+        for row in rows
+        if row.peer != "R" and (row.peer != "PyTorch" or installed_torch())
+    }
+    if (in_r := [row for row in rows if row.peer == "R"]) and shutil.which("Rscript"):
+        calls = [f"n <- {row.count}L; best(function() {row.peer_call})" for row in in_r]
+        seconds |= zip(in_r, map(float, run_r(R_PRELUDE + "\n".join(calls)).split()), strict=True)
+    return {(row.work, row.peer, row.count): 1e9 * s / row.count for row, s in seconds.items()}
+
+
+def time_round() -> dict[tuple[str, str, int], float]:
+    return time_rows(ROWS)
+
+
+def versions() -> list[str]:
+    found = [f"PyTorch {torch.__version__}"] if (torch := installed_torch()) else []
+    found += [f"NumPy {np.__version__}", f"CPython {platform.python_version()}"]
+    if shutil.which("Rscript"):
+        found.append(run_r('cat("R", format(getRversion()))'))
+    return found
