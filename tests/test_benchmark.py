@@ -1,10 +1,13 @@
 """The command in docs/performance.md runs and reports every row. No time is asserted."""
 
+import importlib
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -18,6 +21,31 @@ def test_the_benchmark_reports_the_rows_of_the_manual(build_dir):
     (command,) = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     environment = os.environ | {"PYTHON": sys.executable, "TWISTATE_BUILD": str(build_dir)}
     output = subprocess.check_output(["bash", "-ec", command], cwd=ROOT, env=environment, text=True)
-    assert "Words" in titles(output)
-    assert titles(output) == titles(page)
+    figures, goals = output.split("### Goals")
+    assert "Words" in titles(figures)
+    assert titles(figures) == titles(page)
+    assert {"gamma 2.5", "gamma 2.5, single", "numpy normal"} <= titles(goals)
     assert "<svg" in (build_dir / "performance.svg").read_text()
+
+
+@pytest.fixture
+def verdicts(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools" / "bench")
+    return importlib.import_module("verdicts")
+
+
+def test_a_goal_is_against_the_fastest_peer_and_lower_on_avx2(verdicts):
+    times = {"twistate": 4, "twistate on avx2": 5, "NumPy": 20, "randompack": 7}
+    text = verdicts.goals({("gamma 2.5", who, 100): ns for who, ns in times.items()})
+    assert "| gamma 2.5 | randompack | 1.75x | 2x **missed** | 1.4x | 1.33x |" in text
+
+
+def test_a_wider_kernel_that_is_slower_is_flagged(verdicts):
+    names = "twistate", "twistate on avx2", "twistate on sse4"
+    works = {"fine": (1, 2, 3), "noise": (2.1, 2, 2), "top": (3, 2, 4), "middle": (1, 5, 4)}
+    times = {(w, who, 1): ns for w in works for who, ns in zip(names, works[w], strict=True)}
+    flagged = verdicts.slow_kernels(times, ["avx3", "avx2", "sse4"]).splitlines()[4:]
+    assert flagged == [
+        "| middle (twistate, 1) | avx2 5 ns | sse4 4 ns |",
+        "| top (twistate, 1) | avx3 3 ns | avx2 2 ns |",
+    ]

@@ -29,19 +29,7 @@ void add_words() {
   }
 }
 
-template <class T>
-void add_reals(const std::string& type) {
-  add<T>("uniform " + type + "/twistate", in_cache, Engine(),
-         [](Engine& rng, std::span<T> out) { fill_uniform(rng, out); });
-  add<T>("normal " + type + "/twistate", in_cache, Engine(),
-         [](Engine& rng, std::span<T> out) { fill_normal(rng, out); });
-}
-
-void add_samplers() {
-  add_reals<float>("float");
-  add_reals<double>("double");
-  add<std::int32_t>("integers/twistate", in_cache, Engine(),
-                    [](Engine& rng, auto out) { fill_integers(rng, out, 0, 1000); });
+void add_threads() {
   add<double>("normal double/twistate", 100'000'000, Engine(),
               [](Engine& rng, auto out) { fill_normal(rng, out); });
   add<double>("normal double/two threads", 100'000'000, Engine(),
@@ -80,7 +68,7 @@ void add_gsl(const std::string& work_and_who, Draw draw,
 
 void add_bulk_cases() {
   add_words();
-  add_samplers();
+  add_threads();
   add_streams();
   add_gsl<std::uint32_t>("words/GSL", [](gsl_rng* rng) { return gsl_rng_get(rng); });
   add_gsl<std::uint32_t>(

@@ -48,11 +48,17 @@ void add(const std::string& work_and_who, std::size_t count, const Generator& ge
   benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->MinTime(0.001);
 }
 
+// Each program has its own, which main() calls.
+void add_cases();
+
 // Only in the program that is built at -O2.
 void add_bulk_cases();
 void add_dialect_cases();
 
 // Only in the native one.
 void add_standard_cases();
+
+// Only in that of the samplers.
+void add_sampler_peers();
 
 }  // namespace twistate::bench

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import platform
 import re
 import subprocess
@@ -10,12 +11,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import dialect_peers
 import report
-from peers import IN_CACHE, Key, installed_peers, time_r
+import rows
+import verdicts
+from peers import IN_CACHE, Key, installed_peers
+from sampler_peers import add_sampler_peers
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-LARGE_CASES = r"/[0-9]{8,}/"
-QUICK_LARGE_CASES = r"/(twistate|two threads|memset)" + LARGE_CASES
+PROGRAMS = ("bench", "bench_native", "bench_samplers")
+# Patterns for the "who/values" in a case's name.
+SMALL_CASES = "[^/]*/[0-9]{1,7}/"
+LARGE_CASES = "[^/]*/[0-9]{8,}/"
+QUICK_LARGE_CASES = "(twistate|two threads|memset)/[0-9]{8,}/"
+KERNEL_CASES = "(twistate|fill)/[0-9]{1,5}/"
 ROUNDS_BETWEEN_SLOW_CASES = 5
 
 
@@ -38,29 +47,51 @@ def best_nanoseconds(call: Callable[[], object], repeats: int) -> int:
 
 
 class Run:
-    def __init__(self, build: Path) -> None:
-        self.build = build
+    def __init__(self, build: Path, only: str, repeats: int) -> None:
+        self.build, self.only, self.repeats = build, re.compile(only), repeats
         self.peers = installed_peers()
-        self.times: report.Times = {}
-        self.context: dict[str, str] = {}
+        add_sampler_peers(self.peers)
+        self.times: rows.Times = {}
+        # Only the programs that hold the chosen rows need to be built.
+        paths = [build / "tools" / "bench" / name for name in PROGRAMS]
+        self.cases = {
+            path: subprocess.check_output([path, "--benchmark_list_tests"], text=True).splitlines()
+            for path in paths
+            if path.exists() or not only
+        }
+        if not self.cases:
+            sys.exit(f"no benchmark has been built in {build}")
+        program, names = next(iter(self.cases.items()))
+        command = [str(program), f"--benchmark_filter=^{names[0]}", "--benchmark_format=json"]
+        self.context: dict[str, str] = json.loads(subprocess.check_output(command))["context"]
 
     def record(self, key: Key, nanoseconds: float) -> None:
         self.times[key] = min(nanoseconds, self.times.get(key, nanoseconds))
 
-    def run_program(self, name: str, cases: str, repetitions: int) -> None:
-        command = [
-            str(self.build / "tools" / "bench" / name),
-            f"--benchmark_filter={cases}",
-            f"--benchmark_repetitions={repetitions}",
-            "--benchmark_enable_random_interleaving",
-            "--benchmark_format=json",
-        ]
-        output = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        self.context = output["context"]
-        for case in output["benchmarks"]:
-            if case["run_type"] == "iteration":
-                work, who, count = case["name"].split("/")[:3]
-                self.record((work, who, int(count)), case["real_time"] / int(count))
+    def run_cases(self, cases: str, repeats: int, kernel: str = "") -> None:
+        pattern = f"^({self.only.pattern or '.'})[^/]*/{cases}"
+        environment = os.environ | ({"TWISTATE_KERNEL": kernel} if kernel else {})
+        for program, names in self.cases.items():
+            if not any(re.match(pattern, name) for name in names):
+                continue
+            command = [
+                str(program),
+                f"--benchmark_filter={pattern}",
+                f"--benchmark_repetitions={repeats}",
+                "--benchmark_enable_random_interleaving",
+                "--benchmark_format=json",
+            ]
+            output = json.loads(subprocess.check_output(command, env=environment))
+            for case in output["benchmarks"]:
+                if case["run_type"] == "iteration":
+                    work, who, count = case["name"].split("/")[:3]
+                    who = rows.on_kernel(who, kernel) if kernel else who
+                    self.record((work, who, int(count)), case["real_time"] / int(count))
+
+    def kernels(self) -> list[str]:
+        """The one in use, and then the narrower ones."""
+        supported = self.context["kernels"].split()
+        return supported[supported.index(self.context["kernel"]) :]
 
     def run_command_line(self) -> None:
         count = 10**9
@@ -72,7 +103,7 @@ class Run:
         self.record(("words", "command line", IN_CACHE), elapsed / count)
 
     def run_simulations(self) -> None:
-        for name in report.SIMULATIONS:
+        for name in filter(self.only.match, rows.SIMULATIONS):
             results = set()
             for who in ("std", "twistate"):
                 program = self.build / "tools" / "bench" / f"programs_{who}"
@@ -83,16 +114,22 @@ class Run:
                 sys.exit(f"the {name} simulation gave different results: {results}")
 
     def run_round(self, with_slow_cases: bool) -> None:
-        for program in ("bench", "bench_native"):
-            self.run_program(program, "-" + LARGE_CASES, 3)
-            if with_slow_cases:
-                self.run_program(program, LARGE_CASES, 1)
-        self.run_program("bench", QUICK_LARGE_CASES, 3)
+        self.run_cases(SMALL_CASES, self.repeats)
+        if with_slow_cases:
+            self.run_cases(LARGE_CASES, 1)
+        else:
+            self.run_cases(QUICK_LARGE_CASES, self.repeats)
+        for kernel in self.kernels()[1:]:
+            if kernel == "avx2" or with_slow_cases:
+                self.run_cases(KERNEL_CASES, self.repeats, kernel)
         for key, call in self.peers.calls:
-            self.record(key, best_nanoseconds(call, 10) / key[2])
-        for key, nanoseconds in time_r().items():
+            if self.only.match(key[0]):
+                self.record(key, best_nanoseconds(call, self.repeats + 1) / key[2])
+        calls = [row for row in dialect_peers.ROWS if self.only.match(row.work)]
+        for key, nanoseconds in dialect_peers.time_rows(calls).items():
             self.record(key, nanoseconds)
-        self.run_command_line()
+        if self.only.match("words"):
+            self.run_command_line()
         self.run_simulations()
 
     def machine(self, rounds: int) -> str:
@@ -115,16 +152,25 @@ def update_manual(text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with -Dbenchmarks=true")
-    parser.add_argument("--rounds", type=int, default=20)
-    parser.add_argument("--update-manual", action="store_true", help="rewrite docs/performance.*")
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--repeats", type=int, default=3, help="of each case in a round")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", default="", metavar="REGEX", help="works that begin with a match")
+    choice.add_argument("--update-manual", action="store_true", help="rewrite docs/performance.*")
     arguments = parser.parse_args()
 
-    run = Run(arguments.build)
+    run = Run(arguments.build, arguments.only, arguments.repeats)
     for index in range(arguments.rounds):
         print(f"round {index + 1} of {arguments.rounds}", file=sys.stderr)
         run.run_round(index % ROUNDS_BETWEEN_SLOW_CASES == 0)
+    if not run.times:
+        sys.exit(f"no work begins with {arguments.only!r}")
     text = report.markdown(run.times, run.machine(arguments.rounds))
-    print(text)
+    print(
+        text, verdicts.goals(run.times), verdicts.slow_kernels(run.times, run.kernels()), sep="\n"
+    )
+    if arguments.only:
+        return
     chart = (DOCS if arguments.update_manual else arguments.build) / "performance.svg"
     report.draw_chart(run.times, cpu_name(), chart)
     print(f"The chart is in {chart}", file=sys.stderr)

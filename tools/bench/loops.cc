@@ -1,12 +1,14 @@
-// One value a call, where the caller's compiler flags matter: std, Boost and our single draws.
+// One value a call, where the caller's compiler flags matter: std, Boost and our single words.
 #include <boost/random.hpp>
 #include <random>
 
 #include "cases.h"
-#include "twistate/twistate.h"
+#include "twistate/random.h"
 
 namespace twistate::bench {
 namespace {
+
+constexpr bool is_native = std::string_view(TWISTATE_BENCH_FLAGS) == "native";
 
 // std::mt19937's sequence with 32-bit state words, which compilers vectorise better.
 using NarrowStd =
@@ -27,9 +29,14 @@ void add_loop(const std::string& work_and_who, const Generator& generator, Draw 
 void add_words() {
   const auto word = [](auto& rng) { return rng(); };
   for (const std::size_t count : word_counts) {
-    add_loop<std::uint32_t>("words/single draws", Engine(), word, count);
-    add_loop<std::uint32_t>("words/std", std::mt19937(), word, count);
-    add_loop<std::uint32_t>("words/Boost", boost::random::mt19937(), word, count);
+    // The table of sizes shows each engine in one build.
+    if (count == in_cache || !is_native) {
+      add_loop<std::uint32_t>("words/single draws", Engine(), word, count);
+      add_loop<std::uint32_t>("words/std", std::mt19937(), word, count);
+    }
+    if (count == in_cache || is_native) {
+      add_loop<std::uint32_t>("words/Boost", boost::random::mt19937(), word, count);
+    }
   }
   add_loop<std::uint32_t>("words/narrow std", NarrowStd(), word);
   add_loop<std::uint64_t>("64-bit words/single draws", mt19937_64(), word);
@@ -37,32 +44,17 @@ void add_words() {
   add_loop<std::uint64_t>("64-bit words/Boost", boost::random::mt19937_64(), word);
 }
 
-template <class T>
-void add_reals(const std::string& type) {
-  const boost::random::mt19937 boost_rng;
-  add_loop<T>("uniform " + type + "/std", std::mt19937(), std::uniform_real_distribution<T>());
-  add_loop<T>("uniform " + type + "/single draws", Engine(),
-              [](Engine& rng) { return uniform<T>(rng); });
-  add_loop<T>("normal " + type + "/std", std::mt19937(), std::normal_distribution<T>());
-  add_loop<T>("normal " + type + "/Boost", boost_rng, boost::random::normal_distribution<T>());
-  add_loop<T>("normal " + type + "/single draws", Engine(),
-              [](Engine& rng) { return normal<T>(rng); });
-}
-
+// sampler_peers.cc has the rest, in the native build alone.
 void add_distributions() {
   const boost::random::mt19937 boost_rng;
-  add_reals<float>("float");
-  add_reals<double>("double");
+  add_loop<float>("normal float/Boost", boost_rng, boost::random::normal_distribution<float>());
+  add_loop<double>("normal double/Boost", boost_rng, boost::random::normal_distribution<double>());
   add_loop<float>("uniform float/Boost", boost_rng, boost::random::uniform_01<float>());
   // Boost's usual call spends one word on a double; generate_canonical gives all 53 bits, as we do.
   add_loop<double>("uniform double/32-bit Boost", boost_rng, boost::random::uniform_01<double>());
   add_loop<double>("uniform double/Boost", boost_rng, [](boost::random::mt19937& rng) {
     return boost::random::generate_canonical<double, 53>(rng);
   });
-  add_loop<std::int32_t>("integers/std", std::mt19937(),
-                         std::uniform_int_distribution<std::int32_t>(0, 999));
-  add_loop<std::int32_t>("integers/Boost", boost_rng,
-                         boost::random::uniform_int_distribution<std::int32_t>(0, 999));
 }
 
 // Every jump is by a new distance, so nothing can be cached.
@@ -76,26 +68,20 @@ void add_jump(const std::string& work_and_who) {
 }
 
 }  // namespace
-}  // namespace twistate::bench
 
-int main(int argc, char** argv) {
+void add_cases() {
 #ifdef TWISTATE_BENCH_ALL
-  twistate::bench::add_bulk_cases();
-  twistate::bench::add_dialect_cases();
+  add_bulk_cases();
+  add_dialect_cases();
+  add_jump<Engine>("jump/twistate");
+  add_jump<Engine64>("64-bit jump/twistate");
 #else
-  twistate::bench::add_standard_cases();
+  add_standard_cases();
 #endif
-  twistate::bench::add_words();
-  twistate::bench::add_distributions();
-  twistate::bench::add_jump<boost::random::mt19937>("jump/Boost " TWISTATE_BENCH_FLAGS);
-  twistate::bench::add_jump<boost::random::mt19937_64>("64-bit jump/Boost " TWISTATE_BENCH_FLAGS);
-  twistate::bench::add_jump<twistate::Engine>("jump/twistate");
-  twistate::bench::add_jump<twistate::Engine64>("64-bit jump/twistate");
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::AddCustomContext("kernel", std::string(twistate::active_kernel().name));
-  benchmark::AddCustomContext("compiler", __VERSION__);
-  benchmark::AddCustomContext("boost", BOOST_LIB_VERSION);
-  benchmark::RunSpecifiedBenchmarks();
-  benchmark::Shutdown();
+  add_words();
+  add_distributions();
+  add_jump<boost::random::mt19937>("jump/Boost " TWISTATE_BENCH_FLAGS);
+  add_jump<boost::random::mt19937_64>("64-bit jump/Boost " TWISTATE_BENCH_FLAGS);
 }
+
+}  // namespace twistate::bench

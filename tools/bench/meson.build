@@ -4,6 +4,9 @@ bench_deps = [
   dependency('boost', include_type: 'system'),
   dependency('gsl', include_type: 'system'),
 ]
+bench_deps += declare_dependency(
+  link_with: static_library('bench_main', 'main.cc', dependencies: bench_deps),
+)
 
 # Two programs, because the linker would merge the peers' templates if both builds shared one.
 executable(
@@ -19,6 +22,13 @@ executable(
   'loops.cc',
   'standard.cc',
   cpp_args: ['-O3', '-march=native', '-DTWISTATE_BENCH_FLAGS="native"'],
+  dependencies: bench_deps,
+)
+executable(
+  'bench_samplers',
+  'sampler_peers.cc',
+  'samplers.cc',
+  cpp_args: ['-O3', '-march=native'],
   dependencies: bench_deps,
 )
 
