@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-REPEATS = 5
 COUNTS = {"n": 32768, "few": 1024}
 DTYPES = {"float": "float32", "double": "float64"}
 DIALECTS = {
@@ -40,11 +39,12 @@ FIVEFOLD = ("rand", "random", "runif", "randint", "randrange", "integers")
 HIGHER_GOALS = {"pytorch randn float32": 4, "numpy normal": 4, "r sample": 5}
 
 # Prints the seconds that the best of a few runs takes.
-R_PRELUDE = f"""
+R_PRELUDE = """
 weights <- list()
 for (count in c(10, 1000, 2048)) weights[[count]] <- prop.table((1:count)^2 %% 1009 + 1)
 now <- function() as.numeric(Sys.time())
-best <- function(call) cat(min(replicate({REPEATS}, {{ start <- now(); call(); now() - start }})), "")
+once <- function(call) { start <- now(); call(); now() - start }
+best <- function(repeats, call) cat(min(replicate(repeats, once(call))), "")
 """
 
 
@@ -128,21 +128,17 @@ def run_r(program: str) -> str:
     return subprocess.check_output(["Rscript", "-"], input=program + "\n", text=True)
 
 
-def time_rows(rows: list[Row]) -> dict[tuple[str, str, int], float]:
+def time_rows(rows: list[Row], repeats: int = 5) -> dict[tuple[str, str, int], float]:
     """Nanoseconds a value by (work, peer, count), for the rows whose peer is installed."""
     seconds = {
-        row: min(timeit.repeat(row.peer_call, number=1, repeat=REPEATS, globals=names_for(row)))
+        row: min(timeit.repeat(row.peer_call, number=1, repeat=repeats, globals=names_for(row)))
         for row in rows
         if row.peer != "R" and (row.peer != "PyTorch" or installed_torch())
     }
     if (in_r := [row for row in rows if row.peer == "R"]) and shutil.which("Rscript"):
-        calls = [f"n <- {row.count}L; best(function() {row.peer_call})" for row in in_r]
+        calls = [f"n <- {row.count}L; best({repeats}, function() {row.peer_call})" for row in in_r]
         seconds |= zip(in_r, map(float, run_r(R_PRELUDE + "\n".join(calls)).split()), strict=True)
     return {(row.work, row.peer, row.count): 1e9 * s / row.count for row, s in seconds.items()}
-
-
-def time_round() -> dict[tuple[str, str, int], float]:
-    return time_rows(ROWS)
 
 
 def versions() -> list[str]:
