@@ -173,6 +173,22 @@ def print_double_only() -> None:
     print_fit("exp_series", "double", series)
 
 
+def print_circle() -> None:
+    ends = (mp.mpf(0), HALF**2)
+    print("\n// For r within 1/2 of 0, with z = r^2: sin(pi r / 2) = r + r sine_series(z).")
+    sine = fit(
+        "double",
+        lambda z: mp.sinpi(mp.sqrt(z) / 2) / mp.sqrt(z) - 1,
+        lambda z: 2 / mp.pi,
+        ends,
+        (6, 0),
+    )
+    print_fit("sine_series", "double", sine)
+    print("\n// cos(pi r / 2) = 1 + z cosine_series(z).")
+    cosine = fit("double", lambda z: (mp.cospi(mp.sqrt(z) / 2) - 1) / z, lambda z: z, ends, (6, 0))
+    print_fit("cosine_series", "double", cosine)
+
+
 def main() -> None:
     print("// Written by tools/fit_coefficients.py. Polynomials list their lowest power first.")
     print("#pragma once\n\nnamespace twistate::kernel {\n")
@@ -182,6 +198,7 @@ def main() -> None:
     print("};\n\ntemplate <>\nstruct Coefficients<double> {")
     print_shared("double", log_degree=6, tail_bits=5, degrees=(8, 9))
     print_double_only()
+    print_circle()
     print("};\n\n}  // namespace twistate::kernel")
 
 

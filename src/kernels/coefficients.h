@@ -73,6 +73,18 @@ struct Coefficients<double> {
       0x1.000000000000ap-1,  0x1.55555555555p-3,    0x1.55555555506a5p-5,  0x1.111111112637fp-7,
       0x1.6c16c1847e851p-10, 0x1.a01a01327d483p-13, 0x1.a019994696b97p-16, 0x1.71df1346aa3ecp-19,
       0x1.28ae15fca2e02p-22, 0x1.ad9bdba984735p-26};
+
+  // For r within 1/2 of 0, with z = r^2: sin(pi r / 2) = r + r sine_series(z).
+  // The weighted relative error of the fit is 3.2e-17.
+  static constexpr double sine_series[] = {
+      0x1.243f6a8885a31p-1,  -0x1.4abbce625be79p-1,  0x1.466bc6775bfe5p-4, -0x1.32d2cce5e660fp-8,
+      0x1.5078325b8dcfbp-13, -0x1.e3027361f91e7p-19, 0x1.e491b108ccc7fp-25};
+
+  // cos(pi r / 2) = 1 + z cosine_series(z).
+  // The weighted relative error of the fit is 3.7e-19.
+  static constexpr double cosine_series[] = {
+      -0x1.3bd3cc9be45dep+0,  0x1.03c1f081b5a64p-2,  -0x1.55d3c7e3c2b34p-6, 0x1.e1f5067ac7bd7p-11,
+      -0x1.a6d1e683b7ff2p-16, 0x1.f9c81aee495dcp-22, -0x1.b140300f1f9bfp-28};
 };
 
 }  // namespace twistate::kernel

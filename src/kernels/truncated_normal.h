@@ -1,0 +1,27 @@
+// Attempts at a truncated normal value. Words stand for probabilities as in normal.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace twistate::kernel {
+
+// An attempt proposes an x. If it is kept, the value is origin + unit * x, held within the bounds.
+struct Truncation {
+  enum class Proposal {
+    normal,       // from two words, and kept if it is from `least` to `most`
+    half_normal,  // its size
+    uniform,      // from four words: x, then a p that must be below e^-misfit(x)
+    exponential,  // the same, and x must be at most `most`
+  };
+  Proposal proposal;
+  double origin, unit, low, high;
+  double least, most;
+  double square, linear, constant;  // misfit(x) = (square * x + linear) * x + constant
+};
+
+// Writes the values of the attempts that succeed and returns how many. `out` needs room for all.
+std::size_t keep_truncated(const std::uint32_t* words, double* out, std::size_t attempts,
+                           const Truncation& law);
+
+}  // namespace twistate::kernel

@@ -1,0 +1,162 @@
+// Lognormal, Weibull and Student's t.
+//
+// Each is a struct as in fixed_cost.h. `draws` counts its 64-bit draws, and `is_ordinary` is true
+// only of parameters with which it makes no difference whether subnormal numbers are flushed.
+#include "twistate/sampling/continuous.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "kernels/normal.h"
+#include "kernels/powers.h"
+#include "sampling/rows.h"
+#include "sampling/scalar_math.h"
+
+namespace twistate {
+namespace {
+
+class Lognormal {
+ public:
+  static constexpr std::size_t draws = 1;
+  static bool is_ordinary(double mean, double stddev) {
+    return stddev > 0 && std::abs(mean) + 9 * stddev < 700;
+  }
+
+  Lognormal(double mean, double stddev) : mean_(mean), stddev_(stddev) {
+    if (is_ordinary(mean, stddev)) return;
+    require(std::isfinite(mean), "lognormal: 'mean' is ", mean, "; it must be finite");
+    require(stddev >= 0, "lognormal: 'stddev' is ", stddev, "; it must be 0 or more");
+    require(mean + 8.21 * stddev < 709.78, "lognormal: 'mean' (", mean, ") and 'stddev' (", stddev,
+            ") are so large that values could overflow; they are those of the logarithm");
+  }
+
+  void convert(const std::uint32_t* words, double* out, std::size_t count) const {
+    kernel::normal(words, out, count, mean_, stddev_);
+    kernel::scaled_exp(out, count, 1, is_ordinary(mean_, stddev_));
+  }
+
+  double draw(auto& rng) const {
+    return scalar::exp(mean_ + stddev_ * scalar::normal(draw_64_bits(rng)));
+  }
+
+ private:
+  double mean_, stddev_;
+};
+
+class Weibull {
+ public:
+  static constexpr std::size_t draws = 1;
+  static bool is_ordinary(double shape, double scale) {
+    return shape >= 0.125 && shape < 0x1p500 && scale > 0x1p-500 && scale < 0x1p500;
+  }
+
+  Weibull(double shape, double scale) : power_(1 / shape), scale_(scale) {
+    if (is_ordinary(shape, scale)) return;
+    require(shape > 0 && std::isfinite(shape), "weibull: 'shape' is ", shape,
+            "; it must be positive and finite");
+    require(scale > 0 && std::isfinite(scale), "weibull: 'scale' is ", scale,
+            "; it must be positive and finite");
+    require(std::isfinite(value_of(~std::uint64_t{0})), "weibull: with a 'shape' of ", shape,
+            " and a 'scale' of ", scale, ", values could overflow");
+  }
+
+  void convert(const std::uint32_t* words, double* out, std::size_t count) const {
+    kernel::log_of_exponential(words, out, count, power_);
+    kernel::scaled_exp(out, count, scale_, power_ < 19);
+  }
+
+  double draw(auto& rng) const { return value_of(draw_64_bits(rng)); }
+
+ private:
+  [[nodiscard]] double value_of(std::uint64_t bits) const {
+    return scalar::exp(scalar::log_of_normal(scalar::exponential(bits)) * power_) * scale_;
+  }
+
+  double power_, scale_;
+};
+
+class StudentT {
+ public:
+  static constexpr std::size_t draws = 2;
+  static bool is_ordinary(double) { return true; }
+
+  // From 2^100 degrees on, the law is normal to the last bit.
+  explicit StudentT(double degrees) : degrees_(std::min(degrees, 0x1p100)) {
+    require(degrees > 0 && std::isfinite(degrees), "student_t: 'degrees' is ", degrees,
+            "; it must be positive and finite");
+    require(degrees >= 0.052, "student_t: 'degrees' is ", degrees,
+            "; below 0.052, values could overflow");
+  }
+
+  void convert(const std::uint32_t* words, double* out, std::size_t count) const {
+    kernel::student_t(words, out, count, degrees_);
+  }
+
+  double draw(auto& rng) const {
+    const std::uint64_t first = draw_64_bits(rng);
+    return kernel::one_student_t(first, draw_64_bits(rng), degrees_);
+  }
+
+ private:
+  double degrees_;
+};
+
+template <class Sampler>
+double draw_real(auto& rng, auto... parameters) {
+  if (Sampler::is_ordinary(parameters...)) [[likely]] {
+    return Sampler(parameters...).draw(rng);
+  }
+  return with_subnormals([=, &rng] { return Sampler(parameters...).draw(rng); });
+}
+
+template <class Sampler>
+[[gnu::noinline]] void fill_in_lanes(auto& rng, std::span<double> out, Threads threads,
+                                     auto... parameters) {
+  with_subnormals([&] {
+    const Sampler sampler(parameters...);
+    convert_rows<double, Sampler::draws>(rng, out.size(), threads,
+                                         [&](auto words, std::size_t first, std::size_t count) {
+                                           sampler.convert(words, out.data() + first, count);
+                                         });
+  });
+}
+
+template <class Sampler>
+void fill_reals(auto& rng, std::span<double> out, Threads threads, auto... parameters) {
+  if (out.size() < 16 && Sampler::is_ordinary(parameters...)) {
+    const Sampler sampler(parameters...);
+    for (double& value : out) value = sampler.draw(rng);
+  } else {
+    fill_in_lanes<Sampler>(rng, out, threads, parameters...);
+  }
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_DEFINE_CONTINUOUS(Rng)                                                    \
+  double lognormal(Rng& rng, double mean, double stddev) {                                 \
+    return draw_real<Lognormal>(rng, mean, stddev);                                        \
+  }                                                                                        \
+  void fill_lognormal(Rng& rng, std::span<double> out, double mean, double stddev,         \
+                      Threads threads) {                                                   \
+    fill_reals<Lognormal>(rng, out, threads, mean, stddev);                                \
+  }                                                                                        \
+  double weibull(Rng& rng, double shape, double scale) {                                   \
+    return draw_real<Weibull>(rng, shape, scale);                                          \
+  }                                                                                        \
+  void fill_weibull(Rng& rng, std::span<double> out, double shape, double scale,           \
+                    Threads threads) {                                                     \
+    fill_reals<Weibull>(rng, out, threads, shape, scale);                                  \
+  }                                                                                        \
+  double student_t(Rng& rng, double degrees) { return draw_real<StudentT>(rng, degrees); } \
+  void fill_student_t(Rng& rng, std::span<double> out, double degrees, Threads threads) {  \
+    fill_reals<StudentT>(rng, out, threads, degrees);                                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+TWISTATE_DEFINE_CONTINUOUS(Engine)
+TWISTATE_DEFINE_CONTINUOUS(Engine64)
+
+}  // namespace twistate

@@ -1,0 +1,130 @@
+// Normal and Bernoulli fills with parameters for each element.
+#include "kernels/elementwise.h"
+
+#include <cmath>
+#include <limits>
+
+#include "base/fail.h"
+#include "kernels/normal.h"
+#include "sampling/rows.h"
+#include "twistate/distributions.h"
+#include "twistate/overlap.h"
+
+namespace twistate {
+namespace {
+
+// Below this length, single draws are quicker than the kernels.
+constexpr std::size_t least_in_lanes = 8;
+
+template <class Value, class T>
+void require_one_each(const char* call, std::span<Value> out, const char* name,
+                      std::span<const T> parameters) {
+  require(parameters.size() == out.size(), call, ": '", name, "' has ", parameters.size(),
+          " elements, but 'out' has ", out.size());
+  detail::require_apart(call, out, name, parameters, sizeof(Value) == sizeof(T));
+}
+
+template <class T>
+void check_normal(std::span<const T> means, std::span<const T> stddevs) {
+  constexpr T safe = std::numeric_limits<T>::max() / 16;
+  if (kernel::all_within<T>(means.data(), means.size(), -safe, safe) &&
+      kernel::all_within<T>(stddevs.data(), stddevs.size(), 0, safe)) {
+    return;
+  }
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    require(std::isfinite(means[i]), "normal: 'means'[", i, "] is ", means[i],
+            "; it must be finite");
+    require(stddevs[i] >= 0, "normal: 'stddevs'[", i, "] is ", stddevs[i],
+            "; it must be 0 or more");
+    require(std::isfinite(std::abs(means[i]) + 9 * stddevs[i]), "normal: 'stddevs'[", i, "] is ",
+            stddevs[i], ", so large that values could overflow");
+  }
+}
+
+// Whether a short fill's parameters are sure to be accepted: then the draws can check them.
+template <class T>
+bool are_few_within(std::span<const T> parameters, T least, T most) {
+  return parameters.size() < least_in_lanes && std::ranges::all_of(parameters, [=](T x) {
+           return x >= least && x <= most && is_moderate(x);
+         });
+}
+
+template <class T>
+[[gnu::noinline]] void normals_in_lanes(auto& rng, std::span<T> out, std::span<const T> means,
+                                        std::span<const T> stddevs, Threads threads) {
+  with_subnormals([&] {
+    check_normal(means, stddevs);
+    convert_rows<T, 1>(rng, out.size(), threads,
+                       [&](auto words, std::size_t at, std::size_t count) {
+                         alignas(64) T z[chunk_words / words_for<T>];
+                         kernel::normal(words, z, count, 0, 1);
+                         kernel::shift_and_scale(z, &means[at], &stddevs[at], &out[at], count);
+                       });
+  });
+}
+
+template <class T>
+void fill_normals(auto& rng, std::span<T> out, std::span<const T> means, std::span<const T> stddevs,
+                  Threads threads) {
+  require_one_each("normal", out, "means", means);
+  require_one_each("normal", out, "stddevs", stddevs);
+  constexpr T most = std::numeric_limits<T>::max();
+  if (are_few_within<T>(means, -most, most) && are_few_within<T>(stddevs, 0, most)) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = normal(rng, means[i], stddevs[i]);
+  } else {
+    normals_in_lanes(rng, out, means, stddevs, threads);
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void flags_in_lanes(auto& rng, std::span<std::uint8_t> out, std::span<const T> p,
+                                      Threads threads) {
+  with_subnormals([&] {
+    if (!kernel::all_within<T>(p.data(), p.size(), 0, 1)) {
+      for (std::size_t i = 0; i < p.size(); ++i) {
+        require(p[i] >= 0 && p[i] <= 1, "bernoulli: 'p'[", i, "] is ", p[i],
+                "; it must be from 0 to 1");
+      }
+    }
+    convert_rows<T, 1>(rng, out.size(), threads,
+                       [&](auto words, std::size_t at, std::size_t count) {
+                         kernel::words_below_each(words, &p[at], &out[at], count);
+                       });
+  });
+}
+
+template <class Flag, class T>
+void fill_flags(auto& rng, std::span<Flag> out, std::span<const T> p, Threads threads) {
+  static_assert(sizeof(Flag) == 1);
+  require_one_each("bernoulli", out, "p", p);
+  if (are_few_within<T>(p, 0, 1)) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = bernoulli(rng, p[i]);
+  } else {
+    flags_in_lanes(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
+                   threads);
+  }
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_DEFINE_ELEMENTWISE(Rng, T)                                                   \
+  void fill_normal(Rng& rng, std::span<T> out, std::span<const T> means,                      \
+                   std::span<const T> stddevs, Threads threads) {                             \
+    fill_normals(rng, out, means, stddevs, threads);                                          \
+  }                                                                                           \
+  void fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, std::span<const T> p,            \
+                      Threads threads) {                                                      \
+    fill_flags(rng, out, p, threads);                                                         \
+  }                                                                                           \
+  void fill_bernoulli(Rng& rng, std::span<bool> out, std::span<const T> p, Threads threads) { \
+    fill_flags(rng, out, p, threads);                                                         \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+TWISTATE_DEFINE_ELEMENTWISE(Engine, float)
+TWISTATE_DEFINE_ELEMENTWISE(Engine, double)
+TWISTATE_DEFINE_ELEMENTWISE(Engine64, float)
+TWISTATE_DEFINE_ELEMENTWISE(Engine64, double)
+
+}  // namespace twistate
