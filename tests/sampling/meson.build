@@ -1,5 +1,5 @@
 unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc', 'wide_test.cc')}
-unit_tests += {'counts': files('counts_test.cc'), 'reals': files('reals_test.cc')}
+unit_tests += {'counts': files('counts_test.cc'), 'reals': files('reals_test.cc', 'vectors_test.cc')}
 pinned = files(
   'pinned_test.cc',
   'pinned_branches_test.cc',
