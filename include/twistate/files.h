@@ -17,7 +17,7 @@ namespace twistate {
 [[nodiscard]] TWISTATE_API Contents load(const std::string& path, const LoadOptions& options = {});
 
 // The stream with that name or, if `stream` is empty, the engine's only one. The file may hold both
-// engines, whatever the options.
+// engines, whatever the options. Of a binary checkpoint, only a stream that is named is read.
 [[nodiscard]] TWISTATE_API Snapshot load_snapshot(const std::string& path,
                                                   std::string_view stream = {},
                                                   const LoadOptions& options = {});
@@ -36,11 +36,11 @@ namespace detail {
 
 // Throws Error (would_lose_data) if there is a file at `path` that a state file must not replace: a
 // ZIP, a pickle, other binary data or a document with states in it, if that holds more than states
-// of the two engines or cannot be read. One of our own checkpoints passes without being read.
+// of the two engines or cannot be read. One of our own checkpoints passes without being read, unless it has arrays of anything but streams.
 TWISTATE_API void check_overwrite(const std::string& path);
 
 // As encode, through an AtomicFile, and after check_overwrite unless the loss is allowed. Of a
-// Contents, only the streams and the user data are written.
+// Contents, only the streams, the user data, the arrays and the labels are written.
 TWISTATE_API void save(const std::string& path, const State& state,
                        const SaveOptions& options = {});
 TWISTATE_API void save(const std::string& path, const Snapshot& snapshot,

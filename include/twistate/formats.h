@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "twistate/arrays.h"
 #include "twistate/export.h"
 #include "twistate/snapshot.h"
 
@@ -30,8 +31,9 @@ enum class Format {
   libstdcxx,  // either engine as libstdc++ writes it: a block of words and a position
   std,        // either engine as the standard, libc++ and Boost write it: a block of words
   gsl,        // gsl_rng_fwrite
-  portable,   // to_bytes
+  portable,   // to_bytes; several records end to end are read too
   octave,     // Octave's rand("twister"): 624 words, then 625 minus the position
+  safetensors,  // twistate's binary checkpoint
 };
 
 struct FormatInfo {
@@ -61,8 +63,8 @@ inline constexpr std::string_view default_stream = "default";
 
 struct SaveOptions {
   Format format = Format::json;
-  // Instead of throwing Error (would_lose_data), drop a spare normal, R's sample kind or user data
-  // that the format cannot hold, and replace a file that holds more than states. The words that
+  // Instead of throwing Error (would_lose_data), drop a spare normal, R's sample kind, user data
+  // or arrays that the format cannot hold, and replace a file that holds more than states. The words that
   // follow are never altered.
   bool allow_loss = false;
 };
@@ -73,6 +75,8 @@ struct LoadOptions {
   // The caller looks at `streams64`. Otherwise a file that needs it is Error (unsupported), so that
   // no program takes `streams` for all that there is.
   bool allow_streams64 = false;
+  // If set, a binary checkpoint's arrays are neither read nor checked, but for this stream.
+  std::string_view wanted_stream{};
 };
 
 inline constexpr LoadOptions both_engines{std::nullopt, false, true};
@@ -114,10 +118,12 @@ struct Contents {
   std::map<std::string, UnreadPart, std::less<>> unread{};
   bool holds_more = false;  // the file has anything besides its streams and `user_json`
   Streams64 streams64{};    // MT19937-64; no name is in both maps
+  StoredArrays arrays{};    // of a binary checkpoint; CheckpointReader gives their elements
+  Labels labels{};
 };
 
 // Every stream of the result is valid. Throws if the bytes are damaged or ambiguous. Without
-// allow_no_streams only a JSON checkpoint may have no stream, and a file with nothing but
+// allow_no_streams only a checkpoint may have no stream, and a file with nothing but
 // unsupported entries gives Error (unsupported), naming them.
 [[nodiscard]] TWISTATE_API Contents decode(std::string_view bytes, const LoadOptions& options = {});
 
@@ -129,7 +135,7 @@ struct Contents {
                                                            std::string_view name = {});
 
 // Text formats end with a newline. Throws if the snapshot is invalid or the format cannot hold it.
-// Only json, portable, libstdcxx and std hold MT19937-64, whatever loss is allowed.
+// Only json, safetensors, portable, libstdcxx and std hold MT19937-64, whatever loss is allowed.
 [[nodiscard]] TWISTATE_API std::string encode(const Snapshot& snapshot,
                                               const SaveOptions& options = {});
 [[nodiscard]] TWISTATE_API std::string encode(const Snapshot64& snapshot,
@@ -138,9 +144,7 @@ struct Contents {
 // Takes the pieces of an encoding in order.
 using ByteSink = std::function<void(std::string_view)>;
 
-// Encodes the streams and user data of `contents`: as one state if it is a lone state, else under
-// their names. Only json and pt hold names; the other formats take exactly one stream. Whatever is
-// refused is refused before the first piece, and JSON is never held in memory whole.
+// Encodes the streams, user data, arrays and labels of `contents`: as one state if it is a lone state, else under their names. Only json, safetensors and pt hold names; the other formats take exactly one stream. Whatever is refused is refused before the first piece, but for damage in the file that an array is copied from. A checkpoint is never held in memory whole.
 TWISTATE_API void encode(const Contents& contents, const ByteSink& sink,
                          const SaveOptions& options = {});
 

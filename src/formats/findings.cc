@@ -111,9 +111,14 @@ void Findings::add(std::string name, Finding finding) {
 
 void Findings::add(const std::string& name, Findings part) {
   for (auto& [inner, finding] : part.named) add(join_names(name, inner), std::move(finding));
+  for (const auto& [inner, array] : part.arrays) {
+    if (!array.bytes) continue;
+    const Error cause(ErrorCode::unsupported, "it is an array of a checkpoint inside the file");
+    add(join_names(name, inner), Finding::of(Kind::unread, cause));
+  }
   for (std::string& warning : part.warnings) warn(std::move(warning));
   is_one_state |= name.empty() && part.is_one_state;
-  holds_more |= part.holds_more || !part.user_json.empty();
+  holds_more |= part.holds_more || !part.user_json.empty() || !part.labels.empty();
 }
 
 void Findings::add_other_text(const std::string& cause, std::uint64_t checksum) {
@@ -180,7 +185,8 @@ Contents contents_of(Findings findings, const LoadOptions& options) {
       .format = findings.format,
       .user_json = std::move(findings.user_json),
       .others = std::move(findings.kept),
-      .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint)};
+      .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint),
+ .arrays = std::move(findings.arrays), .labels = std::move(findings.labels)};
   for (auto& [name, finding] : findings.named) {
     report_progress("collecting streams", AllStreams::of(contents).size(), findings.named.size());
     if (finding.kind == Kind::state) {

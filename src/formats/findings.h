@@ -57,6 +57,8 @@ struct Findings {
   std::string user_json{};
   std::map<std::string, OtherState, std::less<>> kept{};  // the states in that data
   bool holds_more = false;  // than its findings and a checkpoint's user data
+  StoredArrays arrays{};
+  Labels labels{};
 };
 
 // All that decides the values to come, for a state that is compared but is no stream.

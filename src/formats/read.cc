@@ -128,6 +128,7 @@ Findings read_findings(Input& input) {
 Contents decode(const ByteSource& source, const LoadOptions& options, Warnings warnings) {
   Budget budget(source.size());
   Input input(source, budget, options.format);
+  input.wanted_stream = options.wanted_stream;
   Findings found = read_findings(input);
   if (warnings == Warnings::unheard) withhold_doubtful_states(found);
   return contents_of(std::move(found), options);

@@ -1,5 +1,6 @@
 #include "formats/replacing.h"
 
+#include "formats/checkpoint/reader.h"
 #include "formats/io/cursor.h"
 #include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
@@ -62,12 +63,31 @@ bool is_checkpoint_as_written(const Input& input) {
          input.source.bytes(size - tail, tail).starts_with(checkpoint_closing);
 }
 
+// Goes by the header alone.
+bool would_lose_of_binary_checkpoint(const ByteSource& old, Replacement replacement) {
+  safetensors::Header header;
+  try {
+    header = checkpoint::read_header(old);
+  } catch (const Error& error) {
+    if (replacement == Replacement::states || error.code() != ErrorCode::invalid_format) throw;
+    return false;
+  }
+  if (old.size() > header.file_bytes) safetensors::check_length(header, old.size());
+  if (replacement == Replacement::binary_checkpoint) return false;
+  return std::any_of(header.tensors.begin(), header.tensors.end(), [&](const auto& entry) {
+    const auto type = header.metadata.find(concat(checkpoint::type_prefix, entry.first));
+    return !entry.first.starts_with(checkpoint::own_prefix) &&
+           (type == header.metadata.end() || !is_stream(checkpoint::array_of(entry.second, type->second).type));
+  });
+}
+
 }  // namespace
 
-bool would_lose_by_replacing(const ByteSource& old) {
+bool would_lose_by_replacing(const ByteSource& old, Replacement replacement) {
   Budget budget(old.size());
   Input input(old, budget, std::nullopt);
   if (is_checkpoint_as_written(input)) return false;
+  if (checkpoint::is_ours(input.head)) return would_lose_of_binary_checkpoint(old, replacement);
   try {
     const Findings found = read_findings(input);
     if (found.named.empty() && !found.is_checkpoint) return !input.is_text() || is_pickle(input);

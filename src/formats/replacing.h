@@ -5,8 +5,11 @@
 
 namespace twistate {
 
-// False for states, one of our checkpoints, or text that holds no state. Throws if `old` may hold
-// more but cannot be read.
-bool would_lose_by_replacing(const ByteSource& old);
+// What is to take their place.
+enum class Replacement { states, binary_checkpoint };
+
+// False for states, one of our checkpoints, or text that holds no state. Only a binary checkpoint
+// may replace one that has arrays. Throws if `old` may hold more but cannot be read.
+bool would_lose_by_replacing(const ByteSource& old, Replacement replacement = Replacement::states);
 
 }  // namespace twistate

@@ -26,6 +26,7 @@ static const FormatRow* find_row(Format format) {
     TWISTATE_ROW(gsl)
     TWISTATE_ROW(portable)
     TWISTATE_ROW(octave)
+    TWISTATE_ROW(safetensors)
   }
   return nullptr;
 }

@@ -11,7 +11,7 @@
 namespace twistate {
 
 // How well bytes fit a format. The best fit wins, and then the earlier format.
-enum class Fit { none, by_size, by_magic, by_shape };
+enum class Fit { none, by_size, by_magic, by_shape, certain };
 
 constexpr Fit fit_if(bool holds, Fit fit) { return holds ? fit : Fit::none; }
 
@@ -21,6 +21,7 @@ struct FormatRow {
     bool spare_normal_float32 = false;
     bool sample_kind = false;
     bool user_data = false;
+    bool arrays = false;  // and labels
   };
 
   std::string_view name;
@@ -34,8 +35,7 @@ struct FormatRow {
   std::string (*write)(const Snapshot& snapshot) = nullptr;
   std::string (*write64)(const Snapshot64& snapshot) = nullptr;
   // Set if the format holds names. Whatever it refuses, it refuses before the first piece.
-  void (*write_named)(const AllStreams& all, std::string_view user_json,
-                      const ByteSink& sink) = nullptr;
+  void (*write_named)(const Contents& contents, const ByteSink& sink) = nullptr;
 };
 
 // Throws if `format` is no enumerator.

@@ -1,5 +1,6 @@
 // Hands snapshots to a format's writer, unless it would lose something.
 #include "base/naming.h"
+#include "formats/checkpoint/contents.h"
 #include "formats/pick.h"
 #include "formats/table.h"
 
@@ -57,13 +58,26 @@ std::string encode(const Snapshot64& snapshot, const SaveOptions& options) {
 void encode(const Contents& contents, const ByteSink& sink, const SaveOptions& options) {
   const AllStreams all = AllStreams::of(contents);
   const FormatRow& row = writer_of(options.format);
+  if (!row.holds.arrays) {
+    bool lists_all_streams = true;
+    for (const auto& [name, array] : contents.arrays) {
+      refuse_loss(!is_stream(array.type), "the array " + quote(name), options);
+      lists_all_streams &= !is_stream(array.type) || !array.bytes;
+    }
+    refuse_loss(!contents.labels.empty(), "the checkpoint's labels", options);
+    if (!lists_all_streams) {
+      Contents listed = contents;
+      checkpoint::list_all_streams(listed);
+      return encode(listed, sink, options);
+    }
+  }
   if (all.size() > 1 && row.write_named == nullptr) {
     naming(concat("format ", row.name, " holds one stream, but "), [&] { only_name(all); });
   }
   const bool has_user = !contents.user_json.empty();
   refuse_loss(has_user && !row.holds.user_data, "the checkpoint's user data", options);
   const bool has_names = all.size() > 1 || (all.size() == 1 && !contents.lone_state);
-  const bool needs_checkpoint = row.holds.user_data && (has_user || all.size() == 0);
+  const bool needs_checkpoint = (row.holds.user_data && (has_user || all.size() == 0)) || (row.holds.arrays && !(contents.arrays.empty() && contents.labels.empty()));
   if (row.write_named == nullptr || !(has_names || needs_checkpoint)) {
     return sink(all.streams64.empty() ? encode(pick_stream(contents), options)
                                       : encode(pick_stream64(contents), options));
@@ -71,7 +85,7 @@ void encode(const Contents& contents, const ByteSink& sink, const SaveOptions& o
   all.for_each([&](const std::string& name, const auto& snapshot) {
     naming_stream(name, [&] { check_fit(snapshot, options); });
   });
-  row.write_named(all, contents.user_json, sink);
+  row.write_named(contents, sink);
 }
 
 }  // namespace twistate

@@ -19,6 +19,15 @@ inline constexpr std::uint32_t latest_version = 2;
 // Refuses a later version by name.
 void check_version(std::uint64_t version);
 
+// A record is the portable bytes without their checksum. Packing takes a valid snapshot; unpacking
+// throws unless it gives one, of that engine or of either.
+inline constexpr std::size_t record_bytes = portable_size - 8;
+void pack_record(const Snapshot& snapshot, char* record) noexcept;
+void pack_record(const Snapshot64& snapshot, char* record) noexcept;
+void unpack_record(const char* record, Snapshot& snapshot);
+void unpack_record(const char* record, Snapshot64& snapshot);
+EitherSnapshot unpack_record(const char* record);
+
 std::uint64_t checksum_of(const Snapshot& snapshot) noexcept;
 std::uint64_t checksum_of(const Snapshot64& snapshot) noexcept;
 

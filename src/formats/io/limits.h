@@ -23,6 +23,8 @@ inline constexpr std::uint64_t max_searched_bytes = std::uint64_t{256} << 20;
 inline constexpr std::uint64_t max_heap_bytes = std::uint64_t{4} << 30;
 inline constexpr std::size_t max_nesting = 200;
 inline constexpr std::size_t max_name_bytes = 4096;
+inline constexpr std::size_t max_array_name_bytes = 1024;
+inline constexpr std::size_t max_array_dimensions = 32;
 
 // Throws Error (limit_exceeded): "more than <limit> <what>, which is the limit".
 inline void check_limit(std::uint64_t count, std::uint64_t limit, const char* what) {

@@ -83,6 +83,8 @@ class Latin1Source final : public ByteSource {
 
 }  // namespace
 
+SharedSource ByteSource::shared() const { return owned_source(head(size())); }
+
 SharedSource owned_source(std::string bytes) {
   return std::make_shared<OwnedSource>(std::move(bytes));
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,9 @@ class ByteSource {
     return result;
   }
   [[nodiscard]] std::string head(std::uint64_t count) const { return bytes(0, count); }
+
+  // The same bytes, in a source that may outlive this one. By default they are copied.
+  [[nodiscard]] virtual std::shared_ptr<const ByteSource> shared() const;
 
  private:
   virtual void read_within(std::uint64_t offset, std::span<char> bytes) const = 0;

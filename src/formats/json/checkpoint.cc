@@ -34,13 +34,6 @@ class Checksum {
   std::uint64_t crc_ = crc64("[{");
 };
 
-void validate_name(std::string_view name, ErrorCode code) {
-  if (name.empty()) fail(code, "a stream's name must not be empty");
-  check_limit(name.size(), max_name_bytes, "bytes in a stream's name");
-  if (!is_utf8(name))
-    fail(code, "the stream name ", quote(name), " is not UTF-8, which JSON needs");
-}
-
 bool is_checkpoint_key(std::string_view key) {
   return key == "format" || key == "version" || key == "streams" || key == "user" ||
          key == "checksum";
@@ -59,7 +52,7 @@ const Dict* streams_of(const Dict& object) {
 void read_streams(const Dict& streams, Findings& found) {
   for (const auto& entry : streams.entries) {
     const std::string name(text_of(entry.first));
-    validate_name(name, ErrorCode::invalid_format);
+    validate_stream_name(name, ErrorCode::invalid_format);
     if (const tree::Found* state = as<tree::Found>(entry.second)) {
       found.add(name, std::move(*state->finding));
     } else {
@@ -78,6 +71,13 @@ std::string write_state(const AnySnapshot& snapshot) {
 }
 
 }  // namespace
+
+void validate_stream_name(std::string_view name, ErrorCode code) {
+  if (name.empty()) fail(code, "a stream's name must not be empty");
+  check_limit(name.size(), max_name_bytes, "bytes in a stream's name");
+  if (!is_utf8(name))
+    fail(code, "the stream name ", quote(name), " is not UTF-8, which JSON needs");
+}
 
 bool is_checkpoint(const Value& value) {
   const Dict* object = as<Dict>(value);
@@ -139,7 +139,7 @@ bool opens_as_checkpoint(std::string_view text) {
 void write_checkpoint(const AllStreams& all, std::string_view user_json, const ByteSink& sink) {
   check_limit(all.size(), max_streams, "streams");
   all.for_each([](const std::string& name, const auto& /*snapshot*/) {
-    validate_name(name, ErrorCode::invalid_argument);
+    validate_stream_name(name, ErrorCode::invalid_argument);
   });
   const UserData user = read_user_data(user_json, ErrorCode::invalid_argument);
   check_limit(user.json.size(), max_text_bytes, "bytes of user data");
@@ -168,6 +168,6 @@ extern constexpr FormatRow json_format{
     .read = read_document,
     .write = write_state,
     .write64 = write_state,
-    .write_named = write_checkpoint};
+    .write_named = [](const Contents& contents, const ByteSink& sink) { write_checkpoint(AllStreams::of(contents), contents.user_json, sink); }};
 
 }  // namespace twistate

@@ -9,6 +9,8 @@
 
 namespace twistate {
 
+void validate_stream_name(std::string_view name, ErrorCode code);
+
 // Whether it says so, or has the look of one.
 bool is_checkpoint(const tree::Value& object);
 

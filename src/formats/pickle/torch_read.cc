@@ -249,8 +249,7 @@ extern constexpr FormatRow pt_format{
     .detect = [](Input& input) { return fit_if(looks_like_zip(input.head), Fit::by_magic); },
     .read = read_parts,
     .write = write_torch_save,
-    .write_named = [](const AllStreams& all, std::string_view /*user_json*/,
-                      const ByteSink& sink) { sink(write_torch_save(all.streams)); }};
+    .write_named = [](const Contents& contents, const ByteSink& sink) { sink(write_torch_save(contents.streams)); }};
 
 extern constexpr FormatRow pickle_format{
     .name = "pickle",

@@ -1,0 +1,13 @@
+// A file's bytes, to read.
+#pragma once
+
+#include <string>
+
+#include "formats/io/parts.h"
+
+namespace twistate {
+
+// A regular file is read as it is needed, and a pipe or a device at once. Errors do not name it.
+SharedSource open_source(const std::string& path);
+
+}  // namespace twistate
