@@ -43,6 +43,7 @@ binding_sources = files(
   'binding/arguments.cc',
   'binding/arrays.cc',
   'binding/batches.cc',
+  'binding/binary_checkpoint.cc',
   'binding/cpython.cc',
   'binding/engine.cc',
   'binding/module.cc',

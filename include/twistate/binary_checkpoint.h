@@ -111,12 +111,16 @@ class TWISTATE_API CheckpointReader {
   // Reads the header and the streams' names. Another program's safetensors file, or a later
   // version of ours, is Error (unsupported).
   explicit CheckpointReader(const std::string& path);
+  // The same for what CheckpointWriter::encode gave.
+  [[nodiscard]] static CheckpointReader decode(std::string bytes);
   // Copies share the file. Moving copies.
   CheckpointReader(const CheckpointReader&) = default;
   CheckpointReader& operator=(const CheckpointReader&) = default;
 
   // Reads all of the file, and throws if any of it is damaged.
-  void verify() const;
+  void verify() const { verify({0, 1}, 1); }
+  // The same for some of `of` equal parts of every array, so that processes can share the work.
+  void verify(Rows parts, std::uint64_t of) const;
 
   [[nodiscard]] const std::string& user_json() const noexcept;  // empty if there is none
   [[nodiscard]] const Labels& labels() const noexcept;
@@ -126,6 +130,12 @@ class TWISTATE_API CheckpointReader {
 
   // In order, without the streams of arrays.
   [[nodiscard]] std::vector<std::string> stream_names() const;
+  // Calls `take(name, snapshot)` for each of those, with a Snapshot or a Snapshot64. Far quicker
+  // than asking for them one by one.
+  template <class Take>
+  void read_named_streams(Take&& take) const {
+    read_named_snapshots(std::ref(take), std::ref(take));
+  }
   // These take "agents/17" too. The first gives mt19937 or mt19937_64.
   [[nodiscard]] ElementType stream_type(std::string_view name) const;
   [[nodiscard]] Snapshot stream(std::string_view name) const;
@@ -187,11 +197,16 @@ class TWISTATE_API CheckpointReader {
   template <class AnySnapshot>
   using Taker = std::function<void(std::uint64_t, const AnySnapshot&)>;
 
+  void read_named_snapshots(
+      const std::function<void(std::string_view, const Snapshot&)>& take,
+      const std::function<void(std::string_view, const Snapshot64&)>& take64) const;
   void check_read(std::string_view name, ElementType type, Rows rows, std::uint64_t count) const;
   void read_snapshots(std::string_view name, Rows rows, const Taker<Snapshot>& take) const;
   void read_snapshots(std::string_view name, Rows rows, const Taker<Snapshot64>& take) const;
 
   struct File;
+  explicit CheckpointReader(std::shared_ptr<const File> file) : file_(std::move(file)) {}
+
   std::shared_ptr<const File> file_;
 };
 

@@ -31,9 +31,9 @@ TWISTATE_API void save(const std::string& path, const Checkpoint& checkpoint,
                        const SaveOptions& options);
 [[nodiscard]] TWISTATE_API std::string encode(const Checkpoint& checkpoint);
 
-// Any format that load reads, and both engines; `user` is null unless it is a JSON checkpoint.
-// nlohmann_json rounds integers beyond 64 bits, which load keeps. To compare files, use load too:
-// it has their other generators.
+// Any format that load reads, and both engines; `user` is null unless it is a checkpoint. A binary
+// one's arrays of numbers and bookmarks are left to CheckpointReader. nlohmann_json rounds integers
+// beyond 64 bits, which load keeps. To compare files, use load too: it has their other generators.
 [[nodiscard]] TWISTATE_API Checkpoint load_checkpoint(const std::string& path,
                                                       const LoadOptions& options = {});
 [[nodiscard]] TWISTATE_API Checkpoint decode_checkpoint(std::string_view bytes,

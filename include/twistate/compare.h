@@ -46,6 +46,13 @@ struct OtherDiff {
   std::string detail{};  // printable; the fields that differ. The wording may change.
 };
 
+// How an array of a binary checkpoint changes from A to B. Elements are compared as bits.
+struct ArrayDiff {
+  Presence presence = Presence::both;
+  bool identical = false;
+  std::string detail{};  // printable; where it differs. The wording may change.
+};
+
 struct Diff {
   std::uint64_t within = 0;                                  // the bound that was searched
   std::map<std::string, StreamDiff, std::less<>> streams{};  // every name in A or B
@@ -53,8 +60,13 @@ struct Diff {
   std::map<std::string, OtherDiff, std::less<>> others{};
   // Why each part that may hold a state could not be compared. Those with equal bytes are left out.
   std::map<std::string, std::string, std::less<>> unread{};
+  // But for those whose streams are compared one by one.
+  std::map<std::string, ArrayDiff, std::less<>> arrays{};
 
   [[nodiscard]] bool identical() const noexcept {
+    for (const auto& entry : arrays) {
+      if (!entry.second.identical) return false;
+    }
     for (const auto& entry : streams) {
       if (!entry.second.identical()) return false;
     }
@@ -76,7 +88,7 @@ struct Diff {
 [[nodiscard]] TWISTATE_API Diff diff(const Streams64& a, const Streams64& b,
                                      std::uint64_t within = default_search_words);
 
-// Two files whole: their streams of both engines, other generators and unread parts.
+// Two files whole: their streams of both engines, arrays, other generators and unread parts.
 [[nodiscard]] TWISTATE_API Diff diff(const Contents& a, const Contents& b,
                                      std::uint64_t within = default_search_words);
 
@@ -127,8 +139,8 @@ template <class = void>
   return detail::audit_streams64(streams, within);
 }
 
-// A file whole: its streams of both engines, other generators and unread parts. A template, so that
-// braces still mean Streams.
+// A file whole: its streams of both engines, bookmarks, other generators and unread parts. A
+// template, so that braces still mean Streams.
 template <class File, std::enable_if_t<std::is_same_v<File, Contents>, int> = 0>
 [[nodiscard]] Audit audit(const File& contents,
                           std::optional<std::uint64_t> within = std::nullopt) {

@@ -21,18 +21,18 @@
 namespace twistate {
 
 enum class Format {
-  json,       // twistate's own: a state or a checkpoint
-  pytorch,    // the 5056 bytes of torch.get_rng_state()
-  pt,         // a torch.save file
-  pickle,     // a Python pickle; read only
-  numpy,      // NumPy's state, as JSON or as Python prints it
-  cpython,    // random.getstate(), as JSON or as Python prints it
-  r,          // .Random.seed, from write, dput or print
-  libstdcxx,  // either engine as libstdc++ writes it: a block of words and a position
-  std,        // either engine as the standard, libc++ and Boost write it: a block of words
-  gsl,        // gsl_rng_fwrite
-  portable,   // to_bytes; several records end to end are read too
-  octave,     // Octave's rand("twister"): 624 words, then 625 minus the position
+  json,         // twistate's own: a state or a checkpoint
+  pytorch,      // the 5056 bytes of torch.get_rng_state()
+  pt,           // a torch.save file
+  pickle,       // a Python pickle; read only
+  numpy,        // NumPy's state, as JSON or as Python prints it
+  cpython,      // random.getstate(), as JSON or as Python prints it
+  r,            // .Random.seed, from write, dput or print
+  libstdcxx,    // either engine as libstdc++ writes it: a block of words and a position
+  std,          // either engine as the standard, libc++ and Boost write it: a block of words
+  gsl,          // gsl_rng_fwrite
+  portable,     // to_bytes; several records end to end are read too
+  octave,       // Octave's rand("twister"): 624 words, then 625 minus the position
   safetensors,  // twistate's binary checkpoint
 };
 
@@ -64,8 +64,8 @@ inline constexpr std::string_view default_stream = "default";
 struct SaveOptions {
   Format format = Format::json;
   // Instead of throwing Error (would_lose_data), drop a spare normal, R's sample kind, user data
-  // or arrays that the format cannot hold, and replace a file that holds more than states. The words that
-  // follow are never altered.
+  // or arrays that the format cannot hold, and replace a file that holds more than states. The
+  // words that follow are never altered.
   bool allow_loss = false;
 };
 
@@ -144,7 +144,10 @@ struct Contents {
 // Takes the pieces of an encoding in order.
 using ByteSink = std::function<void(std::string_view)>;
 
-// Encodes the streams, user data, arrays and labels of `contents`: as one state if it is a lone state, else under their names. Only json, safetensors and pt hold names; the other formats take exactly one stream. Whatever is refused is refused before the first piece, but for damage in the file that an array is copied from. A checkpoint is never held in memory whole.
+// Encodes the streams, user data, arrays and labels of `contents`: as one state if it is a lone
+// state, else under their names. Only json, safetensors and pt hold names; the other formats take
+// exactly one stream. Whatever is refused is refused before the first piece, but for damage in the
+// file that an array is copied from. A checkpoint is never held in memory whole.
 TWISTATE_API void encode(const Contents& contents, const ByteSink& sink,
                          const SaveOptions& options = {});
 

@@ -88,6 +88,13 @@ std::string to_text(nb::handle value, std::string_view name) {
   return std::string(view_of(nb::borrow<nb::bytes>(encoded)));
 }
 
+std::string to_path(nb::handle path) {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded)) == 0)
+    throw nb::python_error();
+  return std::string(view_of(nb::steal<nb::bytes>(encoded)));
+}
+
 nb::bytes to_python_bytes(nb::handle data) {
   if (PyObject_CheckBuffer(data.ptr()) == 0) refuse_type("data", "bytes", data);
   return nb::bytes(data);

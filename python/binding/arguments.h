@@ -66,6 +66,7 @@ inline bool exceeds_int64(AnyInteger number) {
 // Names from files need not be UTF-8, so they travel as Python's own file names do.
 nb::str to_python(std::string_view text);
 std::string to_text(nb::handle value, std::string_view name);
+std::string to_path(nb::handle path);
 
 // Takes bytes, a bytearray, a memoryview or an array.
 nb::bytes to_python_bytes(nb::handle data);

@@ -55,6 +55,7 @@ NB_MODULE(_core, module) {
   module.def("version", &twistate::version);
   bind_kernels(module);
   bind_snapshots(module);
+  bind_binary_checkpoint(module);
   bind_engine(module);
   bind_options(module);
   bind_batches(module);

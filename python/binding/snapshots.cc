@@ -157,6 +157,13 @@ Contents to_contents(nb::handle source) {
     contents.unread[to_text(entry[0], "name")] = {to_text(entry[1].attr("reason"), "reason"),
                                                   to_text(entry[1].attr("digest"), "digest")};
   }
+  for (const nb::handle entry : source.attr("arrays").attr("items")()) {
+    if (!nb::isinstance<StoredArray>(entry[1]))
+      refuse_type("an array of Contents", "a StoredArray", entry[1]);
+    contents.arrays[to_text(entry[0], "name")] = nb::cast<StoredArray>(entry[1]);
+  }
+  for (const nb::handle entry : source.attr("labels").attr("items")())
+    contents.labels[to_text(entry[0], "a label's key")] = to_text(entry[1], "a label");
   return contents;
 }
 
@@ -171,6 +178,8 @@ nb::object describe(const AnySnapshot& snapshot) { return to_object(snapshot); }
 nb::object describe(const UnreadPart& part) {
   return record("UnreadPart")(to_python(part.reason), part.digest);
 }
+nb::object describe(const StoredArray& array) { return nb::cast(array); }
+nb::object describe(const ArrayDiff& found);
 nb::object describe(const OtherState& other);
 nb::object describe(const OtherDiff& found);
 nb::object describe(const StreamDiff& found);
@@ -200,14 +209,8 @@ nb::object describe(const Contents& contents) {
   return record("Contents")(to_string(contents.format), streams, unsupported,
                             to_list(contents.warnings), contents.lone_state,
                             to_python(contents.user_json), to_dict(contents.others),
-                            to_dict(contents.unread), contents.holds_more);
-}
-
-std::string to_path(nb::handle path) {
-  PyObject* encoded = nullptr;
-  if (PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded)) == 0)
-    throw nb::python_error();
-  return std::string(view_of(nb::steal<nb::bytes>(encoded)));
+                            to_dict(contents.unread), contents.holds_more, to_dict(contents.arrays),
+                            to_dict(contents.labels));
 }
 
 using FormatName = std::optional<std::string_view>;
@@ -249,8 +252,9 @@ void bind_reading(nb::module_& module) {
       [](nb::handle path, nb::handle stream, FormatName format) {
         const std::string file = to_path(path);
         const std::string name = to_stream_name(stream);
-        const Contents contents =
-            without_gil([&] { return detail::load_unheard(file, load_options(format)); });
+        LoadOptions options = load_options(format);
+        options.wanted_stream = name;
+        const Contents contents = without_gil([&] { return detail::load_unheard(file, options); });
         try {
           return to_object(pick_any(contents, name));
         } catch (const Error& error) {
@@ -311,13 +315,17 @@ nb::object describe(const OtherDiff& found) {
                              distance, to_python(found.detail));
 }
 
+nb::object describe(const ArrayDiff& found) {
+  return record("ArrayDiff")(name_of(found.presence), found.identical, to_python(found.detail));
+}
+
 nb::object diff_contents(nb::handle a, nb::handle b, nb::handle within) {
   const Contents first = to_contents(a);
   const Contents second = to_contents(b);
   const auto bound = to_integer<std::uint64_t>(within, "within");
   const Diff found = without_gil([&] { return diff(first, second, bound); });
   return record("Diff")(found.within, to_dict(found.streams), found.identical(),
-                        to_dict(found.others), to_dict(found.unread));
+                        to_dict(found.others), to_dict(found.unread), to_dict(found.arrays));
 }
 
 nb::object audit_contents(nb::handle source, nb::handle within) {

@@ -5,6 +5,7 @@ from twistate import cpython as cpython
 from twistate import numpy as numpy
 from twistate import pytorch as pytorch
 from twistate import r as r
+from twistate._binary import CheckpointReader, bookmark_dtype
 from twistate._checkpoints import decode_checkpoint, encode, load_checkpoint, save
 from twistate._compare import audit, diff
 from twistate._core import (
@@ -21,6 +22,7 @@ from twistate._core import (
     Snapshot64,
     State,
     State64,
+    StoredArray,
     active_kernel,
     advance,
     decode,
@@ -47,6 +49,8 @@ from twistate._core.samplers import __all__ as __all__
 from twistate._globals import capture_globals, fingerprint_globals, restore_globals
 from twistate._peers import restore, snapshot, to_cpython, to_numpy, to_pytorch
 from twistate._records import (
+    ArrayDiff,
+    ArrayInfo,
     Audit,
     Batch,
     Box,
@@ -69,6 +73,8 @@ from twistate._types import BatchPosition, Dialect, Format, SampleKind
 # The dialects' modules are left out, so that `import *` does not replace `numpy`.
 __all__ = [
     *__all__,
+    "ArrayDiff",
+    "ArrayInfo",
     "Audit",
     "Batch",
     "BatchIndices",
@@ -77,6 +83,7 @@ __all__ = [
     "Batches",
     "Box",
     "Checkpoint",
+    "CheckpointReader",
     "Contents",
     "Crop",
     "CropOptions",
@@ -99,12 +106,14 @@ __all__ = [
     "Snapshot64",
     "State",
     "State64",
+    "StoredArray",
     "StreamDiff",
     "UnreadPart",
     "UnsupportedEntry",
     "active_kernel",
     "advance",
     "audit",
+    "bookmark_dtype",
     "capture_globals",
     "decode",
     "decode_checkpoint",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias, overload
 
 from twistate import _core
+from twistate._checkpoints import encode
 from twistate._records import Audit, Checkpoint, Contents, Diff, StreamDiff
 from twistate._types import Source
 
@@ -18,6 +19,9 @@ def _holding(streams: Mapping[str, Any]) -> Contents:
 def _named(source: Source) -> Contents | None:
     if isinstance(source, Contents):
         return source
+    if isinstance(source, Checkpoint) and source.arrays:
+        stored = _core.decode(encode(Checkpoint(source.streams, arrays=source.arrays)))
+        return replace(source._file, streams=stored.streams, arrays=stored.arrays)
     if isinstance(source, Checkpoint):
         return replace(source._file, streams=source.streams)
     # NumPy's states and twistate's are dictionaries too, but name their kind or hold a number.

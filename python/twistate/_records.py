@@ -66,6 +66,13 @@ class UnreadPart(NamedTuple):
     digest: str  # equal for parts with equal contents; empty if not even that is known
 
 
+class ArrayInfo(NamedTuple):
+    """What describes an array of a binary checkpoint."""
+
+    type: str  # a NumPy dtype's name, "bookmark", "mt19937" or "mt19937_64"
+    shape: tuple[int, ...]
+
+
 class _Growing:
     """A pickle made before a class gained a dictionary loads with an empty one."""
 
@@ -87,6 +94,8 @@ class Contents(_Growing):
     others: dict[str, OtherState] = field(default_factory=dict)  # the unsupported entries
     unread: dict[str, UnreadPart] = field(default_factory=dict)
     holds_more: bool = False  # than the streams and the user data
+    arrays: dict[str, _core.StoredArray] = field(default_factory=dict)  # may keep the file open
+    labels: dict[str, str] = field(default_factory=dict)
 
     @property
     def user(self) -> Any:
@@ -94,20 +103,43 @@ class Contents(_Growing):
         return json.loads(self.user_json) if self.user_json else None
 
 
-@dataclass
-class Checkpoint:
-    """Named streams and your own JSON data, saved as one file."""
+def _comparable(array: Any) -> object:
+    if isinstance(array, list | tuple):
+        return list(array)
+    values = np.asarray(array)
+    return values.dtype, values.shape, values.tobytes()
+
+
+@dataclass(eq=False)
+class Checkpoint(_Growing):
+    """Named streams, your own JSON data and arrays, saved as one file."""
 
     streams: dict[str, AnySnapshot] = field(default_factory=dict)
     user: Any = None
+    # NumPy arrays, and lists of streams of one engine. Only the binary format holds these two.
+    arrays: dict[str, Any] = field(default_factory=dict, repr=False)
+    labels: dict[str, str] = field(default_factory=dict, repr=False)
 
     # What it was loaded from, whose other generators diff() and audit() count too.
     _file = Contents()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Checkpoint):
+            return NotImplemented
+        return (
+            (self.streams, self.user, self.labels) == (other.streams, other.user, other.labels)
+            and self.arrays.keys() == other.arrays.keys()
+            and all(_comparable(v) == _comparable(other.arrays[k]) for k, v in self.arrays.items())
+        )
 
     def stream(self, name: str) -> AnySnapshot:
         """Raises Error (not_found), listing the streams, if there is none of that name."""
         if name in self.streams:
             return self.streams[name]
+        array, _, row = str(name).rpartition("/")
+        rows = self.arrays.get(array)
+        if isinstance(rows, list | tuple) and row.isdecimal() and int(row) < len(rows):
+            return rows[int(row)]
         return _core.pick_stream(Contents(streams=self.streams), name)
 
 
@@ -136,12 +168,22 @@ class OtherDiff:
 
 
 @dataclass(frozen=True)
+class ArrayDiff:
+    """How an array of a binary checkpoint changes from A to B."""
+
+    presence: Literal["both", "only_in_a", "only_in_b"]
+    identical: bool
+    detail: str  # where it differs
+
+
+@dataclass(frozen=True)
 class Diff(_Growing):
     within: int
     streams: dict[str, StreamDiff]
     identical: bool
     others: dict[str, OtherDiff] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)  # why each could not be compared
+    arrays: dict[str, ArrayDiff] = field(default_factory=dict)
 
 
 class Overlap(NamedTuple):

@@ -13,6 +13,7 @@ python.extension_module(
 
 package_files = [
   '__init__.py',
+  '_binary.py',
   '_bit_generator.py',
   '_checkpoints.py',
   '_compare.py',

@@ -66,7 +66,8 @@ bool can_fold() { return __builtin_cpu_supports("pclmul"); }
 
 TWISTATE_CARRYLESS Lane fold(Lane lane, Lane by) {
   const auto a = reinterpret_cast<__m128i>(lane), b = reinterpret_cast<__m128i>(by);
-  return reinterpret_cast<Lane>(_mm_clmulepi64_si128(a, b, 0x00) ^ _mm_clmulepi64_si128(a, b, 0x11));
+  return reinterpret_cast<Lane>(_mm_clmulepi64_si128(a, b, 0x00) ^
+                                _mm_clmulepi64_si128(a, b, 0x11));
 }
 
 // The main loop of by_folding, two lanes at a time.
@@ -112,7 +113,8 @@ TWISTATE_CARRYLESS std::uint64_t by_folding(std::string_view bytes, std::uint64_
   lanes[0] ^= Lane{crc, 0};
   bytes.remove_prefix(step);
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq")) fold_pairs(lanes, bytes);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq"))
+    fold_pairs(lanes, bytes);
 #endif
   for (; bytes.size() >= step; bytes.remove_prefix(step)) {
 #pragma GCC unroll 8

@@ -52,8 +52,12 @@ twistate_status twistate_checkpoint_load(twistate_checkpoint** checkpoint, const
 void twistate_checkpoint_destroy(twistate_checkpoint* checkpoint) { delete checkpoint; }
 
 twistate_status twistate_checkpoint_save(const twistate_checkpoint* checkpoint, const char* path) {
-  return guard(
-      [&] { twistate::save(given(path, "path"), given(checkpoint, "checkpoint")->contents); });
+  return guard([&] {
+    using twistate::Format;
+    const twistate::Contents& contents = given(checkpoint, "checkpoint")->contents;
+    const Format format = contents.format == Format::safetensors ? contents.format : Format::json;
+    twistate::save(given(path, "path"), contents, {format});
+  });
 }
 
 twistate_status twistate_checkpoint_stream_count(const twistate_checkpoint* checkpoint,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
 #include "formats/wiped.h"
@@ -77,9 +78,10 @@ Audit detail::audit_file(const Contents& contents, std::optional<std::uint64_t> 
   Audit result = audit_all(all, within);
   for (const auto& [name, part] : contents.unread) result.unread[name] = part.reason;
   if (contents.holds_more && all.size() == 0 && contents.others.empty() &&
-      contents.unread.empty()) {
+      contents.unread.empty() && contents.arrays.empty()) {
     result.unread[std::string(default_stream)] = "it holds no state";
   }
+  audit_arrays(result, contents.arrays);
 
   // A state whose place is not known is a sequence of its own.
   std::map<std::string, std::map<Unsigned128, std::vector<std::string>>> sequences;

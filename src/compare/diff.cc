@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
 #include "jump/search.h"
@@ -181,7 +182,9 @@ Diff diff(const Contents& a, const Contents& b, std::uint64_t within) {
       result.others[name] = describe(state, twin->second);
     }
   }
-  const bool has_compared = !result.streams.empty() || !result.others.empty();
+  diff_arrays(result, a.arrays, b.arrays);
+  const bool has_compared =
+      !result.streams.empty() || !result.others.empty() || !result.arrays.empty();
   add_own_parts(result, a, b, Presence::only_in_a, "A");
   add_own_parts(result, b, a, Presence::only_in_b, "B");
   if (!has_compared) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/unsigned128.h"
 #include "files/descriptor.h"
 #include "files/file_source.h"
 #include "files/save.h"
@@ -14,6 +15,8 @@
 
 namespace twistate {
 namespace {
+
+static_assert(sizeof(Bookmark) == 24 && std::is_trivially_copyable_v<Bookmark>);
 
 using checkpoint::Column, checkpoint::naming_array;
 
@@ -134,7 +137,7 @@ void CheckpointWriter::save(const std::string& path, const SaveOptions& options)
 struct CheckpointReader::File {
   template <class Call>
   decltype(auto) naming(const Call& call) const {
-    return naming_file(path, call);
+    return path.empty() ? call() : naming_file(path, call);
   }
 
   template <class AnySnapshot>
@@ -150,20 +153,37 @@ struct CheckpointReader::File {
     });
   }
 
-  explicit File(const std::string& path) : path(path), reader(open_source(path)) {}
+  File(std::string path, const SharedSource& bytes) : path(std::move(path)), reader(bytes) {}
 
-  std::string path;
+  std::string path;  // empty for bytes in memory
   checkpoint::Reader reader;
 };
 
 CheckpointReader::CheckpointReader(const std::string& path)
-    : file_(naming_file(path, [&] { return std::make_shared<const File>(path); })) {}
+    : file_(naming_file(path,
+                        [&] { return std::make_shared<const File>(path, open_source(path)); })) {}
 
-void CheckpointReader::verify() const {
+CheckpointReader CheckpointReader::decode(std::string bytes) {
+  return CheckpointReader(std::make_shared<const File>("", owned_source(std::move(bytes))));
+}
+
+void CheckpointReader::verify(Rows parts, std::uint64_t of) const {
   const checkpoint::Reader& reader = file_->reader;
+  const auto share_of = [&](std::uint64_t all) {
+    const auto edge = [&](std::uint64_t part) {
+      return static_cast<std::uint64_t>(Unsigned128{all} * part / of);
+    };
+    return Rows{edge(parts.first), edge(parts.first + parts.count) - edge(parts.first)};
+  };
   file_->naming([&] {
-    reader.for_each_named_stream([](std::string_view /*name*/, const EitherSnapshot& /*one*/) {});
-    for (const auto& entry : reader.arrays) reader.verify_array(entry.first);
+    require(of > 0 && parts.first <= of && parts.count <= of - parts.first, "there are no ",
+            parts.count, " parts from part ", parts.first, " of ", of);
+    const Rows named = share_of(reader.stream_names.size());
+    reader.read_named_streams(named.first, named.count, [](auto /*name*/, const auto& /*one*/) {});
+    for (const auto& [name, array] : reader.arrays) {
+      const Rows share = share_of(array.elements());
+      reader.verify_array(name, share.first, share.count);
+    }
   });
 }
 
@@ -181,6 +201,17 @@ const ArrayInfo& CheckpointReader::array(std::string_view name) const {
 
 std::vector<std::string> CheckpointReader::stream_names() const {
   return {file_->reader.stream_names.begin(), file_->reader.stream_names.end()};
+}
+
+void CheckpointReader::read_named_snapshots(
+    const std::function<void(std::string_view, const Snapshot&)>& take,
+    const std::function<void(std::string_view, const Snapshot64&)>& take64) const {
+  const checkpoint::Reader& reader = file_->reader;
+  const auto take_either = [&](std::string_view name, const EitherSnapshot& either) {
+    const Snapshot* narrow = std::get_if<Snapshot>(&either);
+    narrow != nullptr ? take(name, *narrow) : take64(name, std::get<Snapshot64>(either));
+  };
+  file_->naming([&] { reader.read_named_streams(0, reader.stream_names.size(), take_either); });
 }
 
 ElementType CheckpointReader::stream_type(std::string_view name) const {
@@ -201,8 +232,8 @@ void CheckpointReader::check_read(std::string_view name, ElementType type, Rows 
                                   std::uint64_t count) const {
   const ArrayInfo& info = array(name);
   const auto refuse = [&](const auto&... cause) {
-    fail(ErrorCode::invalid_argument, printable(file_->path), ": array ", quote(name), " is ",
-         to_string(info), cause...);
+    file_->naming(
+        [&] { require(false, "array ", quote(name), " is ", to_string(info), cause...); });
   };
   if (info.type != type) refuse(", not ", to_string(type));
   if (rows.first > info.rows() || rows.count > info.rows() - rows.first)

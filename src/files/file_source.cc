@@ -20,8 +20,9 @@ class FileSource final : public ByteSource, public std::enable_shared_from_this<
  private:
   void read_within(std::uint64_t offset, std::span<char> bytes) const override {
     while (!bytes.empty()) {
-      const ssize_t count = uninterrupted(
-          [&] { return ::pread(file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+      const ssize_t count = uninterrupted([&] {
+        return ::pread(file_.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+      });
       if (count < 0) fail_with_errno("cannot read");
       if (count == 0) fail(ErrorCode::io, "it became shorter while it was being read");
       offset += static_cast<std::uint64_t>(count);
@@ -57,7 +58,8 @@ SharedSource open_source(const std::string& path) {
                     errno == ENOENT || errno == ENOTDIR ? ErrorCode::not_found : ErrorCode::io);
   struct stat status {};
   if (::fstat(file.number(), &status) != 0) fail_with_errno("cannot read");
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) return owned_source(read_to_end(file.number()));
+  if (!S_ISREG(status.st_mode) || status.st_size == 0)
+    return owned_source(read_to_end(file.number()));
   return std::make_shared<FileSource>(std::move(file), static_cast<std::uint64_t>(status.st_size));
 }
 

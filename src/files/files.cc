@@ -123,7 +123,9 @@ void save(const std::string& path, const Snapshot64& snapshot, const SaveOptions
 
 void save(const std::string& path, const Contents& contents, const SaveOptions& options) {
   const bool has_arrays = options.format == Format::safetensors && !contents.arrays.empty();
-  save_pieces(path, options, [&](const ByteSink& sink) { encode(contents, sink, options); }, has_arrays ? Replacement::binary_checkpoint : Replacement::states);
+  save_pieces(
+      path, options, [&](const ByteSink& sink) { encode(contents, sink, options); },
+      has_arrays ? Replacement::binary_checkpoint : Replacement::states);
 }
 
 }  // namespace twistate

@@ -12,6 +12,7 @@ namespace twistate {
 // Saves atomically what `produce` gives its sink. The file is opened at the first piece, so a
 // refusal touches nothing. Only `options.allow_loss` matters here.
 void save_pieces(const std::string& path, const SaveOptions& options,
-                 const std::function<void(const ByteSink&)>& produce, Replacement replacement = Replacement::states);
+                 const std::function<void(const ByteSink&)>& produce,
+                 Replacement replacement = Replacement::states);
 
 }  // namespace twistate

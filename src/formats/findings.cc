@@ -186,7 +186,8 @@ Contents contents_of(Findings findings, const LoadOptions& options) {
       .user_json = std::move(findings.user_json),
       .others = std::move(findings.kept),
       .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint),
- .arrays = std::move(findings.arrays), .labels = std::move(findings.labels)};
+      .arrays = std::move(findings.arrays),
+      .labels = std::move(findings.labels)};
   for (auto& [name, finding] : findings.named) {
     report_progress("collecting streams", AllStreams::of(contents).size(), findings.named.size());
     if (finding.kind == Kind::state) {

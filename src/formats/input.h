@@ -29,7 +29,7 @@ class Input {
   Budget& budget;
   const std::optional<Format> declared;  // by the caller; it is then not in doubt
   const std::string head;                // longer than any format of fixed size
-  std::string_view wanted_stream{};  // as in LoadOptions
+  std::string_view wanted_stream{};      // as in LoadOptions
 
  private:
   std::optional<SharedSource> text_;

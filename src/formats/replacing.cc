@@ -77,7 +77,8 @@ bool would_lose_of_binary_checkpoint(const ByteSource& old, Replacement replacem
   return std::any_of(header.tensors.begin(), header.tensors.end(), [&](const auto& entry) {
     const auto type = header.metadata.find(concat(checkpoint::type_prefix, entry.first));
     return !entry.first.starts_with(checkpoint::own_prefix) &&
-           (type == header.metadata.end() || !is_stream(checkpoint::array_of(entry.second, type->second).type));
+           (type == header.metadata.end() ||
+            !is_stream(checkpoint::array_of(entry.second, type->second).type));
   });
 }
 

@@ -77,7 +77,9 @@ void encode(const Contents& contents, const ByteSink& sink, const SaveOptions& o
   const bool has_user = !contents.user_json.empty();
   refuse_loss(has_user && !row.holds.user_data, "the checkpoint's user data", options);
   const bool has_names = all.size() > 1 || (all.size() == 1 && !contents.lone_state);
-  const bool needs_checkpoint = (row.holds.user_data && (has_user || all.size() == 0)) || (row.holds.arrays && !(contents.arrays.empty() && contents.labels.empty()));
+  const bool needs_checkpoint =
+      (row.holds.user_data && (has_user || all.size() == 0)) ||
+      (row.holds.arrays && !(contents.arrays.empty() && contents.labels.empty()));
   if (row.write_named == nullptr || !(has_names || needs_checkpoint)) {
     return sink(all.streams64.empty() ? encode(pick_stream(contents), options)
                                       : encode(pick_stream64(contents), options));

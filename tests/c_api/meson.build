@@ -1,4 +1,5 @@
 unit_tests += {'c_api': files('c_api_test.cc', 'engine64_test.cc', 'samplers_test.cc')}
+unit_tests += {'c_checkpoint': files('checkpoint_test.cc')}
 
 # Only tests and examples need these compilers.
 has_c = add_languages('c', native: false, required: false)

@@ -31,13 +31,21 @@ def pickles_inside(archives: list[Path]) -> Seeds:
     return seeds
 
 
+def header_then_data(file: bytes) -> bytes:
+    end = 8 + int.from_bytes(file[:8], "little")
+    return file[8:end] + b"\0" + file[end:]
+
+
 def seeds_by_target() -> dict[str, Seeds]:
     saved = fixtures("pickle/*.pkl", "pickle/*.pt*")
     archives = [path for path in saved if zipfile.is_zipfile(path)]
     return {
         "pickle": contents([path for path in saved if path not in archives]),
         "torch_save": contents(archives) | pickles_inside(archives),
-        "decode": contents(fixtures("states/**/*", "format-v*/*", "cpp/*_*.txt")),
+        "checkpoint": {
+            name: header_then_data(file) for name, file in contents(fixtures("binary-v*/*")).items()
+        },
+        "decode": contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt")),
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
     }

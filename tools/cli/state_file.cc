@@ -10,6 +10,7 @@ namespace {
 
 // Even where a pickle holds only states, we would not write its objects and lists back as they are.
 bool may_hold_more(const Contents& contents) {
+  if (contents.format == Format::safetensors) return false;  // its arrays are carried along
   return contents.holds_more || (!contents.lone_state && (contents.format == Format::pt ||
                                                           contents.format == Format::pickle));
 }
@@ -25,7 +26,7 @@ bool replaces(const std::string& path, const StateFile& file) {
 Format format_for(const std::string& path, const StateFile& file, const Arguments& arguments) {
   if (arguments.has("--to")) return parse_format(arguments.text("--to"));
   if (replaces(path, file)) return file.contents.format;
-  return is_torch_name(path) ? Format::pt : Format::json;
+  return format_by_name(path);
 }
 
 [[noreturn]] void refuse_replacing(const std::string& path, const std::string& loss) {
@@ -54,7 +55,7 @@ std::optional<Contents> other_checkpoint(const std::string& path, const StateFil
 void question_name(const std::string& path) {
   const std::string ending = std::filesystem::path(path).extension();
   for (const char* binary : {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz",
-                             ".pickle", ".pkl", ".RData", ".rds", ".safetensors"}) {
+                             ".pickle", ".pkl", ".RData", ".rds"}) {
     if (ending == binary) warn(path + " gets JSON, whatever its name; --to chooses the format");
   }
 }
@@ -65,22 +66,28 @@ std::string display_name(const std::string& path) {
   return path == standard_stream ? "standard input" : printable(path);
 }
 
-bool is_torch_name(const std::string& path) {
-  return path.ends_with(".pt") || path.ends_with(".pth");
+Format format_by_name(const std::string& path) {
+  if (path.ends_with(".safetensors")) return Format::safetensors;
+  return path.ends_with(".pt") || path.ends_with(".pth") ? Format::pt : Format::json;
 }
 
 Contents load_contents(const std::string& path, const Arguments& arguments, LoadOptions options) {
   if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
   options.allow_streams64 = true;
+  const std::vector<std::string> streams = arguments.all("--stream");
+  if (streams.size() == 1) options.wanted_stream = streams[0];
   Contents contents = load(path == standard_stream ? "/dev/stdin" : path, options);
   for (const std::string& warning : contents.warnings) warn(warning);
   return contents;
 }
 
-StateFile StateFile::examine(const std::string& path, const Arguments& arguments) {
-  StateFile file{path, load_contents(path, arguments, {.allow_no_streams = true})};
+StateFile StateFile::examine(const std::string& path, const Arguments& arguments,
+                             std::string_view wanted_stream) {
+  StateFile file{path, load_contents(path, arguments,
+                                     {.allow_no_streams = true, .wanted_stream = wanted_stream})};
   const Contents& contents = file.contents;
-  if (stream_count(contents) == 0 && contents.others.empty() && contents.holds_more) {
+  if (stream_count(contents) == 0 && contents.others.empty() && contents.arrays.empty() &&
+      contents.holds_more) {
     refuse(display_name(path) + ": found no MT19937 state", ErrorCode::unsupported);
   }
   return file;
@@ -145,8 +152,12 @@ void StateFile::narrow(const std::string& name, const std::optional<std::string>
 }
 
 void StateFile::drop_the_rest() {
+  if (!contents.labels.empty()) left_out = "its labels";
   if (!contents.user_json.empty()) left_out = "its user data";
   if (stream_count(contents) > 1) left_out = "its other streams";
+  for (const auto& [name, array] : contents.arrays) {
+    if (array.bytes) left_out = "its array " + quote(name);
+  }
   const Format format = contents.format;
   contents = holding(chosen_stream()).contents;
   contents.format = format;
@@ -178,7 +189,11 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
 }
 
 void StateOutput::rehearse() const {
-  if (options_.format != Format::json) encode_to([](std::string_view) {});
+  // These hold all that a file can have, but for arrays.
+  const bool holds_all = options_.format == Format::safetensors ||
+                         (options_.format == Format::json && file_.contents.arrays.empty() &&
+                          file_.contents.labels.empty());
+  if (!holds_all) encode_to([](std::string_view) {});
 }
 
 void StateOutput::write() {
@@ -202,8 +217,10 @@ void protect_other_checkpoint(const std::string& path, const StateFile& file) {
   const Contents& old = *found;
   if (may_hold_more(old)) refuse_replacing(path, all_but_states);
   for (const std::string& name : stream_names(old)) {
-    if (!has_stream(file.contents, name)) refuse_replacing(path, "its stream " + quote(name));
+    if (!has_stream(file.contents, name) && !has_row(file.contents, name))
+      refuse_replacing(path, "its stream " + quote(name));
   }
+  if (!old.labels.empty() && file.contents.labels.empty()) refuse_replacing(path, "its labels");
   if (!old.user_json.empty() && file.contents.user_json.empty()) {
     refuse_replacing(path, "its user data");
   }

@@ -16,10 +16,11 @@ namespace twistate::cli {
 // "standard input", or the path made printable.
 std::string display_name(const std::string& path);
 
-// Whether the name is one that torch.load will be given.
-bool is_torch_name(const std::string& path);
+// pt for .pt and .pth, safetensors for .safetensors, and otherwise json.
+Format format_by_name(const std::string& path);
 
-// Honours --from, and shows the warnings on standard error.
+// Honours --from, and shows the warnings on standard error. With --stream, a binary checkpoint's
+// arrays stay in the file.
 Contents load_contents(const std::string& path, const Arguments& arguments,
                        LoadOptions options = {});
 
@@ -28,7 +29,8 @@ struct StateFile {
   // is to save over the file, no other can until this is gone.
   static StateFile read(const std::string& path, const Arguments& arguments);
   // For a report, which tells of other generators itself, and may be on nothing else.
-  static StateFile examine(const std::string& path, const Arguments& arguments);
+  static StateFile examine(const std::string& path, const Arguments& arguments,
+                           std::string_view wanted_stream = {});
   static StateFile holding(const AnySnapshot& stream);
 
   // Chooses the stream of that name or, if it is empty, the only one.
@@ -55,8 +57,8 @@ struct StateFile {
 // A state file that is yet to be written. Whatever can be refused at once is refused here.
 class StateOutput {
  public:
-  // The format is `format`, else that of --to, else the input's if this replaces it, else pt for a
-  // name that ends in .pt or .pth, else json. One without names takes only the stream of --stream.
+  // The format is `format`, else that of --to, else the input's if this replaces it, else
+  // format_by_name. One without names takes only the stream of --stream.
   StateOutput(const std::string& path, StateFile& file, const Arguments& arguments,
               std::optional<Format> format = {});
 

@@ -1,6 +1,7 @@
 #include "streams.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "messages.h"
 
@@ -27,6 +28,16 @@ std::size_t stream_count(const Contents& contents) {
 
 bool has_stream(const Contents& contents, std::string_view name) {
   return contents.streams.contains(name) || contents.streams64.contains(name);
+}
+
+bool has_row(const Contents& contents, std::string_view name) {
+  const std::size_t slash = name.rfind('/');
+  const auto array = contents.arrays.find(name.substr(0, slash));
+  if (slash == name.npos || array == contents.arrays.end()) return false;
+  const std::string digits(name.substr(slash + 1));
+  const std::uint64_t row = std::strtoull(digits.c_str(), nullptr, 10);
+  return is_stream(array->second.type) && row < array->second.rows() &&
+         std::to_string(row) == digits;
 }
 
 std::vector<std::string> stream_names(const Contents& contents) {

@@ -38,6 +38,8 @@ Dialect dialect_of(const AnySnapshot& stream);
 
 std::size_t stream_count(const Contents& contents);
 bool has_stream(const Contents& contents, std::string_view name);
+// Whether it names a stream of an array, which may have been left in the file.
+bool has_row(const Contents& contents, std::string_view name);
 
 // In order.
 std::vector<std::string> stream_names(const Contents& contents);

@@ -13,11 +13,7 @@
 #include "twistate/error.h"
 #include "twistate/snapshot.h"
 
-namespace twistate {
-
-struct Bookmark;
-
-namespace detail {
+namespace twistate::detail {
 
 template <class T, class... Choices>
 inline constexpr bool is_any_of = (std::is_base_of_v<Choices, T> || ...);
@@ -61,7 +57,8 @@ using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Array&>(
 template <class Array, class = void>
 inline constexpr bool is_view = false;
 template <class Array>
-inline constexpr bool is_view<Array, std::void_t<decltype(std::declval<Array&>().subspan(0))>> = true;
+inline constexpr bool is_view<Array, std::void_t<decltype(std::declval<Array&>().subspan(0))>> =
+    true;
 
 inline Snapshot snapshot_of(const Snapshot& snapshot) { return snapshot; }
 inline Snapshot snapshot_of(const State& state) { return {state}; }
@@ -129,5 +126,4 @@ std::function<Elements()> locator_of(Array&& array, const std::optional<Shape>& 
   }
 }
 
-}  // namespace detail
-}  // namespace twistate
+}  // namespace twistate::detail

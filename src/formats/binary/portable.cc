@@ -170,7 +170,9 @@ extern constexpr FormatRow portable_format{
 
 void pack_record(const Snapshot& snapshot, char* record) noexcept { pack_fields(snapshot, record); }
 
-void pack_record(const Snapshot64& snapshot, char* record) noexcept { pack_fields(snapshot, record); }
+void pack_record(const Snapshot64& snapshot, char* record) noexcept {
+  pack_fields(snapshot, record);
+}
 
 void unpack_record(const char* record, Snapshot& snapshot) {
   check_record<Snapshot>(record);

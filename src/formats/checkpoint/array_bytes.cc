@@ -24,7 +24,8 @@ std::string_view read_blocks(const ArrayBytes& array, std::uint64_t first, std::
   array.file->read(at, {into, bytes.size()});
   for (std::size_t i = 0; i < blocks; ++i) {
     const std::string_view piece = bytes.substr(i * block * size, block * size);
-    if (crc64(piece, array.header_checksum) != load_little_endian<std::uint64_t>(checksums + 8 * i)) {
+    if (crc64(piece, array.header_checksum) !=
+        load_little_endian<std::uint64_t>(checksums + 8 * i)) {
       std::fill_n(into, bytes.size(), 0);
       const std::uint64_t from = first + i * block;
       fail(ErrorCode::invalid_format, "the checksum of its elements ", from, " to ",
@@ -55,7 +56,8 @@ void ArrayBytes::read(std::uint64_t first, std::uint64_t count, char* into) cons
   const std::uint64_t end = first + count;
   // Whole blocks go straight to their place.
   const std::uint64_t whole_begin = std::min(end, blocks_in(first, element_bytes) * block);
-  const std::uint64_t whole_end = end == elements ? end : std::max(whole_begin, end / block * block);
+  const std::uint64_t whole_end =
+      end == elements ? end : std::max(whole_begin, end / block * block);
   const auto place_of = [&](std::uint64_t at) { return into + (at - first) * element_bytes; };
   const auto copy = [&](std::uint64_t at, std::string_view bytes) {
     std::copy(bytes.begin(), bytes.end(), place_of(at));
@@ -66,10 +68,6 @@ void ArrayBytes::read(std::uint64_t first, std::uint64_t count, char* into) cons
     read_blocks(*this, at, std::min(at + step, whole_end), place_of(at));
   }
   for_each_piece(whole_end, end - whole_end, copy);
-}
-
-void ArrayBytes::verify() const {
-  for_each_piece(0, elements, [](std::uint64_t /*first*/, std::string_view /*bytes*/) {});
 }
 
 ArrayBytes ArrayBytes::in_memory() const {

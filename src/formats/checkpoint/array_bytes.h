@@ -17,7 +17,6 @@ struct ArrayBytes {
   // The ranges lie within the array.
   void read(std::uint64_t first, std::uint64_t count, char* into) const;
   void for_each_piece(std::uint64_t first, std::uint64_t count, const Take& take) const;
-  void verify() const;
 
   // The same elements in memory, so that the file can be closed.
   [[nodiscard]] ArrayBytes in_memory() const;

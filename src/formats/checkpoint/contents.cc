@@ -33,7 +33,7 @@ Findings read(Input& input) {
   const auto add = [&](std::string_view name, const EitherSnapshot& snapshot) {
     found.add(std::string(name), Finding::of(snapshot, Format::safetensors));
   };
-  reader.for_each_named_stream(add);
+  reader.read_named_streams(0, reader.stream_names.size(), add);
   const std::string_view wanted = input.wanted_stream;
   if (!wanted.empty() && !reader.arrays.empty()) {
     const EitherSnapshot snapshot = reader.stream(wanted);  // or its account of what there is
@@ -54,7 +54,7 @@ Findings read(Input& input) {
       // An audit holds those of all its files at once, which may be more than can be open.
       bytes = naming_array(name, [&] { return bytes.in_memory(); });
     } else {
-      if (wanted.empty()) reader.verify_array(name);
+      if (wanted.empty()) reader.verify_array(name, 0, bytes.elements);
       if (wanted.empty() && is_stream(info.type)) {
         found.warn(concat("array ", quote(name), " would make more than ", max_streams,
                           " streams, so they can be had only by name"));
@@ -90,14 +90,6 @@ void add_stream_column(Columns& columns, const Contents& contents, const std::st
     }
   };
   columns[name] = std::move(copied);
-}
-
-// The fields of a StoredArray are the caller's to change.
-const ArrayBytes& bytes_of(const std::string& name, const StoredArray& array) {
-  require(array.bytes && array.bytes->elements == array.elements() &&
-              array.bytes->element_bytes == element_bytes(array.type),
-          "array ", quote(name), " is not as it was loaded; CheckpointWriter writes new arrays");
-  return *array.bytes;
 }
 
 void write_contents(const Contents& contents, const ByteSink& sink) {
@@ -137,6 +129,13 @@ Fit detect(Input& input) {
 }
 
 }  // namespace
+
+const ArrayBytes& bytes_of(const std::string& name, const StoredArray& array) {
+  require(array.bytes && array.bytes->elements == array.elements() &&
+              array.bytes->element_bytes == element_bytes(array.type),
+          "array ", quote(name), " is not as it was loaded; CheckpointWriter writes new arrays");
+  return *array.bytes;
+}
 
 void list_all_streams(Contents& contents) {
   for (auto& [name, array] : contents.arrays) {

@@ -5,6 +5,10 @@
 
 namespace twistate::checkpoint {
 
+// Throws if there are none, or the caller has changed the array's type or shape so that they do not
+// fit.
+const detail::ArrayBytes& bytes_of(const std::string& name, const StoredArray& array);
+
 // Adds to its streams those of its arrays that `load` left in the file.
 void list_all_streams(Contents& contents);
 

@@ -196,19 +196,15 @@ void Reader::read_named_streams(std::size_t first, std::size_t count,
                [&] { bytes_of(streams_tensor).for_each_piece(first, count, take_piece); });
 }
 
-void Reader::for_each_named_stream(const TakeStream& take) const {
-  read_named_streams(0, stream_names.size(), take);
-}
-
-void Reader::verify_array(std::string_view name) const {
+void Reader::verify_array(std::string_view name, std::uint64_t first, std::uint64_t count) const {
   const detail::ArrayBytes& bytes = bytes_of(name);
   const auto ignore = [](std::uint64_t /*row*/, const auto& /*snapshot*/) {};
   if (array(name).type == ElementType::mt19937) {
-    for_each_stream<Snapshot>(name, bytes, 0, bytes.elements, ignore);
+    for_each_stream<Snapshot>(name, bytes, first, count, ignore);
   } else if (array(name).type == ElementType::mt19937_64) {
-    for_each_stream<Snapshot64>(name, bytes, 0, bytes.elements, ignore);
+    for_each_stream<Snapshot64>(name, bytes, first, count, ignore);
   } else {
-    naming_array(name, [&] { bytes.verify(); });
+    naming_array(name, [&] { bytes.for_each_piece(first, count, ignore); });
   }
 }
 

@@ -67,9 +67,9 @@ class Reader {
   }
 
   using TakeStream = std::function<void(std::string_view name, const EitherSnapshot& snapshot)>;
-  void for_each_named_stream(const TakeStream& take) const;
+  void read_named_streams(std::size_t first, std::size_t count, const TakeStream& take) const;
 
-  void verify_array(std::string_view name) const;
+  void verify_array(std::string_view name, std::uint64_t first, std::uint64_t count) const;
 
   std::string user_json;
   Labels labels;
@@ -81,7 +81,6 @@ class Reader {
   void read_metadata(const safetensors::Header& header);
   void place_tensors(const safetensors::Header& header, const SharedSource& file);
   void read_names();
-  void read_named_streams(std::size_t first, std::size_t count, const TakeStream& take) const;
   [[noreturn]] void refuse_stream(std::string_view name) const;
 
   std::map<std::string, detail::ArrayBytes, std::less<>> bytes_;

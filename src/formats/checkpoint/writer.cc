@@ -77,7 +77,9 @@ struct Placed {
 };
 
 // The largest power of two, up to 8, that divides it.
-std::size_t alignment_of(std::size_t bytes) { return std::size_t{1} << std::countr_zero(bytes | 8); }
+std::size_t alignment_of(std::size_t bytes) {
+  return std::size_t{1} << std::countr_zero(bytes | 8);
+}
 
 }  // namespace
 

@@ -168,6 +168,9 @@ extern constexpr FormatRow json_format{
     .read = read_document,
     .write = write_state,
     .write64 = write_state,
-    .write_named = [](const Contents& contents, const ByteSink& sink) { write_checkpoint(AllStreams::of(contents), contents.user_json, sink); }};
+    .write_named =
+        [](const Contents& contents, const ByteSink& sink) {
+          write_checkpoint(AllStreams::of(contents), contents.user_json, sink);
+        }};
 
 }  // namespace twistate

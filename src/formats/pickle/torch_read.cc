@@ -249,7 +249,8 @@ extern constexpr FormatRow pt_format{
     .detect = [](Input& input) { return fit_if(looks_like_zip(input.head), Fit::by_magic); },
     .read = read_parts,
     .write = write_torch_save,
-    .write_named = [](const Contents& contents, const ByteSink& sink) { sink(write_torch_save(contents.streams)); }};
+    .write_named = [](const Contents& contents,
+                      const ByteSink& sink) { sink(write_torch_save(contents.streams)); }};
 
 extern constexpr FormatRow pickle_format{
     .name = "pickle",

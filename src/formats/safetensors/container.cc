@@ -143,7 +143,8 @@ Header parse_header(std::string_view bytes) {
 
   std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
   ranges.reserve(header.tensors.size());
-  for (const auto& [name, tensor] : header.tensors) ranges.emplace_back(tensor.offset, tensor.bytes);
+  for (const auto& [name, tensor] : header.tensors)
+    ranges.emplace_back(tensor.offset, tensor.bytes);
   std::sort(ranges.begin(), ranges.end());
   header.file_bytes = bytes.size();
   for (const auto& [offset, size] : ranges) {

@@ -88,6 +88,13 @@ std::string report_text(const Diff& difference, const Contents& from, const Cont
   for (const auto& [name, other] : difference.others) {
     text += printable(name + " (" + other.generator + "): ") + verdict(other, a, b) + "\n";
   }
+  for (const auto& [name, array] : difference.arrays) {
+    text += concat(printable(name), " (array): ",
+                   array.presence != Presence::both ? only_in(array.presence, a, b)
+                   : array.identical                ? "identical"
+                                                    : "differs\n  " + array.detail,
+                   "\n");
+  }
   for (const auto& [name, reason] : difference.unread) {
     text += printable(name) + ": not compared: " + reason + "\n";
   }
@@ -125,10 +132,19 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
              {"only_in", side_json(other.presence)},
              {"detail", other.detail.empty() ? json_null : json_string(other.detail)}}));
   }
+  JsonMembers arrays;
+  for (const auto& [name, array] : difference.arrays) {
+    arrays.emplace_back(
+        name,
+        json_object({{"identical", json_bool(array.identical)},
+                     {"only_in", side_json(array.presence)},
+                     {"detail", array.detail.empty() ? json_null : json_string(array.detail)}}));
+  }
   return json_object({{"identical", json_bool(difference.identical())},
                       {"within", json_string(std::to_string(difference.within))},
                       {"streams", json_object(streams, JsonLayout::nested)},
                       {"others", json_object(others, JsonLayout::nested)},
+                      {"arrays", json_object(arrays, JsonLayout::nested)},
                       {"unread", json_texts(difference.unread)}},
                      JsonLayout::outermost);
 }
@@ -138,9 +154,10 @@ Exit run_diff(const Arguments& arguments) {
   if (arguments.text("A") == standard_stream && arguments.text("B") == standard_stream) {
     refuse("only one of A and B can be standard input");
   }
-  StateFile a = StateFile::examine(arguments.text("A"), arguments);
-  StateFile b = StateFile::examine(arguments.text("B"), arguments);
   const std::vector<std::string> names = arguments.all("--stream");
+  StateFile a = StateFile::examine(arguments.text("A"), arguments, names.empty() ? "" : names[0]);
+  StateFile b =
+      StateFile::examine(arguments.text("B"), arguments, names.empty() ? "" : names.back());
   pair_up(a, b, names);
   const Diff difference = diff(a.contents, b.contents, within);
   const auto label = [&](const StateFile& file) {
@@ -161,7 +178,8 @@ Command diff_command() {
           .summary = "Tell how many words apart two states are",
           .details =
               "Streams are paired by name, unless each file has just one. The distance runs from A "
-              "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
+              "to B, so advancing A by it gives B. GPU states, NumPy's other generators and a "
+              "binary checkpoint's arrays are "
               "compared too. Exits with 1 if anything differs.",
           .parameters = {file_parameter("A"), file_parameter("B"), stream, within_option("2^40"),
                          from_option(), json_flag(), output_option()},

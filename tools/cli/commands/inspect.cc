@@ -96,7 +96,21 @@ std::string report_text(const StateFile& file, const std::vector<StreamFacts>& s
                      std::string(to_string(contents.format)) + ", " +
                      count_of(streams.size(), "stream") +
                      (contents.user_json.empty() ? "\n" : ", with user data\n");
-  for (const StreamFacts& facts : streams) text += stream_text(facts);
+  if (!contents.arrays.empty() || !contents.labels.empty()) text += "\n";
+  for (const auto& [name, array] : contents.arrays)
+    text += "array " + printable(name) + ": " + to_string(array) + "\n";
+  for (const auto& [key, value] : contents.labels)
+    text += printable("label " + key + ": " + value) + "\n";
+  std::size_t passed_over = 0;
+  for (const StreamFacts& facts : streams) {
+    if (!facts.searched && has_row(contents, facts.name)) {
+      ++passed_over;
+    } else {
+      text += stream_text(facts);
+    }
+  }
+  if (passed_over > 0)
+    text += "\nthe arrays' streams are too many to show; use --stream or --json\n";
   for (const auto& [name, reason] : contents.unsupported) {
     text += "\nunsupported " + printable(name) + "\n  " + reason + "\n";
   }
@@ -137,9 +151,19 @@ std::string report_json(const StateFile& file, const std::vector<StreamFacts>& s
   JsonMembers unread;
   for (const auto& [name, part] : contents.unread)
     unread.emplace_back(name, json_string(part.reason));
+  JsonMembers arrays;
+  for (const auto& [name, array] : contents.arrays) {
+    std::vector<std::string> shape;
+    shape.reserve(array.shape.size());
+    for (const std::uint64_t length : array.shape) shape.push_back(std::to_string(length));
+    arrays.emplace_back(name, json_object({{"type", json_string(to_string(array.type))},
+                                           {"shape", json_array(shape)}}));
+  }
   return json_object({{"file", json_string(file.path)},
                       {"format", json_string(to_string(contents.format))},
                       {"streams", json_object(described, JsonLayout::nested)},
+                      {"arrays", json_object(arrays, JsonLayout::nested)},
+                      {"labels", json_texts(contents.labels)},
                       {"unsupported", json_texts(contents.unsupported)},
                       {"unread", json_object(unread, JsonLayout::nested)},
                       {"holds_more", json_bool(contents.holds_more)},

@@ -11,8 +11,8 @@ namespace {
 
 Parameter optional_to_option() {
   return to_option(
-      "the format to write (default json, or that of a file replaced in place, or pt for -o *.pt "
-      "and *.pth)");
+      "the format to write (default json, or that of a file replaced in place, or as -o ends in "
+      ".pt, .pth or .safetensors)");
 }
 
 StateOutput open_output(StateFile& file, const Arguments& arguments,
@@ -85,9 +85,9 @@ Exit run_split(const Arguments& arguments) {
   put_only_stream(file.contents, "0", parent);
   std::visit([&](const auto& stream) { add_substreams(file.contents, stream, count); }, parent);
   const std::string path = arguments.text("--output", standard_stream);
-  const bool is_torch =
-      arguments.has("--to") ? arguments.text("--to") == "pt" : is_torch_name(path);
-  open_output(file, arguments, is_torch ? Format::pt : Format::json).write();
+  open_output(file, arguments,
+              arguments.has("--to") ? parse_format(arguments.text("--to")) : format_by_name(path))
+      .write();
   return Exit::done;
 }
 
@@ -129,7 +129,7 @@ Command convert_command() {
   to.required = true;
   return {.name = "convert",
           .summary = "Write a state in another library's format",
-          .details = "Only json and pt hold several streams.",
+          .details = "Only json, safetensors and pt hold several streams.",
           .parameters = {file_parameter(), to, stream_option("write this stream alone"),
                          from_option(), allow_loss_flag(), output_option()},
           .examples = {"twistate convert state.json --to pt -o state.pt"},
@@ -139,7 +139,7 @@ Command convert_command() {
 Command advance_command() {
   return {.name = "advance",
           .summary = "Move a state on or back by any number of words",
-          .details = "A checkpoint keeps its other streams and its user data.",
+          .details = "A checkpoint keeps its other streams, its user data and its arrays.",
           .parameters = {file_parameter(),
                          {.name = "--by",
                           .value = "N",
@@ -166,7 +166,7 @@ Command split_command() {
                           .required = true},
                          stream_option(),
                          from_option(),
-                         {"--to", "FORMAT", "the format to write", {"json", "pt"}},
+                         {"--to", "FORMAT", "the format to write", {"json", "pt", "safetensors"}},
                          allow_loss_flag(),
                          output_option()},
           .examples = {"twistate split state.json --count 8 -o workers.json"},

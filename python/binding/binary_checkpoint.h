@@ -1,0 +1,20 @@
+// A CheckpointWriter as Python holds it.
+#pragma once
+
+#include <vector>
+
+#include "arrays.h"
+#include "twistate/binary_checkpoint.h"
+
+namespace twistate::binding {
+
+// Its saves are for without_gil. It and any copy of `writer` are destroyed with the GIL held.
+struct Writer {
+  Writer() = default;
+  Writer(const Writer&) = delete;
+
+  CheckpointWriter writer;
+  std::vector<Array> arrays;  // which it reads
+};
+
+}  // namespace twistate::binding

@@ -1,0 +1,160 @@
+"""Binary checkpoints, whose arrays are NumPy's."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twistate import _core
+from twistate._records import ArrayInfo, Checkpoint, Error, ErrorCode
+from twistate._types import AnySnapshot, Path
+
+bookmark_dtype = np.dtype([("seed", "<u8"), ("id", "<u8"), ("words", "<u8")])
+
+_STREAMS_AT_ONCE = 1000
+
+
+def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return array.reshape(-1).view(np.uint8)
+
+
+def holds_streams(array: object) -> bool:
+    return isinstance(array, list | tuple)
+
+
+def _add_array(writer: _core._Writer, name: str, values: Any) -> None:
+    if holds_streams(values):
+        if values and isinstance(values[0], int | float | complex | np.number):
+            raise TypeError(f"array {name!r} is a list of numbers; make it a NumPy array")
+        return writer.add_streams(name, values)
+    if isinstance(values, np.ma.MaskedArray):
+        raise TypeError(f"array {name!r} has a mask; save its data and its mask as two arrays")
+    array = np.asarray(values)
+    array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+    kind = "bookmark" if array.dtype == bookmark_dtype else array.dtype.name
+    if kind != "bookmark" and (array.dtype.kind not in "biufc" or array.dtype.char in "gG"):
+        raise TypeError(f"array {name!r} has dtype {array.dtype}, which a checkpoint cannot hold")
+    return writer.add_array(name, kind, array.shape, _bytes_of(array))
+
+
+def writer_of(checkpoint: Checkpoint, user_json: str) -> _core._Writer:
+    """It reads the arrays where they are, unless they are not contiguous."""
+    writer = _core._Writer()
+    for name, source in checkpoint.streams.items():
+        writer.add_stream(name, source)
+    for name, values in checkpoint.arrays.items():
+        _add_array(writer, name, values)
+    for key, value in checkpoint.labels.items():
+        writer.set_label(key, value)
+    writer.set_user_json(user_json)
+    return writer
+
+
+class CheckpointReader:
+    """Reads parts of a binary checkpoint, and checks those alone.
+
+    The file stays open until close() or the end of a `with` block, so a later save does not change
+    what is read.
+    """
+
+    __module__ = "twistate"
+
+    def __init__(self, path: Path | _core._Reader) -> None:
+        self._opened: _core._Reader | None
+        self._opened = path if isinstance(path, _core._Reader) else _core._Reader.open(path)
+
+    def close(self) -> None:
+        self._opened = None
+
+    def __enter__(self) -> CheckpointReader:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def _file(self) -> _core._Reader:
+        if self._opened is None:
+            raise Error(ErrorCode.invalid_argument, "the reader is closed")
+        return self._opened
+
+    @property
+    def user(self) -> Any:
+        """The user data, or None."""
+        return json.loads(self._file.user_json() or "null")
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self._file.labels()
+
+    @property
+    def arrays(self) -> dict[str, ArrayInfo]:
+        return self._file.arrays()
+
+    @property
+    def stream_names(self) -> list[str]:
+        """In order, without the streams of arrays."""
+        return self._file.stream_names()
+
+    def verify(self) -> None:
+        """Reads all of the file, and raises Error if any of it is damaged."""
+        self._file.verify()
+
+    def stream(self, name: str) -> AnySnapshot:
+        """A named stream, or one of an array, such as "agents/17"."""
+        return self._file.stream(name)
+
+    def read(self, name: str, rows: range | None = None, *, out: Any = None) -> Any:
+        """An array, or a range of its first dimension. Streams come as a list of snapshots.
+
+        `out` is an array of that dtype and shape to fill, or a list of generators to restore.
+        Damage may be found when it is partly overwritten.
+        """
+        kind, shape = self._file.array(name)
+        length = shape[0] if shape else 1
+        rows = range(length) if rows is None else rows
+        if not isinstance(rows, range):
+            raise TypeError(f"rows must be a range, not {type(rows).__name__}")
+        if rows.step != 1 or not 0 <= rows.start <= rows.stop <= length:
+            message = f"array {name!r} has {length} rows, and {rows} is no run of them"
+            raise Error(ErrorCode.invalid_argument, message)
+        if kind.startswith("mt19937"):
+            return self._read_streams(name, rows, out)
+        dtype = bookmark_dtype if kind == "bookmark" else np.dtype(kind)
+        shape = (len(rows), *shape[1:]) if shape or not rows else ()
+        if out is None:
+            out = np.empty(shape, dtype)
+        elif not isinstance(out, np.ndarray):
+            raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+        elif (out.dtype, out.shape) != (dtype, shape) or not out.flags.c_contiguous:
+            message = f"out must be contiguous, with dtype {dtype} and shape {shape}"
+            raise Error(ErrorCode.invalid_argument, message)
+        self._file.read(name, rows.start, len(rows), _bytes_of(np.asarray(out)))
+        return out
+
+    def _read_streams(self, name: str, rows: range, out: Sequence[object] | None) -> Any:
+        from twistate._peers import restore  # which imports this module
+
+        if out is not None and len(out) != len(rows):
+            message = f"out has {len(out)} generators for {len(rows)} streams"
+            raise Error(ErrorCode.invalid_argument, message)
+        snapshots: list[AnySnapshot] = []
+        for done in range(0, len(rows), _STREAMS_AT_ONCE):
+            count = min(_STREAMS_AT_ONCE, len(rows) - done)
+            batch = self._file.read_streams(name, rows.start + done, count)
+            if out is None:
+                snapshots += batch
+            else:
+                for index, snapshot in enumerate(batch, done):
+                    restore(out[index], snapshot)
+        return snapshots if out is None else out
+
+
+def whole_checkpoint(file: _core._Reader) -> Checkpoint:
+    reader = CheckpointReader(file)
+    arrays = {name: reader.read(name) for name in reader.arrays}
+    return Checkpoint(file.streams(), reader.user, arrays, reader.labels)
