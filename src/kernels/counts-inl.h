@@ -1,8 +1,7 @@
-// One attempt at a count in each lane, with parameters of its own. Included once per Highway
-// target.
+// Estimates an attempt at a count in each lane. Included once per Highway target.
 //
-// An attempt gives the count as a double, or `rejected`. Lanes that are not `wanted` give rubbish.
-// MulAdd, whose rounding depends on the target, is for estimates alone.
+// Targets may round these differently, and so differ in which lanes are unsure, but never in a
+// count. The margins are some times larger than the worst rounding that they cover.
 #if defined(TWISTATE_KERNELS_COUNTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TWISTATE_KERNELS_COUNTS_INL_H
 #undef TWISTATE_KERNELS_COUNTS_INL_H
@@ -12,139 +11,133 @@
 
 #include <hwy/highway.h>
 
-#include <algorithm>
-#include <array>
+#include <limits>
 #include <numbers>
 
-#include "kernels/compress-inl.h"
 #include "kernels/counts.h"
 #include "kernels/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 
-using Group = hn::CappedTag<double, largest_group>;
-using OneLane = hn::CappedTag<double, 1>;
+using Floats = hn::CappedTag<float, 16>;
+template <class D>
+using Tops = hn::Vec<hn::Rebind<std::uint32_t, D>>;
+
+// Lanes hold a count less a base, so that it fits. This stands for `rejected`.
+inline constexpr std::int32_t no_offset = 1 << 30;
 
 template <class D>
-HWY_INLINE hn::Mask<D> every_lane(D d) {
-  return hn::Eq(hn::Zero(d), hn::Zero(d));
+HWY_INLINE hn::Vec<D> all(D d, double value) {
+  return hn::Set(d, static_cast<hn::TFromD<D>>(value));
 }
 
 template <class D>
-HWY_INLINE hn::Mask<D> is_rejected(D d, hn::Vec<D> counts) {
-  return hn::Lt(counts, hn::Zero(d));
+HWY_INLINE hn::Vec<D> signed_value(D d, Tops<D> words) {
+  const auto values = hn::BitCast(hn::Rebind<std::int32_t, D>(), words);
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    return hn::ConvertTo(d, values);
+  } else {
+    return hn::PromoteTo(d, values);
+  }
+}
+
+// Within 2^-32 of the draw's uniform, before rounding.
+template <class D>
+HWY_INLINE hn::Vec<D> rough_uniform(D d, Tops<D> tops) {
+  return hn::MulAdd(signed_value(d, hn::ShiftRight<1>(tops)), all(d, 0x1p-31), all(d, 0x1p-32));
 }
 
 template <class D>
-HWY_INLINE hn::Vec<D> open_unit_at(D d, const std::uint64_t* bits) {
-  return open_unit(d, hn::LoadU(hn::RebindToUnsigned<D>(), bits));
+HWY_INLINE void store_offsets(D, hn::Vec<D> offsets, std::int32_t* out) {
+  const hn::Rebind<std::int32_t, D> di;
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    hn::StoreU(hn::ConvertTo(di, offsets), di, out);
+  } else {
+    hn::StoreU(hn::DemoteTo(di, offsets), di, out);
+  }
 }
 
-HWY_INLINE hn::Vec<OneLane> open_unit_of(std::uint64_t bits) {
-  return open_unit(OneLane(), hn::Set(hn::RebindToUnsigned<OneLane>(), bits));
+// out[i] = base(d, i) + offsets[i], or `rejected`.
+template <class Base>
+HWY_INLINE void add_bases(const std::int32_t* offsets, std::size_t count, std::int64_t* out,
+                          const Base& base) {
+  for_each_vector<std::int64_t>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto offset =
+        hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::int32_t, decltype(d)>(), offsets + i));
+    hn::StoreU(hn::IfThenElse(hn::Eq(offset, hn::Set(d, no_offset)), hn::Set(d, rejected),
+                              hn::Add(base(d, i), offset)),
+               d, out + i);
+  });
 }
 
-HWY_INLINE std::int64_t only_count(hn::Vec<OneLane> counts) {
-  return static_cast<std::int64_t>(hn::GetLane(counts));
-}
-
-// The loop of keep_counts. `attempt(bits)` makes a whole group of attempts, so the last is padded.
-template <std::size_t Draws, class Attempt>
-HWY_INLINE std::size_t keep_attempts(const std::uint64_t* bits, std::size_t attempts,
-                                     std::int64_t* out, const Attempt& attempt) {
-  const Group d;
-  const hn::RebindToSigned<Group> di;
-  const std::size_t lanes = hn::Lanes(d);
-  std::uint64_t padded[Draws * largest_group];
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < attempts; i += lanes) {
-    const std::size_t left = attempts - i;
-    const std::uint64_t* at = bits + Draws * i;
-    if (HWY_UNLIKELY(left < lanes)) {
-      for (std::size_t j = 0; j < Draws * lanes; ++j) padded[j] = at[std::min(j, Draws * left - 1)];
-      at = padded;
-    }
-    const auto counts = hn::ConvertTo(di, attempt(at));
-    const auto given = hn::Gt(counts, hn::Set(di, rejected));
-    if (HWY_LIKELY(left >= lanes)) {
-      kept += store_kept(di, counts, given, out + kept);
-    } else {
-      std::int64_t last[largest_group];
-      const std::size_t count = store_kept(di, counts, hn::And(given, hn::FirstN(di, left)), last);
-      std::copy_n(last, count, out + kept);
-      kept += count;
+// Judges attempts by `judge(index, first tops, second tops, unsure)`, which gives their offsets.
+template <class D, class Judge, class Base>
+HWY_INLINE std::size_t judge_all(D d, const Attempts& attempts, const Judge& judge,
+                                 const Base& base) {
+  const hn::Rebind<std::uint32_t, D> words;
+  const std::size_t count = attempts.count;
+  std::int32_t offsets[Attempts::most + count_padding];
+  std::size_t listed = 0;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    auto first = hn::Zero(words);
+    auto second = hn::Zero(words);
+    hn::LoadInterleaved2(words, attempts.tops + 2 * i, first, second);
+    auto unsure = hn::FirstN(d, 0);
+    store_offsets(d, judge(i, first, second, unsure), offsets + i);
+    while (HWY_UNLIKELY(!hn::AllFalse(d, unsure))) {
+      const auto lane = static_cast<std::size_t>(hn::FindFirstTrue(d, unsure));
+      if (i + lane >= count) break;
+      attempts.unsure[listed++] = static_cast<std::uint16_t>(i + lane);
+      unsure = hn::AndNot(hn::FirstN(d, lane + 1), unsure);
     }
   }
-  return kept;
+  add_bases(offsets, count, attempts.out, base);
+  return listed;
 }
 
-template <class D>
-HWY_INLINE double lane_of(D d, hn::Vec<D> values, std::size_t lane) {
-  double lanes[hn::MaxLanes(D())];
-  hn::StoreU(values, d, lanes);
-  return lanes[lane];
+// Horner's scheme.
+template <class D, std::size_t Terms>
+HWY_INLINE hn::Vec<D> rough_polynomial(D d, hn::Vec<D> x, const hn::TFromD<D> (&terms)[Terms]) {
+  auto sum = hn::Set(d, terms[Terms - 1]);
+  HWY_UNROLL(8)
+  for (std::size_t i = 2; i <= Terms; ++i) sum = hn::MulAdd(sum, x, hn::Set(d, terms[Terms - i]));
+  return sum;
 }
 
-// Replaces each doubtful lane of `counts` with `exact` of that lane of the inputs.
-template <class D, class Exact, class... V>
-HWY_NOINLINE hn::Vec<D> settle(D d, hn::Vec<D> counts, hn::Mask<D> doubtful, Exact exact,
-                               V... inputs) {
-  double lanes[hn::MaxLanes(D())];
-  hn::StoreU(counts, d, lanes);
-  while (!hn::AllFalse(d, doubtful)) {
-    const auto lane = static_cast<std::size_t>(hn::FindFirstTrue(d, doubtful));
-    lanes[lane] = exact(lane_of(d, inputs, lane)...);
-    doubtful = hn::AndNot(hn::FirstN(d, lane + 1), doubtful);
-  }
-  return hn::LoadU(d, lanes);
-}
-
-// Law::search, for a law with P(0) = exp(-depth) and P(k) / P(k - 1) = a + b / k. The terms are
-// summed as multiples of P(0), so that they need not wait for the exponential.
-template <class Law, class D, class V, class... Parameters>
-HWY_INLINE V search_lanes(D d, hn::Mask<D> wanted, V u, V depth, V a, V b,
-                          Parameters... parameters) {
-  static constexpr auto reciprocals = [] {
-    std::array<double, 256> table{};
-    for (std::size_t k = 0; k < table.size(); ++k) table[k] = 1 / static_cast<double>(k + 1);
-    return table;
-  }();
-  const V one = hn::Set(d, 1);
-  const V total = exp_of(d, depth);
-  const V target = hn::Mul(u, total);
-  const V margin = hn::Mul(total, hn::Set(d, 0x1p-22));
-  V term = one;
-  V sum = hn::Zero(d);
-  V counts = hn::Zero(d);
-  V closest = total;
-  V rest = target;
-  for (std::size_t k = 0; k < reciprocals.size(); k += 4) {
+// Searches the CDF of a law with P(0) = exp(-depth) and P(k) / P(k - 1) = a + b / k, for a mean
+// below 10. Chances are summed as multiples of P(0), so that they need not wait for the
+// exponential.
+template <class V>
+HWY_INLINE V search_lanes(Tops<Floats> tops, V depth, V a, V b, hn::Mask<Floats>& unsure) {
+  const Floats d;
+  const hn::RebindToUnsigned<Floats> du;
+  static constexpr float exp_series[] = {1, 1, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720};
+  const V rounder = all(d, 0x1p23 + 127);
+  const V rounded = hn::MulAdd(depth, all(d, std::numbers::log2e), rounder);
+  const V reduced = hn::NegMulAdd(hn::Sub(rounded, rounder), all(d, std::numbers::ln2), depth);
+  const V total = hn::Mul(rough_polynomial(d, reduced, exp_series),
+                          hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(du, rounded))));
+  const V u = rough_uniform(d, tops);
+  const V low = hn::Mul(hn::Sub(u, all(d, 0x1p-15)), total);
+  const V high = hn::Mul(hn::Add(u, all(d, 0x1p-15)), total);
+  V term = all(d, 1);
+  V sum = term;
+  auto below_low = hn::Zero(du);
+  auto below_high = hn::Zero(du);
+  const auto sign_of = [&](V x) HWY_ATTR { return hn::ShiftRight<31>(hn::BitCast(du, x)); };
+  for (std::size_t k = 0; k < 64; k += 4) {
     HWY_UNROLL(4)
     for (std::size_t step = 0; step < 4; ++step) {
+      below_low = hn::Add(below_low, sign_of(hn::Sub(sum, low)));
+      below_high = hn::Add(below_high, sign_of(hn::Sub(sum, high)));
+      term = hn::Mul(term, hn::MulAdd(b, hn::Set(d, reciprocals<float>[k + step]), a));
       sum = hn::Add(sum, term);
-      rest = hn::Sub(target, sum);
-      counts = hn::Add(counts, hn::IfThenElseZero(hn::Gt(target, sum), one));
-      closest = hn::Min(closest, hn::Abs(rest));
-      term = hn::Mul(term, hn::MulAdd(b, hn::Set(d, reciprocals[k + step]), a));
     }
-    if (hn::AllTrue(d, hn::Le(rest, margin))) break;
+    if (hn::AllTrue(d, hn::Ge(sum, low))) break;
   }
-  const auto doubtful = hn::And(wanted, hn::Or(hn::Le(closest, margin), hn::Gt(rest, margin)));
-  if (HWY_LIKELY(hn::AllFalse(d, doubtful))) return counts;
-  const auto exact = [](double uniform, auto... own) { return Law{own...}.search(uniform); };
-  return settle(d, counts, doubtful, exact, u, parameters...);
-}
-
-// ln x to within 7.3e-5.
-template <class D>
-HWY_INLINE hn::Vec<D> rough_log(D d, hn::Vec<D> x) {
-  hn::Vec<D> f, exponent;
-  split_for_log(d, x, f, exponent);
-  const auto low = hn::MulAdd(f, hn::Set(d, -0.50247), hn::Set(d, 0.99935));
-  const auto high = hn::MulAdd(f, hn::Set(d, -0.22849), hn::Set(d, 0.35872));
-  return hn::MulAdd(f, hn::MulAdd(hn::Mul(f, f), high, low),
-                    hn::Mul(exponent, hn::Set(d, std::numbers::ln2)));
+  unsure = hn::Or(hn::Le(sum, high), hn::Not(hn::RebindMask(d, hn::Eq(below_low, below_high))));
+  return signed_value(d, below_low);
 }
 
 // Adds to `estimate` the logarithm of sqrt(2 pi mean) times the Poisson chance of k, given
@@ -154,174 +147,171 @@ HWY_INLINE hn::Vec<D> rough_log(D d, hn::Vec<D> x) {
 // hit.
 template <class D, class V>
 HWY_INLINE void add_log_chance(D d, V offset, V mean, V& estimate, V& error) {
-  const V one = hn::Set(d, 1);
-  const V r = hn::Div(one, hn::MulAdd(hn::Set(d, 2), mean, offset));
+  const V one = all(d, 1);
+  const V r = hn::Div(one, hn::Add(hn::Add(mean, mean), offset));
   const V w = hn::Mul(offset, r);
-  const V w2 = hn::Mul(w, w);
-  const V odd =
-      hn::MulAdd(w2, hn::MulAdd(w2, hn::Set(d, 1.0 / 7), hn::Set(d, 1.0 / 5)), hn::Set(d, 1.0 / 3));
+  const V w2 = hn::MulAdd(w, w, all(d, 1e-10));  // so that no power is subnormal, and slow
+  const V odd = hn::MulAdd(w2, hn::MulAdd(w2, all(d, 1.0 / 7), all(d, 1.0 / 5)), all(d, 1.0 / 3));
   const V deviance = hn::Mul(hn::Mul(offset, w), hn::MulAdd(hn::Add(w, w2), odd, one));
-  const V stirling = hn::NegMulAdd(w, hn::Set(d, 1.0 / 12), hn::Set(d, 1.0 / 12));
+  const V stirling = hn::NegMulAdd(w, all(d, 1.0 / 12), all(d, 1.0 / 12));
   estimate = hn::Sub(hn::MulAdd(r, stirling, estimate), deviance);
-  const V share = hn::MulAdd(hn::Mul(w2, w2), hn::Mul(w2, hn::Set(d, 0.3)), hn::Set(d, 0.001));
+  const V share = hn::MulAdd(hn::Mul(w2, w2), hn::Mul(w2, all(d, 0.3)), all(d, 0.001));
   error = hn::MulAdd(deviance, share, error);
 }
 
-// Hormann's transformed rejection (PTRS and BTRS, 1993). It holds references because SVE's vectors
-// cannot be members.
+// It holds references because SVE's vectors cannot be members.
 template <class V>
 struct Hat {
   const V& a;
   const V& b;
-  const V& height;
+  const V& height;  // on the scale of the estimate
   const V& squeeze;
-  const V& mean;
-  const V& shift;
-  const V& largest;
-  const V& estimated_height;  // `height`, on the scale of the estimate
+  const V& shift;  // with the mean's fraction
+  const V& least;  // the range of offsets
+  const V& most;
 };
 
-// `add_estimate(k, estimate, error)` stands in for Law::log_chance.
-template <class Law, class D, class V, class Estimate, class... Parameters>
-HWY_INLINE V attempt_under(D d, const Hat<V>& hat, hn::Mask<D> wanted, V uniform, V v,
-                           const Estimate& add_estimate, Parameters... parameters) {
-  const V u = hn::Sub(uniform, hn::Set(d, 0.5));
-  const V edge = hn::Sub(hn::Set(d, 0.5), hn::Abs(u));
-  // Adding the mean's whole part last keeps the fraction that decides the rounding.
-  const V whole = hn::Floor(hat.mean);
-  const V spread = hn::Mul(hn::Add(hn::Div(hn::Add(hat.a, hat.a), edge), hat.b), u);
-  const V proposed =
-      hn::Add(whole, hn::Floor(hn::Add(spread, hn::Add(hn::Sub(hat.mean, whole), hat.shift))));
-  const V k = hn::Min(hn::Max(proposed, hn::Zero(d)), hat.largest);
-  const V none = hn::Set(d, rejected);
-  const V candidate = hn::IfThenElse(hn::Eq(k, proposed), k, none);
-  const auto squeezed = hn::And(hn::Ge(edge, hn::Set(d, 0.07)), hn::Le(v, hat.squeeze));
-  if (hn::MaxLanes(d) == 1 && hn::AllTrue(d, squeezed)) return candidate;
+// Gives offsets from the mean's whole part. `add_estimate(offset, estimate, error)` stands in for
+// the logarithm of their chance.
+template <class D, class V, class Estimate>
+HWY_INLINE V attempt_under(D d, const Hat<V>& hat, Tops<D> tops, V v, const Estimate& add_estimate,
+                           hn::Mask<D>& unsure) {
+  // Each is rounded from the integer that is small where it is.
+  const auto centred = hn::Xor(tops, hn::Set(hn::Rebind<std::uint32_t, D>(), 1U << 31));
+  const V u = hn::Mul(signed_value(d, centred), all(d, 0x1p-32));
+  const V edge = hn::MulAdd(hn::Abs(signed_value(d, tops)), all(d, 0x1p-32), all(d, 0x1p-40));
+  const V r = hn::Div(all(d, 1), edge);
+  const V x = hn::MulAdd(hn::MulAdd(hn::Add(hat.a, hat.a), r, hat.b), u, hat.shift);
+  const V slope = hn::MulAdd(hn::Mul(hat.a, r), r, hat.b);
+  const V proposed = hn::Floor(x);
+  // How far x may be off, by rounding and for want of the draw's low word.
+  constexpr double rounding = 12 * std::numeric_limits<hn::TFromD<D>>::epsilon();
+  const V blur = hn::MulAdd(hn::Abs(x), all(d, rounding),
+                            hn::MulAdd(slope, all(d, 0x1p-31), all(d, 2 * rounding)));
+  const V from_middle = hn::Abs(hn::Sub(hn::Sub(x, proposed), all(d, 0.5)));
+  unsure = hn::Or(hn::Ge(hn::Add(from_middle, blur), all(d, 0.5)), hn::Lt(v, all(d, 0x1p-16)));
+  const V offset = hn::Min(hn::Max(proposed, hat.least), hat.most);
 
-  V estimate = hn::Zero(d);
-  V error = hn::Set(d, 3e-4);
-  add_estimate(k, estimate, error);
-  const V edge2 = hn::Mul(edge, edge);
-  const V level =
-      hn::Div(hn::Mul(hn::Mul(v, hat.estimated_height), edge2), hn::MulAdd(hat.b, edge2, hat.a));
-  const V excess = hn::Sub(rough_log(d, level), estimate);
-  const V counts = hn::IfThenElse(hn::Or(squeezed, hn::Lt(excess, error)), candidate, none);
-  const auto close = hn::AndNot(squeezed, hn::And(wanted, hn::Le(hn::Abs(excess), error)));
-  if (HWY_LIKELY(hn::AllFalse(d, close))) return counts;
-
-  const V exact_level = hn::Div(hn::Mul(v, hat.height), hn::Add(hn::Div(hat.a, edge2), hat.b));
-  const auto exact = [](double count, double log_level, auto... own) {
-    return count >= 0 && log_level <= Law{own...}.log_chance(count) ? count : rejected;
-  };
-  return settle(d, counts, close, exact, candidate, log_of_normal(d, exact_level), parameters...);
+  V f, exponent;
+  split_for_log(d, hn::Div(slope, hn::Mul(v, hat.height)), f, exponent);
+  V room = hn::MulAdd(f, rough_polynomial(d, f, rough_log<hn::TFromD<D>>),
+                      hn::Mul(exponent, all(d, std::numbers::ln2)));
+  V error = all(d, least_log_error);
+  add_estimate(offset, room, error);
+  const auto passes = hn::Gt(room, error);
+  // The squeeze should lie under the law, but it is the definition even where it does not.
+  const auto squeezed =
+      hn::And(hn::Gt(edge, all(d, 0.0699)), hn::Lt(v, hn::Add(hat.squeeze, all(d, 1e-5))));
+  unsure = hn::Or(unsure, hn::AndNot(passes, hn::Or(squeezed, hn::Gt(room, hn::Neg(error)))));
+  return hn::IfThenElse(hn::And(passes, hn::Eq(offset, proposed)), offset, all(d, no_offset));
 }
 
-// For each law, `search` is an attempt where `is_searched`. Elsewhere `with_hat` calls
-// `use(attempt, height)`, and `attempt(wanted, u, v)` is one.
-struct PoissonLanes {
-  template <class D, class V>
-  static HWY_INLINE hn::Mask<D> is_searched(D d, V mean) {
-    return hn::Lt(mean, hn::Set(d, least_mean_for_rejection));
-  }
+// Each law has `search`, and `with_hat`, which calls `use(attempt, height)`. There
+// `attempt(tops, v, unsure)` gives offsets. Parameters are those of CountBatch. Lanes whose mean
+// calls for the other method give rubbish.
+template <class D>
+HWY_INLINE hn::Mask<D> is_searched(D d, hn::Vec<D> whole) {
+  return hn::Lt(whole, all(d, least_mean_for_rejection));
+}
 
-  template <class D, class V>
-  static HWY_INLINE V search(D d, hn::Mask<D> wanted, V u, V any_mean) {
-    const V mean = hn::IfThenElseZero(wanted, any_mean);
-    return search_lanes<Poisson>(d, wanted, u, mean, hn::Zero(d), mean, mean);
+struct PoissonLanes {
+  template <class V>
+  static HWY_INLINE V search(Tops<Floats> tops, hn::Mask<Floats>& unsure, V whole, V fraction) {
+    const Floats d;
+    const V mean = hn::IfThenElseZero(is_searched(d, whole), hn::Add(whole, fraction));
+    return search_lanes(tops, mean, hn::Zero(d), mean, unsure);
   }
 
   template <class D, class Use, class V>
-  static HWY_INLINE auto with_hat(D d, const Use& use, V any_mean) {
-    const auto set = [&](double value) HWY_ATTR { return hn::Set(d, value); };
-    const V mean = hn::Max(any_mean, set(least_mean_for_rejection));
+  static HWY_INLINE auto with_hat(D d, const Use& use, V whole, V fraction) {
+    const V mean = hn::Max(hn::Add(whole, fraction), all(d, least_mean_for_rejection));
     const V deviation = hn::Sqrt(mean);
-    const V b = hn::Add(set(0.931), hn::Mul(set(2.53), deviation));
-    const V a = hn::Add(set(-0.059), hn::Mul(set(0.02483), b));
-    // With the published constants the hat and the squeeze each miss by up to 0.6% at some means,
-    // hence the two margins.
+    const V b = hn::MulAdd(all(d, 2.53), deviation, all(d, 0.931));
+    const V a = hn::MulAdd(all(d, 0.02483 * 2.53), deviation, all(d, 0.02483 * 0.931 - 0.059));
     const V height =
-        hn::Mul(set(1.015), hn::Add(set(1.1239), hn::Div(set(1.1328), hn::Sub(b, set(3.4)))));
+        hn::Add(all(d, 1.015 * 1.1239), hn::Div(all(d, 1.015 * 1.1328), hn::Sub(b, all(d, 3.4))));
     const V squeeze =
-        hn::Mul(set(0.97), hn::Sub(set(0.9277), hn::Div(set(3.6224), hn::Sub(b, set(2)))));
-    const V shift = set(0.43);
-    const V largest = set(2 * largest_count);
-    constexpr double root_two_pi = std::numbers::sqrt2 / std::numbers::inv_sqrtpi;
-    const V estimated_height = hn::Mul(height, hn::Mul(deviation, set(root_two_pi)));
-    const Hat<V> hat{a, b, height, squeeze, mean, shift, largest, estimated_height};
-    const V centre = hn::Sub(mean, set(0.5));
-    const auto add_estimate = [&](V k, V& estimate, V& error) HWY_ATTR {
-      add_log_chance(d, hn::Sub(k, centre), mean, estimate, error);
+        hn::Sub(all(d, 0.97 * 0.9277), hn::Div(all(d, 0.97 * 3.6224), hn::Sub(b, all(d, 2))));
+    const V scaled_height = hn::Mul(height, hn::Mul(deviation, all(d, root_two_pi)));
+    const V shift = hn::Add(fraction, all(d, 0.43));
+    const V least = hn::Neg(whole);
+    const V most = all(d, no_offset);
+    const Hat<V> hat{a, b, scaled_height, squeeze, shift, least, most};
+    const V centre = hn::Sub(fraction, all(d, 0.5));
+    const auto add_estimate = [&](V offset, V& estimate, V& error) HWY_ATTR {
+      add_log_chance(d, hn::Sub(offset, centre), mean, estimate, error);
     };
-    const auto attempt = [&](hn::Mask<D> wanted, V u, V v) HWY_ATTR {
-      return attempt_under<Poisson>(d, hat, wanted, u, v, add_estimate, mean);
+    const auto attempt = [&](Tops<D> tops, V v, hn::Mask<D>& unsure) HWY_ATTR {
+      return attempt_under(d, hat, tops, v, add_estimate, unsure);
     };
     return use(attempt, height);
   }
 };
 
+// Its offsets are negated where the rarer outcome is failure.
 struct BinomialLanes {
   template <class D, class V>
-  static HWY_INLINE V rarer(D d, V p) {
-    return hn::Min(p, hn::Sub(hn::Set(d, 1), p));
+  static HWY_INLINE V orient(D d, V offsets, V signed_p) {
+    const V flipped = hn::Xor(offsets, hn::And(signed_p, hn::SignBit(d)));
+    return hn::IfThenElse(hn::Eq(offsets, all(d, no_offset)), offsets, flipped);
   }
 
-  template <class D, class V>
-  static HWY_INLINE V successes(D d, V rarer_counts, V trials, V p) {
-    const auto flip = hn::AndNot(is_rejected(d, rarer_counts), hn::Gt(p, hn::Set(d, 0.5)));
-    return hn::IfThenElse(flip, hn::Sub(trials, rarer_counts), rarer_counts);
-  }
-
-  template <class D, class V>
-  static HWY_INLINE hn::Mask<D> is_searched(D d, V trials, V p) {
-    return PoissonLanes::is_searched(d, hn::Mul(trials, rarer(d, p)));
-  }
-
-  template <class D, class V>
-  static HWY_INLINE V search(D d, hn::Mask<D> wanted, V u, V n, V any_p) {
-    const V p = hn::IfThenElseZero(wanted, rarer(d, any_p));
-    const V odds = hn::Div(p, hn::Sub(hn::Set(d, 1), p));
-    // For p up to 1/2 the series is beyond its range, but leaves this within 1e-8.
-    const V depth = hn::Mul(hn::Neg(n), log_from_parts(d, hn::Neg(p), hn::Zero(d)));
-    const V counts =
-        search_lanes<Binomial>(d, wanted, u, depth, hn::Neg(odds), hn::MulAdd(odds, n, odds), n, p);
-    return successes(d, counts, n, any_p);
+  template <class V>
+  static HWY_INLINE V search(Tops<Floats> tops, hn::Mask<Floats>& unsure, V whole, V, V n,
+                             V signed_p) {
+    const Floats d;
+    const V p = hn::IfThenElseZero(is_searched(d, whole), hn::Abs(signed_p));
+    const V odds = hn::Div(p, hn::Sub(all(d, 1), p));
+    const V s = hn::Div(p, hn::Sub(all(d, 2), p));
+    const V depth = hn::Mul(hn::Mul(n, s), rough_polynomial(d, hn::Mul(s, s), twice_atanh<float>));
+    return orient(d, search_lanes(tops, depth, hn::Neg(odds), hn::MulAdd(odds, n, odds), unsure),
+                  signed_p);
   }
 
   template <class D, class Use, class V>
-  static HWY_INLINE auto with_hat(D d, const Use& use, V any_trials, V any_p) {
-    const auto set = [&](double value) HWY_ATTR { return hn::Set(d, value); };
-    const auto idle = is_searched(d, any_trials, any_p);
-    const V n = hn::IfThenElse(idle, set(100), any_trials);
-    const V p = hn::IfThenElse(idle, set(0.5), rarer(d, any_p));
-    const V q = hn::Sub(set(1), p);
-    const V mean = hn::Mul(n, p);
+  static HWY_INLINE auto with_hat(D d, const Use& use, V whole, V fraction, V n, V signed_p) {
+    const V p = hn::Abs(signed_p);
+    const V q = hn::Sub(all(d, 1), p);
+    const V mean = hn::Max(hn::Add(whole, fraction), all(d, least_mean_for_rejection));
     const V deviation = hn::Sqrt(hn::Mul(mean, q));
-    const V b = hn::Add(set(1.15), hn::Mul(set(2.53), deviation));
-    const V a = hn::Add(hn::Add(set(-0.0873), hn::Mul(set(0.0248), b)), hn::Mul(set(0.01), p));
-    const V height = hn::Mul(hn::Add(set(2.83), hn::Div(set(5.1), b)), deviation);
-    const V squeeze = hn::Sub(set(0.92), hn::Div(set(4.2), b));
-    const V half = set(0.5);
-    const Hat<V> hat{a, b, height, squeeze, mean, half, n, height};
+    const V b = hn::MulAdd(all(d, 2.53), deviation, all(d, 1.15));
+    const V a = hn::MulAdd(all(d, 0.0248 * 2.53), deviation,
+                           hn::MulAdd(all(d, 0.01), p, all(d, 0.0248 * 1.15 - 0.0873)));
+    const V over_b = hn::Div(all(d, 1), b);
+    const V height = hn::Mul(hn::MulAdd(all(d, 5.1), over_b, all(d, 2.83)), deviation);
+    const V squeeze = hn::NegMulAdd(all(d, 4.2), over_b, all(d, 0.92));
+    const V shift = hn::Add(fraction, all(d, 0.5));
+    const V least = hn::Neg(whole);
+    const V most = hn::Min(hn::Sub(n, whole), all(d, no_offset));
+    const Hat<V> hat{a, b, height, squeeze, shift, least, most};
 
     // Two Poisson counts with means (n + 1) p and (n + 1) q, whose offsets are then opposite.
-    const V first_mean = hn::Mul(hn::Add(n, set(1)), p);
-    const V second_mean = hn::MulAdd(n, q, q);
-    const V centre = hn::Sub(first_mean, half);
-    const V mode_offset = hn::Sub(hn::Floor(first_mean), centre);
-    const V at_mode = hn::Div(hn::NegMulAdd(hn::Mul(half, mode_offset), mode_offset, set(1.0 / 24)),
-                              hn::Mul(first_mean, q));
-    const auto add_estimate = [&](V k, V& estimate, V& error) HWY_ATTR {
-      estimate = hn::Sub(estimate, at_mode);
-      add_log_chance(d, hn::Sub(k, centre), first_mean, estimate, error);
-      add_log_chance(d, hn::Sub(centre, k), second_mean, estimate, error);
+    const V first = hn::Add(mean, p);
+    const V second = hn::Max(hn::MulAdd(n, q, q), first);
+    const V centre = hn::Sub(hn::Add(fraction, p), all(d, 0.5));
+    const V mode_offset = hn::Sub(hn::Floor(hn::Add(fraction, p)), centre);
+    const V below_mode =
+        hn::Div(hn::MulAdd(hn::Mul(all(d, 0.5), mode_offset), mode_offset, all(d, -1.0 / 24)),
+                hn::Mul(first, q));
+    const auto add_estimate = [&](V offset, V& estimate, V& error) HWY_ATTR {
+      estimate = hn::Add(estimate, below_mode);
+      add_log_chance(d, hn::Sub(offset, centre), first, estimate, error);
+      add_log_chance(d, hn::Sub(centre, offset), second, estimate, error);
     };
-    const auto attempt = [&](hn::Mask<D> wanted, V u, V v) HWY_ATTR {
-      return successes(d, attempt_under<Binomial>(d, hat, wanted, u, v, add_estimate, n, p), n,
-                       any_p);
+    const auto attempt = [&](Tops<D> tops, V v, hn::Mask<D>& unsure) HWY_ATTR {
+      return orient(d, attempt_under(d, hat, tops, v, add_estimate, unsure), signed_p);
     };
     return use(attempt, height);
   }
 };
+
+// A whole number from 0 to 2^52 as an integer, in fewer steps than ConvertTo takes on AVX2.
+template <class D>
+HWY_INLINE hn::Vec<hn::RebindToSigned<D>> whole_to_integer(D d, hn::Vec<D> whole) {
+  const hn::RebindToSigned<D> di;
+  const auto unit = hn::Set(d, 0x1p52);
+  return hn::Sub(hn::BitCast(di, hn::Add(whole, unit)), hn::BitCast(di, unit));
+}
 
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

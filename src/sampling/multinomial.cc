@@ -7,13 +7,14 @@
 
 #include "engine/words.h"
 #include "sampling/counts.h"
+#include "twistate/overlap.h"
 #include "twistate/sampling/counts.h"
 
 namespace twistate {
 namespace {
 
 // A binomial draw costs about as much as this many categories.
-constexpr std::size_t trials_for_a_split = 16;
+constexpr std::size_t trials_for_a_split = 12;
 
 // Node 1 is the root, and node i has children 2 i and 2 i + 1. Of n categories, category j is node
 // n + j. Weights are in units of the heaviest, so that no sum overflows.
@@ -115,30 +116,31 @@ void fill_by_splits(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
     chances[i] = nodes[i] > 0 ? nodes[lighter[i]] / nodes[i] : 0;
   }
   // A row holds the draws of one level until its own counts are known.
-  std::vector<std::int64_t> counts(2 * size, trials);
+  std::vector<std::int64_t> totals(2 * size, trials);
   const Stoppable stoppable(rng, out.size());
   for (std::size_t done = 0; done < out.size(); done += size) {
     stoppable.reached(done);
     const std::span row = out.subspan(done, size);
     for (std::size_t first = 1; first < size; first *= 2) {
       const std::span drawn = row.first(std::min(first, size - first));
-      fill_valid_binomials(rng, drawn, &counts[first], &chances[first]);
+      counts::fill_valid_binomials(rng, drawn, &totals[first], &chances[first]);
       for (std::size_t i = first; i < first + drawn.size(); ++i) {
-        counts[lighter[i]] = drawn[i - first];
-        counts[lighter[i] ^ 1] = counts[i] - drawn[i - first];
+        totals[lighter[i]] = drawn[i - first];
+        totals[lighter[i] ^ 1] = totals[i] - drawn[i - first];
       }
     }
-    std::copy_n(&counts[size], size, row.begin());
+    std::copy_n(&totals[size], size, row.begin());
   }
 }
 
 void fill_rows(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
                std::span<const double> weights) {
   require(!weights.empty(), "multinomial: 'weights' is empty");
-  require(trials >= 0 && trials <= most_trials, "multinomial: 'trials' is ", trials,
+  require(trials >= 0 && trials <= counts::most_trials, "multinomial: 'trials' is ", trials,
           "; it must be from 0 to 2^52");
   require(out.size() % weights.size() == 0, "multinomial: 'out' has ", out.size(),
           " elements; it must hold whole rows of ", weights.size());
+  detail::require_apart("multinomial", out, "weights", weights);
   with_subnormals([&] {
     const std::vector<double> nodes = weigh_nodes(weights);
     if (trials == 0) {
