@@ -108,10 +108,9 @@ HWY_INLINE hn::Vec<D> rough_polynomial(D d, hn::Vec<D> x, const hn::TFromD<D> (&
 // Searches the CDF of a law with P(0) = exp(-depth) and P(k) / P(k - 1) = a + b / k, for a mean
 // below 10. Chances are summed as multiples of P(0), so that they need not wait for the
 // exponential.
-template <class V>
-HWY_INLINE V search_lanes(Tops<Floats> tops, V depth, V a, V b, hn::Mask<Floats>& unsure) {
-  const Floats d;
-  const hn::RebindToUnsigned<Floats> du;
+template <class D, class V>
+HWY_INLINE V search_lanes(D d, Tops<D> tops, V depth, V a, V b, hn::Mask<D>& unsure) {
+  const hn::RebindToUnsigned<D> du;
   static constexpr float exp_series[] = {1, 1, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720};
   const V rounder = all(d, 0x1p23 + 127);
   const V rounded = hn::MulAdd(depth, all(d, std::numbers::log2e), rounder);
@@ -131,7 +130,8 @@ HWY_INLINE V search_lanes(Tops<Floats> tops, V depth, V a, V b, hn::Mask<Floats>
     for (std::size_t step = 0; step < 4; ++step) {
       below_low = hn::Add(below_low, sign_of(hn::Sub(sum, low)));
       below_high = hn::Add(below_high, sign_of(hn::Sub(sum, high)));
-      term = hn::Mul(term, hn::MulAdd(b, hn::Set(d, reciprocals<float>[k + step]), a));
+      const V ratio = hn::MulAdd(b, hn::Set(d, reciprocals<float>[k + step]), a);
+      term = hn::MulAdd(term, ratio, all(d, 1e-15));  // never subnormal, which is slow
       sum = hn::Add(sum, term);
     }
     if (hn::AllTrue(d, hn::Ge(sum, low))) break;
@@ -215,11 +215,10 @@ HWY_INLINE hn::Mask<D> is_searched(D d, hn::Vec<D> whole) {
 }
 
 struct PoissonLanes {
-  template <class V>
-  static HWY_INLINE V search(Tops<Floats> tops, hn::Mask<Floats>& unsure, V whole, V fraction) {
-    const Floats d;
+  template <class D, class V>
+  static HWY_INLINE V search(D d, Tops<D> tops, hn::Mask<D>& unsure, V whole, V fraction) {
     const V mean = hn::IfThenElseZero(is_searched(d, whole), hn::Add(whole, fraction));
-    return search_lanes(tops, mean, hn::Zero(d), mean, unsure);
+    return search_lanes(d, tops, mean, hn::Zero(d), mean, unsure);
   }
 
   template <class D, class Use, class V>
@@ -256,15 +255,13 @@ struct BinomialLanes {
     return hn::IfThenElse(hn::Eq(offsets, all(d, no_offset)), offsets, flipped);
   }
 
-  template <class V>
-  static HWY_INLINE V search(Tops<Floats> tops, hn::Mask<Floats>& unsure, V whole, V, V n,
-                             V signed_p) {
-    const Floats d;
+  template <class D, class V>
+  static HWY_INLINE V search(D d, Tops<D> tops, hn::Mask<D>& unsure, V whole, V, V n, V signed_p) {
     const V p = hn::IfThenElseZero(is_searched(d, whole), hn::Abs(signed_p));
     const V odds = hn::Div(p, hn::Sub(all(d, 1), p));
     const V s = hn::Div(p, hn::Sub(all(d, 2), p));
     const V depth = hn::Mul(hn::Mul(n, s), rough_polynomial(d, hn::Mul(s, s), twice_atanh<float>));
-    return orient(d, search_lanes(tops, depth, hn::Neg(odds), hn::MulAdd(odds, n, odds), unsure),
+    return orient(d, search_lanes(d, tops, depth, hn::Neg(odds), hn::MulAdd(odds, n, odds), unsure),
                   signed_p);
   }
 

@@ -189,7 +189,7 @@ HWY_INLINE Advance run_group(const std::uint32_t* tops, Advance limit, std::int3
   if (searches < hn::Lanes(d)) Lanes::with_hat(d, try_shifts, whole, rest...);
   if (searches > 0) {
     auto unsure = searched;
-    offsets = hn::IfThenElse(searched, Lanes::search(firsts, unsure, whole, rest...), offsets);
+    offsets = hn::IfThenElse(searched, Lanes::search(d, firsts, unsure, whole, rest...), offsets);
     stops = hn::Or(stops, hn::And(searched, unsure));
   }
   store_offsets(d, offsets, out);

@@ -68,7 +68,7 @@ HWY_INLINE V attempt_thinned(Tops<Floats> first, Tops<Floats> second, hn::Mask<F
   if (!hn::AllTrue(d, searched)) offsets = PoissonLanes::with_hat(d, thin, whole, fraction);
   if (hn::AllFalse(d, searched)) return offsets;
   auto unsure_search = searched;
-  const V counts = PoissonLanes::search(first, unsure_search, whole, fraction);
+  const V counts = PoissonLanes::search(d, first, unsure_search, whole, fraction);
   unsure = hn::Or(hn::AndNot(searched, unsure), hn::And(searched, unsure_search));
   const auto passes =
       hn::Lt(signed_value(d, hn::ShiftRight<24>(second)), all(d, 256 * thinned_chance));

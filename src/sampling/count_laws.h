@@ -79,11 +79,20 @@ struct Estimate {
     error += deviance * (0.001 + 0.3 * w2 * w4);
   }
 
-  [[gnu::always_inline]] void subtract_log(double x) {
-    const auto [f, exponent] = scalar::split_for_log(x);
-    value -= exponent * std::numbers::ln2 + f * scalar::polynomial(f, kernel::rough_log<double>);
+  // Cheaper, and usually enough for a large variance. The error is the cubic term while that bounds
+  // the rest, and beyond it more than any attempt can differ by.
+  static constexpr double least_variance = 64;
+  [[gnu::always_inline]] static Estimate of_normal(double offset, double variance) {
+    const double t = std::abs(offset) * (1 / variance);
+    const double square = t * std::abs(offset);
+    return {-0.5 * square, 0.004 + (t < 0.5 ? 0.25 * t * square : square + 200)};
   }
 };
+
+[[gnu::always_inline]] inline double rough_log(double x) {
+  const auto [f, exponent] = scalar::split_for_log(x);
+  return exponent * std::numbers::ln2 + f * scalar::polynomial(f, kernel::rough_log<double>);
+}
 
 // Hormann's transformed rejection (PTRS and BTRS, 1993).
 struct Hat {
@@ -110,19 +119,26 @@ struct Hat {
 
     const double level = v * law.height(*this);
     const double edge2 = edge * edge;
-    const Estimate room = law.room(*this, static_cast<double>(k), level * edge2 / (a + b * edge2));
-    if (std::abs(room.value) > room.error) [[likely]] {
-      return room.value > 0 ? k : rejected;
+    const double log_level = rough_log(level * law.estimate_scale(*this) * edge2 / (a + b * edge2));
+    const auto settles = [&](const Estimate& estimate) {
+      return std::abs(estimate.value - log_level) > estimate.error;
+    };
+    const double offset = static_cast<double>(k) - (law.centre() - 0.5);
+    Estimate estimate = Estimate::of_normal(offset, law.variance());
+    if (law.variance() < Estimate::least_variance || !settles(estimate)) {
+      estimate = law.estimate(offset);
+      if (!settles(estimate)) [[unlikely]] {
+        const double log_chance = Law(law).log_chance(static_cast<double>(k));
+        return scalar::log(level / (a / edge2 + b)) <= log_chance ? k : rejected;
+      }
     }
-    return scalar::log(level / (a / edge2 + b)) <= Law(law).log_chance(static_cast<double>(k))
-               ? k
-               : rejected;
+    return log_level < estimate.value ? k : rejected;
   }
 };
 
 // A law that `is_searched` has P(0), `ratio(k)` = P(k) / P(k - 1), and estimates of them: the
 // depth is -ln P(0), and the rough ratio a function of 1 / k. Otherwise `hat()` is its hat, and
-// `room(hat, k, level)` estimates log_chance(k) - ln level.
+// `estimate(k + 1/2 - centre())` is about log_chance(k) + ln estimate_scale(hat).
 
 struct Poisson {
   double rate;
@@ -150,11 +166,13 @@ struct Poisson {
   }
   static double height(const Hat& hat) { return 1.015 * (1.1239 + 1.1328 / (hat.b - 3.4)); }
   [[nodiscard]] double log_chance(double k) const;
-  [[nodiscard, gnu::always_inline]] Estimate room(const Hat& hat, double k, double level) const {
-    Estimate room;
-    room.subtract_log(level * (kernel::root_two_pi * hat.deviation));
-    room.add_log_chance(k - (rate - 0.5), rate);
-    return room;
+  [[nodiscard]] double centre() const { return rate; }
+  [[nodiscard]] double variance() const { return rate; }
+  static double estimate_scale(const Hat& hat) { return kernel::root_two_pi * hat.deviation; }
+  [[nodiscard, gnu::always_inline]] Estimate estimate(double offset) const {
+    Estimate sum;
+    sum.add_log_chance(offset, rate);
+    return sum;
   }
 };
 
@@ -189,15 +207,16 @@ struct Binomial {
   }
   static double height(const Hat& hat) { return (2.83 + 5.1 / hat.b) * hat.deviation; }
   [[nodiscard]] double log_chance(double k) const;  // relative to the mode's
-  [[nodiscard, gnu::always_inline]] Estimate room(const Hat&, double k, double level) const {
-    const double first = (n() + 1) * p;
-    const double centre = first - 0.5;
-    const double mode_offset = static_cast<double>(static_cast<std::int64_t>(first)) - centre;
-    Estimate room{(0.5 * mode_offset * mode_offset - 1.0 / 24) / (first * (1 - p))};
-    room.subtract_log(level);
-    room.add_log_chance(k - centre, first);
-    room.add_log_chance(centre - k, n() + 1 - first);
-    return room;
+  [[nodiscard]] double centre() const { return (n() + 1) * p; }
+  [[nodiscard]] double variance() const { return centre() * (1 - p); }
+  static double estimate_scale(const Hat&) { return 1; }
+  [[nodiscard, gnu::always_inline]] Estimate estimate(double offset) const {
+    const double at_mode =
+        static_cast<double>(static_cast<std::int64_t>(centre())) - (centre() - 0.5);
+    Estimate sum{(0.5 * at_mode * at_mode - 1.0 / 24) * (1 / variance())};
+    sum.add_log_chance(offset, centre());
+    sum.add_log_chance(-offset, n() + 1 - centre());
+    return sum;
   }
 };
 
@@ -214,7 +233,22 @@ struct Geometric {
     return p == 1 ? 0 : (1 - rounded) / (p * scalar::log_of_normal(rounded));
   }
   [[nodiscard, gnu::always_inline]] std::int64_t count(double u) const {
+    if (p > 0x1p-14 && p < 1) {
+      const double time = half_log(1 - u) / half_log(1 - p);
+      const auto low = static_cast<std::int64_t>(time * (1 - 0x1p-21));
+      if (low == static_cast<std::int64_t>(time * (1 + 0x1p-21))) [[likely]] {
+        return low;
+      }
+    }
     return static_cast<std::int64_t>(scalar::log_of_normal(1 - u) * scale());
+  }
+
+  // ln x / 2, to within 1e-7 of itself.
+  [[gnu::always_inline]] static double half_log(double x) {
+    const auto [f, exponent] = scalar::split_for_log(x);
+    const double s = f / (f + 2);
+    static constexpr double atanh[] = {1, 1.0 / 3, 1.0 / 5, 1.0 / 7};
+    return exponent * (std::numbers::ln2 / 2) + s * scalar::polynomial(s * s, atanh);
   }
 };
 

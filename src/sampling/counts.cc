@@ -28,28 +28,19 @@ namespace {
   }
 }
 
-[[gnu::always_inline]] inline std::int64_t draw(auto& rng, const auto& law) {
-  const auto uniform = [&] { return scalar::open_unit(draw_64_bits(rng)); };
-  if (law.is_searched()) return first_count([&] { return search(law, uniform()); });
-  const Hat hat = law.hat();
-  return first_count([&] {
-    const double u = uniform();
-    return hat.attempt(law, u, uniform());
-  });
-}
-
 [[gnu::noinline, gnu::flatten]] std::int64_t draw_poisson(auto& rng, double mean) {
-  return draw(rng, Poisson{mean});
+  return draw_count(rng, Poisson{mean});
 }
 
 [[gnu::noinline, gnu::flatten]] std::int64_t draw_binomial(auto& rng, std::int64_t trials,
                                                            double p) {
-  const std::int64_t rarer = draw(rng, Binomial{trials, std::min(p, 1 - p)});
+  const std::int64_t rarer = draw_count(rng, Binomial{trials, std::min(p, 1 - p)});
   return p > 0.5 ? trials - rarer : rarer;
 }
 
 // `outcome` turns the law's count into the value, and `judge(attempts)` is its hat's kernel.
-void fill_many(auto& rng, std::span<std::int64_t> out, auto law, auto outcome, const auto& judge) {
+[[gnu::noinline]] void fill_many(auto& rng, std::span<std::int64_t> out, auto law, auto outcome,
+                                 const auto& judge) {
   const auto value_of = [&](std::int64_t count) {
     return count == rejected ? count : outcome(count);
   };
@@ -113,7 +104,7 @@ void fill_each(Rng& rng, std::span<std::int64_t> out, const auto& prepare, const
   constexpr std::size_t block_draws = Rng::state_size / stride;
   const Stoppable stoppable(rng, out.size());
   std::size_t done = 0;
-  while (out.size() - done >= least_for_lanes) {
+  while (out.size() - done >= least_for_batch) {
     stoppable.reached(done);
     kernel::CountBatch batch;
     const std::size_t start = done;

@@ -30,7 +30,8 @@ template <class... Parts>
 
 // Shorter fills would not repay the setting up.
 inline constexpr std::size_t least_for_lanes = 8;
-inline constexpr std::size_t least_for_table = 32;
+inline constexpr std::size_t least_for_table = 48;
+inline constexpr std::size_t least_for_batch = 32;
 
 // The count of the first attempt that gives one.
 [[gnu::always_inline]] inline std::int64_t first_count(const auto& attempt) {
@@ -38,6 +39,17 @@ inline constexpr std::size_t least_for_table = 32;
     const std::int64_t count = attempt();
     if (count != rejected) return count;
   }
+}
+
+// A Poisson or binomial count.
+[[gnu::always_inline]] inline std::int64_t draw_count(auto& rng, const auto& law) {
+  const auto uniform = [&] { return scalar::open_unit(draw_64_bits(rng)); };
+  if (law.is_searched()) return first_count([&] { return search(law, uniform()); });
+  const Hat hat = law.hat();
+  return first_count([&] {
+    const double u = uniform();
+    return hat.attempt(law, u, uniform());
+  });
 }
 
 // Fills by attempts of `Draws` draws each. `judge(words, tops, attempts)` writes the tops and calls

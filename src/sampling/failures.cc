@@ -41,7 +41,7 @@ namespace {
 template <class Rng>
 void fill(Rng& rng, std::span<std::int64_t> out, Geometric law, Threads threads) {
   constexpr std::size_t stride = words_for<double, Rng>;
-  if (out.size() < 4) {
+  if (out.size() < 2 * least_for_lanes) {
     for (std::int64_t& value : out) value = draw(rng, law);
     return;
   }

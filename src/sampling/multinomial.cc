@@ -38,7 +38,7 @@ class Categories {
  public:
   explicit Categories(std::span<const double> nodes)
       : ends_(nodes.size() / 2),
-        shift_(63 - std::min<unsigned>(std::bit_width(ends_.size()) + 2, 24)),
+        shift_(63 - std::min<unsigned>(std::bit_width(ends_.size()) + 2, 22)),
         guide_(whole >> shift_) {
     const auto weights = nodes.subspan(ends_.size());
     const double scale = static_cast<double>(whole) / nodes[1];
@@ -106,8 +106,8 @@ void fill_by_trials(Rng& rng, std::span<std::int64_t> out, std::size_t trials,
 }
 
 // Each node in turn draws the count of its lighter child, whose chance keeps all its digits.
-void fill_by_splits(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
-                    std::span<const double> nodes) {
+[[gnu::flatten]] void fill_by_splits(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
+                                     std::span<const double> nodes) {
   const std::size_t size = nodes.size() / 2;
   std::vector<double> chances(size);
   std::vector<std::size_t> lighter(size);
@@ -115,19 +115,24 @@ void fill_by_splits(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
     lighter[i] = nodes[2 * i + 1] < nodes[2 * i] ? 2 * i + 1 : 2 * i;
     chances[i] = nodes[i] > 0 ? nodes[lighter[i]] / nodes[i] : 0;
   }
-  // A row holds the draws of one level until its own counts are known.
   std::vector<std::int64_t> totals(2 * size, trials);
+  const auto split = [&](std::size_t node, std::int64_t drawn) {
+    totals[lighter[node]] = drawn;
+    totals[lighter[node] ^ 1] = totals[node] - drawn;
+  };
+  // From this node on, a level is drawn at once, into the row.
+  constexpr std::size_t first_wide = std::bit_ceil(counts::least_for_batch);
   const Stoppable stoppable(rng, out.size());
   for (std::size_t done = 0; done < out.size(); done += size) {
     stoppable.reached(done);
     const std::span row = out.subspan(done, size);
-    for (std::size_t first = 1; first < size; first *= 2) {
+    for (std::size_t i = 1; i < std::min(size, first_wide); ++i) {
+      split(i, counts::draw_count(rng, counts::Binomial{totals[i], chances[i]}));
+    }
+    for (std::size_t first = first_wide; first < size; first *= 2) {
       const std::span drawn = row.first(std::min(first, size - first));
       counts::fill_valid_binomials(rng, drawn, &totals[first], &chances[first]);
-      for (std::size_t i = first; i < first + drawn.size(); ++i) {
-        totals[lighter[i]] = drawn[i - first];
-        totals[lighter[i] ^ 1] = totals[i] - drawn[i - first];
-      }
+      for (std::size_t i = 0; i < drawn.size(); ++i) split(first + i, drawn[i]);
     }
     std::copy_n(&totals[size], size, row.begin());
   }
