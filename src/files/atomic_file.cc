@@ -11,6 +11,7 @@ namespace twistate {
 namespace {
 
 constexpr std::size_t buffer_bytes = 1 << 16;
+constexpr std::uint64_t writeback_bytes = 4 << 20;
 
 void write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -38,7 +39,7 @@ class AtomicFile::Writer {
   void write(std::string_view bytes) {
     step([&] {
       if (buffer_.size() + bytes.size() > buffer_bytes) flush();
-      if (bytes.size() >= buffer_bytes) return write_all(descriptor(), bytes);
+      if (bytes.size() >= buffer_bytes) return pass_on(bytes);
       buffer_ += bytes;
     });
   }
@@ -86,8 +87,21 @@ class AtomicFile::Writer {
     return temporary_ ? temporary_->descriptor() : stream_.number();
   }
 
+  void pass_on(std::string_view bytes) {
+    write_all(descriptor(), bytes);
+    written_ += bytes.size();
+    if (!temporary_ || written_ - sent_ < writeback_bytes) return;
+    // The disk works while the rest is made. This is only advice: commit() hears of any failure.
+    const std::uint64_t end = written_ / writeback_bytes * writeback_bytes;
+#ifdef SYNC_FILE_RANGE_WRITE
+    ::sync_file_range(descriptor(), static_cast<off_t>(sent_), static_cast<off_t>(end - sent_),
+                      SYNC_FILE_RANGE_WRITE);
+#endif
+    sent_ = end;
+  }
+
   void flush() {
-    write_all(descriptor(), buffer_);
+    pass_on(buffer_);
     buffer_.clear();
   }
 
@@ -100,6 +114,8 @@ class AtomicFile::Writer {
   std::optional<TemporaryFile> temporary_;
   Descriptor stream_;  // what cannot be replaced
   std::string buffer_;
+  std::uint64_t written_ = 0;
+  std::uint64_t sent_ = 0;  // on their way to the disk
 };
 
 AtomicFile::AtomicFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}

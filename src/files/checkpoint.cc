@@ -3,6 +3,7 @@
 #include "base/naming.h"
 #include "files/load.h"
 #include "files/save.h"
+#include "formats/checkpoint/writer.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/nlohmann.h"
 #include "formats/pick.h"
@@ -23,12 +24,15 @@ LoadOptions for_both_engines(LoadOptions options) {
   return options;
 }
 
-void write(const Checkpoint& checkpoint, const ByteSink& sink) {
+// `format` is one of our own two.
+void write(const Checkpoint& checkpoint, const ByteSink& sink, Format format = Format::json) {
   const AllStreams all = AllStreams::of(checkpoint);
   all.for_each([](const std::string& name, const auto& snapshot) {
     naming_stream(name, [&] { validate(snapshot); });
   });
-  write_checkpoint(all, dump_user_data(checkpoint.user), sink);
+  const std::string user = dump_user_data(checkpoint.user);
+  format == Format::json ? write_checkpoint(all, user, sink)
+                         : checkpoint::write({all, {}, user, {}}, sink);
 }
 
 }  // namespace
@@ -44,13 +48,14 @@ const Snapshot64& Checkpoint::stream64(std::string_view name) const {
 void save(const std::string& path, const Checkpoint& checkpoint) { save(path, checkpoint, {}); }
 
 void save(const std::string& path, const Checkpoint& checkpoint, const SaveOptions& options) {
-  if (options.format != Format::json) {
+  if (options.format != Format::json && options.format != Format::safetensors) {
     const std::string user = checkpoint.user.is_null() ? "" : dump_user_data(checkpoint.user);
     const Contents contents{
         .streams = checkpoint.streams, .user_json = user, .streams64 = checkpoint.streams64};
     return save(path, contents, options);
   }
-  save_pieces(path, options, [&](const ByteSink& sink) { write(checkpoint, sink); });
+  save_pieces(path, options,
+              [&](const ByteSink& sink) { write(checkpoint, sink, options.format); });
 }
 
 std::string encode(const Checkpoint& checkpoint) {

@@ -12,7 +12,7 @@ import unittest
 
 CLI = os.environ["TWISTATE_CLI"]
 WIDE = "--engine mt19937_64"
-FORMATS_OF_MT19937_64 = "json", "libstdc++", "std", "portable"
+FORMATS_OF_MT19937_64 = "json", "libstdc++", "std", "portable", "safetensors"
 
 
 def reference(seed):

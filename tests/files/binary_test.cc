@@ -52,6 +52,10 @@ TEST_CASE_FIXTURE(BinaryFile, "streams, user data and labels come back") {
   check_error(not_found, path + ": there is no stream 'x'", [&] { (void)reader.stream("x"); });
   CHECK(identical(load_checkpoint(path).stream("torch"), full_snapshot()));
   check_error(unsupported, "both_engines", [&] { (void)load(path); });
+
+  save(path, Checkpoint{{{"a", full_snapshot()}}, {{"step", 2}}}, {Format::safetensors});
+  CHECK(identical(CheckpointReader(path).stream("a"), full_snapshot()));
+  CHECK(load_checkpoint(path).user == nlohmann::json{{"step", 2}});
 }
 
 TEST_CASE_FIXTURE(BinaryFile, "arrays keep their types, shapes and bits") {

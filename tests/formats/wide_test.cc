@@ -94,7 +94,7 @@ TEST_CASE("a format holds every position of a 64-bit state, or refuses it whatev
       CHECK(only_wide(encode(wide_after(words, 403), options)) == wide_after(words, 403));
     CHECK_THROWS_AS(static_cast<void>(encode(Snapshot64{}, options)), Error);
   }
-  CHECK(holders == 4);
+  CHECK(holders == 5);
 }
 
 TEST_CASE("asking for the other engine says what to call") {

@@ -26,7 +26,8 @@ void for_each_row(std::string_view name, ElementType type, const ArrayBytes& byt
 Findings read(Input& input) {
   const Reader reader(borrowed(input.source));
   Findings found{.format = Format::safetensors,
-                 .is_one_state = reader.is_lone_state && reader.arrays.empty(),
+                 .is_one_state = reader.is_lone_state && reader.arrays.empty() &&
+                                 reader.stream_names == std::vector{default_stream},
                  .is_checkpoint = true,
                  .user_json = reader.user_json,
                  .labels = reader.labels};

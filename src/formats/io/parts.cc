@@ -8,10 +8,11 @@
 namespace twistate {
 namespace {
 
-class OwnedSource final : public ByteSource {
+class OwnedSource final : public ByteSource, public std::enable_shared_from_this<OwnedSource> {
  public:
   explicit OwnedSource(std::string bytes) : bytes_(std::move(bytes)) {}
   [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+  [[nodiscard]] SharedSource shared() const override { return shared_from_this(); }
 
  private:
   void read_within(std::uint64_t offset, std::span<char> bytes) const override {
