@@ -217,8 +217,8 @@ def test_commands_lose_no_array(command):
         "convert run --stream main --to safetensors -o run",
         "advance run --stream agents/0 --by 1 --to cpython -o run",
         "split run --stream main --count 2 --to safetensors -o run",
-        "draw words --state run --stream main --save out.json",
-        "draw words --seed 1 --save run",
+        "draw words -n 1 --state run --stream main --save out.json",
+        "draw words -n 1 --seed 1 --save run",
         "seed 1 --to safetensors -o run",
         "convert other --to safetensors -o run",
     ):

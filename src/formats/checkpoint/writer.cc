@@ -107,8 +107,9 @@ void write(const Parts& parts, const ByteSink& sink) {
     placed.push_back({name, column, element_bytes(column->type), blocks});
     blocks += blocks_in(column->elements(), placed.back().element_bytes);
   }
-  std::stable_sort(placed.begin(), placed.end(), [](const Placed& a, const Placed& b) {
-    return alignment_of(a.element_bytes) > alignment_of(b.element_bytes);
+  std::sort(placed.begin(), placed.end(), [](const Placed& a, const Placed& b) {
+    return std::pair(alignment_of(b.element_bytes), a.name) <
+           std::pair(alignment_of(a.element_bytes), b.name);
   });
   std::vector<std::pair<std::string, safetensors::Tensor>> tensors;
   tensors.reserve(placed.size() + 1);
