@@ -52,6 +52,7 @@ binding_sources = files(
   'binding/pytorch.cc',
   'binding/r.cc',
   'binding/samplers.cc',
+  'binding/series.cc',
   'binding/snapshots.cc',
 )
 

@@ -26,10 +26,28 @@ enum {
   TWISTATE_TYPE_FLOAT64 = 11,
   TWISTATE_TYPE_COMPLEX64 = 12,
   TWISTATE_TYPE_COMPLEX128 = 13,
-  TWISTATE_TYPE_BOOKMARK = 14,  /* three uint64_t: seed, id and words */
+  TWISTATE_TYPE_BOOKMARK = 14,  /* twistate_bookmark */
   TWISTATE_TYPE_MT19937 = 15,   /* twistate_state */
   TWISTATE_TYPE_MT19937_64 = 16 /* twistate_state64 */
 };
+
+/* The position `words` on from the stream keyed with `seed` and that one id. An engine that has
+ * lost count, as engine.h describes, has none: TWISTATE_ERROR_WOULD_LOSE_DATA. */
+
+typedef struct twistate_bookmark {
+  uint64_t seed;
+  uint64_t id;
+  uint64_t words;
+} twistate_bookmark;
+
+TWISTATE_API twistate_status twistate_engine_from_bookmark(twistate_engine** rng,
+                                                           const twistate_bookmark* bookmark);
+TWISTATE_API twistate_status twistate_engine64_from_bookmark(twistate_engine64** rng,
+                                                             const twistate_bookmark* bookmark);
+TWISTATE_API twistate_status twistate_engine_bookmark(const twistate_engine* rng,
+                                                      twistate_bookmark* bookmark);
+TWISTATE_API twistate_status twistate_engine64_bookmark(const twistate_engine64* rng,
+                                                        twistate_bookmark* bookmark);
 
 /* Writing. A stream is copied when it is added. Arrays are read at each save, so they must outlive
  * it. */

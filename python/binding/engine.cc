@@ -108,6 +108,27 @@ void bind_seeding(nb::class_<Shared<Rng>>& type, Saved (*convert)(nb::handle)) {
         return Shared<Rng>(Rng::keyed(number, to_integers<std::uint64_t>(ids, "an id")));
       },
       "seed"_a, "ids"_a, "The stream of NumPy's SeedSequence(seed, spawn_key=ids).");
+  type.def_static(
+      "from_bookmark",
+      [](nb::handle bookmark) {
+        const auto fields = to_integers<std::uint64_t>(bookmark, "a field of bookmark");
+        if (fields.size() != 3) refuse("a bookmark has a seed, an id and a count of words");
+        return Shared<Rng>(Rng(Bookmark{fields[0], fields[1], fields[2]}));
+      },
+      "bookmark"_a, "Goes to a Bookmark, or to a row of an array of them.");
+  type.def(
+      "bookmark",
+      [](const Shared<Rng>& self) {
+        const Bookmark mark = self.locked([](const Rng& rng) { return rng.bookmark(); });
+        return record("Bookmark")(mark.seed, mark.id, mark.words);
+      },
+      "Raises Error unless it was made from a bookmark or keyed with one id, and kept count.");
+  // A copy by way of a pickle would lose the bookmark.
+  type.def("__copy__", [](const Shared<Rng>& self) { return Shared<Rng>(copy_of(self)); });
+  type.def(
+      "__deepcopy__",
+      [](const Shared<Rng>& self, nb::handle /*memo*/) { return Shared<Rng>(copy_of(self)); },
+      "memo"_a);
   type.def(
       "seed",
       [](const Shared<Rng>& self, nb::handle seed) {

@@ -53,6 +53,7 @@ from twistate._records import (
     ArrayInfo,
     Audit,
     Batch,
+    Bookmark,
     Box,
     Checkpoint,
     Contents,
@@ -68,6 +69,7 @@ from twistate._records import (
     UnreadPart,
     UnsupportedEntry,
 )
+from twistate._series import SavedStep, Series
 from twistate._types import BatchPosition, Dialect, Format, SampleKind
 
 # The dialects' modules are left out, so that `import *` does not replace `numpy`.
@@ -81,6 +83,7 @@ __all__ = [
     "BatchOptions",
     "BatchPosition",
     "Batches",
+    "Bookmark",
     "Box",
     "Checkpoint",
     "CheckpointReader",
@@ -102,6 +105,8 @@ __all__ = [
     "OtherState",
     "Overlap",
     "SampleKind",
+    "SavedStep",
+    "Series",
     "Snapshot",
     "Snapshot64",
     "State",

@@ -66,6 +66,14 @@ class UnreadPart(NamedTuple):
     digest: str  # equal for parts with equal contents; empty if not even that is known
 
 
+class Bookmark(NamedTuple):
+    """The position `words` on from keyed(seed, [id]). Arrays of them have `bookmark_dtype`."""
+
+    seed: int
+    id: int
+    words: int = 0
+
+
 class ArrayInfo(NamedTuple):
     """What describes an array of a binary checkpoint."""
 

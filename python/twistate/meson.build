@@ -21,6 +21,7 @@ package_files = [
   '_peers.py',
   '_pickling.py',
   '_records.py',
+  '_series.py',
   '_types.py',
   'cpython.py',
   'numpy.py',

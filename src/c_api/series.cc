@@ -1,0 +1,119 @@
+// The calls for a series of checkpoints.
+#include "twistate/series.h"
+
+#include "c_api/boundary.h"
+#include "c_api/checkpoint_handles.h"
+#include "twistate/c_series.h"
+
+using namespace twistate::c_api;
+using twistate::Error, twistate::ErrorCode, twistate::SavedStep;
+
+struct twistate_series {
+  twistate::Series series;
+};
+
+struct twistate_step {
+  SavedStep saved;
+};
+
+namespace {
+
+// In a caller's memory, by twistate_element_type.
+constexpr std::size_t element_sizes[] = {1,
+                                         1,
+                                         1,
+                                         2,
+                                         2,
+                                         4,
+                                         4,
+                                         8,
+                                         8,
+                                         2,
+                                         4,
+                                         8,
+                                         8,
+                                         16,
+                                         sizeof(twistate_bookmark),
+                                         sizeof(twistate_state),
+                                         sizeof(twistate_state64)};
+static_assert(std::size(element_sizes) == TWISTATE_TYPE_MT19937_64 + 1);
+
+twistate::Ranks read_ranks(const twistate_ranks* ranks) {
+  if (ranks == nullptr) return {};
+  if (ranks->all_gather == nullptr) return {ranks->rank, ranks->count};
+  return {ranks->rank, ranks->count,
+          [own = *ranks](const void* mine, void* all, std::size_t bytes) {
+            if (own.all_gather(mine, all, bytes, own.context) != 0)
+              throw Error(ErrorCode::io, "all_gather failed");
+          }};
+}
+
+const SavedStep& step_of(const twistate_step* saved) { return given(saved, "saved")->saved; }
+
+}  // namespace
+
+twistate_status twistate_series_create(twistate_series** series, const char* folder, size_t keep,
+                                       const twistate_ranks* ranks) {
+  return create(series, "series", [&] {
+    return twistate::Series(given(folder, "folder"), {keep, read_ranks(ranks)});
+  });
+}
+
+void twistate_series_destroy(twistate_series* series) { delete series; }
+
+twistate_status twistate_series_save(twistate_series* series, uint64_t step,
+                                     const twistate_writer* writer) {
+  return guard(
+      [&] { given(series, "series")->series.save(step, given(writer, "writer")->writer); });
+}
+
+twistate_status twistate_series_resume(twistate_series* series, twistate_step** saved,
+                                       void (*on_skip)(uint64_t, const char*, void*),
+                                       void* context) {
+  return guard([&] {
+    given(saved, "saved");
+    given(on_skip, "on_skip");
+    const auto found = given(series, "series")->series.resume([&](const auto& skipped) {
+      on_skip(skipped.step, skipped.reason.c_str(), context);
+    });
+    *saved = found ? new twistate_step{*found} : nullptr;
+  });
+}
+
+void twistate_step_destroy(twistate_step* saved) { delete saved; }
+
+twistate_status twistate_step_info(const twistate_step* saved, uint64_t* step, int* shards) {
+  return guard([&] {
+    given(shards, "shards");
+    *given(step, "step") = step_of(saved).step();
+    *shards = step_of(saved).shards();
+  });
+}
+
+twistate_status twistate_step_shard(const twistate_step* saved, int shard,
+                                    twistate_reader** reader) {
+  return create(reader, "reader", [&] { return step_of(saved).shard(shard); });
+}
+
+twistate_status twistate_step_rows(const twistate_step* saved, const char* name, uint64_t* rows) {
+  return guard([&] { *given(rows, "rows") = step_of(saved).array(given(name, "name")).rows(); });
+}
+
+twistate_status twistate_step_read_rows(const twistate_step* saved, const char* name,
+                                        uint64_t first_row, uint64_t rows,
+                                        twistate_element_type type, void* data, size_t count) {
+  twistate_status read = TWISTATE_OK;
+  const twistate_status found = guard([&] {
+    const auto pieces = step_of(saved).pieces(given(name, "name"), {first_row, rows},
+                                              static_cast<twistate::ElementType>(type), count);
+    char* next = array_of(static_cast<char*>(data), count, "data").data();
+    for (const SavedStep::Piece& piece : pieces) {
+      const twistate_reader shard(step_of(saved).shard(piece.shard));
+      read = twistate_reader_read_rows(&shard, name, piece.rows.first, piece.rows.count, type, next,
+                                       piece.elements);
+      if (read != TWISTATE_OK) return;
+      next += piece.elements * element_sizes[type];
+    }
+  });
+  return found != TWISTATE_OK ? found : read;
+}
