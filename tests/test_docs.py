@@ -20,6 +20,12 @@ BLOCK = re.compile(
     r"^(?:<!-- run by (\S+) -->\n+)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL
 )
 STANDARD_HEADERS = "algorithm cassert cstdint fstream iostream random span sstream string vector"
+# The flags of a block that has this text in it.
+NEEDS = {
+    "#pragma omp": lambda: "-fopenmp",
+    "<hdf5.h>": lambda: subprocess.getoutput("pkg-config --cflags --libs hdf5"),
+    "<boost/archive/": lambda: "-lboost_serialization",
+}
 
 
 def as_program(code):
@@ -55,6 +61,8 @@ class Page:
 
     def compile_and_run(self, compiler, standard, *sources):
         link = [f"-L{self.library}", "-ltwistate", "-lgsl", "-pthread"]
+        code = (self.folder / sources[-1]).read_text()
+        link += [flag for mark, flags in NEEDS.items() if mark in code for flag in flags().split()]
         self.call(compiler, standard, f"-I{ROOT / 'include'}", *sources, *link, "-o", "snippet")
         self.call("./snippet")
 

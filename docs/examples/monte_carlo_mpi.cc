@@ -1,18 +1,17 @@
 // A Monte Carlo run over MPI that can be killed at any moment, and resumed on any number of ranks
 // with the same result to the bit.
 //
-//   mpirun -n 4 monte_carlo_mpi run.json 100
+//   mpirun -n 4 monte_carlo_mpi run 100
 //
 // Walkers diffuse in a harmonic well, and the run estimates the mean of x^2. Each walker owns a
-// substream. Ranks own nothing: they borrow walkers for a round and hand them back.
+// substream. Each rank saves the walkers that it has, and on resuming reads those that it is dealt.
 #include <mpi.h>
-#include <twistate/checkpoint.h>
+#include <twistate/series.h>
 #include <twistate/twistate.h>
 
+#include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -20,106 +19,92 @@
 namespace {
 
 constexpr int walker_count = 22;
-constexpr int steps_per_round = 20'000;
+constexpr int moves_per_step = 20'000;
 
-// Plain bytes, so that MPI can carry it.
-struct Walker {
-  twistate::PortableBytes stream;
-  double position;
-  double sum_of_squares;
+struct Walkers {
+  std::vector<twistate::Engine> streams;
+  std::vector<double> positions;
+  std::vector<double> sums_of_squares;
 };
 
-struct Run {
-  int rounds_done = 0;
-  std::vector<Walker> walkers;
-};
+twistate::Ranks world() {
+  twistate::Ranks ranks;
+  MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
+  ranks.all_gather = [](const void* mine, void* all, std::size_t bytes) {
+    const int size = static_cast<int>(bytes);
+    MPI_Allgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, MPI_COMM_WORLD);
+  };
+  return ranks;
+}
 
-std::string stream_name(int walker) { return "walker/" + std::to_string(walker); }
-
-Run start() {
+Walkers start(twistate::Rows mine) {
   const twistate::Engine parent(2024);
-  Run run;
-  for (int i = 0; i < walker_count; ++i) {
-    run.walkers.push_back({twistate::to_bytes({parent.substream(i).snapshot()}), 0, 0});
-  }
-  return run;
+  Walkers walkers{{}, std::vector<double>(mine.count), std::vector<double>(mine.count)};
+  for (std::uint64_t i = 0; i < mine.count; ++i)
+    walkers.streams.push_back(parent.substream(mine.first + i));
+  return walkers;
 }
 
-Run load(const std::string& path) {
-  const twistate::Checkpoint checkpoint = twistate::load_checkpoint(path);
-  Run run;
-  run.rounds_done = checkpoint.user.at("rounds_done");
-  for (int i = 0; i < walker_count; ++i) {
-    const nlohmann::json& walker = checkpoint.user.at("walkers").at(i);
-    run.walkers.push_back({twistate::to_bytes(checkpoint.stream(stream_name(i))),
-                           walker.at("position"), walker.at("sum_of_squares")});
-  }
-  return run;
+Walkers load(const twistate::SavedStep& saved, twistate::Rows mine) {
+  return {saved.read<twistate::Engine>("streams", mine), saved.read<double>("positions", mine),
+          saved.read<double>("sums_of_squares", mine)};
 }
 
-void save(const std::string& path, const Run& run) {
-  twistate::Checkpoint checkpoint;
-  checkpoint.user["rounds_done"] = run.rounds_done;
-  for (int i = 0; i < walker_count; ++i) {
-    const Walker& walker = run.walkers[i];
-    checkpoint.streams[stream_name(i)] = twistate::from_bytes(walker.stream);
-    checkpoint.user["walkers"].push_back(
-        {{"position", walker.position}, {"sum_of_squares", walker.sum_of_squares}});
-  }
-  twistate::save(path, checkpoint);
+void save(twistate::Series& series, std::uint64_t step, const Walkers& walkers) {
+  twistate::CheckpointWriter shard;
+  shard.add_array("streams", walkers.streams);
+  shard.add_array("positions", walkers.positions);
+  shard.add_array("sums_of_squares", walkers.sums_of_squares);
+  series.save(step, shard);
 }
 
 // The stationary variance of this walk is 0.6^2 / (1 - 0.8^2) = 1.
-void walk(Walker& walker) {
-  twistate::Engine rng(twistate::from_bytes(walker.stream).state);
-  std::vector<double> kicks(steps_per_round);
-  twistate::fill_normal(rng, std::span(kicks));
-  for (const double kick : kicks) {
-    walker.position = 0.8 * walker.position + 0.6 * kick;
-    walker.sum_of_squares += walker.position * walker.position;
+void walk(Walkers& walkers) {
+  std::vector<double> kicks(moves_per_step);
+  for (std::size_t i = 0; i < walkers.streams.size(); ++i) {
+    twistate::fill_normal(walkers.streams[i], std::span(kicks));
+    double& x = walkers.positions[i];
+    for (const double kick : kicks) {
+      x = 0.8 * x + 0.6 * kick;
+      walkers.sums_of_squares[i] += x * x;
+    }
   }
-  walker.stream = twistate::to_bytes({rng.snapshot()});
 }
 
-// Deals rank 0's walkers out, moves them, and brings them back in their own order.
-void run_round(std::vector<Walker>& walkers, int rank, int ranks) {
-  constexpr int walker_bytes = sizeof(Walker);
-  std::vector<int> offsets(ranks);
-  std::vector<int> sizes(ranks);
-  for (int r = 0; r < ranks; ++r) {
-    offsets[r] = walker_count * r / ranks * walker_bytes;
-    sizes[r] = walker_count * (r + 1) / ranks * walker_bytes - offsets[r];
-  }
-  std::vector<Walker> mine(sizes[rank] / walker_bytes);
-  MPI_Scatterv(walkers.data(), sizes.data(), offsets.data(), MPI_BYTE, mine.data(), sizes[rank],
-               MPI_BYTE, 0, MPI_COMM_WORLD);
-  for (Walker& walker : mine) walk(walker);
-  MPI_Gatherv(mine.data(), sizes[rank], MPI_BYTE, walkers.data(), sizes.data(), offsets.data(),
-              MPI_BYTE, 0, MPI_COMM_WORLD);
-}
-
-void simulate(const std::string& path, int rounds) {
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-
-  // A checkpoint that exists but is damaged stops the run. It never leads to a fresh start.
-  Run run;
-  if (rank == 0) run = std::filesystem::exists(path) ? load(path) : start();
-  MPI_Bcast(&run.rounds_done, 1, MPI_INT, 0, MPI_COMM_WORLD);
-
-  while (run.rounds_done < rounds) {
-    run_round(run.walkers, rank, ranks);
-    ++run.rounds_done;
-    if (rank == 0) save(path, run);
-  }
-  if (rank != 0) return;
-
-  // Summed in walker order. MPI_Reduce would round differently for each number of ranks.
+// In the order of the walkers. Adding up the ranks' own sums would round differently for each
+// number of ranks; here MPI adds only zeros to each value.
+double total_of(const std::vector<double>& own, twistate::Rows mine) {
+  std::vector<double> all(walker_count);
+  for (std::size_t i = 0; i < own.size(); ++i) all[mine.first + i] = own[i];
+  MPI_Allreduce(MPI_IN_PLACE, all.data(), walker_count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   double total = 0;
-  for (const Walker& walker : run.walkers) total += walker.sum_of_squares;
-  std::printf("%.17g\n", total / walker_count / steps_per_round / run.rounds_done);
+  for (const double value : all) total += value;
+  return total;
+}
+
+void simulate(const std::string& folder, std::uint64_t last_step) {
+  const twistate::Ranks ranks = world();
+  const twistate::Rows mine = ranks.share(walker_count);
+  twistate::Series series(folder, {.keep = 2, .ranks = ranks});
+  const auto tell = [&](const std::string& text) {
+    if (ranks.rank == 0) std::fprintf(stderr, "%s\n", text.c_str());
+  };
+
+  const auto saved = series.resume([&](const twistate::SkippedStep& skipped) {
+    tell("skipped step " + std::to_string(skipped.step) + ": " + skipped.reason);
+  });
+  Walkers walkers = saved ? load(*saved, mine) : start(mine);
+  std::uint64_t step = saved ? saved->step() : 0;
+  tell("starting from step " + std::to_string(step));
+
+  while (step < last_step) {
+    walk(walkers);
+    save(series, ++step, walkers);
+  }
+  const double moves = static_cast<double>(step) * moves_per_step * walker_count;
+  const double mean = total_of(walkers.sums_of_squares, mine) / moves;
+  if (ranks.rank == 0) std::printf("%.17g\n", mean);
 }
 
 }  // namespace
@@ -127,9 +112,9 @@ void simulate(const std::string& path, int rounds) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
-    const int rounds = argc == 3 ? std::stoi(argv[2]) : 0;
-    if (rounds < 1) throw std::invalid_argument("usage: monte_carlo_mpi CHECKPOINT ROUNDS");
-    simulate(argv[1], rounds);
+    const int steps = argc == 3 ? std::stoi(argv[2]) : 0;
+    if (steps < 1) throw std::invalid_argument("usage: monte_carlo_mpi FOLDER STEPS");
+    simulate(argv[1], static_cast<std::uint64_t>(steps));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, 2);

@@ -13,6 +13,20 @@ import pytest
 
 TIMEOUT_SECONDS = 120
 
+# Preloaded, it keeps one shard from taking its name, so the kill finds that save half done.
+HOLD_SHARD = r"""
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int renameat2(int, const char*, int, const char*, unsigned);
+
+int renameat(int from_folder, const char* from, int to_folder, const char* to) {
+  while (strcmp(to, getenv("HELD_SHARD")) == 0) pause();
+  return renameat2(from_folder, from, to_folder, to, 0);
+}
+"""
+
 
 def kill_session(leader):
     """mpirun gives each rank a process group of its own, but all stay in the session it leads."""
@@ -30,7 +44,7 @@ def launch(build_dir):
         pytest.skip("the build found no MPI")
     started = []
 
-    def start(ranks, checkpoint, rounds):
+    def start(ranks, folder, steps, **environment):
         settings = {
             "plm": "isolated",
             "pml": "ob1",
@@ -41,10 +55,11 @@ def launch(build_dir):
             "orte_tmpdir_base": scratch,
             "mpi_yield_when_idle": "1",
         }
+        environment |= {f"OMPI_MCA_{name}": value for name, value in settings.items()}
         command = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
         process = subprocess.Popen(
-            [*command, "-n", str(ranks), program, checkpoint, str(rounds)],
-            env=os.environ | {f"OMPI_MCA_{name}": value for name, value in settings.items()},
+            [*command, "-n", str(ranks), program, folder, str(steps)],
+            env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -65,42 +80,85 @@ def launch(build_dir):
 def result_of(process):
     output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
     assert process.returncode == 0, errors
-    return output
+    return output, errors
 
 
-def rounds_done(checkpoint):
-    return json.loads(checkpoint.read_text())["user"]["rounds_done"] if checkpoint.exists() else 0
+def shard_name(step, shard, shards, attempt=1):
+    return f"step-{step:010}.try-{attempt}.shard-{shard}-of-{shards}.safetensors"
 
 
-def test_killed_on_four_ranks_and_resumed_on_three_equals_one_unbroken(launch, tmp_path):
-    broken, unbroken = tmp_path / "broken.json", tmp_path / "unbroken.json"
+def flip_last_bit(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:-1] + bytes([data[-1] ^ 1]))
 
-    # This run cannot finish, so the kill always comes in the middle of it.
-    victim = launch(4, broken, 10**9)
+
+def joined_arrays(folder, step):
+    """The bytes of the walkers' arrays, read without twistate."""
+    arrays = dict.fromkeys(["streams", "positions", "sums_of_squares"], b"")
+    for path in sorted(folder.glob(f"step-{step:010}.*")):
+        data = path.read_bytes()
+        start = 8 + int.from_bytes(data[:8], "little")
+        header = json.loads(data[8:start])
+        for name in arrays:
+            first, last = header[name]["data_offsets"]
+            arrays[name] += data[start + first : start + last]
+    assert len(arrays["positions"]) == 22 * 8
+    return arrays
+
+
+@pytest.fixture
+def audit(cli_path):
+    def run(folder, *options):
+        command = [cli_path, "audit", folder, "--json", "--within", "2^24", *options]
+        done = subprocess.run(command, capture_output=True, timeout=TIMEOUT_SECONDS)
+        (series,) = json.loads(done.stdout)["series"]
+        return done.returncode, series["step"], series["complete"], series["resumes_from"]
+
+    return run
+
+
+def test_killed_on_four_ranks_and_resumed_on_three_equals_one_unbroken(launch, audit, tmp_path):
+    broken, unbroken, hold = tmp_path / "broken", tmp_path / "unbroken", tmp_path / "hold.so"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", hold], input=HOLD_SHARD, text=True, check=True
+    )
+
+    held = shard_name(5, 2, 4)
+    victim = launch(4, broken, 8, LD_PRELOAD=str(hold), HELD_SHARD=held)
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    while rounds_done(broken) < 5:
+    while len(list(broken.glob("step-*5.try-*"))) < 3 or not list(broken.glob(f".{held}.*")):
         assert victim.poll() is None, victim.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.01)
     kill_session(victim)
     assert victim.returncode == -signal.SIGKILL
+    assert audit(broken) == (1, "5", False, "4")
+    assert audit(broken, "--step", "4") == (0, "4", True, "4")
 
-    rounds = rounds_done(broken) + 10
-    resumed = result_of(launch(3, broken, rounds))
-    assert resumed == result_of(launch(1, unbroken, rounds))
-    assert broken.read_bytes() == unbroken.read_bytes()
-    assert rounds_done(broken) == rounds
-    assert float(resumed) == pytest.approx(1, abs=0.01)
+    flip_last_bit(broken / shard_name(4, 3, 4))
+    assert audit(broken, "--step", "4") == (1, "4", False, "3")
+
+    result, errors = result_of(launch(3, broken, 8))
+    assert f"skipped step 5: {broken / held} is missing" in errors
+    assert f"skipped step 4: {broken / shard_name(4, 3, 4)}: " in errors
+    assert "starting from step 3" in errors
+    assert result == result_of(launch(1, unbroken, 8))[0]
+    assert joined_arrays(broken, 8) == joined_arrays(unbroken, 8)
+    assert float(result) == pytest.approx(1, abs=0.01)
+    assert audit(broken) == (0, "8", True, "8")
+    kept = {shard_name(step, shard, 3) for step in (7, 8) for shard in range(3)}
+    assert {path.name for path in broken.iterdir()} == kept
 
 
-def test_a_damaged_checkpoint_stops_the_run(launch, tmp_path):
-    checkpoint = tmp_path / "run.json"
-    result_of(launch(2, checkpoint, 1))
-    half = checkpoint.read_bytes()[: checkpoint.stat().st_size // 2]
-    checkpoint.write_bytes(half)
+def test_without_a_whole_step_the_run_stops(launch, audit, tmp_path):
+    result_of(launch(2, tmp_path, 1))
+    flip_last_bit(tmp_path / shard_name(1, 1, 2))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert audit(tmp_path) == (1, "1", False, None)
 
-    process = launch(2, checkpoint, 2)
+    process = launch(2, tmp_path, 2)
     _, errors = process.communicate(timeout=TIMEOUT_SECONDS)
     assert process.returncode == 2
-    assert "run.json" in errors
-    assert checkpoint.read_bytes() == half
+    assert "no step is whole" in errors
+    assert shard_name(1, 1, 2) in errors
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
