@@ -16,6 +16,7 @@
 
 #include "twistate/any_integer.h"
 #include "twistate/concepts.h"
+#include "twistate/detail/single_draws.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
 #include "twistate/sampling/continuous.h"
@@ -26,36 +27,6 @@
 
 namespace twistate {
 
-// What the templates below call. These have no constraints because compilers disagree on how to
-// spell one in a symbol's name, and the library must link with programs from any of them.
-namespace detail {
-template <class T, class Rng>
-TWISTATE_API T uniform(Rng& rng, T low, T high);
-template <class T, class Rng>
-TWISTATE_API T normal(Rng& rng, T mean, T stddev);
-template <class T, class Rng>
-TWISTATE_API T exponential(Rng& rng, T rate);
-template <class T, class Rng>
-TWISTATE_API T log_uniform(Rng& rng, T low, T high);
-template <class T, class Rng>
-TWISTATE_API bool bernoulli(Rng& rng, T p);
-template <class T, class Rng>
-TWISTATE_API void fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, T p, Threads threads);
-template <class T, class Rng>
-TWISTATE_API void fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads);
-template <class T, class Rng>
-TWISTATE_API T integer(Rng& rng, T low, T high);
-template <class T, class Rng>
-TWISTATE_API T integer_inclusive(Rng& rng, T low, T high);
-[[noreturn]] TWISTATE_API void refuse_narrowed_low();
-
-template <class T>
-T low_as(AnyInteger low) {
-  if (static_cast<T>(low.value) != low.value) refuse_narrowed_low();
-  return static_cast<T>(low.value);
-}
-}  // namespace detail
-
 // No sampler deduces its engine's type. For a twistate::mt19937 it would be as good a match as a
 // program's own function of that name, and could take its calls unnoticed.
 
@@ -65,23 +36,14 @@ TWISTATE_API void fill_words(Engine64& rng, std::span<std::uint64_t> out, Thread
 
 // Samplers of fixed cost: one word for a float and two for a double, or one word of Engine64.
 
-// Uniform on [0, 1). It can be inline because it is exact, so no compiler flag can change it.
+// Uniform on [0, 1).
 template <detail::FloatOrDouble T = double>
 T uniform(Engine& rng) noexcept {
-  if constexpr (std::same_as<T, float>) {
-    return static_cast<float>(static_cast<std::int32_t>(rng() >> 8)) * 0x1p-24F;
-  } else {
-    const std::int64_t high = rng() >> 5;
-    return static_cast<double>(high << 26 | rng() >> 6) * 0x1p-53;
-  }
+  return detail::unit<T>(rng);
 }
 template <detail::FloatOrDouble T = double>
 T uniform(Engine64& rng) noexcept {
-  if constexpr (std::same_as<T, float>) {
-    return static_cast<float>(static_cast<std::int32_t>(rng() >> 40)) * 0x1p-24F;
-  } else {
-    return static_cast<double>(static_cast<std::int64_t>(rng() >> 11)) * 0x1p-53;
-  }
+  return detail::unit<T>(rng);
 }
 
 // Uniform on [low, high).
@@ -93,14 +55,22 @@ template <detail::FloatOrDouble T>
 T uniform(Engine64& rng, T low, T high) {
   return detail::uniform(rng, low, high);
 }
-TWISTATE_API void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
-                               Threads threads = {});
-TWISTATE_API void fill_uniform(Engine64& rng, std::span<float> out, float low = 0, float high = 1,
-                               Threads threads = {});
-TWISTATE_API void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double high = 1,
-                               Threads threads = {});
-TWISTATE_API void fill_uniform(Engine64& rng, std::span<double> out, double low = 0,
-                               double high = 1, Threads threads = {});
+inline void fill_uniform(Engine& rng, std::span<float> out, float low = 0, float high = 1,
+                         Threads threads = {}) {
+  detail::fill_uniform(rng, out, low, high, threads);
+}
+inline void fill_uniform(Engine64& rng, std::span<float> out, float low = 0, float high = 1,
+                         Threads threads = {}) {
+  detail::fill_uniform(rng, out, low, high, threads);
+}
+inline void fill_uniform(Engine& rng, std::span<double> out, double low = 0, double high = 1,
+                         Threads threads = {}) {
+  detail::fill_uniform(rng, out, low, high, threads);
+}
+inline void fill_uniform(Engine64& rng, std::span<double> out, double low = 0, double high = 1,
+                         Threads threads = {}) {
+  detail::fill_uniform(rng, out, low, high, threads);
+}
 
 // Normal, by the inverse CDF. Reaches 6.3 (float) or 8.2 (double) deviations from the mean.
 template <detail::FloatOrDouble T = double>
@@ -111,14 +81,22 @@ template <detail::FloatOrDouble T = double>
 T normal(Engine64& rng, T mean = 0, T stddev = 1) {
   return detail::normal(rng, mean, stddev);
 }
-TWISTATE_API void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
-                              Threads threads = {});
-TWISTATE_API void fill_normal(Engine64& rng, std::span<float> out, float mean = 0, float stddev = 1,
-                              Threads threads = {});
-TWISTATE_API void fill_normal(Engine& rng, std::span<double> out, double mean = 0,
-                              double stddev = 1, Threads threads = {});
-TWISTATE_API void fill_normal(Engine64& rng, std::span<double> out, double mean = 0,
-                              double stddev = 1, Threads threads = {});
+inline void fill_normal(Engine& rng, std::span<float> out, float mean = 0, float stddev = 1,
+                        Threads threads = {}) {
+  detail::fill_normal(rng, out, mean, stddev, threads);
+}
+inline void fill_normal(Engine64& rng, std::span<float> out, float mean = 0, float stddev = 1,
+                        Threads threads = {}) {
+  detail::fill_normal(rng, out, mean, stddev, threads);
+}
+inline void fill_normal(Engine& rng, std::span<double> out, double mean = 0, double stddev = 1,
+                        Threads threads = {}) {
+  detail::fill_normal(rng, out, mean, stddev, threads);
+}
+inline void fill_normal(Engine64& rng, std::span<double> out, double mean = 0, double stddev = 1,
+                        Threads threads = {}) {
+  detail::fill_normal(rng, out, mean, stddev, threads);
+}
 
 // Exponential with mean 1 / rate.
 template <detail::FloatOrDouble T = double>
@@ -129,23 +107,31 @@ template <detail::FloatOrDouble T = double>
 T exponential(Engine64& rng, T rate = 1) {
   return detail::exponential(rng, rate);
 }
-TWISTATE_API void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
-                                   Threads threads = {});
-TWISTATE_API void fill_exponential(Engine64& rng, std::span<float> out, float rate = 1,
-                                   Threads threads = {});
-TWISTATE_API void fill_exponential(Engine& rng, std::span<double> out, double rate = 1,
-                                   Threads threads = {});
-TWISTATE_API void fill_exponential(Engine64& rng, std::span<double> out, double rate = 1,
-                                   Threads threads = {});
+inline void fill_exponential(Engine& rng, std::span<float> out, float rate = 1,
+                             Threads threads = {}) {
+  detail::fill_exponential(rng, out, rate, threads);
+}
+inline void fill_exponential(Engine64& rng, std::span<float> out, float rate = 1,
+                             Threads threads = {}) {
+  detail::fill_exponential(rng, out, rate, threads);
+}
+inline void fill_exponential(Engine& rng, std::span<double> out, double rate = 1,
+                             Threads threads = {}) {
+  detail::fill_exponential(rng, out, rate, threads);
+}
+inline void fill_exponential(Engine64& rng, std::span<double> out, double rate = 1,
+                             Threads threads = {}) {
+  detail::fill_exponential(rng, out, rate, threads);
+}
 
 // On [low, high), with a uniform logarithm. `low` must be positive.
 template <detail::FloatOrDouble T>
 T log_uniform(Engine& rng, T low, T high) {
-  return detail::log_uniform(rng, low, high);
+  return detail::compiled::log_uniform(rng, low, high);
 }
 template <detail::FloatOrDouble T>
 T log_uniform(Engine64& rng, T low, T high) {
-  return detail::log_uniform(rng, low, high);
+  return detail::compiled::log_uniform(rng, low, high);
 }
 TWISTATE_API void fill_log_uniform(Engine& rng, std::span<float> out, float low, float high,
                                    Threads threads = {});
@@ -189,62 +175,86 @@ void fill_bernoulli(Engine64& rng, std::span<bool> out, T p, Threads threads = {
 // the type of `high`, and `low` must fit in it.
 template <detail::WideInteger T>
 T integer(Engine& rng, AnyInteger low, T high) {
-  return detail::integer(rng, detail::low_as<T>(low), high);
+  return detail::integer<detail::High::excluded>(rng, detail::low_as<T>(low), high);
 }
 template <detail::WideInteger T>
 T integer(Engine64& rng, AnyInteger low, T high) {
-  return detail::integer(rng, detail::low_as<T>(low), high);
+  return detail::integer<detail::High::excluded>(rng, detail::low_as<T>(low), high);
 }
-TWISTATE_API void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
-                                std::int32_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine64& rng, std::span<std::int32_t> out, std::int32_t low,
-                                std::int32_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
-                                std::uint32_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine64& rng, std::span<std::uint32_t> out, std::uint32_t low,
-                                std::uint32_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine& rng, std::span<std::int64_t> out, std::int64_t low,
-                                std::int64_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine64& rng, std::span<std::int64_t> out, std::int64_t low,
-                                std::int64_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::uint64_t low,
-                                std::uint64_t high, Threads threads = {});
-TWISTATE_API void fill_integers(Engine64& rng, std::span<std::uint64_t> out, std::uint64_t low,
-                                std::uint64_t high, Threads threads = {});
+inline void fill_integers(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
+                          std::int32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine64& rng, std::span<std::int32_t> out, std::int32_t low,
+                          std::int32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                          std::uint32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine64& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                          std::uint32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine& rng, std::span<std::int64_t> out, std::int64_t low,
+                          std::int64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine64& rng, std::span<std::int64_t> out, std::int64_t low,
+                          std::int64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                          std::uint64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
+inline void fill_integers(Engine64& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                          std::uint64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::excluded>(rng, out, low, high);
+}
 
 // The same on low..high, which can be the whole range of the type.
 template <detail::WideInteger T>
 T integer_inclusive(Engine& rng, AnyInteger low, T high) {
-  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
+  return detail::integer<detail::High::included>(rng, detail::low_as<T>(low), high);
 }
 template <detail::WideInteger T>
 T integer_inclusive(Engine64& rng, AnyInteger low, T high) {
-  return detail::integer_inclusive(rng, detail::low_as<T>(low), high);
+  return detail::integer<detail::High::included>(rng, detail::low_as<T>(low), high);
 }
-TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out,
-                                          std::int32_t low, std::int32_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::int32_t> out,
-                                          std::int32_t low, std::int32_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint32_t> out,
-                                          std::uint32_t low, std::uint32_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::uint32_t> out,
-                                          std::uint32_t low, std::uint32_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::int64_t> out,
-                                          std::int64_t low, std::int64_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::int64_t> out,
-                                          std::int64_t low, std::int64_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine& rng, std::span<std::uint64_t> out,
-                                          std::uint64_t low, std::uint64_t high,
-                                          Threads threads = {});
-TWISTATE_API void fill_integers_inclusive(Engine64& rng, std::span<std::uint64_t> out,
-                                          std::uint64_t low, std::uint64_t high,
-                                          Threads threads = {});
+inline void fill_integers_inclusive(Engine& rng, std::span<std::int32_t> out, std::int32_t low,
+                                    std::int32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine64& rng, std::span<std::int32_t> out, std::int32_t low,
+                                    std::int32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                                    std::uint32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine64& rng, std::span<std::uint32_t> out, std::uint32_t low,
+                                    std::uint32_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine& rng, std::span<std::int64_t> out, std::int64_t low,
+                                    std::int64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine64& rng, std::span<std::int64_t> out, std::int64_t low,
+                                    std::int64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                                    std::uint64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
+inline void fill_integers_inclusive(Engine64& rng, std::span<std::uint64_t> out, std::uint64_t low,
+                                    std::uint64_t high, Threads = {}) {
+  detail::fill_integers<detail::High::included>(rng, out, low, high);
+}
 
 }  // namespace twistate
 

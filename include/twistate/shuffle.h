@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "twistate/detail/partners.h"
 #include "twistate/distributions.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
@@ -26,11 +27,20 @@ concept RandomAccess = std::random_access_iterator<decltype(std::begin(std::decl
 template <class Rng, class Range>
 void shuffle(Rng& rng, Range& items) {
   const auto first = std::begin(items);
-  const auto size = static_cast<std::int64_t>(std::end(items) - first);
+  const auto size = static_cast<std::uint64_t>(std::end(items) - first);
+  const auto swap = [first](std::uint64_t i, std::uint64_t j) {
+    std::ranges::iter_swap(first + static_cast<std::int64_t>(i),
+                           first + static_cast<std::int64_t>(j));
+  };
   const Stoppable stoppable(rng, static_cast<std::size_t>(size));
-  for (std::int64_t i = 0; i + 1 < size; ++i) {
-    if (i % 256 == 0) stoppable.reached(static_cast<std::size_t>(i));
-    std::ranges::iter_swap(first + i, first + twistate::integer(rng, i, size));
+  for (std::uint64_t done = 0, end = 0; done + 1 < size; done = end) {
+    stoppable.reached(static_cast<std::size_t>(done));
+    end = std::min(done + 1024, size - 1);
+    if constexpr (noexcept(std::ranges::iter_swap(first, first))) {
+      visit_partners(rng, done, end, size, swap);
+    } else {
+      for (std::uint64_t i = done; i < end; ++i) swap(i, twistate::integer(rng, i, size));
+    }
   }
 }
 

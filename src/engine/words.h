@@ -9,33 +9,16 @@
 #include <type_traits>
 
 #include "base/progress.h"
-#include "twistate/detail/engine_access.h"
+#include "twistate/detail/draw_bits.h"
 #include "twistate/engine.h"
 #include "twistate/stoppable.h"
 
 namespace twistate {
 
-// Two words as one number, the first drawn being the high half.
-inline std::uint64_t draw_64_bits(Engine& rng) noexcept {
-  const std::uint64_t high = rng();
-  return high << 32 | rng();
-}
-
-inline std::uint64_t draw_64_bits(Engine64& rng) noexcept { return rng(); }
-
-// A float takes one word, and a double two, or one of 64 bits.
-template <class T, class Rng = Engine>
-inline constexpr std::size_t words_for = (sizeof(T) - 1) / sizeof(typename Rng::result_type) + 1;
-
-template <class T>
-using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-
-// A float takes the high half of a 64-bit word.
-template <class T, class Rng>
-BitsOf<T> draw_bits(Rng& rng) noexcept {
-  return static_cast<BitsOf<T>>(sizeof(T) == 4 ? rng() >> (Rng::word_size - 32)
-                                               : draw_64_bits(rng));
-}
+using detail::BitsOf;
+using detail::draw_64_bits;
+using detail::draw_bits;
+using detail::words_for;
 
 // Two words as one number, from words already drawn.
 inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
@@ -118,8 +101,15 @@ void number_from(int first, Indices& out) {
   for (std::size_t done = 0; done < out.size(); done += bulk_stride) {
     if (done != 0) report_progress("numbering", done, out.size());
     Index* const start = out.data() + done;
-    std::iota(start, start + std::min(bulk_stride, out.size() - done),
-              static_cast<Index>(done) + static_cast<Index>(first));
+    const std::size_t count = std::min(bulk_stride, out.size() - done);
+    Index next = static_cast<Index>(done) + static_cast<Index>(first);
+    std::size_t i = 0;
+    // The compiler vectorises only loops of a fixed length.
+    for (; i + 8 <= count; i += 8, next += 8) {
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < 8; ++lane) start[i + lane] = next + static_cast<Index>(lane);
+    }
+    std::iota(start + i, start + count, next);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/uniform.h"
+#include "sampling/scalar_math.h"
 #include "twistate/distributions.h"
 
 namespace twistate {
@@ -20,17 +21,6 @@ T just_below(T value) {
   if (value == 0) return -std::numeric_limits<T>::denorm_min();
   const auto bits = std::bit_cast<BitsOf<T>>(value);
   return std::bit_cast<T>(value > 0 ? bits - 1 : bits + 1);
-}
-
-template <class T, class Sampler>
-T draw_by_converting(auto& rng, const Sampler& sampler) {
-  std::uint32_t words[words_for<T>];
-  const BitsOf<T> bits = draw_bits<T>(rng);
-  words[0] = static_cast<std::uint32_t>(bits >> (8 * sizeof bits - 32));
-  words[words_for<T> - 1] = static_cast<std::uint32_t>(bits);
-  T value;
-  sampler.convert(words, &value, 1);
-  return value;
 }
 
 template <class T>
@@ -53,10 +43,12 @@ struct Uniform {
     kernel::uniform_53_bits(words, out, count, low, width, just_below(high));
   }
 
-  T draw(auto& rng) const {
-    const T value = low + width * uniform<T>(rng);
+  [[nodiscard]] T place(T u) const {
+    const T value = low + width * u;
     return value < high ? value : just_below(high);
   }
+
+  T draw(auto& rng) const { return place(uniform<T>(rng)); }
 
   T low, high, width;
 };
@@ -74,7 +66,7 @@ struct Normal {
     kernel::normal(words, out, count, mean, stddev);
   }
 
-  T draw(auto& rng) const { return mean + stddev * kernel::standard_normal(draw_bits<T>(rng)); }
+  T draw(auto& rng) const { return mean + stddev * scalar::normal(draw_bits<T>(rng)); }
 
   T mean, stddev;
 };
@@ -92,7 +84,7 @@ struct Exponential {
     kernel::exponential(words, out, count, scale);
   }
 
-  T draw(auto& rng) const { return draw_by_converting<T>(rng, *this); }
+  T draw(auto& rng) const { return scale * scalar::exponential(draw_bits<T>(rng)); }
 
   T scale;
 };
@@ -103,15 +95,19 @@ struct LogUniform {
     require(low > 0, "log_uniform: 'low' is ", low, "; it must be positive");
     require(low < high && std::isfinite(high), "log_uniform: 'high' (", high,
             ") must be finite and above 'low' (", low, ")");
-    const double log_low = kernel::portable_log(low);
-    range = {log_low, kernel::portable_log(high) - log_low, low, just_below(high)};
+    const double log_low = scalar::log(low);
+    range = {log_low, scalar::log(high) - log_low, low, just_below(high)};
   }
 
   void convert(const std::uint32_t* words, T* out, std::size_t count) const {
     kernel::log_uniform(words, out, count, range);
   }
 
-  T draw(auto& rng) const { return draw_by_converting<T>(rng, *this); }
+  T draw(auto& rng) const {
+    const double p = scalar::open_unit(draw_bits<T>(rng));
+    return static_cast<T>(std::min(
+        std::max(scalar::exp(range.log_low + range.log_width * p), range.low), range.largest));
+  }
 
   kernel::LogRange range{};
 };
@@ -137,7 +133,9 @@ struct Bernoulli {
     }
   }
 
-  bool draw(auto& rng) const { return draw_bits<T>(rng) < limit || certain; }
+  [[nodiscard]] bool holds(BitsOf<T> bits) const { return bits < limit || certain; }
+
+  bool draw(auto& rng) const { return holds(draw_bits<T>(rng)); }
 
   bool certain;
   BitsOf<T> limit = 0;
@@ -153,66 +151,83 @@ void fill_words(Engine64& rng, std::span<std::uint64_t> out, Threads threads) {
   fill_in_parallel(rng, out, 1, threads, draw_words<Engine64>);
 }
 
+namespace detail::compiled {
+
 template <class T, class Rng>
-T detail::uniform(Rng& rng, T low, T high) {
+T uniform(Rng& rng, T low, T high) {
   return draw_one<Uniform>(rng, low, high);
 }
 
+template <class T>
+T place_in_range(T u, T low, T high) noexcept {
+  return with_subnormals([&] { return Uniform<T>(low, high).place(u); });
+}
+
 template <class T, class Rng>
-T detail::normal(Rng& rng, T mean, T stddev) {
-  // The default parameters need no checks.
-  if (std::bit_cast<BitsOf<T>>(mean) == 0 && stddev == 1)
-    return kernel::standard_normal(draw_bits<T>(rng));
+T normal(Rng& rng, T mean, T stddev) {
   return draw_one<Normal>(rng, mean, stddev);
 }
 
 template <class T, class Rng>
-T detail::exponential(Rng& rng, T rate) {
+T exponential(Rng& rng, T rate) {
   return draw_one<Exponential>(rng, rate);
 }
 
 template <class T, class Rng>
-T detail::log_uniform(Rng& rng, T low, T high) {
+T log_uniform(Rng& rng, T low, T high) {
   return draw_one<LogUniform>(rng, low, high);
 }
 
 template <class T, class Rng>
-bool detail::bernoulli(Rng& rng, T p) {
+bool bernoulli(Rng& rng, T p) {
   return draw_one<Bernoulli>(rng, p);
 }
 
+template <class T>
+bool is_below(BitsOf<T> bits, T p) noexcept {
+  return with_subnormals([&] { return Bernoulli<T>(p).holds(bits); });
+}
+
 template <class T, class Rng>
-void detail::fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, T p, Threads threads) {
+void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {
+  fill_with<Uniform>(rng, out, threads, low, high);
+}
+
+template <class T, class Rng>
+void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {
+  fill_with<Normal>(rng, out, threads, mean, stddev);
+}
+
+template <class T, class Rng>
+void fill_exponential(Rng& rng, std::span<T> out, T rate, Threads threads) {
+  fill_with<Exponential>(rng, out, threads, rate);
+}
+
+template <class T, class Rng>
+void fill_bernoulli(Rng& rng, std::span<std::uint8_t> out, T p, Threads threads) {
   fill_with<Bernoulli>(rng, out, threads, p);
 }
 
-template <class T, class Rng>
-void detail::fill_bernoulli(Rng& rng, std::span<bool> out, T p, Threads threads) {
-  static_assert(sizeof(bool) == 1);
-  detail::fill_bernoulli(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
-                         threads);
-}
+template float place_in_range(float, float, float) noexcept;
+template double place_in_range(double, double, double) noexcept;
+template bool is_below(std::uint32_t, float) noexcept;
+template bool is_below(std::uint64_t, double) noexcept;
+
+}  // namespace detail::compiled
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_SAMPLERS(Rng, T)                                              \
-  template T detail::uniform(Rng&, T, T);                                             \
-  template T detail::normal(Rng&, T, T);                                              \
-  template T detail::exponential(Rng&, T);                                            \
-  template T detail::log_uniform(Rng&, T, T);                                         \
-  template bool detail::bernoulli(Rng&, T);                                           \
-  template void detail::fill_bernoulli(Rng&, std::span<std::uint8_t>, T, Threads);    \
-  template void detail::fill_bernoulli(Rng&, std::span<bool>, T, Threads);            \
-  void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {     \
-    fill_with<Uniform>(rng, out, threads, low, high);                                 \
-  }                                                                                   \
-  void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {   \
-    fill_with<Normal>(rng, out, threads, mean, stddev);                               \
-  }                                                                                   \
-  void fill_exponential(Rng& rng, std::span<T> out, T rate, Threads threads) {        \
-    fill_with<Exponential>(rng, out, threads, rate);                                  \
-  }                                                                                   \
-  void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) { \
-    fill_with<LogUniform>(rng, out, threads, low, high);                              \
+#define TWISTATE_DEFINE_SAMPLERS(Rng, T)                                                     \
+  template T detail::compiled::uniform(Rng&, T, T);                                          \
+  template T detail::compiled::normal(Rng&, T, T);                                           \
+  template T detail::compiled::exponential(Rng&, T);                                         \
+  template T detail::compiled::log_uniform(Rng&, T, T);                                      \
+  template bool detail::compiled::bernoulli(Rng&, T);                                        \
+  template void detail::compiled::fill_uniform(Rng&, std::span<T>, T, T, Threads);           \
+  template void detail::compiled::fill_normal(Rng&, std::span<T>, T, T, Threads);            \
+  template void detail::compiled::fill_exponential(Rng&, std::span<T>, T, Threads);          \
+  template void detail::compiled::fill_bernoulli(Rng&, std::span<std::uint8_t>, T, Threads); \
+  void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {        \
+    fill_with<LogUniform>(rng, out, threads, low, high);                                     \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

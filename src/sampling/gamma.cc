@@ -1,19 +1,16 @@
-// Gamma by Marsaglia and Tsang's method, and beta as a ratio of gammas.
+// Gamma, chi-squared, and beta as a ratio of gammas.
+#include "sampling/gamma.h"
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/fail.h"
-#include "kernels/logarithm.h"
-#include "kernels/normal.h"
-#include "sampling/variates.h"
-#include "twistate/distributions.h"
-#include "variates/marsaglia_tsang.h"
+#include "sampling/gamma_walk.h"
+#include "twistate/sampling/gamma.h"
+#include "variates/subnormals.h"
 
 namespace twistate {
 namespace {
-
-using kernel::portable_exp;
-using kernel::portable_log;
 
 double checked_positive(const char* name, double value) {
   require(value > 0 && value <= 1e300, name, " is ", value,
@@ -21,40 +18,8 @@ double checked_positive(const char* name, double value) {
   return value;
 }
 
-// A value of `main * exp(log_uniform / shape)`, kept in parts because the product can underflow.
-struct GammaParts {
-  double main;
-  double log_uniform;  // 0 for shapes of 1 or more
-};
-
-class StandardGamma {
- public:
-  explicit StandardGamma(double shape)
-      : boosted_(shape < 1),
-        d_((boosted_ ? shape + 1 : shape) - 1.0 / 3),
-        c_(1 / std::sqrt(9 * d_)) {}
-
-  [[gnu::always_inline]] GammaParts operator()(auto& rng) const {
-    const double main = d_ * marsaglia_tsang(
-                                 c_, [&] { return kernel::standard_normal(draw_64_bits(rng)); },
-                                 [&] { return draw_open_uniform(rng); },
-                                 [this](double u, double x, double cube) {
-                                   return portable_log(u) < log_acceptance(x, c_ * x, cube);
-                                 });
-    return {main, boosted_ ? portable_log(draw_open_uniform(rng)) : 0};
-  }
-
- private:
-  // x^2 / 2 + d (1 - cube + ln cube). Its terms cancel for large shapes, so they use its series.
-  [[nodiscard]] double log_acceptance(double x, double y, double cube) const {
-    if (std::abs(y) > 0x1p-10) return 0.5 * x * x + d_ * (1 - cube + portable_log(cube));
-    return -(x * x) * (y * y) / 3 * (1.0 / 4 - y * (1.0 / 5 - y / 6));
-  }
-
-  bool boosted_;
-  double d_;
-  double c_;
-};
+// With these no step meets a subnormal number, so the processor's mode does not matter.
+bool is_moderate_shape(double shape) { return shape >= 0.125 && shape <= 0x1p40; }
 
 class Gamma {
  public:
@@ -66,16 +31,41 @@ class Gamma {
             scale, ") are so large that values could overflow");
   }
 
-  double operator()(auto& rng) const {
-    const GammaParts parts = standard_(rng);
+  static bool is_moderate(double shape, double scale) {
+    return is_moderate_shape(shape) && scale >= 0x1p-40;
+  }
+
+  [[gnu::always_inline]] double operator()(auto& source) const {
+    const GammaParts parts = standard_(source);
     const double value = scale_ * parts.main;
-    return shape_ < 1 ? value * portable_exp(parts.log_uniform / shape_) : value;
+    return shape_ < 1 ? value * scalar::exp(scalar::log_of_normal(parts.uniform) / shape_) : value;
+  }
+
+  void fill(auto& rng, std::span<double> out) const {
+    GammaWalk<1> walk({standard_});
+    const auto finish = [&](double* values, std::size_t count) {
+      if (shape_ < 1) return kernel::lower_gammas(values, walk.uniforms[0], count, shape_, scale_);
+      if (scale_ != 1) kernel::scale_gammas(values, count, scale_);
+    };
+    walk.fill(rng, out, finish, *this);
   }
 
  private:
   double shape_;
   double scale_;
   StandardGamma standard_;
+};
+
+struct ChiSquared : Gamma {
+  explicit ChiSquared(double degrees) : Gamma(checked(degrees) / 2, 2) {}
+
+  static bool is_moderate(double degrees) { return is_moderate_shape(degrees / 2); }
+
+  static double checked(double degrees) {
+    require(degrees >= 1e-300 && degrees <= 1e300, "chi_squared: 'degrees' is ", degrees,
+            "; it must be from 1e-300 to 1e300");
+    return degrees;
+  }
 };
 
 class Beta {
@@ -86,16 +76,34 @@ class Beta {
         first_(a),
         second_(b) {}
 
-  double operator()(auto& rng) const {
-    GammaParts x = first_(rng);
-    GammaParts y = second_(rng);
+  static bool is_moderate(double a, double b) {
+    return is_moderate_shape(a) && is_moderate_shape(b);
+  }
+
+  double operator()(auto& source) const {
+    GammaParts x = first_(source);
+    GammaParts y = second_(source);
     const double least = std::min(a_, b_);
     if (least < 1) {
       // Only the ratio of the two factors matters. In this order, tiny shapes give no NaN.
-      const double lead = (x.log_uniform * (least / a_) - y.log_uniform * (least / b_)) / least;
-      (lead < 0 ? x : y).main *= portable_exp(-std::abs(lead));
+      const double lead = (scalar::log_of_normal(x.uniform) * (least / a_) -
+                           scalar::log_of_normal(y.uniform) * (least / b_)) /
+                          least;
+      const double factors[] = {1, scalar::exp(-std::abs(lead)), 1};
+      x.main *= factors[lead < 0 ? 1 : 0];
+      y.main *= factors[lead < 0 ? 2 : 1];
     }
     return x.main / (x.main + y.main);
+  }
+
+  void fill(auto& rng, std::span<double> out) const {
+    GammaWalk<2> walk({first_, second_});
+    const auto finish = [&](double* values, std::size_t count) {
+      if (std::min(a_, b_) >= 1) return kernel::gamma_ratios(values, walk.second_mains, count);
+      kernel::lowered_gamma_ratios(values, walk.second_mains, walk.uniforms[0], walk.uniforms[1],
+                                   count, a_, b_);
+    };
+    walk.fill(rng, out, finish, *this);
   }
 
  private:
@@ -105,19 +113,38 @@ class Beta {
   StandardGamma second_;
 };
 
+template <class Sampler>
+double draw(auto& rng, auto... parameters) {
+  if (Sampler::is_moderate(parameters...)) [[likely]] {
+    return Sampler(parameters...)(rng);
+  }
+  return with_subnormals([=, &rng] { return Sampler(parameters...)(rng); });
+}
+
+template <class Sampler>
+void fill(auto& rng, std::span<double> out, auto... parameters) {
+  if (out.size() - 1 < 3) {
+    for (double& value : out) value = draw<Sampler>(rng, parameters...);
+  } else {
+    with_subnormals([&] { Sampler(parameters...).fill(rng, out); });
+  }
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_GAMMAS(Rng)                                                       \
-  double gamma(Rng& rng, double shape, double scale) {                                    \
-    return draw_once<Gamma>(rng, shape, scale);                                           \
-  }                                                                                       \
-  void fill_gamma(Rng& rng, std::span<double> out, double shape, double scale, Threads) { \
-    fill_one_by_one<Gamma>(rng, out, shape, scale);                                       \
-  }                                                                                       \
-  double beta(Rng& rng, double a, double b) { return draw_once<Beta>(rng, a, b); }        \
-  void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {          \
-    fill_one_by_one<Beta>(rng, out, a, b);                                                \
+#define TWISTATE_DEFINE_GAMMAS(Rng)                                                             \
+  double gamma(Rng& rng, double shape, double scale) { return draw<Gamma>(rng, shape, scale); } \
+  void fill_gamma(Rng& rng, std::span<double> out, double shape, double scale, Threads) {       \
+    fill<Gamma>(rng, out, shape, scale);                                                        \
+  }                                                                                             \
+  double chi_squared(Rng& rng, double degrees) { return draw<ChiSquared>(rng, degrees); }       \
+  void fill_chi_squared(Rng& rng, std::span<double> out, double degrees, Threads) {             \
+    fill<ChiSquared>(rng, out, degrees);                                                        \
+  }                                                                                             \
+  double beta(Rng& rng, double a, double b) { return draw<Beta>(rng, a, b); }                   \
+  void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {                \
+    fill<Beta>(rng, out, a, b);                                                                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

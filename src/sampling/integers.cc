@@ -35,32 +35,38 @@ void fill_range(auto& rng, std::span<T> out, T low, T high) {
 
 }  // namespace
 
-void detail::refuse_narrowed_low() {
+void detail::compiled::refuse_narrowed_low() {
   fail(ErrorCode::invalid_argument, "integers: 'low' does not fit in the type of 'high'");
 }
 
 template <class T, class Rng>
-T detail::integer_inclusive(Rng& rng, T low, T high) {
+T detail::compiled::integer_inclusive(Rng& rng, T low, T high) {
   return draw_from(rng, low, high);
 }
 
 template <class T, class Rng>
-T detail::integer(Rng& rng, T low, T high) {
+T detail::compiled::integer(Rng& rng, T low, T high) {
   return draw_from(rng, low, last_before(low, high));
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_DRAWS(Rng, T)     \
-  template T detail::integer(Rng&, T, T); \
-  template T detail::integer_inclusive(Rng&, T, T);
+template <class T, class Rng>
+void detail::compiled::fill_integers(Rng& rng, std::span<T> out, T low, T high) {
+  fill_range(rng, out, low, last_before(low, high));
+}
 
-#define TWISTATE_DEFINE_FILLS(Rng, T)                                                \
-  void fill_integers(Rng& rng, std::span<T> out, T low, T high, Threads) {           \
-    fill_range(rng, out, low, last_before(low, high));                               \
-  }                                                                                  \
-  void fill_integers_inclusive(Rng& rng, std::span<T> out, T low, T high, Threads) { \
-    fill_range(rng, out, low, high);                                                 \
-  }
+template <class T, class Rng>
+void detail::compiled::fill_integers_inclusive(Rng& rng, std::span<T> out, T low, T high) {
+  fill_range(rng, out, low, high);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TWISTATE_DEFINE_DRAWS(Rng, T)               \
+  template T detail::compiled::integer(Rng&, T, T); \
+  template T detail::compiled::integer_inclusive(Rng&, T, T);
+
+#define TWISTATE_DEFINE_FILLS(Rng, T)                                      \
+  template void detail::compiled::fill_integers(Rng&, std::span<T>, T, T); \
+  template void detail::compiled::fill_integers_inclusive(Rng&, std::span<T>, T, T);
 
 #define TWISTATE_DEFINE_INTEGERS(Rng)            \
   TWISTATE_DEFINE_DRAWS(Rng, int)                \

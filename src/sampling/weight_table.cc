@@ -47,10 +47,15 @@ struct WeightTableAccess {
     return columns;
   }
 
+  // Without a branch, which would be wrong half the time.
+  static std::uint64_t toss(const WeightTable::Column* columns, std::uint64_t index, double u) {
+    const WeightTable::Column& column = columns[index];
+    return column.alias ^ ((column.alias ^ index) & (0 - std::uint64_t{u < column.own_share}));
+  }
+
   static std::uint64_t choose(auto& rng, const WeightTable& table) {
     const std::uint64_t index = draw_up_to(rng, table.size() - 1);
-    const WeightTable::Column& column = table.columns_[index];
-    return twistate::uniform(rng) < column.own_share ? index : column.alias;
+    return toss(table.columns_.data(), index, twistate::uniform(rng));
   }
 };
 

@@ -30,6 +30,21 @@ TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double
 TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, double b,
                             Threads threads = {});
 
+// Chi-squared: gamma(degrees / 2, 2). `degrees` must be positive, and need not be whole.
+TWISTATE_API double chi_squared(Engine& rng, double degrees);
+TWISTATE_API double chi_squared(Engine64& rng, double degrees);
+TWISTATE_API void fill_chi_squared(Engine& rng, std::span<double> out, double degrees,
+                                   Threads threads = {});
+TWISTATE_API void fill_chi_squared(Engine64& rng, std::span<double> out, double degrees,
+                                   Threads threads = {});
+
+// Rows of concentrations.size() shares that add up to 1. Each concentration is from 1e-300 to
+// 1e300.
+TWISTATE_API void fill_dirichlet(Engine& rng, std::span<double> out,
+                                 std::span<const double> concentrations, Threads threads = {});
+TWISTATE_API void fill_dirichlet(Engine64& rng, std::span<double> out,
+                                 std::span<const double> concentrations, Threads threads = {});
+
 }  // namespace twistate
 
 #endif

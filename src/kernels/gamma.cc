@@ -1,0 +1,219 @@
+// The arithmetic is that of sampling/gamma.h and gamma.cc, operation for operation.
+#include "kernels/gamma.h"
+
+#include <algorithm>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gamma.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/compress-inl.h"
+#include "kernels/math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twistate::kernel::HWY_NAMESPACE {
+namespace {
+
+using D = hn::CappedTag<double, 8>;
+using V = hn::Vec<D>;
+
+void deal_pairs(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT first,
+                std::uint32_t* HWY_RESTRICT second, std::size_t count) {
+  std::size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::uint64_t> d;
+  const hn::Repartition<std::uint32_t, decltype(d)> halves;
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+    const auto low = load_word_pairs(d, words + 4 * i);
+    const auto high = load_word_pairs(d, words + 4 * i + hn::Lanes(halves));
+    hn::StoreU(hn::BitCast(halves, hn::ConcatEven(d, high, low)), halves, first + 2 * i);
+    hn::StoreU(hn::BitCast(halves, hn::ConcatOdd(d, high, low)), halves, second + 2 * i);
+  }
+#endif
+  for (; i < count; ++i) {
+    std::copy_n(words + 4 * i, 2, first + 2 * i);
+    std::copy_n(words + 4 * i + 2, 2, second + 2 * i);
+  }
+}
+
+HWY_INLINE V cube_of(V root) { return hn::Mul(hn::Mul(root, root), root); }
+
+// 1 if the full test accepts, 0 if not, and -1 for a root that is not positive.
+HWY_INLINE V verdict(const GammaShape& shape, V x, V log_u) {
+  const D d;
+  const V one = hn::Set(d, 1);
+  const V y = hn::Mul(hn::Set(d, shape.c), x);
+  const V root = hn::Add(one, y);
+  const V cube = cube_of(root);
+  V limit =
+      hn::Add(hn::Mul(hn::Mul(hn::Set(d, 0.5), x), x),
+              hn::Mul(hn::Set(d, shape.d), hn::Add(hn::Sub(one, cube), log_of_normal(d, cube))));
+  const auto is_near = hn::Le(hn::Abs(y), hn::Set(d, 0x1p-10));
+  if (!hn::AllFalse(d, is_near)) {
+    const V lead = hn::Div(hn::Mul(hn::Neg(hn::Mul(x, x)), hn::Mul(y, y)), hn::Set(d, 3));
+    const V rest = hn::Mul(y, hn::Sub(hn::Set(d, 1.0 / 5), hn::Div(y, hn::Set(d, 6))));
+    limit = hn::IfThenElse(is_near, hn::Mul(lead, hn::Sub(hn::Set(d, 0.25), rest)), limit);
+  }
+  return hn::IfThenElse(hn::Gt(root, hn::Zero(d)), hn::IfThenElseZero(hn::Lt(log_u, limit), one),
+                        hn::Neg(one));
+}
+
+// The squeeze accepts 92% whatever the shape, and none whose root is not positive. The others are
+// gathered into full vectors for the test with logarithms.
+void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_RESTRICT words,
+                  std::size_t count, std::span<const GammaShape> shapes, double* const* out) {
+  const D d;
+  const hn::RebindToSigned<D> di;
+  const std::size_t lanes = hn::Lanes(d);
+  HWY_ALIGN_MAX std::int64_t places[most_gamma_attempts + 16];
+  HWY_ALIGN_MAX double xs[most_gamma_attempts + 16];
+  HWY_ALIGN_MAX double us[most_gamma_attempts + 16];
+  std::size_t doubtful = 0;
+  auto place = hn::Iota(di, 0);
+  for (std::size_t i = 0; i < count; i += lanes) {
+    const V x = hn::LoadU(d, normals + i);
+    const V u = open_unit(d, load_64_bits(hn::RebindToUnsigned<D>(), words + 2 * i));
+    const V square = hn::Mul(x, x);
+    const auto fails =
+        hn::Ge(u, hn::Sub(hn::Set(d, 1), hn::Mul(hn::Mul(hn::Set(d, 0.0331), square), square)));
+    store_kept(d, x, fails, xs + doubtful);
+    store_kept(d, u, fails, us + doubtful);
+    doubtful += store_kept(di, place, hn::RebindMask(di, fails), places + doubtful);
+    place = hn::Add(place, hn::Set(di, static_cast<std::int64_t>(lanes)));
+  }
+  hn::StoreU(hn::Set(d, 1), d, xs + doubtful);
+  hn::StoreU(hn::Set(d, 1), d, us + doubtful);
+  for (std::size_t i = 0; i < doubtful; i += lanes) {
+    hn::Store(log_of_normal(d, hn::Load(d, us + i)), d, us + i);
+  }
+
+  for (std::size_t s = 0; s < shapes.size(); ++s) {
+    const GammaShape shape = shapes[s];
+    double* HWY_RESTRICT const values = out[s];
+    const auto value_of = [&](V x) HWY_ATTR {
+      return hn::Mul(hn::Set(d, shape.d),
+                     cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
+    };
+    HWY_ALIGN_MAX double judged[most_gamma_attempts + 16];
+    for (std::size_t i = 0; i < doubtful; i += lanes) {
+      const V x = hn::Load(d, xs + i);
+      const V sign = verdict(shape, x, hn::Load(d, us + i));
+      hn::Store(hn::IfThenElse(hn::Gt(sign, hn::Zero(d)), value_of(x), sign), d, judged + i);
+    }
+    for (std::size_t i = 0; i < count; i += lanes) {
+      hn::StoreU(value_of(hn::LoadU(d, normals + i)), d, values + i);
+    }
+    for (std::size_t i = 0; i < doubtful; ++i) values[places[i]] = judged[i];
+  }
+}
+
+void scale_gammas(double* values, std::size_t count, double scale) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i)), d, values + i);
+  });
+}
+
+void lower_gammas(double* HWY_RESTRICT values, const double* HWY_RESTRICT uniforms,
+                  std::size_t count, double shape, double scale) {
+  // Two short loops overlap better than one long one.
+  HWY_ALIGN_MAX double exponents[most_gamma_attempts];
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(hn::Div(log_of_normal(d, hn::LoadU(d, uniforms + i)), hn::Set(d, shape)), d,
+               exponents + i);
+  });
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto scaled = hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i));
+    hn::StoreU(hn::Mul(scaled, exp_of(d, hn::LoadU(d, exponents + i))), d, values + i);
+  });
+}
+
+void gamma_ratios(double* HWY_RESTRICT x, const double* HWY_RESTRICT y, std::size_t count) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto first = hn::LoadU(d, x + i);
+    hn::StoreU(hn::Div(first, hn::Add(first, hn::LoadU(d, y + i))), d, x + i);
+  });
+}
+
+void lowered_gamma_ratios(double* HWY_RESTRICT x, const double* HWY_RESTRICT y,
+                          const double* HWY_RESTRICT x_uniforms,
+                          const double* HWY_RESTRICT y_uniforms, std::size_t count, double a,
+                          double b) {
+  const double least = std::min(a, b);
+  HWY_ALIGN_MAX double leads[most_gamma_attempts];
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto first =
+        hn::Mul(log_of_normal(d, hn::LoadU(d, x_uniforms + i)), hn::Set(d, least / a));
+    const auto second =
+        hn::Mul(log_of_normal(d, hn::LoadU(d, y_uniforms + i)), hn::Set(d, least / b));
+    hn::StoreU(hn::Div(hn::Sub(first, second), hn::Set(d, least)), d, leads + i);
+  });
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto lead = hn::LoadU(d, leads + i);
+    const auto factor = exp_of(d, hn::Neg(hn::Abs(lead)));
+    const auto lags = hn::Lt(lead, hn::Zero(d));
+    const auto first = hn::Mul(hn::LoadU(d, x + i), hn::IfThenElse(lags, factor, hn::Set(d, 1)));
+    const auto second = hn::Mul(hn::LoadU(d, y + i), hn::IfThenElse(lags, hn::Set(d, 1), factor));
+    hn::StoreU(hn::Div(first, hn::Add(first, second)), d, x + i);
+  });
+}
+
+void times_exp(double* HWY_RESTRICT values, const double* HWY_RESTRICT exponents,
+               std::size_t count) {
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::LoadU(d, values + i), exp_of(d, hn::LoadU(d, exponents + i))), d,
+               values + i);
+  });
+}
+
+}  // namespace
+}  // namespace twistate::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twistate::kernel {
+
+HWY_EXPORT(deal_pairs);
+HWY_EXPORT(judge_gammas);
+HWY_EXPORT(scale_gammas);
+HWY_EXPORT(lower_gammas);
+HWY_EXPORT(gamma_ratios);
+HWY_EXPORT(lowered_gamma_ratios);
+HWY_EXPORT(times_exp);
+
+void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t* second,
+                std::size_t count) {
+  TWISTATE_DISPATCH(deal_pairs)(words, first, second, count);
+}
+
+void judge_gammas(const double* normals, const std::uint32_t* words, std::size_t count,
+                  std::span<const GammaShape> shapes, double* const* out) {
+  TWISTATE_DISPATCH(judge_gammas)(normals, words, count, shapes, out);
+}
+
+void scale_gammas(double* values, std::size_t count, double scale) {
+  TWISTATE_DISPATCH(scale_gammas)(values, count, scale);
+}
+
+void lower_gammas(double* values, const double* uniforms, std::size_t count, double shape,
+                  double scale) {
+  TWISTATE_DISPATCH(lower_gammas)(values, uniforms, count, shape, scale);
+}
+
+void gamma_ratios(double* x, const double* y, std::size_t count) {
+  TWISTATE_DISPATCH(gamma_ratios)(x, y, count);
+}
+
+void lowered_gamma_ratios(double* x, const double* y, const double* x_uniforms,
+                          const double* y_uniforms, std::size_t count, double a, double b) {
+  TWISTATE_DISPATCH(lowered_gamma_ratios)(x, y, x_uniforms, y_uniforms, count, a, b);
+}
+
+void times_exp(double* values, const double* exponents, std::size_t count) {
+  TWISTATE_DISPATCH(times_exp)(values, exponents, count);
+}
+
+}  // namespace twistate::kernel
+#endif

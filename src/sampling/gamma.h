@@ -1,0 +1,97 @@
+// A standard gamma by Marsaglia and Tsang's method, from an engine or from its words drawn ahead.
+#pragma once
+
+#include <cmath>
+
+#include "engine/words.h"
+#include "kernels/gamma.h"
+#include "kernels/normal.h"
+#include "kernels/uniform.h"
+#include "sampling/scalar_math.h"
+#include "variates/marsaglia_tsang.h"
+
+namespace twistate {
+
+// Runs of 64 bits that a fill is sure to need, drawn at once. After them it goes on in the engine.
+template <class Rng>
+class DrawnAhead {
+ public:
+  static constexpr std::size_t capacity = kernel::most_gamma_attempts;
+
+  explicit DrawnAhead(Rng& rng) : rng_(rng) {}
+
+  // Call it only when none is left.
+  void draw(std::size_t count) {
+    end_ = std::min(count, capacity);
+    next_ = 0;
+    if constexpr (Rng::word_size == 32) {
+      rng_.fill(words_, 2 * end_);
+    } else {
+      alignas(64) std::uint64_t wide[capacity];
+      rng_.fill(wide, end_);
+      kernel::both_halves(wide, words_, end_);
+    }
+    std::fill_n(words_ + 2 * end_, padding, 0);
+  }
+
+  [[nodiscard]] std::size_t left() const { return end_ - next_; }
+  [[nodiscard]] const std::uint32_t* words() const { return words_ + 2 * next_; }
+  void skip(std::size_t count) { next_ += count; }
+
+  friend std::uint64_t draw_64_bits(DrawnAhead& from) {
+    return from.next_ < from.end_ ? pair_at(from.words_, from.next_++) : draw_64_bits(from.rng_);
+  }
+
+ private:
+  static constexpr std::size_t padding = 32;  // kernels read whole vectors
+
+  alignas(64) std::uint32_t words_[2 * capacity + padding];
+  Rng& rng_;
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
+};
+
+// A value of `main * uniform^(1 / shape)`, kept in parts because the product can underflow.
+struct GammaParts {
+  double main;
+  double uniform;  // 1 for shapes of 1 or more
+};
+
+class StandardGamma {
+ public:
+  explicit StandardGamma(double shape)
+      : is_lowered(shape < 1),
+        d((is_lowered ? shape + 1 : shape) - 1.0 / 3),
+        c(1 / std::sqrt(9 * d)) {}
+
+  [[gnu::always_inline]] GammaParts operator()(auto& source, const auto& normal) const {
+    const auto uniform = [&] { return scalar::open_unit(draw_64_bits(source)); };
+    const double main =
+        d * marsaglia_tsang(c, normal, uniform, [this](double u, double x, double cube) {
+          return accepts(d, u, x, c * x, cube);
+        });
+    return {main, is_lowered ? uniform() : 1};
+  }
+
+  [[gnu::always_inline]] GammaParts operator()(auto& source) const {
+    return (*this)(source, [&] { return scalar::normal(draw_64_bits(source)); });
+  }
+
+  // The runs of 64 bits that a value needs at least.
+  [[nodiscard]] std::size_t cost() const { return is_lowered ? 3 : 2; }
+
+  const bool is_lowered;  // from shape + 1
+  const double d;
+  const double c;
+
+ private:
+  // ln u < x^2 / 2 + d (1 - cube + ln cube). The terms cancel for large shapes, which use its
+  // series.
+  [[gnu::noinline]] static bool accepts(double d, double u, double x, double y, double cube) {
+    return scalar::log_of_normal(u) <
+           (std::abs(y) > 0x1p-10 ? 0.5 * x * x + d * (1 - cube + scalar::log_of_normal(cube))
+                                  : -(x * x) * (y * y) / 3 * (1.0 / 4 - y * (1.0 / 5 - y / 6)));
+  }
+};
+
+}  // namespace twistate
