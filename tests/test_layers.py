@@ -17,11 +17,11 @@ PUBLIC_HEADERS = {
     "sampling": "detail/partners detail/single_draws distributions shuffle threads",
     "augment": "batches crop json log_transform",
     "dialects": "cpython dialects numpy numpy_arguments pytorch r",
-    "formats": "formats",
-    "files": "checkpoint files random",
+    "formats": "arrays formats",
+    "files": "binary_checkpoint checkpoint detail/elements files random series",
     "standard": "libcxx libstdcxx",
     "compare": "compare",
-    "fronts": "c_api c_api64 gsl gsl_state twistate",
+    "fronts": "c_api c_api64 c_checkpoint gsl gsl_state twistate",
 }
 LAYERS = [layer for layer in PUBLIC_HEADERS if layer != "fronts"]
 LAYER_OF_HEADER = {
@@ -117,7 +117,7 @@ def test_the_umbrella_includes_every_light_header():
         reached.add(name := pending.pop())
         pending += [n for n in includes(ROOT / "include" / name) if is_ours(n) and n not in reached]
     left_out = {name_of(path) for path in sources("include")} - reached
-    apart = "json checkpoint c_api c_api64 gsl gsl_state"
+    apart = "json checkpoint c_api c_api64 c_checkpoint gsl gsl_state"
     assert left_out == {f"twistate/{name}.h" for name in apart.split()}
 
 
@@ -146,7 +146,15 @@ def test_each_public_header_compiles_alone():
 
 def test_each_public_header_alone_is_cxx17_or_says_so_once():
     results = compile_alone("c++17")
-    for name in ("random", "checkpoint", "compare", "libstdcxx", "libcxx"):
+    for name in (
+        "random",
+        "checkpoint",
+        "binary_checkpoint",
+        "series",
+        "compare",
+        "libstdcxx",
+        "libcxx",
+    ):
         assert results[f"twistate/{name}.h"].returncode == 0
     for name, result in results.items():
         errors = re.findall(r" error: (.*)", result.stderr)

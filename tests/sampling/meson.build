@@ -1,4 +1,13 @@
-unit_tests += {'sampling': files('accuracy_test.cc', 'contract_test.cc', 'fit_test.cc', 'wide_test.cc')}
+unit_tests += {
+  'sampling': files(
+    'accuracy_test.cc',
+    'contract_test.cc',
+    'fit_test.cc',
+    'gamma_test.cc',
+    'mixed_test.cc',
+    'wide_test.cc',
+  ),
+}
 unit_tests += {'counts': files('counts_test.cc'), 'reals': files('reals_test.cc', 'vectors_test.cc')}
 pinned = files(
   'pinned_test.cc',

@@ -1,0 +1,130 @@
+// Chi-squared and Dirichlet, and the fills of gammas on both engines.
+#include <numeric>
+
+#include "sampling/fit.h"
+#include "twistate/distributions.h"
+
+namespace twistate::test {
+namespace {
+
+template <class Rng>
+void check_fill(const std::function<double(Rng&)>& draw,
+                const std::function<void(Rng&, std::span<double>)>& fill) {
+  Rng single(8);
+  std::vector<double> expected(20'000), values(expected.size());
+  for (double& value : expected) value = draw(single);
+  on_every_kernel([&] {
+    Rng rng(8);
+    std::span<double> rest(values);
+    for (std::size_t count = 0; count < 120; rest = rest.subspan(count++))
+      fill(rng, rest.first(count));
+    fill(rng, rest);
+    CHECK((values == expected && same_fields(rng.snapshot(), single.snapshot())));
+  });
+}
+
+TEST_CASE_TEMPLATE("fills of gammas equal single draws", Rng, Engine, Engine64) {
+  for (const double a : {0.01, 1.0, 1.49, 4.0, 1e6}) {
+    CAPTURE(a);
+    check_fill<Rng>([&](Rng& rng) { return gamma(rng, a / 2, 2); },
+                    [&](Rng& rng, auto out) { fill_chi_squared(rng, out, a); });
+    check_fill<Rng>([&](Rng& rng) { return chi_squared(rng, 2 * a); },
+                    [&](Rng& rng, auto out) { fill_gamma(rng, out, a, 2); });
+    check_fill<Rng>([&](Rng& rng) { return beta(rng, a, 1.5); },
+                    [&](Rng& rng, auto out) { fill_beta(rng, out, a, 1.5); });
+  }
+}
+
+TEST_CASE("chi-squared fits its law") {
+  const auto of = [](double degrees) {
+    return [degrees](Engine& rng, std::span<double> out) { fill_chi_squared(rng, out, degrees); };
+  };
+  check_continuous<double>("0.04", of(0.04), [](double x, double nudge) {
+    const double shape = 0.02 * nudge;
+    double sum = 0;
+    for (double k = 0, term = 1 / std::tgamma(shape + 1); term > 1e-12 * sum;
+         term *= x / 2 / (shape + ++k))
+      sum += term;
+    return std::pow(x / 2, shape) * std::exp(-x / 2) * sum;
+  });
+  check_continuous<double>(
+      "1", of(1), [](double x, double nudge) { return std::erf(std::sqrt(x / 2 / nudge)); }, 1.03);
+  check_continuous<double>("4", of(4), [](double x, double nudge) {
+    return std::max(0.0, 1 - std::exp(-x / 2 / nudge) * (1 + x / 2 / nudge));
+  });
+  check_continuous<double>("2e18", of(2e18), [](double x, double nudge) {
+    return normal_cdf((x - 2e18) / 2e9 / nudge);
+  });
+}
+
+// One number from each row.
+auto from_rows(const std::vector<double>& concentrations, double (*pick)(const double*)) {
+  return [=](Engine& rng, std::span<double> out) {
+    std::vector<double> rows(out.size() * concentrations.size());
+    fill_dirichlet(rng, rows, concentrations);
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = pick(&rows[i * concentrations.size()]);
+  };
+}
+
+TEST_CASE("Dirichlet's shares, and their ratios, fit beta laws") {
+  const auto first = [](const double* row) { return row[0]; };
+  check_continuous<double>("2 1 2", from_rows({2, 1, 2}, first), [](double x, double nudge) {
+    return std::pow(x * x * (6 - 8 * x + 3 * x * x), nudge);
+  });
+  check_continuous<double>("0.02 0.5 0.5", from_rows({0.02, 0.5, 0.5}, first),
+                           [](double x, double nudge) { return std::pow(x, 0.02 * nudge); });
+  check_continuous<double>("0.5 1e-300 0.5 1e200",
+                           from_rows({0.5, 1e-300, 0.5, 1e200},
+                                     [](const double* row) { return row[0] / (row[0] + row[2]); }),
+                           [](double x, double nudge) {
+                             return std::pow(std::asin(std::sqrt(x)) * 2 / std::numbers::pi, nudge);
+                           });
+  check_discrete<double>(
+      "1e-300 3e-300", 2, from_rows({1e-300, 3e-300}, first),
+      [](double k, double nudge) { return k == 1 ? 0.25 * nudge : 1 - 0.25 * nudge; });
+}
+
+TEST_CASE_TEMPLATE("Dirichlet's rows are single gammas over their sum, however they are split", Rng,
+                   Engine, Engine64) {
+  for (const std::vector<double>& concentrations :
+       {std::vector<double>{7}, {1, 2.5, 40}, {0.3, 2}, std::vector<double>(700, 0.8)}) {
+    const std::size_t width = concentrations.size();
+    std::vector<double> whole(4200), rows(whole.size()), gammas(width);
+    Rng bulk(2), single(2);
+    fill_dirichlet(bulk, whole, concentrations);
+    for (std::size_t i = 0; i < whole.size(); i += width) {
+      for (std::size_t j = 0; j < width; ++j) gammas[j] = gamma(single, concentrations[j]);
+      const double sum = std::accumulate(gammas.begin(), gammas.end(), 0.0);
+      for (std::size_t j = 0; j < width; ++j)
+        REQUIRE(std::abs(whole[i + j] * sum / gammas[j] - 1) < 1e-13);
+    }
+    CHECK(same_fields(bulk.snapshot(), single.snapshot()));
+    on_every_kernel([&] {
+      Rng rng(2);
+      for (std::size_t i = 0; i < rows.size(); i += width) {
+        fill_dirichlet(rng, std::span(rows).subspan(i, width), concentrations);
+      }
+      CHECK((rows == whole && rng == bulk));
+    });
+  }
+}
+
+TEST_CASE("chi-squared and Dirichlet refuse bad parameters before any word is drawn") {
+  Engine rng(1);
+  std::vector<double> out(4, 1);
+  const auto refuses = [&](std::string_view field, const std::function<void()>& call) {
+    check_error(ErrorCode::invalid_argument, field, call);
+    CHECK(same_fields(rng.snapshot(), Engine(1).snapshot()));
+  };
+  for (const double bad : {std::nan(""), 0.0, -1.0, 1e-310, HUGE_VAL}) {
+    refuses("'degrees'", [&] { chi_squared(rng, bad); });
+    refuses("'degrees'", [&] { fill_chi_squared(rng, {}, bad); });
+    refuses("'concentrations'[1]", [&] { fill_dirichlet(rng, out, std::vector{1.0, bad}); });
+  }
+  refuses("empty", [&] { fill_dirichlet(rng, out, {}); });
+  refuses("whole rows of 3", [&] { fill_dirichlet(rng, out, std::vector(3, 1.0)); });
+  refuses("overlap", [&] { fill_dirichlet(rng, out, out); });
+}
+
+}  // namespace
+}  // namespace twistate::test

@@ -1,0 +1,111 @@
+// Single draws of many kinds in turn, which look ahead, against fills, which do not.
+#include <bit>
+#include <random>
+
+#include "support/support.h"
+#include "twistate/distributions.h"
+#include "twistate/libstdcxx.h"
+#include "twistate/shuffle.h"
+
+namespace twistate::test {
+namespace {
+
+// The first value of a fill long enough for the kernels. Then `rng` moves on by one value.
+template <class T, class Rng>
+T first_of_fill(Rng& rng, const auto& fill) {
+  Rng copy = rng;
+  T values[32];
+  fill(copy, std::span<T>(values));
+  rng.discard(sizeof(T) > sizeof(typename Rng::result_type) ? 2 : 1);
+  return values[0];
+}
+
+template <class T, class Rng>
+bool normals_agree(Rng& rng, Rng& model) {
+  return normal<T>(rng, 1, 3) ==
+         first_of_fill<T>(model, [](Rng& own, auto out) { fill_normal(own, out, 1, 3); });
+}
+
+template <class T, class Rng>
+bool exponentials_agree(Rng& rng, Rng& model) {
+  return exponential<T>(rng, 3) ==
+         first_of_fill<T>(model, [](Rng& own, auto out) { fill_exponential(own, out, 3); });
+}
+
+TEST_CASE_TEMPLATE("no value is taken from words that were passed or replaced", Rng, Engine,
+                   Engine64) {
+  on_every_kernel([] {
+    Rng rng(3), model(3);
+    const auto on_both = [&](const auto& call) {
+      model.restore(model.snapshot());
+      return call(rng) == call(model);
+    };
+    std::minstd_rand choose(5);
+    const auto step = [&](std::size_t kind) {
+      const std::size_t count = choose() % 4 == 0 ? choose() % 1300 : choose() % 4;
+      switch (kind) {
+        case 0:
+          return normals_agree<double>(rng, model);
+        case 1:
+          return normals_agree<float>(rng, model);
+        case 2:
+          return exponentials_agree<double>(rng, model);
+        case 3:
+          return exponentials_agree<float>(rng, model);
+        case 4:
+          return on_both([](Rng& own) { return libstdcxx::normal_distribution<>()(own); });
+        case 5:
+          return on_both([](Rng& own) { return uniform(own); });
+        case 6:
+          return on_both([](Rng& own) { return own(); });
+        case 7:
+          return on_both([&](Rng& own) { return own.discard(count), true; });
+        case 8:
+          return on_both([&](Rng& own) { return own.seed(count), true; });
+        default:
+          return on_both([&](Rng& own) {
+            std::vector<typename Rng::result_type> words(kind == 9 ? count : Rng::state_size);
+            own.fill(words);
+            return words;
+          });
+      }
+    };
+    for (int run = 0; run < 250; ++run) {
+      const std::size_t usual = choose() % 5;
+      const std::size_t rarity = choose() % 60 + 2;
+      for (std::size_t left = choose() % 250; left > 0; --left) {
+        REQUIRE(step(choose() % rarity == 0 ? choose() % 11 : usual));
+      }
+      REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
+    }
+  });
+}
+
+TEST_CASE("a coin whose first word ties is decided by the second") {
+  for (const std::uint32_t second : {0x7fffffffU, 0x80000000U}) {
+    Engine rng = scripted_engine({5, second});
+    CHECK(bernoulli(rng, 0x1.6p-30) == (second < 0x80000000));
+  }
+  Engine rng = scripted_engine({5, 5});
+  CHECK(bernoulli(rng, 0x1.6p-30F));
+  CHECK_FALSE(bernoulli(rng, 0x1.4p-30F));
+}
+
+struct Fragile {
+  int* swaps_left;
+  // NOLINTNEXTLINE(bugprone-exception-escape, performance-noexcept-swap)
+  friend void swap(Fragile& a, Fragile& /*b*/) {
+    if (--*a.swaps_left == 0) throw std::runtime_error("broken");
+  }
+};
+
+TEST_CASE("a swap that throws leaves the engine just after its partner") {
+  int swaps_left = 10;
+  std::vector<Fragile> items(100, {&swaps_left});
+  Engine rng(1);
+  CHECK_THROWS_AS(shuffle(rng, items), std::runtime_error);
+  CHECK(rng == engine_after(1, 10));
+}
+
+}  // namespace
+}  // namespace twistate::test
