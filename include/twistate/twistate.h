@@ -7,6 +7,7 @@
 
 #include "twistate/any_integer.h"
 #include "twistate/batches.h"
+#include "twistate/binary_checkpoint.h"
 #include "twistate/compare.h"
 #include "twistate/cpython.h"
 #include "twistate/crop.h"

@@ -13,6 +13,17 @@ HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
+// for_each_vector for a step that can be repeated: the last vector overlaps the one before.
+template <class T, class Step>
+HWY_INLINE void cover_with_vectors(std::size_t count, const Step& step) {
+  const hn::ScalableTag<T> d;
+  if (count < hn::Lanes(d)) return for_each_vector<T>(count, step);
+  const std::size_t last = count - hn::Lanes(d);
+  HWY_UNROLL(2)
+  for (std::size_t i = 0; i < last; i += hn::Lanes(d)) step(d, i);
+  step(d, last);
+}
+
 // (word + 1/2) / 2^32, rounded once.
 template <class D>
 HWY_INLINE hn::Vec<D> open_unit_float(D d, hn::Vec<hn::RebindToUnsigned<D>> word) {
@@ -24,7 +35,7 @@ HWY_INLINE hn::Vec<D> open_unit_float(D d, hn::Vec<hn::RebindToUnsigned<D>> word
 
 void exponential_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
                         std::size_t count, float scale) {
-  for_each_vector<float>(count, [&](auto d, std::size_t i) HWY_ATTR {
+  cover_with_vectors<float>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), words + i);
     hn::Vec<decltype(d)> fraction, exponent;
     split_for_log(d, open_unit_float(d, hn::Not(word)), fraction, exponent);
@@ -37,7 +48,7 @@ void exponential_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_REST
 
 void exponential_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
                          std::size_t count, double scale) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+  cover_with_vectors<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
     const auto logarithm = log_of_normal(d, open_unit(d, hn::Not(bits)));
     hn::StoreU(hn::Mul(logarithm, hn::Set(d, -scale)), d, out + i);

@@ -95,9 +95,10 @@ HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* H
   }
 }
 
-// Writes `scale(quantile)` for `count` values, a positive multiple of the lane count, as if none
-// were in a tail. Lists those that are, and returns how many. Each turn of the loop runs the stages
-// on different vectors: in a single chain, the processor would mostly be waiting.
+// Writes `scale(quantile)` for `count` values, at least a vector of them, as if none
+// were in a tail. The last vector may overlap the one before. Lists those that are, and returns how
+// many. Each turn of the loop runs the stages on different vectors: in a single chain, the
+// processor would mostly be waiting.
 template <class D, class Scale>
 HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words,
                                     hn::TFromD<D>* HWY_RESTRICT out, std::size_t count,
@@ -111,7 +112,8 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
   auto earlier_q = hn::Zero(d);
   auto earlier_fraction = hn::Zero(d);
   std::size_t earlier = 0;
-  for (std::size_t i = 0; i < count; i += lanes) {
+  for (std::size_t next = 0; next < count; next += lanes) {
+    const std::size_t i = std::min(next, count - lanes);
     hn::Vec<D> later_q, later_v;
     read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
     tails_end = append_lanes(d, is_tail(d, v), i, tails_end);
@@ -136,20 +138,24 @@ HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count,
   const auto scale = [&](V z) HWY_ATTR {
     return hn::Add(hn::Set(d, mean), hn::Mul(hn::Set(d, stddev), z));
   };
-  const std::size_t whole = count - count % hn::Lanes(d);
-  std::size_t i = 0;
-  while (i < whole) {
-    const std::size_t batch = std::min(whole - i, batch_words / words_per_value<Real>);
-    const std::uint32_t* source = words + i * words_per_value<Real>;
+  const std::size_t lanes = hn::Lanes(d);
+  if (count < lanes) {
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = mean + stddev * one_quantile<Real>(words + i * words_per_value<Real>);
+    }
+    return;
+  }
+  for (std::size_t done = 0; done < count;) {
+    const std::size_t first = std::min(done, count - lanes);
+    const std::size_t batch = std::min(count - first, batch_words / words_per_value<Real>);
+    const std::uint32_t* source = words + first * words_per_value<Real>;
     std::uint16_t tails[batch_words / words_per_value<Real> + 4];
     const std::size_t tail_count = mean == 0 && stddev == 1
-                                       ? write_centre(d, source, out + i, batch, tails, keep)
-                                       : write_centre(d, source, out + i, batch, tails, scale);
-    replace_tails(source, out + i, tails, tail_count, mean, stddev);
-    i += batch;
+                                       ? write_centre(d, source, out + first, batch, tails, keep)
+                                       : write_centre(d, source, out + first, batch, tails, scale);
+    if (tail_count > 0) replace_tails(source, out + first, tails, tail_count, mean, stddev);
+    done = first + batch;
   }
-  for (; i < count; ++i)
-    out[i] = mean + stddev * one_quantile<Real>(words + i * words_per_value<Real>);
 }
 
 void normal_floats(const std::uint32_t* words, float* out, std::size_t count, float mean,

@@ -11,7 +11,6 @@
 namespace twistate::detail::compiled {
 namespace {
 
-constexpr std::size_t most_values = 2 * Ahead::capacity;
 constexpr std::size_t least_values = 16;
 // A kernel is about four times as fast as one value at a time, so wider gaps would waste it.
 constexpr std::size_t widest_gap = 2;
@@ -34,7 +33,7 @@ void end_run_at(Rng& rng, unsigned kind, std::size_t words_on, std::size_t run) 
   Ahead& ahead = EngineAccess::ahead(rng);
   ahead.next = 0;
   ahead.starts[2] = EngineAccess::start(rng, kind, words_on);
-  ahead.run = static_cast<std::uint16_t>(std::min(run, most_values));
+  ahead.run = static_cast<std::uint16_t>(std::min(run, 2 * Ahead::capacity));
 }
 
 template <std::size_t Cost, class Rng>

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "base/unsigned128.h"
 #include "twistate/shuffle.h"
 #include "variates/alias.h"
 #include "variates/bounded.h"
@@ -57,18 +58,52 @@ struct WeightTableAccess {
     const std::uint64_t index = draw_up_to(rng, table.size() - 1);
     return toss(table.columns_.data(), index, twistate::uniform(rng));
   }
+
+  // The values that the engine's block holds whole, up to one whose column may be drawn again.
+  template <class Rng>
+  static std::size_t choose_buffered(Rng& rng, std::span<std::uint64_t> out,
+                                     const WeightTable& table) {
+    using Word = typename Rng::result_type;
+    using Product = std::conditional_t<sizeof(Word) == 4, std::uint64_t, Unsigned128>;
+    constexpr std::size_t cost = 1 + words_for<double, Rng>;
+    const std::uint64_t size = table.size();
+    if (size == 1 || size > Rng::max() || EngineAccess::buffered_words(rng) == 0) return 0;
+    const WeightTable::Column* const columns = table.columns_.data();
+    const auto words = peek_words(rng);
+    const std::size_t count = std::min(out.size(), words.size() / cost);
+    std::size_t done = 0;
+    for (const Word* at = words.data(); done < count; ++done, at += cost) {
+      const Product product = Product{at[0]} * size;
+      if (static_cast<Word>(product) < size) break;
+      const std::uint64_t steps =
+          cost == 3 ? std::uint64_t{at[1]} >> 5 << 26 | at[cost - 1] >> 6 : at[1] >> 11;
+      out[done] = toss(columns, static_cast<std::uint64_t>(product >> Rng::word_size),
+                       static_cast<double>(static_cast<std::int64_t>(steps)) * 0x1p-53);
+    }
+    EngineAccess::consume(rng, done * cost);
+    return done;
+  }
+
+  static void fill(auto& rng, std::span<std::uint64_t> out, const WeightTable& table) {
+    const Stoppable stoppable(rng, out.size());
+    for (std::size_t done = 0; done < out.size();) {
+      stoppable.reached(done);
+      out[done++] = choose(rng, table);
+      done += choose_buffered(rng, out.subspan(done), table);
+    }
+  }
 };
 
 WeightTable::WeightTable(std::span<const double> weights)
     : columns_(with_subnormals([&] { return WeightTableAccess::build(weights); })) {}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_CHOICE(Rng)                                                                \
-  std::uint64_t choice(Rng& rng, const WeightTable& table) {                                       \
-    return WeightTableAccess::choose(rng, table);                                                  \
-  }                                                                                                \
-  void fill_choice(Rng& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) {    \
-    for (std::uint64_t & index : Watched(rng, out)) index = WeightTableAccess::choose(rng, table); \
+#define TWISTATE_DEFINE_CHOICE(Rng)                                                             \
+  std::uint64_t choice(Rng& rng, const WeightTable& table) {                                    \
+    return WeightTableAccess::choose(rng, table);                                               \
+  }                                                                                             \
+  void fill_choice(Rng& rng, std::span<std::uint64_t> out, const WeightTable& table, Threads) { \
+    WeightTableAccess::fill(rng, out, table);                                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

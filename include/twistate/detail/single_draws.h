@@ -76,28 +76,37 @@ bool is_ordinary(T scale) noexcept {
          __builtin_expect(std::bit_cast<BitsOf<T>>(scale) - least < end - least, 1);
 }
 
-// Exact, so no compiler flag can change it.
+// The reference uniform is this many steps. The product is exact, so no flag can change it.
+template <class T>
+inline constexpr T unit_step = sizeof(T) == 4 ? T{0x1p-24} : T{0x1p-53};
+
 template <class T, class Rng>
-[[gnu::always_inline]] inline T unit(Rng& rng) noexcept {
+[[gnu::always_inline]] inline std::int64_t draw_steps(Rng& rng) noexcept {
   if constexpr (sizeof(T) == 4) {
-    return static_cast<T>(static_cast<std::int32_t>(draw_bits<T>(rng) >> 8)) * 0x1p-24F;
+    return draw_bits<T>(rng) >> 8;
   } else if constexpr (Rng::word_size == 64) {
-    return static_cast<T>(static_cast<std::int64_t>(rng() >> 11)) * 0x1p-53;
+    return static_cast<std::int64_t>(rng() >> 11);
   } else {
     const std::uint64_t pair = EngineAccess::low_then_high(rng);
-    return static_cast<T>(static_cast<std::int64_t>((pair & 0xffffffe0) << 21 | pair >> 38)) *
-           0x1p-53;
+    return static_cast<std::int64_t>((pair & 0xffffffe0) << 21 | pair >> 38);
   }
 }
 
 template <class T, class Rng>
+[[gnu::always_inline]] inline T unit(Rng& rng) noexcept {
+  return static_cast<T>(draw_steps<T>(rng)) * unit_step<T>;
+}
+
+// A subnormal `low`, which the processor may have been told to flush, counts only with no steps.
+template <class T, class Rng>
 [[gnu::always_inline]] inline T uniform(Rng& rng, T low, T high) {
   const T width = rounded::difference(high, low);
   if (!is_ordinary(width)) return compiled::uniform(rng, low, high);
-  const T u = unit<T>(rng);
-  const T value = rounded::sum(low, rounded::product(width, u));
-  if (rounded::is_sound(value) && __builtin_expect(value < rounded::sealed(high), 1)) return value;
-  return compiled::place_in_range(u, low, high);
+  const std::int64_t steps = draw_steps<T>(rng);
+  const T value = rounded::sum(low, rounded::product(width * unit_step<T>, static_cast<T>(steps)));
+  if (__builtin_expect(steps != 0, 1) && __builtin_expect(value < rounded::sealed(high), 1))
+    return value;
+  return compiled::place_in_range(static_cast<T>(steps) * unit_step<T>, low, high);
 }
 
 // Ahead holds one value for every words_for<T> words from starts[0] on, starts[1] in all. Other
