@@ -2,6 +2,7 @@
 #include "kernels/counts.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kernels/dispatch.h"
@@ -21,13 +22,12 @@ namespace {
 template <class Word>
 void top_words(const Word* HWY_RESTRICT words, std::size_t draws,
                std::uint32_t* HWY_RESTRICT tops) {
-  for_each_vector<std::uint64_t>(draws, [&](auto d, std::size_t i) HWY_ATTR {
-    const hn::Rebind<std::uint32_t, decltype(d)> d32;
-    if constexpr (sizeof(Word) == 4) {
-      hn::StoreU(hn::TruncateTo(d32, load_word_pairs(d, words + 2 * i)), d32, tops + i);
-    } else {
-      hn::StoreU(hn::TruncateTo(d32, hn::ShiftRight<32>(hn::LoadU(d, words + i))), d32, tops + i);
-    }
+  constexpr bool top_is_first = sizeof(Word) == 4 || std::endian::native == std::endian::big;
+  for_each_vector<std::uint32_t>(draws, [&](auto d, std::size_t i) HWY_ATTR {
+    auto first = hn::Zero(d);
+    auto second = hn::Zero(d);
+    hn::LoadInterleaved2(d, reinterpret_cast<const std::uint32_t*>(words) + 2 * i, first, second);
+    hn::StoreU(top_is_first ? first : second, d, tops + i);
   });
   // An ordinary uniform, which keeps no search going.
   for (std::size_t i = 0; i < count_padding; ++i) tops[draws + i] = 1U << 28;
@@ -73,6 +73,20 @@ std::size_t drop_rejected(std::int64_t* counts, std::size_t size) {
     kept += store_kept(d, values, hn::Gt(values, hn::Set(d, rejected)), counts + kept);
   });
   return kept;
+}
+
+bool are_from_zero_to(const double* values, std::size_t size, double high) {
+  const hn::ScalableTag<double> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  auto signs = hn::Zero(di);
+  std::size_t i = 0;
+  const auto add = [&](hn::Vec<decltype(d)> some) HWY_ATTR {
+    const auto bits = hn::BitCast(di, some);
+    signs = hn::Or(signs, hn::Or(bits, hn::Sub(hn::BitCast(di, hn::Set(d, high)), bits)));
+  };
+  for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) add(hn::LoadU(d, values + i));
+  for (; i < size; ++i) add(hn::Set(d, values[i]));
+  return hn::AllFalse(di, hn::Lt(signs, hn::Zero(di)));
 }
 
 // Returns the base of the rarer outcome's count.
@@ -166,20 +180,31 @@ HWY_INLINE Advance run_group(const std::uint32_t* tops, Advance limit, std::int3
     return hn::Or(hn::RebindMask(d, hn::Gt(ends, last)), hn::Not(hn::FirstN(d, limit.counts)));
   };
   std::size_t shift = 0;
-  auto positions = starts;
+  auto shifts = hn::Zero(di);  // at which each lane was last tried, if any is searched
   auto firsts = pick(tops, starts);
   auto offsets = hn::Zero(d);
   auto stops = is_beyond(0);
   const auto try_shifts = [&](const auto& attempt, auto) HWY_ATTR {
+    const hn::RebindToUnsigned<Floats> du;
     for (auto open = hn::FirstN(d, hn::Lanes(d));; shift += 2) {
-      const auto first = pick(tops + shift, starts);
+      auto first = hn::Zero(du);
+      auto second = hn::Zero(du);
+      if (searches == 0) {
+        hn::LoadInterleaved2(du, tops + shift, first, second);
+      } else {
+        first = pick(tops + shift, starts);
+        second = pick(tops + shift + 1, starts);
+        firsts = hn::IfThenElse(hn::RebindMask(du, open), first, firsts);
+        shifts =
+            hn::IfThenElse(hn::RebindMask(di, open), hn::Set(di, static_cast<int>(shift)), shifts);
+      }
       auto unsure = open;
-      const V tried = attempt(first, rough_uniform(d, pick(tops + shift + 1, starts)), unsure);
+      const V tried = attempt(first, rough_uniform(d, second), unsure);
       offsets = hn::IfThenElse(open, tried, offsets);
-      firsts = hn::IfThenElse(hn::RebindMask(hn::RebindToUnsigned<Floats>(), open), first, firsts);
-      positions = hn::IfThenElse(hn::RebindMask(di, open),
-                                 hn::Add(starts, hn::Set(di, static_cast<int>(shift))), positions);
-      stops = hn::And(open, hn::Or(hn::AndNot(searched, unsure), is_beyond(shift)));
+      stops = hn::And(hn::AndNot(searched, open), unsure);
+      if (HWY_UNLIKELY(shift + 2 * hn::Lanes(d) > limit.draws || limit.counts < hn::Lanes(d))) {
+        stops = hn::Or(stops, hn::And(open, is_beyond(shift)));
+      }
       const auto failed = hn::And(hn::AndNot(searched, open), hn::Eq(tried, all(d, no_offset)));
       const auto lane = hn::FindFirstTrue(d, hn::Or(stops, failed));
       if (lane < 0 || lane == hn::FindFirstTrue(d, stops)) return;
@@ -195,7 +220,8 @@ HWY_INLINE Advance run_group(const std::uint32_t* tops, Advance limit, std::int3
   store_offsets(d, offsets, out);
   if (hn::AllFalse(d, stops)) return {2 * hn::Lanes(d) - searches + shift, hn::Lanes(d)};
   const auto lane = static_cast<std::size_t>(hn::FindFirstTrue(d, stops));
-  return {static_cast<std::size_t>(hn::ExtractLane(positions, lane)), lane};
+  if (searches == 0) return {2 * lane + shift, lane};
+  return {static_cast<std::size_t>(hn::ExtractLane(hn::Add(starts, shifts), lane)), lane};
 }
 
 template <class Lanes, class... Parameter>
@@ -244,6 +270,7 @@ TWISTATE_EXPORT_FOR_WORDS(void, top_words,
 HWY_EXPORT(judge_poisson);
 HWY_EXPORT(judge_binomial);
 HWY_EXPORT(drop_rejected);
+HWY_EXPORT(are_from_zero_to);
 HWY_EXPORT(prepare_poisson);
 HWY_EXPORT(prepare_binomial);
 HWY_EXPORT(poisson_run);
@@ -259,6 +286,10 @@ std::size_t judge_binomial(std::int64_t trials, double p, const Attempts& attemp
 
 std::size_t drop_rejected(std::int64_t* counts, std::size_t size) {
   return TWISTATE_DISPATCH(drop_rejected)(counts, size);
+}
+
+bool are_from_zero_to(const double* values, std::size_t size, double high) {
+  return TWISTATE_DISPATCH(are_from_zero_to)(values, size, high);
 }
 
 void prepare_poisson(const double* means, std::size_t size, CountBatch& batch) {

@@ -138,7 +138,9 @@ void require_one_each(const char* call, std::span<std::int64_t> out, const char*
 
 void fill_poissons(auto& rng, std::span<std::int64_t> out, std::span<const double> means) {
   require_one_each("poisson", out, "means", means);
-  for (std::size_t i = 0; i < out.size(); ++i) check_mean(means[i], "'means'", '[', i, ']');
+  if (out.size() < least_for_batch || !kernel::are_from_zero_to(means.data(), out.size(), 0x1p52)) {
+    for (std::size_t i = 0; i < out.size(); ++i) check_mean(means[i], "'means'", '[', i, ']');
+  }
   fill_each(
       rng, out,
       [&](std::size_t first, std::size_t size, kernel::CountBatch& batch) {

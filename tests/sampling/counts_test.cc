@@ -321,6 +321,13 @@ TEST_CASE("bad parameters of counts are refused before any word is drawn") {
     refuses("'successes' is", [&] { negative_binomial(rng, bad, 0.5); });
     refuses("'p' is", [&] { fill_negative_binomial(rng, out, 2, bad); });
     refuses("'means'[3]", [&] { fill_poisson(rng, out, last_bad); });
+    for (const std::size_t i : {5, 98}) {
+      std::vector<double> means(99, 0x1p52);
+      Counts many(means.size());
+      means[i] = bad;
+      on_every_kernel(
+          [&] { refuses(std::to_string(i) + "] is", [&] { fill_poisson(rng, many, means); }); });
+    }
     refuses("'p'[3]", [&] { fill_binomial(rng, out, out, last_bad); });
     refuses("'weights'[3]", [&] { fill_multinomial(rng, out, 3, last_bad); });
   }
