@@ -21,7 +21,7 @@ PUBLIC_HEADERS = {
     "files": "binary_checkpoint checkpoint detail/elements files random series",
     "standard": "libcxx libstdcxx",
     "compare": "compare",
-    "fronts": "c_api c_api64 c_checkpoint gsl gsl_state twistate",
+    "fronts": "c_api c_api64 c_checkpoint c_series gsl gsl_state twistate",
 }
 LAYERS = [layer for layer in PUBLIC_HEADERS if layer != "fronts"]
 LAYER_OF_HEADER = {
@@ -117,7 +117,7 @@ def test_the_umbrella_includes_every_light_header():
         reached.add(name := pending.pop())
         pending += [n for n in includes(ROOT / "include" / name) if is_ours(n) and n not in reached]
     left_out = {name_of(path) for path in sources("include")} - reached
-    apart = "json checkpoint c_api c_api64 c_checkpoint gsl gsl_state"
+    apart = "json checkpoint c_api c_api64 c_checkpoint c_series gsl gsl_state"
     assert left_out == {f"twistate/{name}.h" for name in apart.split()}
 
 

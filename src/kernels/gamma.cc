@@ -61,52 +61,60 @@ HWY_INLINE V verdict(const GammaShape& shape, V x, V log_u) {
                         hn::Neg(one));
 }
 
+HWY_INLINE V value_of(const GammaShape& shape, V x) {
+  const D d;
+  return hn::Mul(hn::Set(d, shape.d),
+                 cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
+}
+
 // The squeeze accepts 92% whatever the shape, and none whose root is not positive. The others are
 // gathered into full vectors for the test with logarithms.
 void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_RESTRICT words,
                   std::size_t count, std::span<const GammaShape> shapes, double* const* out) {
   const D d;
-  const hn::RebindToSigned<D> di;
+  const hn::RebindToUnsigned<D> du;
   const std::size_t lanes = hn::Lanes(d);
-  HWY_ALIGN_MAX std::int64_t places[most_gamma_attempts + 16];
-  HWY_ALIGN_MAX double xs[most_gamma_attempts + 16];
-  HWY_ALIGN_MAX double us[most_gamma_attempts + 16];
+  // A uniform has no use for its last bits, so they carry its place.
+  constexpr std::uint64_t place_bits = 0xfff;
+  HWY_ALIGN_MAX std::uint64_t doubts[most_gamma_attempts + 16];
   std::size_t doubtful = 0;
-  auto place = hn::Iota(di, 0);
+  auto place = hn::Iota(du, 0);
+  const GammaShape first_shape = shapes[0];
+  double* const first_values = out[0];
   for (std::size_t i = 0; i < count; i += lanes) {
     const V x = hn::LoadU(d, normals + i);
-    const V u = open_unit(d, load_64_bits(hn::RebindToUnsigned<D>(), words + 2 * i));
+    const auto bits = load_64_bits(du, words + 2 * i);
     const V square = hn::Mul(x, x);
-    const auto fails =
-        hn::Ge(u, hn::Sub(hn::Set(d, 1), hn::Mul(hn::Mul(hn::Set(d, 0.0331), square), square)));
-    store_kept(d, x, fails, xs + doubtful);
-    store_kept(d, u, fails, us + doubtful);
-    doubtful += store_kept(di, place, hn::RebindMask(di, fails), places + doubtful);
-    place = hn::Add(place, hn::Set(di, static_cast<std::int64_t>(lanes)));
+    const V squeeze = hn::Sub(hn::Set(d, 1), hn::Mul(hn::Mul(hn::Set(d, 0.0331), square), square));
+    const auto fails = hn::RebindMask(du, hn::Ge(open_unit(d, bits), squeeze));
+    const auto doubt = hn::Or(hn::AndNot(hn::Set(du, place_bits), bits), place);
+    doubtful += store_kept(du, doubt, fails, doubts + doubtful);
+    place = hn::Add(place, hn::Set(du, lanes));
+    hn::StoreU(value_of(first_shape, x), d, first_values + i);
   }
+
+  HWY_ALIGN_MAX double xs[most_gamma_attempts + 16];
+  HWY_ALIGN_MAX double log_us[most_gamma_attempts + 16];
+  for (std::size_t i = 0; i < doubtful; ++i) xs[i] = normals[doubts[i] & place_bits];
   hn::StoreU(hn::Set(d, 1), d, xs + doubtful);
-  hn::StoreU(hn::Set(d, 1), d, us + doubtful);
+  hn::StoreU(hn::Zero(du), du, doubts + doubtful);
   for (std::size_t i = 0; i < doubtful; i += lanes) {
-    hn::Store(log_of_normal(d, hn::Load(d, us + i)), d, us + i);
+    hn::Store(log_of_normal(d, open_unit(d, hn::Load(du, doubts + i))), d, log_us + i);
   }
 
   for (std::size_t s = 0; s < shapes.size(); ++s) {
     const GammaShape shape = shapes[s];
-    double* HWY_RESTRICT const values = out[s];
-    const auto value_of = [&](V x) HWY_ATTR {
-      return hn::Mul(hn::Set(d, shape.d),
-                     cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
-    };
+    double* const values = out[s];
     HWY_ALIGN_MAX double judged[most_gamma_attempts + 16];
     for (std::size_t i = 0; i < doubtful; i += lanes) {
       const V x = hn::Load(d, xs + i);
-      const V sign = verdict(shape, x, hn::Load(d, us + i));
-      hn::Store(hn::IfThenElse(hn::Gt(sign, hn::Zero(d)), value_of(x), sign), d, judged + i);
+      const V sign = verdict(shape, x, hn::Load(d, log_us + i));
+      hn::Store(hn::IfThenElse(hn::Gt(sign, hn::Zero(d)), value_of(shape, x), sign), d, judged + i);
     }
-    for (std::size_t i = 0; i < count; i += lanes) {
-      hn::StoreU(value_of(hn::LoadU(d, normals + i)), d, values + i);
+    for (std::size_t i = 0; s > 0 && i < count; i += lanes) {
+      hn::StoreU(value_of(shape, hn::LoadU(d, normals + i)), d, values + i);
     }
-    for (std::size_t i = 0; i < doubtful; ++i) values[places[i]] = judged[i];
+    for (std::size_t i = 0; i < doubtful; ++i) values[doubts[i] & place_bits] = judged[i];
   }
 }
 

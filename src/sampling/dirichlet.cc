@@ -19,13 +19,13 @@ class Gammas {
   explicit Gammas(Rng& rng) : source_(rng) {}
 
   // `count` gammas remain to be drawn, this one included.
-  [[gnu::always_inline]] GammaParts draw(double shape, std::size_t count) {
+  [[gnu::always_inline]] GammaParts draw(const StandardGamma& gamma, std::size_t count) {
     if (source_.left() == 0 && count >= 16) [[unlikely]] {
       source_.draw(2 * count);
       drawn_ = source_.left();
       kernel::normal(source_.words(), normals_, (drawn_ + 7) / 8 * 8, 0, 1);
     }
-    return StandardGamma(shape)(source_, [this] {
+    return gamma(source_, [this] {
       if (source_.left() == 0) [[unlikely]] {
         return scalar::normal(draw_64_bits(source_));
       }
@@ -83,13 +83,14 @@ void fill_rows(auto& rng, std::span<double> out, std::span<const double> concent
   const bool is_lowered = std::ranges::min(concentrations) < 1;
   std::vector<double> uniforms(is_lowered ? batch : 0);
   const Stoppable stoppable(rng, out.size());
+  const std::vector<StandardGamma> shapes(concentrations.begin(), concentrations.end());
   Gammas gammas(rng);
   for (std::size_t done = 0; done < out.size(); done += batch) {
     const std::span rows = out.subspan(done, std::min(batch, out.size() - done));
     for (std::size_t i = 0; i < rows.size();) {
-      for (const double concentration : concentrations) {
+      for (const StandardGamma& shape : shapes) {
         if (i % 1024 == 0) stoppable.reached(done + i);
-        const GammaParts parts = gammas.draw(concentration, out.size() - done - i);
+        const GammaParts parts = gammas.draw(shape, out.size() - done - i);
         if (is_lowered) uniforms[i] = parts.uniform;
         rows[i++] = parts.main;
       }

@@ -8,7 +8,7 @@ unit_tests += {
     'wide_test.cc',
   ),
 }
-unit_tests += {'counts': files('counts_test.cc'), 'reals': files('reals_test.cc', 'vectors_test.cc')}
+unit_tests += {'counts': files('counts_test.cc', 'counts_fit_test.cc'), 'reals': files('reals_test.cc', 'vectors_test.cc')}
 pinned = files(
   'pinned_test.cc',
   'pinned_branches_test.cc',
