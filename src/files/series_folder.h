@@ -26,8 +26,8 @@ struct Save {
 
 // A shard holds the name that it was written under, and what sets its save apart from one of the
 // same name in another folder.
-inline const std::string name_label = "series.file";
-inline const std::string run_label = "series.run";
+inline constexpr const char* name_label = "series.file";
+inline constexpr const char* run_label = "series.run";
 
 // Empty if there is none.
 std::string label_of(const CheckpointReader& shard, const std::string& key);
