@@ -5,8 +5,10 @@ doctest_dep = dependency(
   include_type: 'system',
 )
 
-# Test code is only lightly optimised, which halves its build time. The library under test is not.
-test_args = ['-O1', '-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
+# Test code is lightly optimised, or not at all under a sanitizer, to keep its build time down. The
+# library under test is as configured.
+is_sanitized = get_option('b_sanitize') != 'none'
+test_args = [is_sanitized ? '-O0' : '-O1', '-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
 fixtures_dir = meson.current_source_dir() / 'fixtures'
 test_includes = include_directories('.')
 test_support_dep = declare_dependency(

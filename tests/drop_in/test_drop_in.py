@@ -16,7 +16,8 @@ TESTS = {
     "serialization_test.cc": ["-O3", "-march=native"],
 }
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-ENGINE_LAYERS = ("base/", "mt/", "kernels/", "jump/", "engine/")
+ENGINE_KERNELS = ("kernels/block", "kernels/dispatch", "kernels/polynomial")
+ENGINE_LAYERS = ("base/", "mt/", *ENGINE_KERNELS, "jump/", "engine/")
 
 
 def run(*command):

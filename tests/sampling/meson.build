@@ -13,12 +13,16 @@ pinned = files(
   'pinned_test.cc',
   'pinned_branches_test.cc',
   'pinned_counts_test.cc',
+  'pinned_gamma_test.cc',
   'pinned_reals_test.cc',
 )
 unit_tests += {'pinned': pinned}
 
 # The caller's flags must not reach the values.
-caller_flags = {'unoptimised': ['-O0'], 'fast_math': ['-O3', '-ffast-math', '-ffp-contract=fast']}
+caller_flags = {
+  'unoptimised': ['-O0'],
+  'fast_math': [is_sanitized ? '-O0' : '-O3', '-ffast-math', '-ffp-contract=fast'],
+}
 native = meson.is_cross_build() ? [] : cpp.get_supported_arguments('-march=native')
 foreach name, flags : caller_flags
   program = executable(

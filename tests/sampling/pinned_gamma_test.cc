@@ -1,0 +1,20 @@
+// Freezes chi-squared, Dirichlet, and gammas on MT19937-64. These digests may never change.
+#include "sampling/pin.h"
+#include "twistate/distributions.h"
+
+namespace twistate::test {
+namespace {
+
+TEST_CASE("chi-squared and Dirichlet") {
+  const std::vector<double> large = {1, 2.5, 40, 1e6}, small = {0.3, 2, 1e-3, 1e-300, 0.02};
+  PIN(double, 0x0, fill_chi_squared(rng, out, 0.01));
+  PIN(double, 0x0, fill_chi_squared(rng, out, 5));
+  PIN(double, 0x0, fill_dirichlet(rng, out, large));
+  PIN(double, 0x0, fill_dirichlet(rng, out, small));
+  PIN64(double, 0x0, fill_chi_squared(rng, out, 5));
+  PIN64(double, 0x0, fill_gamma(rng, out, 0.4, 3));
+  PIN64(double, 0x0, fill_dirichlet(rng, out, small));
+}
+
+}  // namespace
+}  // namespace twistate::test
