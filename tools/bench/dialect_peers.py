@@ -2,11 +2,13 @@
 
 import importlib
 import importlib.util
+import os
 import platform
 import random
 import re
 import shutil
 import subprocess
+import sys
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,11 +24,13 @@ COUNTS = {"n": 32768, "few": 1024}
 DTYPES = {"float": "float32", "double": "float64"}
 DIALECTS = {
     "torch": ["pytorch"],
+    "plain_torch": ["pytorch"],
     "legacy": ["numpy"],
     "modern": ["numpy-generator"],
     "both": ["numpy", "numpy-generator"],
     "python": ["cpython"],
     "gnu_r": ["r"],
+    "old_r": ["r"],
 }
 PEERS = {
     "pytorch": "PyTorch",
@@ -50,6 +54,7 @@ best <- function(repeats, call) cat(min(replicate(repeats, once(call))), "")
 
 @dataclass(frozen=True)
 class Row:
+    generator: str
     dialect: str
     title: str
     dtype: str
@@ -74,7 +79,7 @@ def read_rows() -> list[Row]:
     source = " ".join(Path(__file__).with_name("dialects.cc").read_text().split())
     found = re.findall(r'ROW\((\w+), "(.*?)", (\w+), (\w+), (.*?), "(.*?)"\);', source)
     rows = [
-        Row(dialect, title, DTYPES.get(ctype, ctype.removesuffix("_t")), COUNTS[count], *calls)
+        Row(who, dialect, title, DTYPES.get(ctype, ctype.removesuffix("_t")), COUNTS[count], *calls)
         for who, title, ctype, count, *calls in found
         for dialect in DIALECTS[who]
     ]
@@ -128,16 +133,36 @@ def run_r(program: str) -> str:
     return subprocess.check_output(["Rscript", "-"], input=program + "\n", text=True)
 
 
+def time_here(row: Row, repeats: int) -> float:
+    return min(timeit.repeat(row.peer_call, number=1, repeat=repeats, globals=names_for(row)))
+
+
+def time_plain_torch(row: Row, repeats: int) -> float:
+    """In a process of its own, since PyTorch chooses its kernels only once."""
+    command = [sys.executable, __file__, row.work, str(repeats)]
+    return float(
+        subprocess.check_output(command, env=os.environ | {"ATEN_CPU_CAPABILITY": "default"})
+    )
+
+
+def r_program(row: Row, repeats: int) -> str:
+    kind = "Rounding" if row.generator == "old_r" else "Rejection"
+    return (
+        f'suppressWarnings(RNGkind(sample.kind = "{kind}"))\n'
+        f"n <- {row.count}L; best({repeats}, function() {row.peer_call})\n"
+    )
+
+
 def time_rows(rows: list[Row], repeats: int = 5) -> dict[tuple[str, str, int], float]:
     """Nanoseconds a value by (work, peer, count), for the rows whose peer is installed."""
     seconds = {
-        row: min(timeit.repeat(row.peer_call, number=1, repeat=repeats, globals=names_for(row)))
+        row: (time_plain_torch if row.generator == "plain_torch" else time_here)(row, repeats)
         for row in rows
         if row.peer != "R" and (row.peer != "PyTorch" or installed_torch())
     }
     if (in_r := [row for row in rows if row.peer == "R"]) and shutil.which("Rscript"):
-        calls = [f"n <- {row.count}L; best({repeats}, function() {row.peer_call})" for row in in_r]
-        seconds |= zip(in_r, map(float, run_r(R_PRELUDE + "\n".join(calls)).split()), strict=True)
+        printed = run_r(R_PRELUDE + "".join(r_program(row, repeats) for row in in_r))
+        seconds |= zip(in_r, map(float, printed.split()), strict=True)
     return {(row.work, row.peer, row.count): 1e9 * s / row.count for row, s in seconds.items()}
 
 
@@ -147,3 +172,7 @@ def versions() -> list[str]:
     if shutil.which("Rscript"):
         found.append(run_r('cat("R", format(getRversion()))'))
     return found
+
+
+if __name__ == "__main__":
+    print(time_here(next(row for row in ROWS if row.work == sys.argv[1]), int(sys.argv[2])))

@@ -31,21 +31,23 @@ numpy::IntegerSpan as_bools(numpy::IntegerSpan bytes) {
   return bytes;
 }
 
-template <class Generator>
+template <class Generator, auto... Options>
 struct Dialect {
   template <class T, class Fill>
   void add_row(const std::string& title, std::size_t count, const Fill& fill) const {
-    add<T>(name + (" " + title) + "/twistate", count, Generator(1), fill);
+    add<T>(name + (" " + title) + "/twistate", count, Generator(1, Options...), fill);
   }
 
   const char* name;
 };
 
 constexpr Dialect<pytorch::Generator> torch{"pytorch"};
+constexpr Dialect<pytorch::Generator, pytorch::CpuCapability::default_> plain_torch{"pytorch"};
 constexpr Dialect<numpy::RandomState> legacy{"numpy"};
 constexpr Dialect<numpy::Generator> modern{"numpy-generator"};
 constexpr Dialect<cpython::Random> python{"cpython"};
 constexpr Dialect<r::Generator> gnu_r{"r"};
+constexpr Dialect<r::Generator, SampleKind::rounding> old_r{"r"};
 
 constexpr struct {
   template <class T, class Fill>
@@ -71,6 +73,7 @@ void add_pytorch() {
   ROW(torch, "randn float32", float, n, randn(out), "out.normal_()");
   ROW(torch, "randn float64", double, n, randn(out), "out.normal_()");
   ROW(torch, "normal_", float, n, normal_(out, 1, 2), "out.normal_(1, 2)");
+  ROW(plain_torch, "randn float32 without AVX2", float, n, randn(out), "out.normal_()");
   ROW(torch, "randint", int64_t, n, randint(out, 1000), "out.random_(0, 1000)");
   ROW(torch, "randint int32", int32_t, n, randint(out, 1000), "out.random_(0, 1000)");
   ROW(torch, "randint wide", int64_t, n, randint(out, wide), "out.random_(0, wide)");
@@ -218,6 +221,8 @@ void add_r() {
   ROW(gnu_r, "sample all", int64_t, n, sample(out, n), "sample.int(n)");
   ROW(gnu_r, "sample few distinct", int64_t, few, sample(out, 200 * few), "sample.int(200 * n, n)");
   ROW(gnu_r, "sample sparse", int64_t, n, sample(out, 1'000'000'000), "sample.int(1e9, n)");
+  ROW(old_r, "sample rounding", int64_t, n, sample(out, 1000, true), "sample.int(1000L, n, TRUE)");
+  ROW(old_r, "sample all rounding", int64_t, n, sample(out, n), "sample.int(n)");
   ROW(gnu_r, "sample weighted of 10", int64_t, n, sample(out, 10, true, weights(10)),
       "sample.int(10L, n, TRUE, weights[[10]])");
   ROW(gnu_r, "sample weighted of 1000", int64_t, n, sample(out, 1000, true, weights(1000)),
