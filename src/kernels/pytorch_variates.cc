@@ -104,6 +104,31 @@ void remainders_32(const std::uint32_t* words, std::int32_t* out, std::size_t co
   remainders(words, out, count, range, static_cast<std::int32_t>(offset));
 }
 
+// A double holds all of these exactly, and its quotient never rounds up to the next whole number.
+void falling_remainders(const std::uint32_t* HWY_RESTRICT words, std::int32_t* HWY_RESTRICT out,
+                        std::size_t count, std::uint32_t range) {
+  for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::int32_t, decltype(d)> di;
+    const hn::RebindToUnsigned<decltype(di)> du;
+    const auto centered = hn::BitCast(di, hn::Xor(hn::LoadU(du, words + i), hn::Set(du, 1U << 31)));
+    const auto word = hn::Add(hn::PromoteTo(d, centered), hn::Set(d, 0x1p31));
+    const auto divisor = hn::Sub(hn::Set(d, range - static_cast<std::uint32_t>(i)), hn::Iota(d, 0));
+    const auto rest = hn::NegMulAdd(hn::Floor(hn::Div(word, divisor)), divisor, word);
+    hn::StoreU(hn::DemoteTo(di, rest), di, out + i);
+  });
+}
+
+template <class Real>
+bool all_up_to(const Real* values, std::size_t count, Real largest) {
+  bool all = true;
+  for_each_vector<Real>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto x = hn::LoadU(d, values + i);
+    all &= hn::AllTrue(d, hn::And(hn::Ge(x, hn::Zero(d)), hn::Le(x, hn::Set(d, largest))));
+  });
+  return all;
+}
+TWISTATE_NAME_FOR_REALS(all_up_to);
+
 // What follows is Cephes' logf, sinf and cosf, rounded where PyTorch's compiled code rounds them.
 // Rearranging or fusing anything differently changes last bits.
 using Tag = hn::CappedTag<float, normal_group / 2>;
@@ -206,7 +231,16 @@ HWY_EXPORT(affine_floats);
 HWY_EXPORT(affine_doubles);
 HWY_EXPORT(remainders_64);
 HWY_EXPORT(remainders_32);
+HWY_EXPORT(falling_remainders);
 HWY_EXPORT(float_normal_groups);
+
+TWISTATE_EXPORT_FOR_REALS(bool, all_up_to, (const Real* values, std::size_t count, Real largest),
+                          values, count, largest);
+
+void falling_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
+                        std::uint32_t range) {
+  TWISTATE_DISPATCH(falling_remainders)(words, out, count, range);
+}
 
 void low_bits_uniform(const std::uint32_t* words, float* out, std::size_t count) {
   TWISTATE_DISPATCH(uniform_floats)(words, out, count);

@@ -20,6 +20,14 @@ void word_remainders(const std::uint32_t* words, std::int64_t* out, std::size_t 
 void word_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
                      std::uint32_t range, std::int64_t offset);
 
+// out[i] = words[i] % (range - i), for a range from `count` to 2^31.
+void falling_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
+                        std::uint32_t range);
+
+// Whether every value is from 0 to `largest`.
+template <class Real>
+bool all_up_to(const Real* values, std::size_t count, Real largest);
+
 // Normals in a group: 8 words give the radii and the next 8 the angles.
 inline constexpr std::size_t normal_group = 16;
 

@@ -4,7 +4,11 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
+
+#include "kernels/verdicts.h"
 
 namespace twistate {
 
@@ -13,7 +17,7 @@ inline std::int64_t floor_to_count(double x) {
   return x >= 0 && x < 0x1p63 ? static_cast<std::int64_t>(x) : -1;
 }
 
-// Where the peers round or slip differently, `Rules` has their way:
+// A method as in attempts.h. Where the peers round or slip differently, `Rules` has their way:
 //   to_count(x)              the whole part, negative if it is to be rejected
 //   body_width(height)       1 + 2 height
 //   level(top, mode, x, r)   top - |mode + 1/2 - x| / r, or more than 1 to reject
@@ -25,28 +29,50 @@ class Btpe {
  public:
   Btpe(std::int64_t n, double p) : n_(n), p_(p) {}
 
-  template <class Uniform>
-  std::int64_t operator()(const Uniform& uniform) const {
-    for (;;) {
-      const double u = uniform() * right_tail_end_;
-      const double v = uniform();
-      if (u <= radius_) return Rules::to_count(center_ - radius_ * v + u);
-      std::int64_t y = 0;
-      double level = 0;
-      if (u <= parallelograms_end_) {
-        const double x = left_ + (u - radius_) / height_;
-        y = Rules::to_count(x);
-        level = Rules::level(v * height_ + 1, real(mode_), x, radius_);
-        if (level > 1) continue;
-      } else if (u <= left_tail_end_) {
-        y = Rules::to_count(left_ + std::log(v) / left_rate_);
-        level = v * (u - parallelograms_end_) * left_rate_;
-      } else {
-        y = Rules::to_count(right_ - std::log(v) / right_rate_);
-        level = v * (u - left_tail_end_) * right_rate_;
-      }
-      if (y >= 0 && y <= n_ && !exceeds_mass(level, y)) return y;
+  static constexpr std::size_t uniforms_per_attempt = 2;
+
+  [[gnu::always_inline]] std::int64_t attempt(const double* uniforms) const {
+    const double u = uniforms[0] * right_tail_end_;
+    const double v = uniforms[1];
+    if (u <= radius_) return Rules::to_count(center_ - radius_ * v + u);
+    std::int64_t y = 0;
+    double level = 0;
+    if (u <= parallelograms_end_) {
+      const double x = left_ + (u - radius_) / height_;
+      y = Rules::to_count(x);
+      level = Rules::level(v * height_ + 1, real(mode_), x, radius_);
+      if (level > 1) return -1;
+    } else if (u <= left_tail_end_) {
+      y = Rules::to_count(left_ + std::log(v) / left_rate_);
+      level = v * (u - parallelograms_end_) * left_rate_;
+    } else {
+      y = Rules::to_count(right_ - std::log(v) / right_rate_);
+      level = v * (u - left_tail_end_) * right_rate_;
     }
+    return y >= 0 && y <= n_ && !exceeds_mass(level, y) ? y : -1;
+  }
+
+  // Beyond this the kernel's margins, which grow with n, leave too many doubts.
+  [[nodiscard]] bool has_judge() const { return n_ < std::int64_t{1} << 44; }
+
+  void judge(const double* uniforms, std::size_t attempts, double* verdicts) const {
+    const double mode = real(mode_);
+    const kernel::BtpeHat hat{
+        .n = real(n_),
+        .mode = mode,
+        .variance = variance_,
+        .log_step = std::log((real(n_) + 1 - mode) * p_ / ((mode + 1) * q_)),
+        .radius = radius_,
+        .height = height_,
+        .left_rate = left_rate_,
+        .right_rate = right_rate_,
+        .parallelograms_end = parallelograms_end_,
+        .left_tail_end = left_tail_end_,
+        .right_tail_end = right_tail_end_,
+        .stirling_lead = Rules::stirling_lead / 166320,
+        .stirling_sign = Rules::stirling_sign,
+        .longest_step = std::sqrt(real(std::numeric_limits<typename Rules::Wrapping>::max()))};
+    kernel::judge_btpe(uniforms, attempts, hat, verdicts);
   }
 
  private:

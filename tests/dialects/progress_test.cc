@@ -119,12 +119,14 @@ void check_numpy(Generator start) {
   CHECK_CALL(double, g.normal(out, 1, 2))
   CHECK_CALL(double, g.exponential(out))
   CHECK_CALL(double, g.gamma(out, 2.5))
+  CHECK_CALL(double, g.beta(out.first(20'000), 0.5, 3))
   CHECK_CALL(int64_t, g.poisson(out, 1))
   CHECK_CALL(int64_t, g.binomial(out, 3, 0.5))
   CHECK_CALL(int64_t, g.permutation(out))
   CHECK_CALL(int64_t, g.choice(out, 4, true, quarters))
   CHECK_CALL(int64_t, g.choice(out, long_fill, false))
   CHECK_CALL(int64_t, g.choice(out.first(10'000), 1'000'000, false))
+  CHECK_CALL(int64_t, g.choice(out.first(30'000), 9'000'000, false))
   CHECK_CALL(int64_t, g.choice(out.first(8000), even.size(), false, even))
 }
 
@@ -157,6 +159,8 @@ TEST_CASE("r's fills can be stopped") {
   CHECK_CALL(double, g.rnorm(out))
   CHECK_CALL(double, g.rexp(out))
   CHECK_CALL(double, g.rgamma(out, 2))
+  CHECK_CALL(double, g.rgamma(out.first(20'000), 0.5))
+  CHECK_CALL(int64_t, g.sample(out.first(20'000), 20'000'000))
   CHECK_CALL(int64_t, g.rpois(out, 1))
   CHECK_CALL(int64_t, g.sample(out, 5, true))
   CHECK_CALL(int64_t, g.sample(out, long_fill))

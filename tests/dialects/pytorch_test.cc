@@ -163,7 +163,7 @@ std::vector<Ranked> worst_case(std::size_t size, const Algorithm& algorithm) {
   std::vector<Ranked> entries;
   for (const std::size_t place : rank) {
     const std::size_t tied = std::min(place, size / 2);
-    entries.push_back({-static_cast<double>(tied), std::ssize(entries)});
+    entries.push_back({size - tied, std::ssize(entries)});
   }
   return entries;
 }

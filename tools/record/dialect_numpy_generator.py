@@ -126,14 +126,22 @@ def record(t: Transcript) -> None:
     numpy_calls.record_shared(t)
     for endpoint in (0, 1):
         numpy_calls.record_integer_edges(t, "integers", endpoint)
-    for name in ("standard_normal", "standard_exponential"):
+    t.call("inverse_exponential", LONG_RUN)
+    for name in ("standard_normal", "standard_exponential", "inverse_exponential"):
         t.call(f"{name}.float32", LONG_RUN)
     for shape in (0.0, -1e-60, 1e-60, 0.3, 1 + 1e-12, 1.01, 1e60):
         t.call("standard_gamma.float32", 3000, shape)
     for size, a in ((200, 10001), (201, 10001), (500, 10001), (501, 10001), (999, 10000)):
         t.call("sparse_choice", size, a, 0)
         t.call("sparse_choice", size, a, 1)
-    for size, a in ((10001, 10001), (9, 2**32 + 4), (9, 2**63 - 1), (9, 2**63)):
+    for size, a in (
+        (10001, 10001),
+        (10001, 500_050),
+        (LONG_RUN, 2**31),
+        (9, 2**32 + 4),
+        (9, 2**63 - 1),
+        (9, 2**63),
+    ):
         t.call("sparse_choice", size, a, 1)
     for sign in (0, 1 << 17):  # the normal's tail, with a first attempt that fails
         t.script(ONES, sign, ONES, 0, 0, 0, *HALF, *HALF)

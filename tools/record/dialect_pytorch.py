@@ -114,9 +114,11 @@ def record_reals(t: Transcript, real: str) -> None:
     t.call(f"uniform_.{real}", 21, 1.0, 1 + (2.0**-23 if real == "f32" else 2.0**-52))  # rounds up
     for lambd in (0.3, math.inf, 1e-40, 0.0, -1.0, math.nan):
         t.call(f"exponential_.{real}", 9, lambd)
+    t.call(f"exponential_.{real}", 30_000, 0.7)
     for p in (0.0, 1.0, -0.1, 1.5, math.nan):
         t.call(f"bernoulli_.{real}", 9, p)
         t.call(f"bernoulli.{real}", 9, [0.5, p])
+        t.call(f"bernoulli.{real}", 70, [0.5] * 40 + [p])
 
     # The smallest and the largest uniform, and angles at and beside every multiple of pi/4.
     for word in (0, ALL_ONES):
@@ -156,8 +158,11 @@ def record_multinomial(t: Transcript, real: str) -> None:
             call(3, [0.0, 0.1, 2.0, 0.0, 0.7, 1.0], 5, samples, replace)
         for bad in (-1.0, math.nan, math.inf):
             call(2, [1.0, 1.0, 1.0, bad], 2, 2, replace)
+            call(1, [1.0] * 35 + [bad], 70, 2, replace)
         call(2, [1.0, 1.0, 0.0, 0.0], 2, 2, replace)
         call(1, [3e38 if real == "f32" else 1e308], 4, 3, replace)  # the total overflows
+        call(1, [3e38 if real == "f32" else 1e308], 100, 100, replace)
+        call(2, [0.0, 0.1, 2.0, 1e-9, 0.7], 4000, 3000, replace)
         call(1, [1e-45 if real == "f32" else 5e-324], 40, 30, replace)
         # A uniform of 0 makes scores of NaN and infinity, or picks a first weight of 0.
         for samples in (1, 4):

@@ -248,6 +248,11 @@ def record_branches(t: Transcript) -> None:
         for prob in (1e-30, 2 / size, 99 / size, 5000 / size, 0.5, 0.995, 1 - 99 / size):
             t.call("rbinom", 100, size, prob)
     t.call("rbinom_double", 20, 1e300, 0.3)
+    for prob in (8e-8, 1e-7, 0.3, 1 - 1e-7):  # around the width from which a guess is trusted
+        t.call("rbinom", 3000, 1e12, prob)
+    t.call("sample", 3000, 90, 1, [i * i % 7 for i in range(90)])
+    t.call("sample", 300, 350, 0, [i * i % 11 for i in range(350)])
+    t.call("sample", 90, 90, 0, [0.5**i for i in range(90)])  # shares below the sums' rounding
 
 
 def record_extreme_words(t: Transcript) -> None:
@@ -263,6 +268,8 @@ def record_extreme_words(t: Transcript) -> None:
         ("rbinom", 4, 60.0, 0.5),
         ("rbinom", 9, 3e9, 1e-9),
         ("rbinom", 9, 3e9, 0.999),
+        ("rbinom", 12, 3e9, 0.3),
+        ("rbinom", 12, 1e12, 1e-7),
     ]
     tail_edge = int(0.075 * 2**32)
     for words in (

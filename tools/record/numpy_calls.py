@@ -170,6 +170,8 @@ def record_parameter_edges(t: Transcript) -> None:
     t.call("uniform", 9, 0.0, -0.0)
     for shapes in ((1.0, 1.0), (1e-3, 2e-3), (1e-110, 2e-110), (1e-110, 0.5), (1.0, 1.5)):
         t.call("beta", 300, *shapes)
+    for shapes in ((0.5, 0.7), (0.5, 3.0), (1.1, 0.9), (4.0, 1.0), (1.1, 5.0)):
+        t.call("beta", 3001, *shapes)
     for shape in (1e-3, 0.5, 1.0, 1.01, 40.0):
         t.call("standard_gamma", 3000, shape)
     for lam in (9.999, 10.0, 1e3, LARGEST_LAM, math.nextafter(LARGEST_LAM, INF)):
@@ -191,6 +193,8 @@ def record_choice_edges(t: Transcript) -> None:
         t.call(name, -5, 3, [0.25, 0.0, 0.75])
         for excess in (2**-26, 2**-26 + 2**-52, -(2**-26), -(2**-26) - 2**-52):
             t.call(name, 2, 2, [0.5, 0.5 + excess])
+    t.call("weighted_choice.replace", 3000, 500, 7)
+    t.call("weighted_choice.distinct", 900, 2000, 1009)
     t.call("choice.replace", 9, 2**63, None)
     t.call("choice.replace", 9, 2**63 + 1, None)
 

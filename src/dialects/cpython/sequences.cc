@@ -2,13 +2,13 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <unordered_set>
 
 #include "base/fail.h"
 #include "dialects/cpython/bits.h"
 #include "engine/words.h"
 #include "twistate/cpython.h"
 #include "twistate/distributions.h"
+#include "variates/index_slots.h"
 
 namespace twistate::cpython {
 namespace {
@@ -77,11 +77,11 @@ void Random::sample(std::span<std::int64_t> out, AnyInteger n) {
     }
     return;
   }
-  std::unordered_set<std::int64_t> taken(out.size());
+  IndexSlots taken(out.size());
   for (std::int64_t& index : Watched(engine_, out)) {
     do {
       index = static_cast<std::int64_t>(draw_below(engine_, size));
-    } while (!taken.insert(index).second);
+    } while (!taken.insert(static_cast<std::uint64_t>(index)).second);
   }
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/reals.h"
+#include "variates/attempts.h"
 #include "variates/btpe.h"
 
 namespace twistate::numpy {
@@ -23,20 +25,32 @@ class Inversion {
     last_ = floor_to_count(std::min(real(n), mean + 10 * std::sqrt(mean * q_ + 1)));
   }
 
-  template <class Uniform>
-  std::int64_t operator()(const Uniform& uniform) const {
-    for (;;) {
-      double u = uniform();
-      double mass = mass_at_zero_;
-      for (std::int64_t k = 0; k <= last_; ++k) {
-        if (u <= mass) return k;
-        u -= mass;
-        mass = real(n_ - k) * p_ * mass / (real(k + 1) * q_);
-      }
+  static constexpr std::size_t uniforms_per_attempt = 1;
+
+  std::int64_t attempt(const double* uniform) const {
+    double u = *uniform;
+    double mass = mass_at_zero_;
+    for (std::int64_t k = 0; k <= last_; ++k) {
+      if (u <= mass) return k;
+      u -= mass;
+      mass = mass_after(k, mass);
     }
+    return -1;
+  }
+
+  [[nodiscard]] std::vector<double> masses() const {
+    std::vector<double> masses(static_cast<std::size_t>(last_) + 1, mass_at_zero_);
+    for (std::size_t k = 1; k < masses.size(); ++k) {
+      masses[k] = mass_after(static_cast<std::int64_t>(k) - 1, masses[k - 1]);
+    }
+    return masses;
   }
 
  private:
+  [[nodiscard]] double mass_after(std::int64_t k, double mass) const {
+    return real(n_ - k) * p_ * mass / (real(k + 1) * q_);
+  }
+
   std::int64_t n_;
   double p_;
   double q_ = 1 - p_;
@@ -68,15 +82,21 @@ void fill_binomials(Engine& rng, std::span<std::int64_t> out, AnyInteger n, doub
   const auto trials = static_cast<std::int64_t>(n.value);
   const bool mirrored = p > 0.5;
   const double rarer = mirrored ? 1 - p : p;
-  const auto uniform = [&rng] { return twistate::uniform<double>(rng); };
-  const auto fill = [&](const auto& draw) {
-    for (std::int64_t& value : Watched(rng, out))
-      value = mirrored ? trials - draw(uniform) : draw(uniform);
+  const auto uniform = [&rng] { return draw_real<double>(rng); };
+  const auto finish = [=](std::int64_t count) { return mirrored ? trials - count : count; };
+  const auto fill_singly = [&](const auto& method) {
+    for (std::int64_t& value : Watched(rng, out)) value = finish(draw_count(method, uniform));
+  };
+  const auto fill = [&](const auto& btpe) {
+    if (out.size() < many_counts || !btpe.has_judge()) return fill_singly(btpe);
+    fill_by_attempts<2>(rng, out, btpe, convert_reals, finish);
   };
   if (rules == BinomialRules::corrected && (trials == 0 || p == 0)) {
     std::fill(out.begin(), out.end(), 0);  // RandomState draws even for these
   } else if (rarer * real(trials) <= 30) {
-    fill(Inversion(trials, rarer, rules));
+    const Inversion inversion(trials, rarer, rules);
+    if (out.size() < many_tabled_counts) return fill_singly(inversion);
+    fill_by_attempts<2>(rng, out, TabledInversion(inversion, out.size()), convert_reals, finish);
   } else if (rules == BinomialRules::frozen) {
     fill(Btpe<BtpeRules<true>>(trials, rarer));
   } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <new>
 #include <numeric>
@@ -14,6 +15,8 @@
 #include "dialects/numpy/integers.h"
 #include "dialects/numpy/reals.h"
 #include "variates/bounded.h"
+#include "variates/index_slots.h"
+#include "variates/sum_search.h"
 
 namespace twistate::numpy {
 namespace {
@@ -52,54 +55,102 @@ void accumulate(std::span<const double> weights, std::span<double> cumulative) {
   for (double& share : cumulative) share /= total;
 }
 
-// The first entry above each uniform. Bisects without branching, which would be mispredicted.
-void draw_indices(Engine& rng, std::span<const double> cumulative, std::span<std::int64_t> out) {
+// The first entry above each uniform.
+void draw_indices(Engine& rng, std::span<double> cumulative, std::span<std::int64_t> out) {
+  const SumSearch<std::less_equal<>> search(cumulative, out.size());
   for (std::int64_t& index : Watched(rng, out)) {
-    const double u = twistate::uniform<double>(rng);
-    std::size_t first = 0;
-    for (std::size_t count = cumulative.size(); count > 1; count -= count / 2) {
-      first += count / 2 * static_cast<std::size_t>(cumulative[first + count / 2 - 1] <= u);
-    }
-    index = static_cast<std::int64_t>(first);
+    index = static_cast<std::int64_t>(search(draw_real<double>(rng)));
   }
 }
 
-std::vector<std::int64_t> room_for_population(std::int64_t a) {
+template <class Item>
+std::vector<Item> room_for_population(std::int64_t a) {
   try {
-    return std::vector<std::int64_t>(static_cast<std::size_t>(a));
+    return std::vector<Item>(static_cast<std::size_t>(a));
   } catch (const std::exception&) {  // bad_alloc or length_error
     fail(ErrorCode::limit_exceeded, "choice without replacement shuffles all of a, and ", a,
          " indices do not fit in memory");
   }
 }
 
-// Settles the last `count` places. Unlike Generator.shuffle, this uses Lemire's method.
-void shuffle_tail(Engine& rng, std::span<std::int64_t> items, std::size_t count) {
+// Calls `use(step, index)` for each of `count` steps, with an index up to `largest(step)`. Unlike
+// Generator.shuffle, this uses Lemire's method. Drawing apart lets the cache misses of `use`
+// overlap.
+template <class Largest, class Use>
+void draw_each_up_to(Engine& rng, std::size_t count, const Largest& largest, const Use& use) {
   const Stoppable stoppable(rng, count);
-  for (std::size_t left = items.size(); left > items.size() - count; --left) {
-    if (left % 256 == 0) stoppable.reached(items.size() - left);
-    std::swap(items[left - 1], items[draw_up_to(rng, left - 1)]);
+  std::uint64_t indices[256];
+  for (std::size_t done = 0; done < count; done += std::size(indices)) {
+    stoppable.reached(done);
+    const std::size_t size = std::min(std::size(indices), count - done);
+    for (std::size_t i = 0; i < size; ++i) indices[i] = draw_up_to(rng, largest(done + i));
+    for (std::size_t i = 0; i < size; ++i) use(done + i, indices[i]);
   }
 }
 
-// Floyd's method: Bentley and Floyd, Communications of the ACM 30(9), 1987.
+// Takes the last places of a shuffle of 0 to a - 1 that stops once it has settled them. A place
+// holds its member XOR its own index, so that zeros need no numbering.
+template <class Item>
+void sample_densely(Engine& rng, std::span<std::int64_t> out, std::int64_t a) {
+  std::vector<Item> items = room_for_population<Item>(a);
+  const auto place = [last = items.size() - 1](std::size_t step) { return last - step; };
+  draw_each_up_to(rng, out.size(), place, [&](std::size_t step, std::uint64_t index) {
+    out[out.size() - 1 - step] = static_cast<std::int64_t>(items[index] ^ index);
+    items[index] = static_cast<Item>(items[place(step)] ^ place(step) ^ index);
+  });
+}
+
+void shuffle_sample(Engine& rng, std::span<std::int64_t> out) {
+  const auto place = [=](std::size_t step) { return out.size() - 1 - step; };
+  draw_each_up_to(rng, out.size(), place, [=](std::size_t step, std::uint64_t index) {
+    std::swap(out[place(step)], out[index]);
+  });
+}
+
+// Floyd's method (Bentley and Floyd, Communications of the ACM 30(9), 1987) draws up to a rising
+// limit, and takes the limit itself in place of a repeat.
+void take_unless_repeated(IndexSlots& taken, std::int64_t& index, std::uint64_t limit) {
+  if (taken.insert(static_cast<std::uint64_t>(index)).second) return;
+  taken.insert(limit);
+  index = static_cast<std::int64_t>(limit);
+}
+
 void sample_sparsely(Engine& rng, std::span<std::int64_t> out, std::int64_t a) {
-  constexpr std::int64_t vacant = -1;
-  std::vector<std::int64_t> taken(std::bit_ceil(2 * out.size()), vacant);
-  const auto take = [&](std::int64_t index) {
-    const std::size_t mask = taken.size() - 1;
-    std::size_t slot = static_cast<std::size_t>(index) & mask;
-    while (taken[slot] != vacant && taken[slot] != index) slot = (slot + 1) & mask;
-    return std::exchange(taken[slot], index) == vacant;
+  const std::uint64_t first_limit = static_cast<std::uint64_t>(a) - out.size();
+  const auto limit = [=](std::size_t step) { return first_limit + step; };
+  if (out.size() <= 10000) {
+    IndexSlots taken(out.size());
+    draw_each_up_to(rng, out.size(), limit, [&](std::size_t step, std::uint64_t index) {
+      out[step] = static_cast<std::int64_t>(index);
+      take_unless_repeated(taken, out[step], limit(step));
+    });
+    return;
+  }
+  // A table of them all would not stay in cache. An index that is alone in its bit of a filter, and
+  // below every limit, can neither repeat nor be repeated.
+  struct Bits {
+    std::uint64_t once = 0;
+    std::uint64_t twice = 0;
   };
-  std::int64_t newest = a - static_cast<std::int64_t>(out.size());
-  for (std::int64_t& index : Watched(rng, out)) {
-    index = static_cast<std::int64_t>(draw_up_to(rng, static_cast<std::uint64_t>(newest)));
-    if (!take(index)) {
-      index = newest;
-      take(index);
-    }
-    ++newest;
+  std::vector<Bits> filter(std::bit_ceil(out.size() / 2));
+  const int shift = std::countl_zero(64 * filter.size() - 1);
+  draw_each_up_to(rng, out.size(), limit, [&](std::size_t step, std::uint64_t index) {
+    const std::uint64_t hash = scrambled(index) >> shift;
+    const std::uint64_t bit = std::uint64_t{1} << hash % 64;
+    const auto [once, twice] = filter[hash / 64];
+    filter[hash / 64] = {once | bit, twice | (once & bit)};
+    out[step] = static_cast<std::int64_t>(index);
+  });
+  std::vector<std::int64_t*> suspects;
+  for (std::int64_t& value : Watched(rng, out)) {
+    const auto index = static_cast<std::uint64_t>(value);
+    const std::uint64_t hash = scrambled(index) >> shift;
+    if ((filter[hash / 64].twice >> hash % 64 & 1) != 0 || index >= first_limit)
+      suspects.push_back(&value);
+  }
+  IndexSlots taken(suspects.size());
+  for (std::int64_t* const value : suspects) {
+    take_unless_repeated(taken, *value, limit(static_cast<std::size_t>(value - out.data())));
   }
 }
 
@@ -139,7 +190,7 @@ void choose_weighted(Engine& rng, std::span<std::int64_t> out, std::span<const d
 }
 
 void choose_by_permutation(Engine& rng, std::span<std::int64_t> out, std::int64_t a) {
-  std::vector<std::int64_t> population = room_for_population(a);
+  std::vector<std::int64_t> population = room_for_population<std::int64_t>(a);
   fill_permutation(rng, population);
   std::copy_n(population.begin(), out.size(), out.begin());
 }
@@ -147,14 +198,12 @@ void choose_by_permutation(Engine& rng, std::span<std::int64_t> out, std::int64_
 void choose_distinct(Engine& rng, std::span<std::int64_t> out, std::int64_t a, bool shuffle) {
   const auto size = static_cast<std::int64_t>(out.size());
   if (a > 10000 && size > a / (shuffle ? 50 : 20)) {
-    std::vector<std::int64_t> population = room_for_population(a);
-    number_from(0, population);
-    shuffle_tail(rng, population, out.size());
-    std::copy(population.end() - size, population.end(), out.begin());
+    a <= Engine::max() ? sample_densely<std::uint32_t>(rng, out, a)
+                       : sample_densely<std::uint64_t>(rng, out, a);
   } else {
     const Stoppable stoppable(rng, out.size());
     sample_sparsely(rng, out, a);
-    if (shuffle) shuffle_tail(rng, out, out.size());
+    if (shuffle) shuffle_sample(rng, out);
   }
 }
 

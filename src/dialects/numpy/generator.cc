@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "base/progress.h"
+#include "dialects/numpy/beta.h"
 #include "dialects/numpy/choice.h"
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/gamma.h"
@@ -11,27 +13,44 @@
 #include "dialects/numpy/ziggurat.h"
 #include "dialects/snapshot.h"
 #include "twistate/numpy.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::numpy {
 namespace {
 
-// What gamma.h draws from.
+// What gamma.h and beta.h draw from.
 template <class Real>
 struct Source {
   Engine& rng;
   static constexpr std::optional<double>* spare_normal = nullptr;
+  static constexpr bool has_polar_normals = false;
 
-  Real uniform() { return twistate::uniform<Real>(rng); }
+  [[gnu::always_inline]] Real uniform() { return draw_real<Real>(rng); }
   Real normal() { return Ziggurat<Real>::draw_normal(rng); }
-  Real exponential() { return Ziggurat<Real>::draw_exponential(rng); }
 
-  double johnk_beta(double a, double b) {
-    constexpr double leaves_only_zero_and_one = 3e-103;
-    if (a < leaves_only_zero_and_one && b < leaves_only_zero_and_one) {
-      return (a + b) * uniform() < a ? 1 : 0;
-    }
-    JohnkPoint point{};
-    while (point.u + point.v == 0) point = draw_johnk_point(*this, a, b);
+  Real exponential_seed() { return Ziggurat<Real>::draw_exponential(rng); }
+  static Real exponential_of(Real seed) { return seed; }
+  static Real seed_for(Real exponential) { return exponential; }
+
+  std::size_t normal_attempts(Real lowest, std::span<Real> normals, Real* uniforms) {
+    return Ziggurat<Real>::draw_normal_attempts(rng, lowest, normals, uniforms);
+  }
+  std::size_t exponential_attempts(std::span<Real> uniforms, Real* seeds) {
+    return Ziggurat<Real>::draw_exponential_attempts(rng, uniforms, seeds);
+  }
+
+  void fill_exponentials(std::span<Real> out, Real scale) {
+    fill_mapped(
+        rng, nullptr, out, [&](auto piece) { Ziggurat<Real>::fill_exponentials(rng, piece); },
+        [=](Real x) { return scale * x; });
+  }
+
+  static bool flips_coin(double a, double b) { return a < 3e-103 && b < 3e-103; }
+  static bool keeps(const JohnkPoint& point) {
+    return point.x + point.y <= 1 && point.u + point.v > 0;
+  }
+
+  static double beta_of(const JohnkPoint& point, double a, double b) {
     if (point.x > 0 && point.y > 0) return point.x / (point.x + point.y);
     const double log_odds = std::log(point.u) / a - std::log(point.v) / b;
     return log_odds > 0 ? std::exp(-std::log1p(std::exp(-log_odds)))
@@ -46,9 +65,20 @@ void fill_exponentials(Engine& rng, std::span<Real> out, ExponentialMethod metho
     return;
   }
   // NumPy takes the logarithm in double for float32 as well.
-  fill_mapped(
-      rng, nullptr, out, [&](auto piece) { fill_reals(rng, piece); },
-      [](double unit) { return static_cast<Real>(-std::log1p(-unit)); });
+  const auto convert = [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
+    alignas(64) double units[chunk_words / words_for<Real>];
+    if constexpr (words_for<Real> == 2) {
+      convert_reals(words, units, count);
+    } else {
+      kernel::uniform_24_bits(words, out.data() + first, count);
+      std::copy_n(out.data() + first, count, units);
+    }
+    scaled_logs_of_rest(units, -1, out.subspan(first, count));
+  };
+  if (out.size() >= few_values) return draw_in_chunks<words_for<Real>>(rng, out.size(), convert);
+  for (Real& value : out) {
+    value = static_cast<Real>(-std::log1p(-static_cast<double>(twistate::uniform<Real>(rng))));
+  }
 }
 
 }  // namespace
@@ -121,7 +151,7 @@ void Generator::lognormal(std::span<double> out, double mean, double sigma) {
   require_non_negative("sigma", sigma);
   fill_mapped(
       engine_, nullptr, out, [&](auto piece) { standard_normal(piece); },
-      [=](double z) { return std::exp(mean + sigma * z); });
+      [=, exp = libm_exp()](double z) { return exp(mean + sigma * z); });
 }
 
 double Generator::lognormal(double mean, double sigma) {
@@ -160,9 +190,7 @@ void Generator::standard_exponential(std::span<float> out, ExponentialMethod met
 
 void Generator::exponential(std::span<double> out, double scale) {
   require_non_negative("scale", scale);
-  fill_mapped(
-      engine_, nullptr, out, [&](auto piece) { standard_exponential(piece); },
-      [=](double x) { return scale * x; });
+  Source<double>{engine_}.fill_exponentials(out, scale);
 }
 
 double Generator::exponential(double scale) {

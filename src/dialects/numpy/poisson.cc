@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/reals.h"
+#include "variates/attempts.h"
 #include "variates/btpe.h"
 
 namespace twistate::numpy {
@@ -32,8 +34,8 @@ void fill_by_products(Engine& rng, std::span<std::int64_t> out, double lam) {
   const double limit = std::exp(-lam);
   for (std::int64_t& value : Watched(rng, out)) {
     std::int64_t count = 0;
-    double product = twistate::uniform<double>(rng);
-    for (; product > limit; ++count) product *= twistate::uniform<double>(rng);
+    double product = draw_real<double>(rng);
+    for (; product > limit; ++count) product *= draw_real<double>(rng);
     value = count;
   }
 }
@@ -41,28 +43,35 @@ void fill_by_products(Engine& rng, std::span<std::int64_t> out, double lam) {
 // Transformed rejection with squeeze: Hörmann, Insurance: Mathematics and Economics 12, 1993.
 class Ptrs {
  public:
-  explicit Ptrs(double lam) : lam_(lam) {}
+  explicit Ptrs(double lam) {
+    hat_.mean = lam;
+    hat_.log_mean = std::log(lam);
+    hat_.b = 0.931 + 2.53 * std::sqrt(lam);
+    hat_.a = -0.059 + 0.02483 * hat_.b;
+    hat_.log_area = std::log(1.1239 + 1.1328 / (hat_.b - 3.4));
+    hat_.squeeze = 0.9277 - 3.6224 / (hat_.b - 2);
+  }
 
-  std::int64_t operator()(Engine& rng) const {
-    for (;;) {
-      const double u = twistate::uniform<double>(rng) - 0.5;
-      const double v = twistate::uniform<double>(rng);
-      const double margin = 0.5 - std::abs(u);
-      const std::int64_t k = floor_to_count((2 * a_ / margin + b_) * u + lam_ + 0.43);
-      if (margin >= 0.07 && v <= squeeze_) return k;
-      if (k < 0 || (margin < 0.013 && v > margin)) continue;
-      const double level = std::log(v) + log_hat_area_ - std::log(a_ / (margin * margin) + b_);
-      if (level <= static_cast<double>(k) * log_lam_ - lam_ - log_factorial(k)) return k;
-    }
+  static constexpr std::size_t uniforms_per_attempt = 2;
+
+  [[gnu::always_inline]] std::int64_t attempt(const double* uniforms) const {
+    const auto& [lam, log_lam, b, a, log_area, squeeze] = hat_;
+    const double u = uniforms[0] - 0.5;
+    const double v = uniforms[1];
+    const double margin = 0.5 - std::abs(u);
+    const std::int64_t k = floor_to_count((2 * a / margin + b) * u + lam + 0.43);
+    if (margin >= 0.07 && v <= squeeze) return k;
+    if (k < 0 || (margin < 0.013 && v > margin)) return -1;
+    const double level = std::log(v) + log_area - std::log(a / (margin * margin) + b);
+    return level <= static_cast<double>(k) * log_lam - lam - log_factorial(k) ? k : -1;
+  }
+
+  void judge(const double* uniforms, std::size_t attempts, double* verdicts) const {
+    kernel::judge_ptrs(uniforms, attempts, hat_, verdicts);
   }
 
  private:
-  double lam_;
-  double log_lam_ = std::log(lam_);
-  double b_ = 0.931 + 2.53 * std::sqrt(lam_);
-  double a_ = -0.059 + 0.02483 * b_;
-  double log_hat_area_ = std::log(1.1239 + 1.1328 / (b_ - 3.4));
-  double squeeze_ = 0.9277 - 3.6224 / (b_ - 2);
+  kernel::PtrsHat hat_{};
 };
 
 }  // namespace
@@ -74,9 +83,11 @@ void fill_poissons(Engine& rng, std::span<std::int64_t> out, double lam) {
     std::fill(out.begin(), out.end(), 0);
   } else if (lam < 10) {
     fill_by_products(rng, out, lam);
+  } else if (const Ptrs ptrs(lam); out.size() >= many_counts) {
+    fill_by_attempts<2>(rng, out, ptrs, convert_reals, std::identity());
   } else {
-    const Ptrs ptrs(lam);
-    for (std::int64_t& value : Watched(rng, out)) value = ptrs(rng);
+    const auto uniform = [&rng] { return draw_real<double>(rng); };
+    for (std::int64_t& value : out) value = draw_count(ptrs, uniform);
   }
 }
 

@@ -1,10 +1,12 @@
 #include "dialects/numpy/polar.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "dialects/numpy/reals.h"
 #include "kernels/unit_disc.h"
+#include "variates/libm_batches.h"
 #include "variates/polar.h"
 
 namespace twistate::numpy {
@@ -14,7 +16,8 @@ constexpr std::size_t words_per_attempt = 4;
 constexpr std::size_t chunk_attempts = chunk_words / words_per_attempt;
 
 // Returns how many pairs it wrote. The logarithm has to be libm's, so it gets a loop to itself.
-std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, double* out) {
+std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, double* out,
+                             double loc, double scale) {
   alignas(64) double scratch[2 * chunk_attempts];
   alignas(64) double x[chunk_attempts];
   alignas(64) double y[chunk_attempts];
@@ -22,34 +25,97 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
   const kernel::DiscPoints<double> points{x, y, s};
   kernel::uniform_53_bits(words, scratch, 2 * attempts, -1, 2);
   const std::size_t kept = kernel::keep_points_in_disc(scratch, attempts, 1 - 0x1p-53, points);
-  for (std::size_t i = 0; i < kept; ++i) scratch[i] = std::log(s[i]);
-  kernel::polar_normals(points, scratch, kept, out);
+  const auto log = libm_log();
+  for (std::size_t i = 0; i < kept; ++i) scratch[i] = log(s[i]);
+  kernel::polar_normals(points, scratch, kept, out, loc, scale);
   return kept;
+}
+
+// Passes over up to two attempts whose first words put them outside the disc, without the branch
+// that one attempt in five would mispredict.
+void skip_misses(Engine& rng) {
+  if (EngineAccess::buffered_words(rng) <= 2 * words_per_attempt) return;
+  const std::uint32_t* const words = EngineAccess::peek(rng);
+  const auto misses = [](const std::uint32_t* attempt) -> std::size_t {
+    const auto square = [](std::int64_t word) {
+      return static_cast<std::uint64_t>((word - (1LL << 31)) * (word - (1LL << 31)));
+    };
+    return square(attempt[0]) + square(attempt[2]) > (1ULL << 62) + (1ULL << 42);
+  };
+  const std::size_t first = misses(words);
+  EngineAccess::consume(rng,
+                        words_per_attempt * (first + (first & misses(words + words_per_attempt))));
 }
 
 }  // namespace
 
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
   if (const std::optional<double> waiting = std::exchange(spare, std::nullopt)) return *waiting;
-  const auto [first, second] = polar_pair([&rng] { return twistate::uniform<double>(rng); });
+  skip_misses(rng);
+  const auto [first, second] = polar_pair([&rng] { return draw_real<double>(rng); });
   spare = first;
   return second;
 }
 
-void fill_polar_normals(Engine& rng, std::optional<double>& spare, std::span<double> out) {
+void fill_polar_normals(Engine& rng, std::optional<double>& spare, std::span<double> out,
+                        double loc, double scale) {
   if (out.size() > 2 * few_values) {
     const Stoppable stoppable(rng, out.size(), &spare, bulk_stride);
     if (spare) {
-      out[0] = draw_polar_normal(rng, spare);
+      out[0] = loc + scale * draw_polar_normal(rng, spare);
       out = out.subspan(1);
     }
     draw_until_full<words_per_attempt>(
         rng, out.size() / 2, [&](auto words, std::size_t attempts, std::size_t pairs_done) {
-          return convert_attempts(words, attempts, out.data() + 2 * pairs_done);
+          return convert_attempts(words, attempts, out.data() + 2 * pairs_done, loc, scale);
         });
     out = out.last(out.size() % 2);
   }
-  for (double& value : out) value = draw_polar_normal(rng, spare);
+  for (double& value : out) value = loc + scale * draw_polar_normal(rng, spare);
+}
+
+// The stream is slots of two uniforms. A slot that lies in the disc gives two normals, and then the
+// next holds the uniforms that follow them.
+std::size_t draw_polar_attempts(Engine& rng, double lowest, std::span<double> normals,
+                                double* uniforms) noexcept {
+  constexpr std::size_t most_slots = block_words / words_per_attempt;
+  constexpr std::size_t most_pairs = most_slots / 2 + 1;
+  const std::span<const std::uint32_t> words = peek_words(rng);
+  const std::size_t slots = std::min(words.size() / words_per_attempt, normals.size());
+  alignas(64) double points[2 * most_slots];
+  kernel::uniform_53_bits(words.data(), points, 2 * slots, -1, 2);
+
+  std::uint8_t starts[most_pairs];
+  alignas(64) double s[most_pairs];
+  std::size_t pairs = 0;
+  std::size_t taken = 0;
+  for (std::size_t slot = 0; slot + 1 < slots; ++slot) {
+    const double square =
+        points[2 * slot] * points[2 * slot] + points[2 * slot + 1] * points[2 * slot + 1];
+    starts[pairs] = static_cast<std::uint8_t>(slot);
+    s[pairs] = square;
+    taken = static_cast<std::size_t>(square < 1) & static_cast<std::size_t>(square > 0) & ~taken;
+    pairs += taken;
+  }
+
+  alignas(64) double x[most_pairs];
+  alignas(64) double y[most_pairs];
+  alignas(64) double logs[most_pairs];
+  const auto log = libm_log();
+  for (std::size_t i = 0; i < pairs; ++i) {
+    const double* const point = points + 2 * std::size_t{starts[i]};
+    x[i] = point[0];
+    y[i] = point[1];
+    uniforms[2 * i] = (point[2] + 1) / 2;
+    uniforms[2 * i + 1] = (point[3] + 1) / 2;
+    logs[i] = log(s[i]);
+  }
+  kernel::polar_normals(kernel::DiscPoints<double>{x, y, s}, logs, pairs, normals.data());
+
+  std::size_t kept = 0;
+  while (kept < pairs && std::min(normals[2 * kept], normals[2 * kept + 1]) > lowest) ++kept;
+  if (kept > 0) EngineAccess::consume(rng, words_per_attempt * (starts[kept - 1] + std::size_t{2}));
+  return 2 * kept;
 }
 
 }  // namespace twistate::numpy

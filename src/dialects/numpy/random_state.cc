@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dialects/numpy/beta.h"
 #include "dialects/numpy/choice.h"
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/gamma.h"
@@ -10,6 +11,7 @@
 #include "dialects/snapshot.h"
 #include "mt/seeding.h"
 #include "twistate/numpy.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::numpy {
 namespace {
@@ -22,17 +24,42 @@ std::uint32_t checked_seed(AnyInteger seed) {
 
 double exponential_from(double unit) { return -std::log(1 - unit); }
 
-// What gamma.h draws from.
+// What gamma.h and beta.h draw from.
 struct Source {
   Engine& rng;
   std::optional<double>* spare_normal;
+  static constexpr bool has_polar_normals = true;
 
-  double uniform() { return twistate::uniform<double>(rng); }
+  [[gnu::always_inline]] double uniform() { return draw_real<double>(rng); }
   double normal() { return draw_polar_normal(rng, *spare_normal); }
-  double exponential() { return exponential_from(uniform()); }
 
-  double johnk_beta(double a, double b) {
-    const JohnkPoint point = draw_johnk_point(*this, a, b);
+  double exponential_seed() { return uniform(); }
+  static double exponential_of(double seed) { return exponential_from(seed); }
+  static double seed_for(double exponential) { return -std::expm1(-exponential); }
+
+  std::size_t normal_attempts(double lowest, std::span<double> normals, double* uniforms) {
+    return *spare_normal ? 0 : draw_polar_attempts(rng, lowest, normals, uniforms);
+  }
+  std::size_t exponential_attempts(std::span<double> uniforms, double* seeds) {
+    double both[2 * gamma_batch];
+    fill_reals(rng, std::span(both, 2 * uniforms.size()));
+    for (std::size_t i = 0; i < uniforms.size(); ++i) {
+      uniforms[i] = both[2 * i];
+      seeds[i] = both[2 * i + 1];
+    }
+    return uniforms.size();
+  }
+
+  void fill_exponentials(std::span<double> out, double scale) {
+    fill_mapped(
+        rng, spare_normal, out, [&](auto piece) { fill_reals(rng, piece); },
+        [scale, log = libm_log()](double unit) { return scale * -log(1 - unit); });
+  }
+
+  static bool flips_coin(double, double) { return false; }
+  static bool keeps(const JohnkPoint& point) { return point.x + point.y <= 1; }
+
+  static double beta_of(const JohnkPoint& point, double a, double b) {
     if (point.x + point.y > 0) return point.x / (point.x + point.y);
     const double log_x = std::log(point.u) / a;
     const double log_y = std::log(point.v) / b;
@@ -84,9 +111,7 @@ double RandomState::standard_normal() { return draw_polar_normal(engine_, spare_
 
 void RandomState::normal(std::span<double> out, double loc, double scale) {
   require_non_negative("scale", scale);
-  fill_mapped(
-      engine_, &spare_normal_, out, [&](auto piece) { standard_normal(piece); },
-      [=](double z) { return loc + scale * z; });
+  fill_polar_normals(engine_, spare_normal_, out, loc, scale);
 }
 
 double RandomState::normal(double loc, double scale) {
@@ -98,7 +123,7 @@ void RandomState::lognormal(std::span<double> out, double mean, double sigma) {
   require_non_negative("sigma", sigma);
   fill_mapped(
       engine_, &spare_normal_, out, [&](auto piece) { standard_normal(piece); },
-      [=](double z) { return std::exp(mean + sigma * z); });
+      [=, exp = libm_exp()](double z) { return exp(mean + sigma * z); });
 }
 
 double RandomState::lognormal(double mean, double sigma) {
@@ -132,9 +157,9 @@ double RandomState::standard_exponential() { return exponential_from(random()); 
 
 void RandomState::exponential(std::span<double> out, double scale) {
   require_non_negative("scale", scale);
-  fill_mapped(
-      engine_, &spare_normal_, out, [&](auto piece) { random(piece); },
-      [=](double unit) { return scale * exponential_from(unit); });
+  if (out.size() >= few_values)
+    return Source{engine_, &spare_normal_}.fill_exponentials(out, scale);
+  for (double& value : out) value = scale * exponential_from(draw_real<double>(engine_));
 }
 
 double RandomState::exponential(double scale) {

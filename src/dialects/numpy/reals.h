@@ -42,6 +42,27 @@ inline void fill_reals(Engine& rng, std::span<float> out) {
   });
 }
 
+// The uniform of two words, the first as the low half.
+inline double real_of(std::uint64_t pair) {
+  return static_cast<double>(static_cast<std::int64_t>((pair & 0xffffffe0) << 21 | pair >> 38)) *
+         0x1p-53;
+}
+
+// twistate::uniform, for the loops that cannot afford a call.
+template <class Real>
+[[gnu::always_inline]] inline Real draw_real(Engine& rng) {
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return twistate::uniform<float>(rng);
+  } else {
+    return real_of(EngineAccess::low_then_high(rng));
+  }
+}
+
+// The uniforms of words already drawn.
+inline void convert_reals(const std::uint32_t* words, double* out, std::size_t count) {
+  kernel::uniform_53_bits(words, out, count);
+}
+
 // Calls `fill` on pieces of `out` that stay in cache, and passes each value through `map`.
 template <class Real, class Fill, class Map>
 void fill_mapped(Engine& rng, std::optional<double>* spare, std::span<Real> out, const Fill& fill,
@@ -50,7 +71,7 @@ void fill_mapped(Engine& rng, std::optional<double>* spare, std::span<Real> out,
   const Stoppable stoppable(rng, total, spare);
   while (!out.empty()) {
     stoppable.reached(total - out.size());
-    const std::span<Real> piece = out.first(std::min<std::size_t>(out.size(), 8192));
+    const std::span<Real> piece = out.first(std::min<std::size_t>(out.size(), 2048));
     fill(piece);
     for (Real& value : piece) value = map(value);
     out = out.subspan(piece.size());

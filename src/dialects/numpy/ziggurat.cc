@@ -106,6 +106,33 @@ Real draw(Engine& rng) {
   }
 }
 
+template <class Real>
+BitsOf<Real> bits_at(const std::uint32_t* words) {
+  return static_cast<BitsOf<Real>>(is_double<Real> ? pair_at(words, 0) : words[0]);
+}
+
+template <class Real>
+Real uniform_at(const std::uint32_t* words) {
+  if constexpr (is_double<Real>) {
+    return real_of(std::uint64_t{words[1]} << 32 | words[0]);
+  } else {
+    return static_cast<float>(static_cast<std::int32_t>(words[0] >> 8)) * 0x1p-24F;
+  }
+}
+
+// Offers `take(words, i)` the buffered words of up to `most` pairs of draws, and consumes them
+// until it declines. Returns how many it took.
+template <class Real, class Take>
+std::size_t take_pairs(Engine& rng, std::size_t most, const Take& take) {
+  constexpr std::size_t stride = 2 * words_for<Real>;
+  const std::span<const std::uint32_t> words = peek_words(rng);
+  const std::size_t limit = std::min(words.size() / stride, most);
+  std::size_t done = 0;
+  while (done < limit && take(&words[stride * done], done)) ++done;
+  EngineAccess::consume(rng, stride * done);
+  return done;
+}
+
 // Runs along the engine's block while attempts land in a core. The first that does not, or that
 // straddles two blocks, is left to a single draw.
 template <class Shape, class Real>
@@ -123,9 +150,7 @@ void fill(Engine& rng, std::span<Real> out) {
     const std::size_t limit = std::min(words.size() / stride, out.size() - 1);
     std::size_t done = 0;
     for (; done < limit; ++done) {
-      BitsOf<Real> bits = words[stride * done];
-      if constexpr (is_double<Real>) bits = bits << 32 | words[stride * done + 1];
-      const auto attempt = Shape::decode(bits);
+      const auto attempt = Shape::decode(bits_at<Real>(&words[stride * done]));
       if (!attempt.in_core) break;
       out[done] = attempt.x;
     }
@@ -155,6 +180,28 @@ void Ziggurat<Real>::fill_normals(Engine& rng, std::span<Real> out) {
 template <class Real>
 void Ziggurat<Real>::fill_exponentials(Engine& rng, std::span<Real> out) {
   fill<Exponential<Real>>(rng, out);
+}
+
+template <class Real>
+std::size_t Ziggurat<Real>::draw_normal_attempts(Engine& rng, Real lowest, std::span<Real> normals,
+                                                 Real* uniforms) noexcept {
+  return take_pairs<Real>(rng, normals.size(), [=](const std::uint32_t* words, std::size_t i) {
+    const auto attempt = Normal<Real>::decode(bits_at<Real>(words));
+    normals[i] = attempt.x;
+    uniforms[i] = uniform_at<Real>(words + words_for<Real>);
+    return attempt.in_core && attempt.x > lowest;
+  });
+}
+
+template <class Real>
+std::size_t Ziggurat<Real>::draw_exponential_attempts(Engine& rng, std::span<Real> uniforms,
+                                                      Real* exponentials) noexcept {
+  return take_pairs<Real>(rng, uniforms.size(), [=](const std::uint32_t* words, std::size_t i) {
+    const auto attempt = Exponential<Real>::decode(bits_at<Real>(words + words_for<Real>));
+    uniforms[i] = uniform_at<Real>(words);
+    exponentials[i] = attempt.x;
+    return attempt.in_core;
+  });
 }
 
 template struct Ziggurat<double>;

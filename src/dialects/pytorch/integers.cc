@@ -69,10 +69,20 @@ void fill_permutation(Engine& rng, std::span<Int> out) {
     return;
   }
   number_from(0, out);
+  if (size <= 16) {
+    for (std::size_t i = 0; i + 1 < size; ++i) {
+      std::swap(out[i], out[i + rng() % static_cast<std::uint32_t>(size - i)]);
+    }
+    return;
+  }
   draw_in_chunks<1>(
       rng, size - 1, [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
-        for (std::size_t i = first; i < first + count; ++i) {
-          std::swap(out[i], out[i + words[i - first] % static_cast<std::uint32_t>(size - i)]);
+        alignas(64) std::int32_t steps[chunk_words];
+        kernel::falling_remainders(words, steps, count, static_cast<std::uint32_t>(size - first));
+        Int* place = out.data() + first;
+        for (const std::int32_t step : std::span(steps, count)) {
+          std::swap(place[0], place[step]);
+          ++place;
         }
       });
 }
@@ -92,7 +102,12 @@ std::int64_t Generator::randint(AnyInteger low, AnyInteger high) {
 }
 
 void Generator::random_(std::span<std::int64_t> out) {
-  fill_wide(engine_, out, std::uint64_t{1} << 63, 0);
+  draw_in_chunks<2>(engine_, out.size(),
+                    [=](const std::uint32_t* words, std::size_t first, std::size_t count) {
+                      for (std::size_t i = 0; i < count; ++i) {
+                        out[first + i] = static_cast<std::int64_t>(pair_at(words, i) << 1 >> 1);
+                      }
+                    });
 }
 
 void Generator::random_(std::span<std::int32_t> out) {

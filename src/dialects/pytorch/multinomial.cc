@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -8,6 +10,7 @@
 #include "dialects/pytorch/uniform.h"
 #include "twistate/overlap.h"
 #include "twistate/pytorch.h"
+#include "variates/sum_search.h"
 
 namespace twistate::pytorch {
 namespace {
@@ -16,26 +19,25 @@ constexpr std::size_t most_categories = 1 << 24;
 
 template <class Real>
 void check_row(std::span<const Real> weights, std::size_t row) {
-  bool any_positive = false;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
+  const std::size_t unchecked =
+      surely_up_to(weights, std::numeric_limits<Real>::max()) ? 0 : weights.size();
+  for (std::size_t i = 0; i < unchecked; ++i) {
     require(weights[i] >= 0 && std::isfinite(weights[i]), "multinomial: weight ", i, " of row ",
             row, " is ", weights[i], "; it must be finite and 0 or more");
-    any_positive |= weights[i] > 0;
   }
-  require(any_positive, "multinomial: row ", row, " has no weight above 0");
+  require(std::any_of(weights.begin(), weights.end(), [](Real weight) { return weight > 0; }),
+          "multinomial: row ", row, " has no weight above 0");
 }
 
 // The sums are rounded in the weights' own dtype.
 template <class Real>
 void search_sums(Engine& rng, std::span<std::int64_t> out, std::span<const Real> weights,
-                 std::vector<Real>& sums) {
-  std::partial_sum(weights.begin(), weights.end(), sums.begin());
-  const Real total = sums.back();
-  for (Real& sum : sums) sum /= total;
-  sums.back() = 1;
-  map_uniforms<double>(rng, out, [&](double u, std::size_t) {
-    return std::lower_bound(sums.begin(), sums.end(), u) - sums.begin();
-  });
+                 std::span<double> sums) {
+  Real total = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) sums[i] = total += weights[i];
+  for (double& sum : sums) sum = static_cast<Real>(sum) / total;
+  const SumSearch<std::less<>> search(sums, out.size());
+  map_uniforms<double>(rng, out, [&](double u, std::size_t) { return search(u); });
 }
 
 // The winners are the largest of weight / exponential. As in PyTorch, categories of weight 0
@@ -45,10 +47,13 @@ void run_race(Generator& generator, std::span<std::int64_t> out, std::span<const
               std::vector<Real>& times, std::vector<Ranked>& entries) {
   generator.exponential_(times);
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    entries[i] = {weights[i] / times[i], static_cast<std::int64_t>(i)};
+    entries[i] = {rank_of(weights[i] / times[i]), static_cast<std::int64_t>(i)};
   }
   if (out.size() == 1) {
-    out[0] = std::min_element(entries.begin(), entries.end(), outranks)->index;
+    std::uint64_t best = 0;
+    for (const Ranked& entry : entries) best = std::max(best, entry.rank);
+    const auto is_best = [best](const Ranked& entry) { return entry.rank == best; };
+    out[0] = std::find_if(entries.begin(), entries.end(), is_best)->index;
     return;
   }
   move_top_k_to_front(entries, out.size());
@@ -75,7 +80,8 @@ void sample_rows(Generator& generator, std::span<std::int64_t> out, std::span<co
   for (std::size_t row = 0; row < rows; ++row) check_row(weights(row), row);
 
   const bool races = !replacement || num_samples == 1;
-  std::vector<Real> scratch(categories);
+  std::vector<double> sums(races ? 0 : categories);
+  std::vector<Real> times(races ? categories : 0);
   std::vector<Ranked> entries(races ? categories : 0);
   const std::size_t row_work = std::max(categories, num_samples);
   const Stoppable stoppable(generator.engine(), rows * row_work);
@@ -83,9 +89,9 @@ void sample_rows(Generator& generator, std::span<std::int64_t> out, std::span<co
     stoppable.reached(row * row_work);
     const auto samples = out.subspan(row * num_samples, num_samples);
     if (races) {
-      run_race(generator, samples, weights(row), scratch, entries);
+      run_race(generator, samples, weights(row), times, entries);
     } else {
-      search_sums(generator.engine(), samples, weights(row), scratch);
+      search_sums(generator.engine(), samples, weights(row), sums);
     }
   }
 }

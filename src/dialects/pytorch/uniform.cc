@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "twistate/overlap.h"
 #include "twistate/pytorch.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::pytorch {
 namespace {
@@ -49,7 +50,8 @@ void flip_each(Engine& rng, std::span<Real> out, std::span<const Real> input) {
   require(out.size() == input.size(), "bernoulli: out has ", out.size(), " elements and input has ",
           input.size());
   detail::require_apart("bernoulli", out, "input", input, true);
-  for (std::size_t i = 0; i < input.size(); ++i) {
+  const std::size_t unchecked = surely_up_to(input, Real{1}) ? 0 : input.size();
+  for (std::size_t i = 0; i < unchecked; ++i) {
     require(input[i] >= 0 && input[i] <= 1, "bernoulli: input[", i, "] is ", input[i],
             "; it must be from 0 to 1");
   }
@@ -66,7 +68,15 @@ template <class Real>
 void fill_exponential(Engine& rng, std::span<Real> out, double lambd) {
   require(lambd > 0, "exponential_: lambd is ", lambd, "; it must be above 0");
   const double scale = -1 / lambd;
-  map_uniforms<double>(rng, out, [=](double u, std::size_t) { return scale * std::log1p(-u); });
+  if (out.size() < few_values) {
+    for (Real& value : out)
+      value = static_cast<Real>(scale * std::log1p(-draw_uniform<double>(rng)));
+    return;
+  }
+  draw_uniforms<double>(rng, out.size(),
+                        [&](const double* units, std::size_t first, std::size_t count) {
+                          scaled_logs_of_rest(units, scale, out.subspan(first, count));
+                        });
 }
 
 }  // namespace

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "base/fail.h"
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/counts.h"
 #include "dialects/r/variates.h"
 #include "twistate/r.h"
+#include "variates/attempts.h"
 #include "variates/btpe.h"
 
 namespace twistate::r {
@@ -46,20 +48,32 @@ class Inversion {
   explicit Inversion(const Trials& trials)
       : trials_(trials), mass_at_0_(whole_power(trials.q, static_cast<std::uint32_t>(trials.n))) {}
 
-  double draw(Engine& rng) const {
-    constexpr int largest_count = 111;
-    for (;;) {
-      double remaining = draw_uniform(rng);
-      double mass = mass_at_0_;
-      for (int count = 0; count <= largest_count; ++count) {
-        if (remaining < mass) return trials_.successes(count);
-        remaining -= mass;
-        mass *= trials_.step_ratio(count + 1);
-      }
+  static constexpr std::size_t uniforms_per_attempt = 1;
+
+  std::int64_t attempt(const double* uniform) const {
+    double remaining = *uniform;
+    double mass = mass_at_0_;
+    for (int count = 0; count <= largest_count; ++count) {
+      if (remaining < mass) return count;
+      remaining -= mass;
+      mass *= trials_.step_ratio(count + 1);
     }
+    return -1;
+  }
+
+  // Up to the size. Past it they are rounding errors, of either sign.
+  [[nodiscard]] std::vector<double> masses() const {
+    const auto last = static_cast<std::size_t>(std::min<double>(trials_.n, largest_count));
+    std::vector<double> masses(last + 1, mass_at_0_);
+    for (std::size_t count = 1; count <= last; ++count) {
+      masses[count] = masses[count - 1] * trials_.step_ratio(static_cast<double>(count));
+    }
+    return masses;
   }
 
  private:
+  static constexpr int largest_count = 111;
+
   Trials trials_;
   double mass_at_0_;
 };
@@ -79,23 +93,6 @@ struct BtpeRules {
   static constexpr double stirling_sign = 1;
 };
 
-struct Rejection {
-  double draw(Engine& rng) const {
-    return trials.successes(static_cast<double>(btpe([&rng] { return draw_uniform(rng); })));
-  }
-
-  Trials trials;
-  Btpe<BtpeRules> btpe{static_cast<std::int64_t>(trials.n), trials.p};
-};
-
-// One word a value, for sizes beyond R's integers.
-struct HugeSize {
-  double draw(Engine& rng) const { return upper_binomial_quantile(draw_uniform(rng), size, prob); }
-
-  double size;
-  double prob;
-};
-
 template <class Count>
 void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) {
   require(std::isfinite(size) && size >= 0 && size == std::floor(size),
@@ -103,16 +100,27 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
   require(prob >= 0 && prob <= 1, "rbinom: prob must be from 0 to 1, not ", prob);
   require_room<Count>("rbinom: size", size);
   const Trials trials(size, prob);
+  const auto uniform = [&rng] { return draw_uniform(rng); };
+  const auto finish = [&](std::int64_t count) {
+    return static_cast<Count>(trials.successes(static_cast<double>(count)));
+  };
+  const auto fill_singly = [&](const auto& method) {
+    for (Count& value : out) value = finish(draw_count(method, uniform));
+  };
   if (size == 0 || prob == 0) {
     std::fill(out.begin(), out.end(), 0);
   } else if (prob == 1) {
     std::fill(out.begin(), out.end(), static_cast<Count>(size));
   } else if (size >= std::numeric_limits<std::int32_t>::max()) {
-    fill_counts(rng, out, HugeSize{size, prob});
+    fill_counts(rng, out, [&] { return upper_binomial_quantile(uniform(), size, prob); });
   } else if (trials.n * trials.p < 30) {
-    fill_counts(rng, out, Inversion(trials));
+    const Inversion inversion(trials);
+    if (out.size() < many_tabled_counts) return fill_singly(inversion);
+    fill_by_attempts<1>(rng, out, TabledInversion(inversion, out.size()), convert_uniforms, finish);
   } else {
-    fill_counts(rng, out, Rejection{trials});
+    const Btpe<BtpeRules> btpe(static_cast<std::int64_t>(trials.n), trials.p);
+    if (out.size() < many_counts) return fill_singly(btpe);
+    fill_by_attempts<1>(rng, out, btpe, convert_uniforms, finish);
   }
 }
 

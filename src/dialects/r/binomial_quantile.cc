@@ -83,8 +83,14 @@ double beta_distribution(double a, double b, double score) {
 // counts land, so these are the same.
 class QuantileSearch {
  public:
-  QuantileSearch(double target, double size, double prob, double start)
-      : target_(target), size_(size), prob_(prob), count_(start), is_past_(passes(start)) {}
+  // The quantile is known to lie within `doubt` of `start`.
+  QuantileSearch(double target, double size, double prob, double start, double doubt)
+      : target_(target),
+        size_(size),
+        prob_(prob),
+        start_(start),
+        doubt_(doubt),
+        is_past_(passes(start)) {}
 
   double walk(double step) {
     if (is_past_) {
@@ -101,13 +107,16 @@ class QuantileSearch {
 
  private:
   [[nodiscard]] bool passes(double count) const {
+    if (std::abs(count - start_) > doubt_) return count > start_;
     return upper_binomial_tail(count, size_, prob_) < target_;
   }
 
   double target_;
   double size_;
   double prob_;
-  double count_;
+  double start_;
+  double doubt_;
+  double count_ = start_;
   bool is_past_;
 };
 
@@ -139,7 +148,12 @@ double upper_binomial_quantile(double tail, double size, double prob) {
   const double guess = mean + deviation * (score + skewness * (score * score - 1) / 6);
   const double start = std::max(0.0, std::min(std::nearbyint(guess), size));
 
-  QuantileSearch search(tail * (1 + 8 * epsilon), size, prob, start);
+  // In a wide distribution the guess errs by half a count, and by less than |score|^3 / deviation.
+  // The rest allows for the rounding of the tail, and of the counts.
+  const double doubt = deviation > 300
+                           ? 2 + deviation * 1e-13 / std::min(tail, 1 - tail) + mean * 0x1p-47
+                           : std::numeric_limits<double>::infinity();
+  QuantileSearch search(tail * (1 + 8 * epsilon), size, prob, start, doubt);
   double step = start < 4096 ? 1 : std::floor(start / 64);
   for (;;) {
     const double count = search.walk(step);

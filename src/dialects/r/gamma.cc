@@ -4,26 +4,77 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "dialects/r/normal_sources.h"
 #include "dialects/r/variates.h"
 #include "engine/words.h"
+#include "kernels/screening.h"
 #include "twistate/r.h"
 
 namespace twistate::r {
 namespace {
 
 // GS (Computing 12, 1974), for a shape below 1: the hat is a power up to 1, then an exponential.
-double draw_small_shape(Engine& rng, double shape) {
-  constexpr double inverse_e = 0.36787944117144233;
-  const double hat_area = 1 + inverse_e * shape;
-  for (;;) {
-    const double point = hat_area * draw_uniform(rng);
-    const bool in_tail = point >= 1;
-    const double value =
-        in_tail ? -std::log((hat_area - point) / shape) : std::exp(std::log(point) / shape);
-    const double excess = in_tail ? (1 - shape) * std::log(value) : value;
-    if (draw_exponential(rng) >= excess) return value;
+class SmallShape {
+ public:
+  explicit SmallShape(double shape) : shape_(shape), hat_area_(1 + 0.36787944117144233 * shape) {}
+
+  double draw(Engine& rng) const {
+    for (;;) {
+      const double point = hat_area_ * draw_uniform(rng);
+      const auto [value, excess] = point >= 1 ? in_tail(point) : in_body(std::log(point));
+      if (draw_exponential(rng) >= excess) return value;
+    }
   }
-}
+
+  // Makes an attempt for each element, and returns how many values it left at the front. The C
+  // library's calls overlap when no branch lies between them.
+  std::size_t attempt(Engine& rng, std::span<double> out, double scale) const {
+    double points[batch];
+    double limits[batch];
+    const std::size_t count = std::min(batch, out.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      points[i] = hat_area_ * draw_uniform(rng);
+      limits[i] = draw_exponential(rng);
+    }
+    std::uint64_t room[batch];
+    const auto between = [&](double low, double high) {
+      return std::span(room, kernel::indices_between(points, count, low, high, room));
+    };
+    Candidate candidates[batch];
+    for (const std::size_t i : between(1, 2)) candidates[i] = in_tail(points[i]);
+    const std::span body = between(0, 1);
+    for (const std::size_t i : body) points[i] = std::log(points[i]);
+    for (const std::size_t i : body) candidates[i] = in_body(points[i]);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      out[kept] = scale * candidates[i].value;
+      kept += limits[i] >= candidates[i].excess ? 1 : 0;
+    }
+    return kept;
+  }
+
+ private:
+  static constexpr std::size_t batch = 256;
+
+  // Accepted if an exponential reaches the excess.
+  struct Candidate {
+    double value;
+    double excess;
+  };
+
+  [[nodiscard]] Candidate in_body(double log_point) const {
+    const double value = std::exp(log_point / shape_);
+    return {value, value};
+  }
+
+  [[nodiscard]] Candidate in_tail(double point) const {
+    const double value = -std::log((hat_area_ - point) / shape_);
+    return {value, (1 - shape_) * std::log(value)};
+  }
+
+  double shape_;
+  double hat_area_;
+};
 
 // GD (Communications of the ACM 25(1), 1982), for a shape of 1 or more. The result is
 // (center + t / 2)^2, where t is nearly normal. A normal t that is rejected is made up for from the
@@ -37,8 +88,10 @@ class LargeShape {
         log_ratio_at_0_(polynomial(stirling_fit, 1 / shape)),
         hat_(hat_for(shape)) {}
 
-  double draw(Engine& rng, double scale) const {
-    const double t = draw_normal(rng);
+  template <class Source>
+  double draw(Source& source, double scale) const {
+    const double t = source.normal();
+    auto& rng = source.words();
     const double root = center_ + 0.5 * t;
     if (t >= 0 || keeps_negative(t, draw_uniform(rng))) return scale * (root * root);
     const double other_root = center_ + 0.5 * draw_difference(rng);
@@ -83,7 +136,8 @@ class LargeShape {
     return center_ + 0.5 * t > 0 && std::log(1 - uniform) <= log_ratio(t);
   }
 
-  double draw_difference(Engine& rng) const {
+  template <class Words>
+  double draw_difference(Words& rng) const {
     constexpr double lowest_crossing = -0.71874483771719;
     for (;;) {
       const double distance = draw_exponential(rng);
@@ -118,10 +172,18 @@ void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) 
   } else if (std::isinf(shape) || std::isinf(scale)) {
     std::fill(out.begin(), out.end(), std::numeric_limits<double>::infinity());
   } else if (shape < 1) {
-    for (double& value : Watched(rng, out)) value = scale * draw_small_shape(rng, shape);
+    const SmallShape sampler(shape);
+    const Stoppable stoppable(rng, out.size());
+    std::size_t done = 0;
+    for (; out.size() - done >= 16; stoppable.reached(done)) {
+      done += sampler.attempt(rng, out.subspan(done), scale);
+    }
+    for (double& value : out.subspan(done)) value = scale * sampler.draw(rng);
   } else {
     const LargeShape sampler(shape);
-    for (double& value : Watched(rng, out)) value = sampler.draw(rng, scale);
+    with_normals(rng, out.size(), [&](auto& source) {
+      for (double& value : Watched(rng, out)) value = sampler.draw(source, scale);
+    });
   }
 }
 

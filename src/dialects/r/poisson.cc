@@ -1,11 +1,14 @@
 // rpois, by Ahrens and Dieter's algorithm PD (ACM TOMS 8(2), 1982).
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/fail.h"
 #include "dialects/r/counts.h"
+#include "dialects/r/normal_sources.h"
 #include "dialects/r/variates.h"
 #include "twistate/r.h"
+#include "variates/attempts.h"
 
 namespace twistate::r {
 namespace {
@@ -20,14 +23,32 @@ class SmallMean {
   double draw(Engine& rng) {
     for (;;) {
       const double uniform = draw_uniform(rng);
-      for (std::size_t count = 0; count < cumulative_.size(); ++count) {
+      for (std::size_t count = 0; count < counts; ++count) {
         if (count == known_) extend();
         if (uniform <= cumulative_[count]) return static_cast<double>(count);
       }
     }
   }
 
+  // The same as out.size() draws.
+  template <class Count>
+  void fill(Engine& rng, std::span<Count> out) {
+    while (known_ < counts) extend();
+    const SumSearch<std::less<>> search(cumulative_, out.size());
+    draw_until_full<1>(rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
+      std::size_t kept = 0;
+      for (const std::uint32_t word : std::span(words, attempts)) {
+        const std::size_t count = search(uniform_of(word));
+        out[done + kept] = static_cast<int>(count);
+        if (count < counts) ++kept;
+      }
+      return kept;
+    });
+  }
+
  private:
+  static constexpr std::size_t counts = 36;
+
   void extend() {
     last_mass_ = last_mass_ * mean_ / static_cast<double>(known_);
     cumulative_[known_] = cumulative_[known_ - 1] + last_mass_;
@@ -37,8 +58,13 @@ class SmallMean {
   double mean_;
   double last_mass_;
   std::size_t known_ = 1;
-  std::array<double, 36> cumulative_{};
+  std::array<double, counts + 1> cumulative_{};  // the last stands for a fresh start
 };
+
+// std::floor, which takes many instructions without SSE4.
+double whole_part(double x) {
+  return x > 0 && x < 0x1p62 ? static_cast<double>(static_cast<std::int64_t>(x)) : std::floor(x);
+}
 
 // Rounds a normal down. If that is rejected, draws from the excess of the Poisson masses over the
 // rounded normal's, under a Laplace hat.
@@ -47,9 +73,13 @@ class LargeMean {
   explicit LargeMean(double mean)
       : mean_(mean), deviation_(std::sqrt(mean)), always_kept_from_(std::floor(mean - 1.1484)) {}
 
-  double draw(Engine& rng) const {
-    const double count = std::floor(mean_ + deviation_ * draw_normal(rng));
-    if (count >= always_kept_from_) return count;
+  template <class Source>
+  [[gnu::always_inline]] double draw(Source& source) const {
+    const double point = mean_ + deviation_ * source.normal();
+    // The branch need not wait for the rounding.
+    if (point >= always_kept_from_) return whole_part(point);
+    const double count = whole_part(point);
+    auto& rng = source.words();
     return count >= 0 && keeps(count, draw_uniform(rng)) ? count : draw_excess(rng);
   }
 
@@ -92,16 +122,21 @@ class LargeMean {
     return {inverse_root_2_pi / deviation_ * polynomial(series, square), -0.5 * square};
   }
 
-  [[nodiscard]] bool keeps(double count, double uniform) const {
+  [[nodiscard, gnu::always_inline]] bool keeps(double count, double uniform) const {
     const double shortfall = mean_ - count;
-    if (6 * mean_ * mean_ * uniform >= shortfall * shortfall * shortfall) return true;
+    return 6 * mean_ * mean_ * uniform >= shortfall * shortfall * shortfall ||
+           keeps_by_masses(count, uniform);
+  }
+
+  [[nodiscard]] bool keeps_by_masses(double count, double uniform) const {
     const Mass wanted = poisson_mass(count);
     const Mass drawn = normal_mass(count);
     return drawn.factor - uniform * drawn.factor <=
            wanted.factor * std::exp(wanted.exponent - drawn.exponent);
   }
 
-  double draw_excess(Engine& rng) const {
+  template <class Words>
+  [[gnu::noinline]] double draw_excess(Words& rng) const {
     const double hat_height = 0.1069 / mean_;
     for (;;) {
       const double distance = draw_exponential(rng);
@@ -130,9 +165,14 @@ void fill_poisson(Engine& rng, std::span<Count> out, double lambda) {
   if (lambda == 0) {
     std::fill(out.begin(), out.end(), 0);
   } else if (lambda < 10) {
-    fill_counts(rng, out, SmallMean(lambda));
+    SmallMean sampler(lambda);
+    if (out.size() >= many_tabled_counts) return sampler.fill(rng, out);
+    fill_counts(rng, out, [&] { return sampler.draw(rng); });
   } else {
-    fill_counts(rng, out, LargeMean(lambda));
+    const LargeMean sampler(lambda);
+    with_normals(rng, out.size(), [&](auto& source) {
+      fill_counts(rng, out, [&] { return sampler.draw(source); });
+    });
   }
 }
 

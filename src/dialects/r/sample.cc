@@ -1,7 +1,6 @@
 // sample.int: the checks, the choice of algorithm, and the algorithms for equal weights.
 #include <algorithm>
-#include <unordered_map>
-#include <unordered_set>
+#include <memory>
 #include <vector>
 
 #include "base/fail.h"
@@ -9,6 +8,7 @@
 #include "dialects/r/weighted_sample.h"
 #include "engine/words.h"
 #include "twistate/r.h"
+#include "variates/index_slots.h"
 
 namespace twistate::r {
 namespace {
@@ -70,9 +70,12 @@ void take_from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, s
 void from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
   if (out.size() < n / 128) {
     // The same results, with only the places that have been touched in memory.
-    std::unordered_map<std::uint64_t, std::int64_t> touched(2 * out.size());
+    IndexSlots touched(2 * out.size());
+    const std::unique_ptr<std::int64_t[]> members(new std::int64_t[touched.size()]);
     take_from_pool(rng, kind, out, n, [&](std::uint64_t place) -> std::int64_t& {
-      return touched.try_emplace(place, from_one(place)).first->second;
+      const auto [slot, is_new] = touched.insert(place);
+      if (is_new) members[slot] = from_one(place);
+      return members[slot];
     });
     return;
   }
@@ -84,11 +87,18 @@ void from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::u
 
 void redrawing_repeats(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
   constexpr int most_tries = 100;  // R then keeps the repeat
-  std::unordered_set<std::int64_t> seen(out.size());
-  for (std::int64_t& value : Watched(rng, out)) {
-    for (int tries = 0; tries < most_tries; ++tries) {
-      value = from_one(draw_index(rng, kind, n));
-      if (seen.insert(value).second) break;
+  IndexSlots seen(out.size());
+  const Stoppable stoppable(rng, out.size());
+  int tries = 0;
+  // Each round draws as many as are missing, so never one too many.
+  for (std::size_t done = 0; done < out.size(); stoppable.reached(done)) {
+    const auto round = out.subspan(done, std::min<std::size_t>(out.size() - done, 4096));
+    with_replacement(rng, kind, round, n);
+    for (const std::int64_t value : round) {
+      if (seen.insert(static_cast<std::uint64_t>(value)).second || ++tries == most_tries) {
+        out[done++] = value;
+        tries = 0;
+      }
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "dialects/r/normal_sources.h"
 #include "engine/words.h"
 
 namespace twistate::r {
@@ -26,16 +27,6 @@ constexpr kernel::RationalFunction far_tail{
 
 double evaluate(const kernel::RationalFunction& function, double x, double factor = 1) {
   return factor * polynomial(function.numerator, x) / polynomial(function.denominator, x);
-}
-
-double normal_of(std::uint32_t first, std::uint32_t second) {
-  return normal_quantile(fine_uniform_of<coarse_normal_bits>(first, second));
-}
-
-// Errs only towards true, and by a few words.
-bool may_lie_in_tail(std::uint32_t first_word) {
-  constexpr auto tail_words = static_cast<std::uint32_t>((0.5 - kernel::as241_reach) * 0x1p32) + 64;
-  return first_word + tail_words < 2 * tail_words;
 }
 
 // The sums of log(2)^i / i! for i from 1 to 1, 2, 3..., as R has them.
@@ -67,6 +58,10 @@ double normal_quantile(double p) {
   return std::copysign(size, q);
 }
 
+double normal_of(std::uint32_t first, std::uint32_t second) {
+  return normal_quantile(fine_uniform_of<coarse_normal_bits>(first, second));
+}
+
 double draw_normal(Engine& rng) {
   const std::uint32_t first = rng();
   return normal_of(first, rng());
@@ -91,7 +86,8 @@ void fill_normals(Engine& rng, std::span<double> out, double mean, double sd) {
 
 // Ahrens and Dieter's algorithm SA (Communications of the ACM 15(10), 1972). A word's leading zeros
 // give whole multiples of log 2, and its other bits the remainder.
-double draw_exponential(Engine& rng) {
+template <class Words>
+double draw_exponential(Words& rng) {
   const std::uint32_t word = rng();
   const int zeros = std::countl_zero(std::max(word, 1U) - 1);
   const double whole = log_2_multiples[static_cast<std::size_t>(zeros)];
@@ -102,5 +98,8 @@ double draw_exponential(Engine& rng) {
   for (std::size_t i = 0; rest > log_2_series[i]; ++i) least = std::min(least, rng());
   return whole + uniform_of(least) * std::numbers::ln2;
 }
+
+template double draw_exponential(Engine&);
+template double draw_exponential(NormalsAhead&);
 
 }  // namespace twistate::r

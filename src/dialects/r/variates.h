@@ -29,7 +29,15 @@ inline double uniform_of(std::uint32_t word) {
   return std::max(word * 0x1p-32, kernel::r_smallest_uniform);
 }
 
-inline double draw_uniform(Engine& rng) { return uniform_of(rng()); }
+template <class Words>
+[[gnu::always_inline]] inline double draw_uniform(Words& rng) {
+  return uniform_of(rng());
+}
+
+// The uniforms of words already drawn.
+inline void convert_uniforms(const std::uint32_t* words, double* out, std::size_t count) {
+  kernel::r_uniforms(words, out, count, 0, 1);
+}
 
 // The top `Bits` bits of `first`, continued by `second`. The very largest pairs round to 1.
 template <int Bits>
@@ -40,9 +48,19 @@ double fine_uniform_of(std::uint32_t first, std::uint32_t second) {
 // For p in (0, 1].
 double normal_quantile(double p);
 
+double normal_of(std::uint32_t first, std::uint32_t second);
+
+// Errs only towards true, and by a few words.
+inline bool may_lie_in_tail(std::uint32_t first_word) {
+  constexpr auto tail_words = static_cast<std::uint32_t>((0.5 - kernel::as241_reach) * 0x1p32) + 64;
+  return first_word + tail_words < 2 * tail_words;
+}
+
 double draw_normal(Engine& rng);
 void fill_normals(Engine& rng, std::span<double> out, double mean, double sd);
 
-double draw_exponential(Engine& rng);
+// For an Engine or a NormalsAhead.
+template <class Words>
+double draw_exponential(Words& rng);
 
 }  // namespace twistate::r

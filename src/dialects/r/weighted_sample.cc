@@ -1,8 +1,11 @@
 #include "dialects/r/weighted_sample.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -12,6 +15,7 @@
 #include "dialects/r/variates.h"
 #include "engine/words.h"
 #include "variates/alias.h"
+#include "variates/sum_search.h"
 
 namespace twistate::r {
 namespace {
@@ -45,7 +49,7 @@ Outcomes normalise(std::span<const double> weights, std::size_t positives_needed
 // The heap has its smallest share on top. Ties go to the parent, then to the left child.
 void sift_down(std::span<Outcome> heap, std::size_t parent) {
   for (std::size_t child = 2 * parent + 1; child < heap.size(); child = 2 * parent + 1) {
-    if (child + 1 < heap.size() && heap[child + 1].share < heap[child].share) ++child;
+    if (child + 1 < heap.size()) child += heap[child + 1].share < heap[child].share ? 1 : 0;
     if (heap[parent].share <= heap[child].share) return;
     std::swap(heap[parent], heap[child]);
     parent = child;
@@ -62,31 +66,89 @@ void sort_largest_first(std::span<Outcome> outcomes) {
   }
 }
 
-void by_inversion(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
-  sort_largest_first(outcomes);
-  for (std::size_t i = 1; i < outcomes.size(); ++i) outcomes[i].share += outcomes[i - 1].share;
-  for (std::int64_t& value : Watched(rng, out)) {
-    const double uniform = draw_uniform(rng);
-    const auto falls_short = [uniform](const Outcome& outcome) { return outcome.share < uniform; };
-    value = std::partition_point(outcomes.begin(), outcomes.end() - 1, falls_short)->number;
+// The first outcome whose running sum reaches the target, or else the last. Those with the number 0
+// are gone, and have no share.
+std::size_t first_to_reach(std::span<const Outcome> outcomes, double target) {
+  double sum = 0;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    sum += outcomes[i].share;
+    if (sum >= target && outcomes[i].number != 0) return i;
   }
+  std::size_t last = outcomes.size() - 1;
+  while (outcomes[last].number == 0) --last;
+  return last;
 }
 
-// Each draw adds the shares up afresh. A tree of sums would be faster, but would round otherwise.
+void by_inversion(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
+  sort_largest_first(outcomes);
+  if (out.size() < 4) {
+    for (std::int64_t& value : out)
+      value = outcomes[first_to_reach(outcomes, draw_uniform(rng))].number;
+    return;
+  }
+  std::vector<double> sums(outcomes.size(), outcomes[0].share);
+  for (std::size_t i = 1; i < sums.size(); ++i) sums[i] = sums[i - 1] + outcomes[i].share;
+  const SumSearch<std::less<>> search(sums, out.size());
+  for (std::int64_t& value : Watched(rng, out)) value = outcomes[search(draw_uniform(rng))].number;
+}
+
+// A binary tree of the shares' sums. It rounds otherwise than R does, so it answers only where the
+// target is clear of both ends of a share.
+class ShareTree {
+ public:
+  explicit ShareTree(const Outcomes& outcomes)
+      : leaves_(std::bit_ceil(outcomes.size())), sums_(2 * leaves_) {
+    for (std::size_t i = 0; i < outcomes.size(); ++i) sums_[leaves_ + i] = outcomes[i].share;
+    for (std::size_t node = leaves_; --node > 0;)
+      sums_[node] = sums_[2 * node] + sums_[2 * node + 1];
+  }
+
+  [[nodiscard]] std::optional<std::size_t> find(double target) const {
+    const double margin = static_cast<double>(leaves_) * 0x1p-50 * sums_[1];
+    std::size_t node = 1;
+    while (node < leaves_) {
+      const double passed[] = {0, sums_[2 * node]};
+      const std::size_t side = passed[1] < target ? 1 : 0;
+      target -= passed[side];
+      node = 2 * node + side;
+    }
+    if (target > margin && sums_[node] - target > margin) return node - leaves_;
+    return std::nullopt;
+  }
+
+  void remove(std::size_t index) {
+    double sum = 0;
+    for (std::size_t node = leaves_ + index; node > 0; node /= 2) {
+      sums_[node] = sum;
+      sum += sums_[node ^ 1];
+    }
+  }
+
+ private:
+  std::size_t leaves_;
+  std::vector<double> sums_;
+};
+
+// R adds the shares up afresh for each draw.
 void without_replacement(Engine& rng, std::span<std::int64_t> out, Outcomes outcomes) {
   sort_largest_first(outcomes);
+  std::optional<ShareTree> tree;
+  if (out.size() >= 64) tree.emplace(outcomes);
   std::span<Outcome> left = outcomes;
   double left_share = 1;
   for (std::int64_t& value : Watched(rng, out, nullptr, 1 + bulk_stride / left.size())) {
     const double target = left_share * draw_uniform(rng);
-    auto chosen = left.begin();
-    for (double sum = chosen->share; sum < target && chosen + 1 != left.end();) {
-      sum += (++chosen)->share;
+    const std::optional<std::size_t> found = tree ? tree->find(target) : std::nullopt;
+    const std::size_t chosen = found ? *found : first_to_reach(left, target);
+    value = left[chosen].number;
+    left_share -= left[chosen].share;
+    if (tree) {
+      tree->remove(chosen);
+      left[chosen] = {};
+    } else {
+      std::copy_backward(left.data(), &left[chosen], &left[chosen] + 1);
+      left = left.subspan(1);
     }
-    value = chosen->number;
-    left_share -= chosen->share;
-    std::copy_backward(left.begin(), chosen, chosen + 1);
-    left = left.subspan(1);
   }
 }
 
