@@ -28,7 +28,9 @@ void check_overwrite(const std::string& path, Replacement replacement) {
       if (!would_lose_by_replacing(*open_source(path), replacement)) return;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::not_found) return;
-      loss = concat("what twistate cannot read in it (", error.what(), ")");
+      loss = error.code() == ErrorCode::would_lose_data
+                 ? error.what()
+                 : concat("what twistate cannot read in it (", error.what(), ")");
     }
     fail(ErrorCode::would_lose_data, "replacing it would lose ", loss,
          "; write to another file, or allow the loss (--allow-loss)");

@@ -64,22 +64,22 @@ bool is_checkpoint_as_written(const Input& input) {
 }
 
 // Goes by the header alone.
-bool would_lose_of_binary_checkpoint(const ByteSource& old, Replacement replacement) {
+void protect_binary_checkpoint(const ByteSource& old, Replacement replacement) {
   safetensors::Header header;
   try {
     header = checkpoint::read_header(old);
   } catch (const Error& error) {
     if (replacement == Replacement::states || error.code() != ErrorCode::invalid_format) throw;
-    return false;
+    return;
   }
   if (old.size() > header.file_bytes) safetensors::check_length(header, old.size());
-  if (replacement == Replacement::binary_checkpoint) return false;
-  return std::any_of(header.tensors.begin(), header.tensors.end(), [&](const auto& entry) {
-    const auto type = header.metadata.find(concat(checkpoint::type_prefix, entry.first));
-    return !entry.first.starts_with(checkpoint::own_prefix) &&
-           (type == header.metadata.end() ||
-            !is_stream(checkpoint::array_of(entry.second, type->second).type));
-  });
+  if (replacement == Replacement::binary_checkpoint) return;
+  for (const auto& [name, tensor] : header.tensors) {
+    if (name.starts_with(checkpoint::own_prefix)) continue;
+    const std::string& type = header.metadata[concat(checkpoint::type_prefix, name)];
+    if (!is_stream(checkpoint::array_of(tensor, type).type))
+      fail(ErrorCode::would_lose_data, "its array ", quote(name));
+  }
 }
 
 }  // namespace
@@ -88,9 +88,15 @@ bool would_lose_by_replacing(const ByteSource& old, Replacement replacement) {
   Budget budget(old.size());
   Input input(old, budget, std::nullopt);
   if (is_checkpoint_as_written(input)) return false;
-  if (checkpoint::is_ours(input.head)) return would_lose_of_binary_checkpoint(old, replacement);
+  if (checkpoint::is_ours(input.head)) {
+    protect_binary_checkpoint(old, replacement);
+    return false;
+  }
   try {
     const Findings found = read_findings(input);
+    // No save writes these, so they are another program's.
+    if (found.format == Format::portable && !found.is_one_state)
+      fail(ErrorCode::would_lose_data, "its ", found.named.size(), " portable records");
     if (found.named.empty() && !found.is_checkpoint) return !input.is_text() || is_pickle(input);
     return found.holds_more ||
            std::any_of(found.named.begin(), found.named.end(),

@@ -9,7 +9,8 @@ namespace twistate {
 enum class Replacement { states, binary_checkpoint };
 
 // False for states, one of our checkpoints, or text that holds no state. Only a binary checkpoint
-// may replace one that has arrays. Throws if `old` may hold more but cannot be read.
+// may replace one that has arrays. Throws if `old` may hold more but cannot be read, and Error
+// (would_lose_data) with the name of a loss that has one.
 bool would_lose_by_replacing(const ByteSource& old, Replacement replacement = Replacement::states);
 
 }  // namespace twistate

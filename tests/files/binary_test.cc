@@ -223,7 +223,8 @@ TEST_CASE_FIXTURE(BinaryFile, "arrays survive a load and a save, or their loss i
   fewer.arrays.at("field").shape = {3};
   check_error(invalid_argument, "not as it was loaded", [&] { encoded(fewer); });
 
-  check_error(would_lose_data, "would lose", [&] { save(path, load_checkpoint(path)); });
+  check_error(would_lose_data, "would lose its array 'field'",
+              [&] { save(path, load_checkpoint(path)); });
   check_error(would_lose_data, "would lose",
               [&] { save(path, full_snapshot(), {Format::safetensors}); });
 }
