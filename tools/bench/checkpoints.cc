@@ -1,5 +1,5 @@
-// bench_checkpoints [STREAMS [FOLDER]]: binary checkpoints against plain writes and reads of as
-// many bytes. Each row is measured in a process of its own, for its peak memory.
+// bench_checkpoints [STREAMS [FOLDER [ARRAY]]]: binary checkpoints against plain writes and reads
+// of as many bytes. Each row is measured in a process of its own, for its peak memory.
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -19,8 +19,6 @@ namespace {
 
 using namespace twistate;
 namespace fs = std::filesystem;
-
-constexpr int rounds = 3;
 
 void demand(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
@@ -78,6 +76,7 @@ void measure(const char* title, std::size_t count, const std::string& path, cons
   const auto plain_read = [&] { transfer(path, O_RDONLY, bytes, ::read); };
   plain_read();
   Best write, save, cold_read, cold_load, read, cached_load, one;
+  const int rounds = bytes.size() < 1'000'000'000 ? 5 : 2;
   for (int round = 0; round < rounds; ++round) {
     fs::remove(path);
     write.time([&] { transfer(path, O_WRONLY | O_CREAT, bytes, ::write); });
@@ -129,11 +128,14 @@ int main(int argc, char** argv) try {
   std::puts(
       "| Array | File | Save | Load from the disk | Load from the cache | One row | Memory |");
   std::puts("|---|---|---|---|---|---|---|");
-  print_row<State>("states", streams, path, [](std::size_t i) { return agent(i).snapshot(); });
-  print_row<Engine>("engines", streams, path, agent);
-  print_row<Bookmark>("bookmarks", 10'000'000, path, [](std::size_t i) {
-    return Bookmark{1, i, i % 1000};
-  });
+  const auto wants = [&](std::string_view title) { return argc <= 3 || title == argv[3]; };
+  if (wants("states"))
+    print_row<State>("states", streams, path, [](std::size_t i) { return agent(i).snapshot(); });
+  if (wants("engines")) print_row<Engine>("engines", streams, path, agent);
+  if (wants("bookmarks"))
+    print_row<Bookmark>("bookmarks", 10'000'000, path, [](std::size_t i) {
+      return Bookmark{1, i, i % 1000};
+    });
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench_checkpoints: %s\n", error.what());
   return 1;
