@@ -1,7 +1,7 @@
 // Estimates an attempt at a count in each lane. Included once per Highway target.
 //
 // Targets may round these differently, and so differ in which lanes are unsure, but never in a
-// count. The margins are some times larger than the worst rounding that they cover.
+// count. Each margin exceeds the worst rounding that it covers.
 #if defined(TWISTATE_KERNELS_COUNTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TWISTATE_KERNELS_COUNTS_INL_H
 #undef TWISTATE_KERNELS_COUNTS_INL_H

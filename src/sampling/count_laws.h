@@ -79,13 +79,13 @@ struct Estimate {
     error += deviance * (0.001 + 0.3 * w2 * w4);
   }
 
-  // Cheaper, and usually enough for a large variance. The error is the cubic term while that bounds
-  // the rest, and beyond it more than any attempt can differ by.
+  // Cheaper, and usually enough for a large variance. While t is below 1/2, the rest of the series
+  // is within 0.23 * t * square. Beyond that, the error is more than any attempt can differ by.
   static constexpr double least_variance = 64;
   [[gnu::always_inline]] static Estimate of_normal(double offset, double variance) {
     const double t = std::abs(offset) * (1 / variance);
     const double square = t * std::abs(offset);
-    return {-0.5 * square, 0.004 + (t < 0.5 ? 0.25 * t * square : square + 200)};
+    return {-0.5 * square, 0.004 + (t < 0.5 ? 0.3 * t * square : square + 200)};
   }
 };
 
