@@ -135,7 +135,8 @@ std::vector<double> close_attempts(Engine& rng, const auto& law) {
     const double k = proposal(law, u);
     double v = uniform(rng);
     if (rng() % 4 == 0) {
-      for (double step = 0.5; step > 0x1p-53; step /= 2) {
+      for (int bit = 1; bit < 53; ++bit) {
+        const double step = std::ldexp(1.0, -bit);
         if (u + step < 1 && proposal(law, u + step) == k) u += step;
       }
       u = beside(rng, u);
