@@ -23,7 +23,7 @@ def test_the_benchmark_reports_the_rows_of_the_manual(build_dir):
     output = subprocess.check_output(["bash", "-ec", command], cwd=ROOT, env=environment, text=True)
     figures, goals = output.split("### Goals")
     assert "Words" in titles(figures)
-    assert titles(figures) == titles(page)
+    assert titles(figures) == titles(page.split("<!-- end of measured -->")[0])
     assert {"gamma 2.5", "gamma 2.5, single", "numpy normal"} <= titles(goals)
     assert "<svg" in (build_dir / "performance.svg").read_text()
 

@@ -126,7 +126,7 @@ class Run:
             if self.only.match(key[0]):
                 self.record(key, best_nanoseconds(call, self.repeats + 1) / key[2])
         calls = [row for row in dialect_peers.ROWS if self.only.match(row.work)]
-        for key, nanoseconds in dialect_peers.time_rows(calls).items():
+        for key, nanoseconds in dialect_peers.time_rows(calls, self.repeats + 1).items():
             self.record(key, nanoseconds)
         if self.only.match("words"):
             self.run_command_line()
@@ -157,7 +157,11 @@ def main() -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", default="", metavar="REGEX", help="works that begin with a match")
     choice.add_argument("--update-manual", action="store_true", help="rewrite docs/performance.*")
+    choice.add_argument("--checkpoints", metavar="STREAMS", help="time binary checkpoints instead")
     arguments = parser.parse_args()
+    if arguments.checkpoints:
+        program = arguments.build / "tools" / "bench" / "bench_checkpoints"
+        os.execv(program, [program, arguments.checkpoints, arguments.build])
 
     run = Run(arguments.build, arguments.only, arguments.repeats)
     for index in range(arguments.rounds):

@@ -31,6 +31,7 @@ executable(
   cpp_args: ['-O3', '-march=native'],
   dependencies: bench_deps,
 )
+executable('bench_checkpoints', 'checkpoints.cc', cpp_args: '-O2', dependencies: twistate_dep)
 
 # Without fused arithmetic, with which <random> gives other last bits.
 foreach name, flags : {'std': [], 'twistate': ['-DON_TWISTATE']}

@@ -53,6 +53,12 @@ void add_reals() {
   TWISTATE_ADD("gamma 2.5", double, gamma, 2.5 * v, 1.0);
   TWISTATE_ADD("gamma 0.5", double, gamma, 0.5 * v, 1.0);
   TWISTATE_ADD("beta 2, 5", double, beta, 2 * v, 5.0);
+  TWISTATE_ADD("chi squared 5", double, chi_squared, 5 * v);
+  TWISTATE_ADD("lognormal", double, lognormal, v, 0.5);
+  TWISTATE_ADD("weibull 1.5", double, weibull, 1.5 * v, 2.0);
+  TWISTATE_ADD("student t 5", double, student_t, 5 * v);
+  TWISTATE_ADD("truncated normal -1 to 2", double, truncated_normal, -v, 2.0, 0.0, 1.0);
+  TWISTATE_ADD("truncated normal 3 to 9", double, truncated_normal, 3 * v, 9.0, 0.0, 1.0);
 }
 
 void add_counts() {
@@ -66,6 +72,8 @@ void add_counts() {
   TWISTATE_ADD("poisson 100", int64_t, poisson, 100 * v);
   TWISTATE_ADD("binomial 20, 0.3", int64_t, binomial, 20, 0.3 * v);
   TWISTATE_ADD("binomial 1000, 0.3", int64_t, binomial, 1000, 0.3 * v);
+  TWISTATE_ADD("geometric 0.3", int64_t, geometric, 0.3 * v);
+  TWISTATE_ADD("negative binomial 3, 0.3", int64_t, negative_binomial, 3, 0.3 * v);
 }
 
 void add_choices() {
@@ -81,12 +89,57 @@ void add_choices() {
   }
 }
 
+void add_per_element() {
+  const std::vector<double> chances = around(0.3);
+  add_fill<double>("each normal", [means = around(1), stddevs = around(2)](auto& rng, auto out) {
+    fill_normal(rng, out, means, stddevs);
+  });
+  add_fill<std::uint8_t>("each bernoulli",
+                         [=](auto& rng, auto out) { fill_bernoulli(rng, out, chances); });
+  for (const int mean : {4, 100}) {
+    add_fill<std::int64_t>(
+        "each poisson " + std::to_string(mean),
+        [means = around(mean)](auto& rng, auto out) { fill_poisson(rng, out, means); });
+  }
+  for (const int typical : {20, 1000}) {
+    add_fill<std::int64_t>("each binomial " + std::to_string(typical) + ", 0.3",
+                           [=, trials = around<std::int64_t>(typical)](auto& rng, auto out) {
+                             fill_binomial(rng, out, trials, chances);
+                           });
+  }
+}
+
+void add_vectors() {
+  const std::vector<double> mean = around(1, categories);
+  for (const int trials : {20, 1000}) {
+    add_fill<std::int64_t>("multinomial " + std::to_string(trials),
+                           [=](auto& rng, auto out) { fill_multinomial(rng, out, trials, mean); });
+  }
+  add_fill<double>("dirichlet 2.5", [shapes = around(2.5, categories)](auto& rng, auto out) {
+    fill_dirichlet(rng, out, shapes);
+  });
+  std::vector<double> covariance(categories * categories, 0.5);
+  for (std::size_t i = 0; i < categories; ++i) covariance[i * categories + i] += 1;
+  add_fill<double>("multivariate normal",
+                   [law = MultivariateNormal(mean, covariance)](auto& rng, auto out) {
+                     fill_multivariate_normal(rng, out, law);
+                   });
+  for (const std::size_t dimensions : {3, 16}) {
+    add_fill<double>(
+        "sphere " + std::to_string(dimensions),
+        [=](auto& rng, auto out) { fill_on_sphere(rng, out, dimensions); },
+        in_cache / dimensions * dimensions);
+  }
+}
+
 }  // namespace
 
 void add_cases() {
   add_reals();
   add_counts();
   add_choices();
+  add_per_element();
+  add_vectors();
   add_sampler_peers();
 }
 
