@@ -263,6 +263,95 @@ TWISTATE_API twistate_status twistate_fill_binomial(twistate_engine* rng, int64_
                                                     size_t count, int64_t trials, double p,
                                                     unsigned threads);
 
+/* With a normal logarithm of that mean and stddev. */
+TWISTATE_API twistate_status twistate_lognormal(twistate_engine* rng, double* out, double mean,
+                                                double stddev);
+TWISTATE_API twistate_status twistate_fill_lognormal(twistate_engine* rng, double* out,
+                                                     size_t count, double mean, double stddev,
+                                                     unsigned threads);
+
+/* Normal, given that it lies in [low, high]. */
+TWISTATE_API twistate_status twistate_truncated_normal(twistate_engine* rng, double* out,
+                                                       double low, double high, double mean,
+                                                       double stddev);
+TWISTATE_API twistate_status twistate_fill_truncated_normal(twistate_engine* rng, double* out,
+                                                            size_t count, double low, double high,
+                                                            double mean, double stddev,
+                                                            unsigned threads);
+
+/* scale * exponential^(1 / shape). */
+TWISTATE_API twistate_status twistate_weibull(twistate_engine* rng, double* out, double shape,
+                                              double scale);
+TWISTATE_API twistate_status twistate_fill_weibull(twistate_engine* rng, double* out, size_t count,
+                                                   double shape, double scale, unsigned threads);
+
+/* The degrees of freedom, here and below, need not be whole. */
+TWISTATE_API twistate_status twistate_chi_squared(twistate_engine* rng, double* out,
+                                                  double degrees);
+TWISTATE_API twistate_status twistate_fill_chi_squared(twistate_engine* rng, double* out,
+                                                       size_t count, double degrees,
+                                                       unsigned threads);
+TWISTATE_API twistate_status twistate_student_t(twistate_engine* rng, double* out, double degrees);
+TWISTATE_API twistate_status twistate_fill_student_t(twistate_engine* rng, double* out,
+                                                     size_t count, double degrees,
+                                                     unsigned threads);
+
+/* Failures before the first success. */
+TWISTATE_API twistate_status twistate_geometric(twistate_engine* rng, int64_t* out, double p);
+TWISTATE_API twistate_status twistate_fill_geometric(twistate_engine* rng, int64_t* out,
+                                                     size_t count, double p, unsigned threads);
+
+/* Failures before that many successes, which need not be whole. */
+TWISTATE_API twistate_status twistate_negative_binomial(twistate_engine* rng, int64_t* out,
+                                                        double successes, double p);
+TWISTATE_API twistate_status twistate_fill_negative_binomial(twistate_engine* rng, int64_t* out,
+                                                             size_t count, double successes,
+                                                             double p, unsigned threads);
+
+/* Each array of parameters has `count` items, one for each value. */
+TWISTATE_API twistate_status twistate_fill_normal_each_f32(twistate_engine* rng, float* out,
+                                                           size_t count, const float* means,
+                                                           const float* stddevs, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_normal_each_f64(twistate_engine* rng, double* out,
+                                                           size_t count, const double* means,
+                                                           const double* stddevs, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_bernoulli_each_f32(twistate_engine* rng, uint8_t* out,
+                                                              size_t count, const float* p,
+                                                              unsigned threads);
+TWISTATE_API twistate_status twistate_fill_bernoulli_each_f64(twistate_engine* rng, uint8_t* out,
+                                                              size_t count, const double* p,
+                                                              unsigned threads);
+TWISTATE_API twistate_status twistate_fill_poisson_each(twistate_engine* rng, int64_t* out,
+                                                        size_t count, const double* means,
+                                                        unsigned threads);
+TWISTATE_API twistate_status twistate_fill_binomial_each(twistate_engine* rng, int64_t* out,
+                                                         size_t count, const int64_t* trials,
+                                                         const double* p, unsigned threads);
+
+/* Rows of `columns` values. `count` is still that of the values, and so a multiple of it. */
+TWISTATE_API twistate_status twistate_fill_multinomial(twistate_engine* rng, int64_t* out,
+                                                       size_t count, int64_t trials,
+                                                       const double* weights, size_t columns,
+                                                       unsigned threads);
+TWISTATE_API twistate_status twistate_fill_dirichlet(twistate_engine* rng, double* out,
+                                                     size_t count, const double* concentrations,
+                                                     size_t columns, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_on_sphere(twistate_engine* rng, double* out,
+                                                     size_t count, size_t columns,
+                                                     unsigned threads);
+
+/* A mean of `columns` items and a covariance of its square, factored once. Threads may share it. */
+typedef struct twistate_multivariate_normal twistate_multivariate_normal;
+
+TWISTATE_API twistate_status twistate_multivariate_normal_create(twistate_multivariate_normal** law,
+                                                                 const double* mean,
+                                                                 const double* covariance,
+                                                                 size_t columns);
+TWISTATE_API void twistate_multivariate_normal_destroy(twistate_multivariate_normal* law);
+TWISTATE_API twistate_status
+twistate_fill_multivariate_normal(twistate_engine* rng, double* out, size_t count,
+                                  const twistate_multivariate_normal* law, unsigned threads);
+
 /* A shuffle of 0..count-1. */
 TWISTATE_API twistate_status twistate_fill_permutation_u32(twistate_engine* rng, uint32_t* out,
                                                            size_t count, unsigned threads);
@@ -318,7 +407,8 @@ TWISTATE_API twistate_status twistate_checkpoint_load(twistate_checkpoint** chec
                                                       const char* path);
 TWISTATE_API void twistate_checkpoint_destroy(twistate_checkpoint* checkpoint);
 
-/* Writes JSON, whole or not at all. This is the call that refuses a bad name or bad user data. */
+/* Writes JSON, or a binary checkpoint if it was loaded from one, whole or not at all. This is the
+ * call that refuses a bad name or bad user data. */
 TWISTATE_API twistate_status twistate_checkpoint_save(const twistate_checkpoint* checkpoint,
                                                       const char* path);
 

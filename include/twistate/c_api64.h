@@ -180,6 +180,74 @@ TWISTATE_API twistate_status twistate_binomial64(twistate_engine64* rng, int64_t
 TWISTATE_API twistate_status twistate_fill_binomial64(twistate_engine64* rng, int64_t* out,
                                                       size_t count, int64_t trials, double p,
                                                       unsigned threads);
+TWISTATE_API twistate_status twistate_lognormal64(twistate_engine64* rng, double* out, double mean,
+                                                  double stddev);
+TWISTATE_API twistate_status twistate_fill_lognormal64(twistate_engine64* rng, double* out,
+                                                       size_t count, double mean, double stddev,
+                                                       unsigned threads);
+TWISTATE_API twistate_status twistate_truncated_normal64(twistate_engine64* rng, double* out,
+                                                         double low, double high, double mean,
+                                                         double stddev);
+TWISTATE_API twistate_status twistate_fill_truncated_normal64(twistate_engine64* rng, double* out,
+                                                              size_t count, double low, double high,
+                                                              double mean, double stddev,
+                                                              unsigned threads);
+TWISTATE_API twistate_status twistate_weibull64(twistate_engine64* rng, double* out, double shape,
+                                                double scale);
+TWISTATE_API twistate_status twistate_fill_weibull64(twistate_engine64* rng, double* out,
+                                                     size_t count, double shape, double scale,
+                                                     unsigned threads);
+TWISTATE_API twistate_status twistate_chi_squared64(twistate_engine64* rng, double* out,
+                                                    double degrees);
+TWISTATE_API twistate_status twistate_fill_chi_squared64(twistate_engine64* rng, double* out,
+                                                         size_t count, double degrees,
+                                                         unsigned threads);
+TWISTATE_API twistate_status twistate_student_t64(twistate_engine64* rng, double* out,
+                                                  double degrees);
+TWISTATE_API twistate_status twistate_fill_student_t64(twistate_engine64* rng, double* out,
+                                                       size_t count, double degrees,
+                                                       unsigned threads);
+TWISTATE_API twistate_status twistate_geometric64(twistate_engine64* rng, int64_t* out, double p);
+TWISTATE_API twistate_status twistate_fill_geometric64(twistate_engine64* rng, int64_t* out,
+                                                       size_t count, double p, unsigned threads);
+TWISTATE_API twistate_status twistate_negative_binomial64(twistate_engine64* rng, int64_t* out,
+                                                          double successes, double p);
+TWISTATE_API twistate_status twistate_fill_negative_binomial64(twistate_engine64* rng, int64_t* out,
+                                                               size_t count, double successes,
+                                                               double p, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_normal_each64_f32(twistate_engine64* rng, float* out,
+                                                             size_t count, const float* means,
+                                                             const float* stddevs,
+                                                             unsigned threads);
+TWISTATE_API twistate_status twistate_fill_normal_each64_f64(twistate_engine64* rng, double* out,
+                                                             size_t count, const double* means,
+                                                             const double* stddevs,
+                                                             unsigned threads);
+TWISTATE_API twistate_status twistate_fill_bernoulli_each64_f32(twistate_engine64* rng,
+                                                                uint8_t* out, size_t count,
+                                                                const float* p, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_bernoulli_each64_f64(twistate_engine64* rng,
+                                                                uint8_t* out, size_t count,
+                                                                const double* p, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_poisson_each64(twistate_engine64* rng, int64_t* out,
+                                                          size_t count, const double* means,
+                                                          unsigned threads);
+TWISTATE_API twistate_status twistate_fill_binomial_each64(twistate_engine64* rng, int64_t* out,
+                                                           size_t count, const int64_t* trials,
+                                                           const double* p, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_multinomial64(twistate_engine64* rng, int64_t* out,
+                                                         size_t count, int64_t trials,
+                                                         const double* weights, size_t columns,
+                                                         unsigned threads);
+TWISTATE_API twistate_status twistate_fill_dirichlet64(twistate_engine64* rng, double* out,
+                                                       size_t count, const double* concentrations,
+                                                       size_t columns, unsigned threads);
+TWISTATE_API twistate_status twistate_fill_on_sphere64(twistate_engine64* rng, double* out,
+                                                       size_t count, size_t columns,
+                                                       unsigned threads);
+TWISTATE_API twistate_status
+twistate_fill_multivariate_normal64(twistate_engine64* rng, double* out, size_t count,
+                                    const twistate_multivariate_normal* law, unsigned threads);
 TWISTATE_API twistate_status twistate_fill_permutation64_u32(twistate_engine64* rng, uint32_t* out,
                                                              size_t count, unsigned threads);
 TWISTATE_API twistate_status twistate_fill_permutation64_u64(twistate_engine64* rng, uint64_t* out,

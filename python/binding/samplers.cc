@@ -68,27 +68,143 @@ void def_row(nb::module_& module, const std::string& name, const char* doc, Samp
                                  convert_and_sample, keyword(parameters)...);
 }
 
+bool is_array(nb::handle value) {
+  PyObject* const object = value.ptr();
+  if (PyFloat_Check(object) || PyLong_Check(object) || PyUnicode_Check(object)) return false;
+  return nb::hasattr(value, "ndim") ? nb::cast<int>(value.attr("ndim")) > 0
+                                    : PySequence_Check(object) != 0;
+}
+
+template <class T>
+T to_number(nb::handle value, const char* name) {
+  if constexpr (std::is_integral_v<T>) {
+    return to_integer<T>(value, name);
+  } else {
+    T number = 0;
+    if (!nb::try_cast(value, number)) refuse_type(name, "a number or an array", value);
+    return number;
+  }
+}
+
+std::string text_of(nb::handle value) { return nb::str(value).c_str(); }
+
+// The call, with the shape of the new array that it returns unless it was given one to fill.
+Call with_size(Call call, nb::handle shape) {
+  if (call.request.out.is_none()) call.request.size = shape;
+  return call;
+}
+
+struct Argument {
+  const char* name;
+  nb::handle value;
+};
+
+// That of `out`, or else that of all the arguments together.
+nb::tuple shape_for(const Call& call, std::initializer_list<Argument> arguments) {
+  const Callable shape_of = imported("numpy", "shape");
+  const bool has_out = !call.request.out.is_none();
+  nb::tuple shape = has_out ? nb::tuple(shape_of(call.request.out)) : nb::tuple();
+  for (const auto& [name, value] : arguments) {
+    const nb::tuple own(shape_of(value));
+    try {
+      const nb::tuple both(imported("numpy", "broadcast_shapes")(shape, own));
+      if (!has_out) shape = both;
+      if (both.equal(shape)) continue;
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_ValueError)) throw;
+    }
+    refuse(std::string(name) + " has shape " + text_of(own) + ", which does not broadcast to " +
+           text_of(shape));
+  }
+  return shape;
+}
+
+// One parameter for each element. Reals are never taken for integers.
+Array broadcast(const Argument& argument, nb::handle shape, Dtype dtype) {
+  const nb::object values = imported("numpy", "asarray")(argument.value);
+  const nb::object found = values.attr("dtype");
+  const std::string_view kinds = dtype.kind == 'f' ? "biuf" : "biu";
+  if (kinds.find(nb::cast<char>(found.attr("kind"))) == kinds.npos &&
+      nb::cast<std::size_t>(values.attr("size")) != 0) {
+    const char* wanted =
+        dtype.kind == 'f' ? " must hold real numbers, not " : " must hold integers, not ";
+    throw nb::type_error((argument.name + (wanted + text_of(found))).c_str());
+  }
+  const bool fits = shape.equal(values.attr("shape"));
+  return Array::read(fits ? values : imported("numpy", "broadcast_to")(values, shape),
+                     argument.name, {dtype});
+}
+
+// Fills `output` if it holds Ts. The parameters are converted to Values.
+template <class Callee, class T, class... Values>
+void fill_each(const Call& call, Output& output, nb::handle shape, auto... arguments) {
+  if (output.dtype() != dtype_of<T>) return;
+  [&](const auto&... arrays) {
+    write(call.engine, output, [&](auto& rng) {
+      Callee()(rng, output.span<T>(), arrays.template span<const Values>()..., call.threads);
+    });
+  }(broadcast(arguments, shape, dtype_of<Values>)...);
+}
+
+template <class Callee, class... Values, class... Ts>
+nb::object sample_each(calls::Dtypes<Ts...> /*dtypes*/, const Call& call, auto... arguments) {
+  const nb::tuple shape = shape_for(call, {arguments...});
+  Output output(with_size(call, shape).request, {dtype_of<Ts>...});
+  const auto fill = [&]<class T>(T /*type*/) {
+    fill_each<Callee, T, std::conditional_t<std::is_same_v<T, float>, float, Values>...>(
+        call, output, shape, arguments...);
+  };
+  (fill(Ts()), ...);
+  return output.result();
+}
+
+template <class Parameter>
+using Handle = nb::handle;
+
+// A row whose parameters are numbers or arrays.
+template <class Callee, class Dtypes, class... Parameters>
+void def_row_of_arrays(nb::module_& module, const std::string& name, const char* doc,
+                       Parameters... parameters) {
+  const auto sample = [=](const Call& call, Handle<Parameters>... given) {
+    if ((is_array(given) || ...)) {
+      return sample_each<Callee, typename Parameters::Type...>(Dtypes(), call,
+                                                               Argument{parameters.name, given}...);
+    }
+    return sample_row<Callee, Dtypes>(
+        call, to_number<typename Parameters::Type>(given, parameters.name)...);
+  };
+  def_both<Handle<Parameters>...>(module, name.c_str(), ("fill_" + name).c_str(), doc, sample,
+                                  keyword(parameters)...);
+}
+
 void bind_rows(nb::module_& module) {
-  calls::Table<Engine>::rows([&](auto signature, auto callee, auto dtypes,
-                                 const calls::Notes& notes, auto... parameters) {
-    if constexpr (signature != calls::Signature::by_hand) {
+  calls::Table<Engine>::rows([&]<class Callee, class Dtypes, class... Parameters>(
+                                 auto signature, Callee callee, Dtypes /*dtypes*/,
+                                 const calls::Notes& notes, Parameters... parameters) {
+    if constexpr (signature == calls::Signature::by_hand) {
+      def_row_of_arrays<Callee, Dtypes>(module, callee.name, notes.doc, parameters...);
+    } else {
       static_assert(signature == calls::Signature::functions);
-      def_row(
-          module, callee.name, notes.doc,
-          &sample_row<decltype(callee), decltype(dtypes), typename decltype(parameters)::Type...>,
-          parameters...);
+      def_row(module, callee.name, notes.doc,
+              &sample_row<Callee, Dtypes, typename Parameters::Type...>, parameters...);
     }
   });
 }
 
-nb::object bernoulli_of(const Call& call, nb::handle p) {
+template <class P>
+nb::object bernoulli_in(const Call& call, nb::handle p) {
   const auto fill = TWISTATE_FILL(bernoulli);
-  double number = 0;
-  if (!nb::try_cast(p, number)) refuse_type("p", "a number", p);
-  if (!PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32")) {
-    return call.fill<bool, std::uint8_t>(fill, static_cast<float>(number));
-  }
-  return call.fill<bool, std::uint8_t>(fill, number);
+  using Callee = std::remove_const_t<decltype(fill)>;
+  if (is_array(p))
+    return sample_each<Callee, P>(calls::dtypes<bool, std::uint8_t>, call, Argument{"p", p});
+  return call.fill<bool, std::uint8_t>(fill, static_cast<P>(to_number<double>(p, "p")));
+}
+
+nb::object bernoulli_of(const Call& call, nb::handle p) {
+  const bool is_float32 =
+      is_array(p) ? text_of(imported("numpy", "asarray")(p).attr("dtype").attr("name")) == "float32"
+                  : !PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32");
+  return is_float32 ? bernoulli_in<float>(call, p) : bernoulli_in<double>(call, p);
 }
 
 template <class T, bool inclusive>
@@ -155,6 +271,18 @@ nb::object without_replacement(const Call& call, nb::handle population) {
                               : call.fill<int64_t, uint64_t>(fill, count);
 }
 
+std::vector<double> to_reals(nb::handle values, const char* name) {
+  const Doubles given(values, name);
+  const std::span<const double> all = given.span().value_or(std::span<const double>());
+  return {all.begin(), all.end()};
+}
+
+nb::object to_array(const std::vector<double>& values) {
+  const Array copy = Array::empty(nb::int_(values.size()), dtype_of<double>);
+  std::copy(values.begin(), values.end(), copy.span<double>().begin());
+  return copy.object();
+}
+
 // The weights are kept so that the table can be pickled.
 struct Table {
   std::vector<double> weights;
@@ -166,17 +294,12 @@ void bind_choices(nb::module_& module) {
       .def(
           "__init__",
           [](Table* self, nb::handle weights) {
-            const Doubles given(weights, "weights");
-            const std::span<const double> all = given.span().value_or(std::span<const double>());
-            without_gil([&] { new (self) Table{{all.begin(), all.end()}}; });
+            std::vector<double> all = to_reals(weights, "weights");
+            without_gil([&] { new (self) Table{std::move(all)}; });
           },
           "weights"_a)
       .def("__len__", [](const Table& self) { return self.table.size(); })
-      .def_prop_ro("weights", [](const Table& self) {
-        const Array copy = Array::empty(nb::int_(self.weights.size()), dtype_of<double>);
-        std::copy(self.weights.begin(), self.weights.end(), copy.span<double>().begin());
-        return copy.object();
-      });
+      .def_prop_ro("weights", [](const Table& self) { return to_array(self.weights); });
   def_both<const Table&>(
       module, "choice", "fill_choice", "An index, with probability in proportion to its weight.",
       +[](const Call& call, const Table& table) {
@@ -198,12 +321,86 @@ void bind_choices(nb::module_& module) {
       "rng"_a, "items"_a, "Shuffles a list, or the rows of an array, in place.");
 }
 
+// Draws one row, or those of an array whose last axis has that length.
+template <class T, class Fill, class... Parameters>
+nb::object sample_rows(const Call& call, std::size_t length, const Fill& fill,
+                       const Parameters&... parameters) {
+  if (!call.request.out.is_none()) {
+    const Array out = Array::borrow(call.request.out, "out", {dtype_of<T>}, false);
+    if (out.shape().empty() || static_cast<std::size_t>(out.shape().back()) != length) {
+      refuse("out has shape " + text_of(out.shape_tuple()) + ", but a row has " +
+             std::to_string(length) + " values");
+    }
+  }
+  return with_size(call, nb::int_(length)).fill<T>(fill, parameters...);
+}
+
+// The arguments are kept so that the law can be pickled.
+struct Law {
+  std::vector<double> mean;
+  std::vector<double> covariance;
+  MultivariateNormal law{mean, covariance};
+};
+
+void init_law(Law* self, nb::handle mean, nb::handle covariance) {
+  const std::vector<double> means = to_reals(mean, "mean");
+  const Array matrix = Array::read(covariance, "covariance", {dtype_of<double>});
+  const nb::tuple square = nb::make_tuple(means.size(), means.size());
+  if (!matrix.shape_tuple().equal(square)) {
+    refuse("covariance must have shape " + text_of(square) + ", not " +
+           text_of(matrix.shape_tuple()));
+  }
+  const auto cells = matrix.span<const double>();
+  without_gil([&] { new (self) Law{means, {cells.begin(), cells.end()}}; });
+}
+
+void bind_vectors(nb::module_& module) {
+  def_both<nb::handle, nb::handle>(
+      module, "multinomial", "fill_multinomial", "Rows of counts that add up to trials.",
+      +[](const Call& call, nb::handle trials, nb::handle weights) {
+        const std::vector<double> all = to_reals(weights, "weights");
+        return sample_rows<int64_t>(call, all.size(), TWISTATE_FILL(multinomial),
+                                    to_integer<int64_t>(trials, "trials"), all);
+      },
+      "trials"_a, "weights"_a);
+  def_both<nb::handle>(
+      module, "dirichlet", "fill_dirichlet", "Rows of shares that add up to 1.",
+      +[](const Call& call, nb::handle concentrations) {
+        const std::vector<double> all = to_reals(concentrations, "concentrations");
+        return sample_rows<double>(call, all.size(), TWISTATE_FILL(dirichlet), all);
+      },
+      "concentrations"_a);
+  def_both<nb::handle>(
+      module, "on_sphere", "fill_on_sphere", "Rows that are uniform on the unit sphere.",
+      +[](const Call& call, nb::handle dimensions) {
+        const auto length = to_integer<std::size_t>(dimensions, "dimensions");
+        return sample_rows<double>(call, length, TWISTATE_FILL(on_sphere), length);
+      },
+      "dimensions"_a);
+  public_class<Law>(module, "twistate", "MultivariateNormal",
+                    "A law prepared for multivariate_normal().")
+      .def("__init__", init_law, "mean"_a, "covariance"_a)
+      .def_prop_ro("mean", [](const Law& self) { return to_array(self.mean); })
+      .def_prop_ro("covariance", [](const Law& self) {
+        return to_array(self.covariance).attr("reshape")(self.mean.size(), -1);
+      });
+  def_both<const Law&>(
+      module, "multivariate_normal", "fill_multivariate_normal",
+      "Rows with the law's mean and covariance.",
+      +[](const Call& call, const Law& law) {
+        return sample_rows<double>(call, law.mean.size(), TWISTATE_FILL(multivariate_normal),
+                                   law.law);
+      },
+      "law"_a);
+}
+
 }  // namespace
 
 void bind_samplers(nb::module_ module) {
   bind_rows(module);
   bind_integers(module);
   bind_choices(module);
+  bind_vectors(module);
   // The package exports whatever is here.
   nb::list names;
   for (const nb::handle name : module.attr("__dict__")) {

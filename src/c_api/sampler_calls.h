@@ -1,6 +1,7 @@
 // Samplers, for the engine that sized.h describes.
 #pragma once
 
+#include "c_api/multivariate_normal.h"
 #include "c_api/sized.h"
 #include "twistate/distributions.h"
 
@@ -22,19 +23,21 @@ twistate_status fill(Handle* rng, T* out, size_t count, const Sampler& sampler) 
 
 }  // namespace
 
-// Defines a single draw and a fill by the C++ functions of those names.
-// `arguments` are the names of the parameters that follow it.
+// FILL defines a fill by the C++ function `bulk`, and SAMPLER a single draw too. `arguments` are
+// what that function gets for the parameters that follow.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define UNPACK(...) __VA_ARGS__
-#define SAMPLER(single, bulk, type, T, arguments, ...)                                          \
-  twistate_status CALL(twistate_##single, type)(Handle * rng, T * out, __VA_ARGS__) {           \
-    return draw(rng, out, [=](Rng& e) { return twistate::single(e, UNPACK arguments); });       \
-  }                                                                                             \
-  twistate_status CALL(twistate_##bulk, type)(Handle * rng, T * out, size_t count, __VA_ARGS__, \
+#define FILL(name, type, bulk, T, arguments, ...)                                               \
+  twistate_status CALL(twistate_##name, type)(Handle * rng, T * out, size_t count, __VA_ARGS__, \
                                               unsigned threads) {                               \
     return fill(rng, out, count,                                                                \
                 [=](Rng& e, auto values) { bulk(e, values, UNPACK arguments, {threads}); });    \
   }
+#define SAMPLER(single, bulk, type, T, arguments, ...)                                    \
+  twistate_status CALL(twistate_##single, type)(Handle * rng, T * out, __VA_ARGS__) {     \
+    return draw(rng, out, [=](Rng& e) { return twistate::single(e, UNPACK arguments); }); \
+  }                                                                                       \
+  FILL(bulk, type, bulk, T, arguments, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 SAMPLER(uniform, fill_uniform, _f32, float, (low, high), float low, float high)
@@ -63,6 +66,34 @@ SAMPLER(gamma, fill_gamma, , double, (shape, scale), double shape, double scale)
 SAMPLER(beta, fill_beta, , double, (a, b), double a, double b)
 SAMPLER(poisson, fill_poisson, , int64_t, (mean), double mean)
 SAMPLER(binomial, fill_binomial, , int64_t, (trials, p), int64_t trials, double p)
+SAMPLER(lognormal, fill_lognormal, , double, (mean, stddev), double mean, double stddev)
+SAMPLER(truncated_normal, fill_truncated_normal, , double, (low, high, mean, stddev), double low,
+        double high, double mean, double stddev)
+SAMPLER(weibull, fill_weibull, , double, (shape, scale), double shape, double scale)
+SAMPLER(chi_squared, fill_chi_squared, , double, (degrees), double degrees)
+SAMPLER(student_t, fill_student_t, , double, (degrees), double degrees)
+SAMPLER(geometric, fill_geometric, , int64_t, (p), double p)
+SAMPLER(negative_binomial, fill_negative_binomial, , int64_t, (successes, p), double successes,
+        double p)
+
+#define EACH(parameter) array_of(parameter, count, #parameter)
+FILL(fill_normal_each, _f32, fill_normal, float, (EACH(means), EACH(stddevs)), const float* means,
+     const float* stddevs)
+FILL(fill_normal_each, _f64, fill_normal, double, (EACH(means), EACH(stddevs)), const double* means,
+     const double* stddevs)
+FILL(fill_bernoulli_each, _f32, fill_bernoulli, uint8_t, (EACH(p)), const float* p)
+FILL(fill_bernoulli_each, _f64, fill_bernoulli, uint8_t, (EACH(p)), const double* p)
+FILL(fill_poisson_each, , fill_poisson, int64_t, (EACH(means)), const double* means)
+FILL(fill_binomial_each, , fill_binomial, int64_t, (EACH(trials), EACH(p)), const int64_t* trials,
+     const double* p)
+FILL(fill_multinomial, , fill_multinomial, int64_t, (trials, array_of(weights, columns, "weights")),
+     int64_t trials, const double* weights, size_t columns)
+FILL(fill_dirichlet, , fill_dirichlet, double,
+     (array_of(concentrations, columns, "concentrations")), const double* concentrations,
+     size_t columns)
+FILL(fill_on_sphere, , fill_on_sphere, double, (columns), size_t columns)
+FILL(fill_multivariate_normal, , fill_multivariate_normal, double, (given(law, "law")->law),
+     const twistate_multivariate_normal* law)
 
 twistate_status SIZED(twistate_word)(Handle* rng, Word* out) {
   return draw(rng, out, [=](Rng& e) { return e(); });

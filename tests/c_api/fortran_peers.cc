@@ -31,9 +31,16 @@ double sample(Rng& rng, std::string_view name) {
   if (name == "exponential32") return exponential(rng, 3.0F);
   if (name == "gamma") return twistate::gamma(rng, 0.5, 3.0);
   if (name == "beta") return twistate::beta(rng, 0.5, 3.0);
+  if (name == "lognormal") return lognormal(rng, 0.5, 3.0);
+  if (name == "truncated_normal") return truncated_normal(rng, -1.0, 2.0, 0.5, 3.0);
+  if (name == "weibull") return weibull(rng, 0.5, 3.0);
+  if (name == "chi_squared") return chi_squared(rng, 3.0);
+  if (name == "student_t") return student_t(rng, 3.0);
   if (name == "uniform_int") return integer_inclusive(rng, -2, 6);
   if (name == "poisson") return static_cast<double>(poisson(rng, 30.0));
   if (name == "binomial") return static_cast<double>(binomial(rng, 100, 0.25));
+  if (name == "geometric") return static_cast<double>(geometric(rng, 0.25));
+  if (name == "negative_binomial") return static_cast<double>(negative_binomial(rng, 3.5, 0.25));
   if (name == "keyed") return uniform(rng = Rng::keyed(7, {1, 1ULL << 40}));
   return uniform(rng = Rng(7).substream(3));
 }

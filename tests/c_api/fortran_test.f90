@@ -136,7 +136,7 @@ contains
     call rng%draw(x2, distribution)
     call rng%draw(x3, distribution, threads=2)
     call check(all([x0, x1(1, :), x2, x3] == samples(name)), name)
-    if (name == 'gamma' .or. name == 'beta') return
+    if (name /= 'unit' .and. index(name, 'uniform') == 0 .and. name /= 'normal' .and. name /= 'exponential') return
     call rng%seed(7)
     call rng%draw(y0, distribution)
     call rng%draw(y1(1, :), distribution)
@@ -172,9 +172,16 @@ contains
     call check_reals(rng, 'exponential', exponential_distribution(3d0))
     call check_reals(rng, 'gamma', gamma_distribution(0.5d0, 3d0))
     call check_reals(rng, 'beta', beta_distribution(0.5d0, 3d0))
+    call check_reals(rng, 'lognormal', lognormal_distribution(0.5d0, 3d0))
+    call check_reals(rng, 'truncated_normal', truncated_normal_distribution(-1d0, 2d0, 0.5d0, 3d0))
+    call check_reals(rng, 'weibull', weibull_distribution(0.5d0, 3d0))
+    call check_reals(rng, 'chi_squared', chi_squared_distribution(3d0))
+    call check_reals(rng, 'student_t', student_t_distribution(3d0))
     call check_integers(rng, 'uniform_int', uniform_int_distribution(-2, 6))
     call check_integers(rng, 'poisson', poisson_distribution(30d0))
     call check_integers(rng, 'binomial', binomial_distribution(100, 0.25d0))
+    call check_integers(rng, 'geometric', geometric_distribution(0.25d0))
+    call check_integers(rng, 'negative_binomial', negative_binomial_distribution(3.5d0, 0.25d0))
   end subroutine
 
   subroutine test_refusals(rng)
@@ -200,6 +207,10 @@ contains
     call rng%draw(i, poisson_distribution(3d9), stat, message)
     call check_failure(invalid, 'int64')
     call rng%draw(i, binomial_distribution(2_int64**40, 0.5d0), stat, message)
+    call check_failure(invalid, 'int64')
+    call rng%draw(i, geometric_distribution(1d-9), stat, message)
+    call check_failure(invalid, 'int64')
+    call rng%draw(i, negative_binomial_distribution(3d9, 0.5d0), stat, message)
     call check_failure(invalid, 'int64')
     call rng%draw(i, poisson_distribution(-1d0), stat, message)
     call check_failure(invalid, 'mean')

@@ -57,6 +57,75 @@ TEST_CASE("every sampler") {
   SAMPLER(double, beta, beta, , 0.5, 2.0);
   SAMPLER(std::int64_t, poisson, poisson, , 30.0);
   SAMPLER(std::int64_t, binomial, binomial, , 100, 0.3);
+  SAMPLER(double, lognormal, lognormal, , 0.5, 2.0);
+  SAMPLER(double, truncated_normal, truncated_normal, , -1.0, 4.0, 0.5, 2.0);
+  SAMPLER(double, weibull, weibull, , 0.5, 2.0);
+  SAMPLER(double, chi_squared, chi_squared, , 2.5);
+  SAMPLER(double, student_t, student_t, , 2.5);
+  SAMPLER(std::int64_t, geometric, geometric, , 0.3);
+  SAMPLER(std::int64_t, negative_binomial, negative_binomial, , 2.5, 0.3);
+}
+
+template <class T, class AnyHandle, class Rng>
+void check_fill(const AnyHandle& rng, Rng reference, auto many, auto fill, auto... parameters) {
+  std::vector<T> expected(4);
+  fill(reference, std::span(expected));
+  std::vector<T> values(expected.size());
+  OK(many(rng.get(), values.data(), values.size(), parameters..., 2));
+  CHECK(values == expected);
+  CHECK(holds(rng, reference));
+}
+
+// `arguments` are those of the C++ fill, and the rest those of the C one.
+#define UNPACK(...) __VA_ARGS__
+#define FILL_OF(width, T, name, each, suffix, arguments, ...)                        \
+  check_fill<T>(                                                                     \
+      seeded##width(7), Engine##width(7), twistate_fill_##name##each##width##suffix, \
+      [&](auto& rng, auto out) { fill_##name(rng, out, UNPACK arguments); }, __VA_ARGS__)
+#define FILL(...)         \
+  FILL_OF(, __VA_ARGS__); \
+  FILL_OF(64, __VA_ARGS__)
+
+TEST_CASE("a parameter for each element") {
+  const std::vector<double> p = {0.9, 0, 0.4, 1}, means = {5, 900, 0.5, 40};
+  const std::vector<float> p32(p.begin(), p.end()), means32(means.begin(), means.end());
+  const std::vector<std::int64_t> trials = {7, 8, 9000, 10};
+  FILL(double, normal, _each, _f64, (means, p), means.data(), p.data());
+  FILL(float, normal, _each, _f32, (means32, p32), means32.data(), p32.data());
+  FILL(std::uint8_t, bernoulli, _each, _f64, (p), p.data());
+  FILL(std::uint8_t, bernoulli, _each, _f32, (p32), p32.data());
+  FILL(std::int64_t, poisson, _each, , (means), means.data());
+  FILL(std::int64_t, binomial, _each, , (trials, p), trials.data(), p.data());
+
+  const auto rng = seeded(7);
+  std::vector<std::int64_t> out(4, -1);
+  check_failure(twistate_fill_binomial_each(rng.get(), out.data(), 4, trials.data(), nullptr, 1),
+                TWISTATE_ERROR_INVALID_ARGUMENT, "'p'");
+  check_failure(
+      twistate_fill_binomial_each(rng.get(), out.data(), 4, trials.data(), means.data(), 1),
+      TWISTATE_ERROR_INVALID_ARGUMENT, "[0] is 5");
+  OK(twistate_fill_poisson_each(rng.get(), nullptr, 0, nullptr, 1));
+  CHECK(out == std::vector<std::int64_t>(4, -1));
+  CHECK(holds(rng, Engine(7)));
+}
+
+TEST_CASE("rows") {
+  const std::vector<double> pair = {1, 2.5}, covariance = {2, -1, -1, 3};
+  twistate_multivariate_normal* law = nullptr;
+  OK(twistate_multivariate_normal_create(&law, pair.data(), covariance.data(), 2));
+  FILL(std::int64_t, multinomial, , , (90, pair), 90, pair.data(), 2);
+  FILL(double, dirichlet, , , (pair), pair.data(), 2);
+  FILL(double, on_sphere, , , (2), 2);
+  FILL(double, multivariate_normal, , , (MultivariateNormal(pair, covariance)), law);
+
+  double out[3];
+  check_failure(twistate_fill_multivariate_normal(seeded(7).get(), out, 3, law, 1),
+                TWISTATE_ERROR_INVALID_ARGUMENT, "3");
+  check_failure(twistate_fill_multivariate_normal(seeded(7).get(), out, 2, nullptr, 1),
+                TWISTATE_ERROR_INVALID_ARGUMENT, "'law'");
+  check_failure(twistate_multivariate_normal_create(&law, pair.data(), nullptr, 2),
+                TWISTATE_ERROR_INVALID_ARGUMENT, "'covariance'");
+  twistate_multivariate_normal_destroy(law);
 }
 
 TEST_CASE("choices") {

@@ -2,6 +2,7 @@
 
 import array
 import ast
+import math
 import os
 import random
 import resource
@@ -51,11 +52,46 @@ class Values(CliCase):
             ("choice --weights 0,1,3", 1.75, 0.5, 1, 2),
             ("beta --a 1 --b 3", 0.25, 0.2, 0, 1),
             ("log-uniform --low 1 --high 100", 21.5, 25, 1, 100),
+            ("lognormal --mean 1 --stddev 0.5", 3.08, 1.64, 0, 99),
+            ("truncated-normal --low 1 --high inf --mean 1 --stddev 2", 2.596, 1.2, 1, 20),
+            ("weibull --shape 2 --scale 3", 2.659, 1.4, 0, 20),
+            ("chi-squared --degrees 3.5", 3.5, 2.7, 0, 99),
+            ("student-t --degrees 10", 0, 1.12, -30, 30),
+            ("geometric --p 0.2", 4, 4.5, 0, 99),
+            ("negative-binomial --successes 2.5 --p 0.2", 10, 7.1, 0, 199),
             ("sample --population 1e6", 5e5, 3e5, 0, 1e6 - 1),
         ]:
             values = self.numbers(f"draw {kind} -n 10000 --seed 1", float)
             self.assertAlmostEqual(sum(values) / 10000, mean, msg=kind, delta=spread / 25)
             self.assertTrue(low <= min(values) and max(values) <= high, kind)
+
+    def rows(self, line):
+        return [[float(x) for x in row.split(" ")] for row in self.text(line).splitlines()]
+
+    def test_rows_have_their_means_and_their_constraint(self):
+        for kind, means, total, expected in [
+            ("multinomial --trials 8 --weights 1,0,3", [2, 0, 6], sum, 8),
+            ("dirichlet --concentrations 1,4", [0.2, 0.8], sum, 1),
+            ("on-sphere --dimensions 3", [0, 0, 0], lambda row: math.hypot(*row), 1),
+            ("multivariate-normal --means -3,5 --covariance 1,-1,-1,1", [-3, 5], sum, 2),
+        ]:
+            rows = self.rows(f"draw {kind} -n 4000 --seed 1")
+            self.assertEqual((len(rows), {len(row) for row in rows}), (4000, {len(means)}))
+            self.assertLess(max(abs(total(row) - expected) for row in rows), 1e-12, kind)
+            for i, mean in enumerate(means):
+                self.assertAlmostEqual(sum(r[i] for r in rows) / 4000, mean, msg=kind, delta=0.08)
+
+    def test_rows_are_whole_in_every_format_and_resume(self):
+        # Short rows straddle the shares of threads, and long ones outgrow a chunk.
+        for count, length in (23001, 3), (3, 40001):
+            line = f"draw on-sphere --dimensions {length} --engine mt19937_64"
+            rows = self.rows(f"{line} -n {count} --seed 1 --threads 2")
+            self.assertEqual({len(row) for row in rows}, {length})
+            npy = self.call(f"{line} -n {count} --seed 1 --format npy")
+            self.assertEqual(ast.literal_eval(npy[10:128].decode())["shape"], (count, length))
+            self.assertTrue(array.array("d", npy[128:]).tolist() == [x for r in rows for x in r])
+            self.call(f"{line} -n {count - 1} --seed 1 --format raw --save s.json")
+            self.assertTrue(self.rows(f"{line} -n 1 --state s.json") == rows[-1:])
 
     def test_permutations_count_from_0_in_every_dialect(self):
         for dialect in "native", "pytorch", "numpy", "numpy-generator", "cpython", "r":
@@ -109,6 +145,13 @@ class Values(CliCase):
             "choice --weights 1,,2": "--weights",
             "choice --weights 0,0": "weight",
             "sample --population 2": "2",
+            "geometric --p 0.5 --dialect numpy": "has no geometric",
+            "truncated-normal --low 2 --high 1": "low",
+            "on-sphere --dimensions 0": "--dimensions",
+            "on-sphere --dimensions 2^62": "memory",
+            "dirichlet --concentrations 1,-1": "concentrations",
+            "multivariate-normal --means 0,0 --covariance 1,2,2,1": "covariance",
+            "multivariate-normal --means 0,0 --covariance 1": "covariance",
             "words --threads -1": "--threads",
             "words --state x.json": "--seed or --state",
             "words --stream x": "--state",

@@ -23,7 +23,8 @@ NOT_FILLS = {
     "r.Generator": "sample_kind set_sample_kind set_seed",
 }
 IRREGULAR_FILLS = (
-    "bernoulli choice integers integers_inclusive permutation without_replacement words"
+    "bernoulli choice dirichlet integers integers_inclusive multinomial multivariate_normal "
+    "on_sphere permutation without_replacement words"
 )
 
 
@@ -75,7 +76,7 @@ def test_our_own_samplers():
     samplers = set(re.findall(r"void fill_(\w+)\(\s*(?:Engine&|Rng&&)", headers))
     rows = re.findall(r"TWISTATE_FILL\((\w+)\)", read("src/sampling/calls.h"))
     assert_described_once(samplers, rows, IRREGULAR_FILLS)
-    assert [row for row in rows if f"twistate_fill_{row}" not in headers] == []
+    assert [name for name in samplers if f"twistate_fill_{name}" not in headers] == []
 
 
 def test_the_manual_shows_a_real_row():

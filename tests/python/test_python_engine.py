@@ -101,6 +101,18 @@ SAMPLERS = [
     ("integer_inclusive", {"low": 2, "high": 5}, np.uint64, scipy.stats.randint(2, 6)),
     ("poisson", {"mean": 30}, np.int64, scipy.stats.poisson(30)),
     ("binomial", {"trials": 50, "p": 0.2}, np.int64, scipy.stats.binom(50, 0.2)),
+    ("lognormal", {"mean": 1, "stddev": 0.3}, np.float64, scipy.stats.lognorm(0.3, 0, math.e)),
+    ("weibull", {"shape": 2, "scale": 5}, np.float64, scipy.stats.weibull_min(2, 0, 5)),
+    ("chi_squared", {"degrees": 3.5}, np.float64, scipy.stats.chi2(3.5)),
+    ("student_t", {"degrees": 7}, np.float64, scipy.stats.t(7)),
+    (
+        "truncated_normal",
+        {"low": -1, "high": 7, "mean": 1, "stddev": 2},
+        np.float64,
+        scipy.stats.truncnorm(-1, 3, 1, 2),
+    ),
+    ("geometric", {"p": 0.2}, np.int64, scipy.stats.geom(0.2, -1)),
+    ("negative_binomial", {"successes": 2.5, "p": 0.2}, np.int64, scipy.stats.nbinom(2.5, 0.2)),
     ("choice", {"table": twistate.WeightTable([3, 1])}, np.int64, scipy.stats.bernoulli(0.25)),
 ]
 

@@ -122,6 +122,14 @@ abstract interface
     real(f64), value :: a, b
     integer(c_int), value :: threads
   end function
+  integer(c_int) function c_fill_four_f64(rng, out, count, a, b, c, d, threads) bind(c)
+    import
+    integer(i64), intent(inout) :: rng(*)
+    type(c_ptr), value :: out
+    integer(c_size_t), value :: count
+    real(f64), value :: a, b, c, d
+    integer(c_int), value :: threads
+  end function
   integer(c_int) function c_fill_i32_i32(rng, out, count, a, b, threads) bind(c)
     import
     integer(i64), intent(inout) :: rng(*)
@@ -171,7 +179,10 @@ procedure(c_one_f64_f64), bind(c) :: twistate_uniform_f64, twistate_uniform64_f6
 procedure(c_fill), bind(c) :: twistate_fill_words, twistate_fill_words64
 procedure(c_fill_f32), bind(c) :: twistate_fill_exponential_f32, twistate_fill_exponential64_f32
 procedure(c_fill_f64), bind(c) :: twistate_fill_exponential_f64, twistate_fill_exponential64_f64, &
-  twistate_fill_poisson, twistate_fill_poisson64
+  twistate_fill_poisson, twistate_fill_poisson64, &
+  twistate_fill_chi_squared, twistate_fill_chi_squared64, &
+  twistate_fill_student_t, twistate_fill_student_t64, &
+  twistate_fill_geometric, twistate_fill_geometric64
 procedure(c_fill_f32_f32), bind(c) :: twistate_fill_uniform_f32, twistate_fill_uniform64_f32, &
   twistate_fill_log_uniform_f32, twistate_fill_log_uniform64_f32, &
   twistate_fill_normal_f32, twistate_fill_normal64_f32
@@ -179,7 +190,11 @@ procedure(c_fill_f64_f64), bind(c) :: twistate_fill_uniform_f64, twistate_fill_u
   twistate_fill_log_uniform_f64, twistate_fill_log_uniform64_f64, &
   twistate_fill_normal_f64, twistate_fill_normal64_f64, &
   twistate_fill_gamma, twistate_fill_gamma64, &
-  twistate_fill_beta, twistate_fill_beta64
+  twistate_fill_beta, twistate_fill_beta64, &
+  twistate_fill_lognormal, twistate_fill_lognormal64, &
+  twistate_fill_weibull, twistate_fill_weibull64, &
+  twistate_fill_negative_binomial, twistate_fill_negative_binomial64
+procedure(c_fill_four_f64), bind(c) :: twistate_fill_truncated_normal, twistate_fill_truncated_normal64
 procedure(c_fill_i32_i32), bind(c) :: &
   twistate_fill_integers_inclusive_i32, twistate_fill_integers_inclusive64_i32
 procedure(c_fill_i64_i64), bind(c) :: &

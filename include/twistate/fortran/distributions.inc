@@ -34,6 +34,32 @@ pure type(twistate_real_distribution) function beta_distribution(a, b) result(ma
   made = twistate_real_distribution(beta, a, b)
 end function
 
+! With a normal logarithm of that mean and stddev.
+pure type(twistate_real_distribution) function lognormal_distribution(mean, stddev) result(made)
+  real(f64), intent(in) :: mean, stddev
+  made = twistate_real_distribution(lognormal, mean, stddev)
+end function
+
+pure type(twistate_real_distribution) function truncated_normal_distribution(low, high, mean, stddev) result(made)
+  real(f64), intent(in) :: low, high, mean, stddev
+  made = twistate_real_distribution(truncated_normal, mean, stddev, low, high)
+end function
+
+pure type(twistate_real_distribution) function weibull_distribution(shape, scale) result(made)
+  real(f64), intent(in) :: shape, scale
+  made = twistate_real_distribution(weibull, shape, scale)
+end function
+
+pure type(twistate_real_distribution) function chi_squared_distribution(degrees) result(made)
+  real(f64), intent(in) :: degrees
+  made = twistate_real_distribution(chi_squared, degrees)
+end function
+
+pure type(twistate_real_distribution) function student_t_distribution(degrees) result(made)
+  real(f64), intent(in) :: degrees
+  made = twistate_real_distribution(student_t, degrees)
+end function
+
 ! From low to high, both included.
 pure type(twistate_integer_distribution) function uniform_int_i32(low, high) result(made)
   integer(i32), intent(in) :: low, high
@@ -62,6 +88,19 @@ pure type(twistate_integer_distribution) function poisson_distribution(mean) res
   made = twistate_integer_distribution(poisson, 0, merge(2_i64**53, 2_i64**30, mean > 1e9_f64), mean)
 end function
 
+! Failures before the first success.
+pure type(twistate_integer_distribution) function geometric_distribution(p) result(made)
+  real(f64), intent(in) :: p
+  made = twistate_integer_distribution(geometric, 0, merge(2_i64**62, 2_i64**30, p > 0 .and. p < 1e-7_f64), p)
+end function
+
+! Failures before that many successes.
+pure type(twistate_integer_distribution) function negative_binomial_distribution(successes, p) result(made)
+  real(f64), intent(in) :: successes, p
+  made = twistate_integer_distribution(negative_binomial, 0, 2_i64**30, successes, p)
+  if (p > 0 .and. (2 * successes + 100) * (1 - p) > 1e9_f64 * p) made%high = 2_i64**53
+end function
+
 pure integer(c_int) function c_threads(threads)
   integer, intent(in), optional :: threads
   c_threads = 1
@@ -80,10 +119,12 @@ subroutine fill_f64(rng, x, count, distribution, threads, stat, errmsg)
   type(c_ptr) :: out
   procedure(c_fill_f64), pointer :: of_one
   procedure(c_fill_f64_f64), pointer :: of_two
+  procedure(c_fill_four_f64), pointer :: of_four
   if (.not. can_fill(rng, threads, stat, errmsg)) return
   if (present(distribution)) d = distribution
   out = c_null_ptr
   if (count > 0) out = c_loc(x)
+  nullify (of_one, of_two, of_four)
   select case (d%law)
   case (uniform)
     of_two => twistate_fill_uniform_f64
@@ -100,13 +141,32 @@ subroutine fill_f64(rng, x, count, distribution, threads, stat, errmsg)
   case (beta)
     of_two => twistate_fill_beta
     if (is_wide(rng)) of_two => twistate_fill_beta64
+  case (lognormal)
+    of_two => twistate_fill_lognormal
+    if (is_wide(rng)) of_two => twistate_fill_lognormal64
+  case (weibull)
+    of_two => twistate_fill_weibull
+    if (is_wide(rng)) of_two => twistate_fill_weibull64
+  case (chi_squared)
+    of_one => twistate_fill_chi_squared
+    if (is_wide(rng)) of_one => twistate_fill_chi_squared64
+  case (student_t)
+    of_one => twistate_fill_student_t
+    if (is_wide(rng)) of_one => twistate_fill_student_t64
+  case (truncated_normal)
+    of_four => twistate_fill_truncated_normal
+    if (is_wide(rng)) of_four => twistate_fill_truncated_normal64
   case default
     of_one => twistate_fill_exponential_f64
     if (is_wide(rng)) of_one => twistate_fill_exponential64_f64
-    call report(of_one(rng%bytes, out, count, d%a, c_threads(threads)), stat, errmsg)
-    return
   end select
-  call report(of_two(rng%bytes, out, count, d%a, d%b, c_threads(threads)), stat, errmsg)
+  if (associated(of_one)) then
+    call report(of_one(rng%bytes, out, count, d%a, c_threads(threads)), stat, errmsg)
+  else if (associated(of_two)) then
+    call report(of_two(rng%bytes, out, count, d%a, d%b, c_threads(threads)), stat, errmsg)
+  else
+    call report(of_four(rng%bytes, out, count, d%low, d%high, d%a, d%b, c_threads(threads)), stat, errmsg)
+  end if
 end subroutine
 
 subroutine fill_f32(rng, x, count, distribution, threads, stat, errmsg)
@@ -144,7 +204,7 @@ subroutine fill_f32(rng, x, count, distribution, threads, stat, errmsg)
     call report(of_one(rng%bytes, out, count, a, c_threads(threads)), stat, errmsg)
     return
   case default
-    call refuse("'x' must be real64 for a gamma or beta distribution", stat, errmsg)
+    call refuse("'x' must be real64 for this distribution", stat, errmsg)
     return
   end select
   call report(of_two(rng%bytes, out, count, a, b, c_threads(threads)), stat, errmsg)
@@ -161,7 +221,8 @@ subroutine fill_i64(rng, x, count, distribution, threads, stat, errmsg)
   type(twistate_integer_distribution) :: d
   type(c_ptr) :: out
   procedure(c_fill_i64_i64), pointer :: of_range
-  procedure(c_fill_f64), pointer :: of_mean
+  procedure(c_fill_f64), pointer :: of_one
+  procedure(c_fill_f64_f64), pointer :: of_two
   procedure(c_fill_i64_f64), pointer :: of_trials
   if (.not. can_fill(rng, threads, stat, errmsg)) return
   if (present(distribution)) d = distribution
@@ -181,9 +242,17 @@ subroutine fill_i64(rng, x, count, distribution, threads, stat, errmsg)
     if (is_wide(rng)) of_range => twistate_fill_integers_inclusive64_i64
     call report(of_range(rng%bytes, out, count, d%low, d%high, c_threads(threads)), stat, errmsg)
   case (poisson)
-    of_mean => twistate_fill_poisson
-    if (is_wide(rng)) of_mean => twistate_fill_poisson64
-    call report(of_mean(rng%bytes, out, count, d%a, c_threads(threads)), stat, errmsg)
+    of_one => twistate_fill_poisson
+    if (is_wide(rng)) of_one => twistate_fill_poisson64
+    call report(of_one(rng%bytes, out, count, d%a, c_threads(threads)), stat, errmsg)
+  case (geometric)
+    of_one => twistate_fill_geometric
+    if (is_wide(rng)) of_one => twistate_fill_geometric64
+    call report(of_one(rng%bytes, out, count, d%a, c_threads(threads)), stat, errmsg)
+  case (negative_binomial)
+    of_two => twistate_fill_negative_binomial
+    if (is_wide(rng)) of_two => twistate_fill_negative_binomial64
+    call report(of_two(rng%bytes, out, count, d%a, d%b, c_threads(threads)), stat, errmsg)
   case default
     of_trials => twistate_fill_binomial
     if (is_wide(rng)) of_trials => twistate_fill_binomial64

@@ -12,6 +12,9 @@ module twistate
   public :: uniform_distribution, log_uniform_distribution, normal_distribution
   public :: exponential_distribution, gamma_distribution, beta_distribution
   public :: uniform_int_distribution, poisson_distribution, binomial_distribution
+  public :: lognormal_distribution, truncated_normal_distribution, weibull_distribution
+  public :: chi_squared_distribution, student_t_distribution
+  public :: geometric_distribution, negative_binomial_distribution
 
   integer, parameter, public :: twistate_error_invalid_argument = 1, twistate_error_invalid_state = 2, &
     twistate_error_invalid_format = 3, twistate_error_unsupported = 4, twistate_error_not_found = 5, &
@@ -52,20 +55,21 @@ module twistate
 
   enum, bind(c)
     enumerator :: uniform, log_uniform, normal, exponential, gamma_law, beta
-    enumerator :: words, uniform_int, poisson, binomial
+    enumerator :: lognormal, truncated_normal, weibull, chi_squared, student_t
+    enumerator :: words, uniform_int, poisson, binomial, geometric, negative_binomial
   end enum
 
   type, public :: twistate_real_distribution
     private
     integer(c_int) :: law = uniform
-    real(f64) :: a = 0, b = 1
+    real(f64) :: a = 0, b = 1, low = 0, high = 0
   end type
 
   type, public :: twistate_integer_distribution
     private
     integer(c_int) :: law = words
     integer(i64) :: low = 0, high = 0  ! no value lies outside these
-    real(f64) :: a = 0
+    real(f64) :: a = 0, b = 0
   end type
 
   interface uniform_int_distribution

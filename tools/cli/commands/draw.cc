@@ -58,7 +58,7 @@ Command draw_command() {
       {kind_name,
        {.name = "--count",
         .value = "N",
-        .help = "how many values",
+        .help = "how many values, or rows",
         .short_name = "-n",
         .required = true},
        dialect_option("the file's, else native"),
@@ -79,7 +79,7 @@ Command draw_command() {
           .summary = "Draw random values, from a seed or a saved state",
           .details =
               "In a dialect, a KIND is that library's usual call, and -n N is one call of size N. "
-              "Text has one value a line, in the shortest form that reads back exactly.",
+              "Text has one value or row a line, in the shortest form that reads back exactly.",
           .parameters = parameters,
           .tables = {kind_table},
           .examples = {"twistate draw normal -n 5 --seed 0 --dialect pytorch",

@@ -17,6 +17,8 @@ std::vector<std::string> Kind::option_names(bool required) const {
 const std::vector<Kind>& kinds() {
   constexpr WideInteger top = WideInteger{1} << 63;
   constexpr std::pair ends(-top, 2 * top);
+  const KindOption trials{"--trials", {}, {{-top, top - 1}}};
+  const auto list = [](const char* name) { return KindOption{.name = name, .is_list = true}; };
   static const std::vector<Kind> all = {
       {"words", {}, "the engine's outputs, of 32 or 64 bits"},
       {"uniform", {{"--low", 0}, {"--high", 1}}, "from low up to high"},
@@ -27,12 +29,28 @@ const std::vector<Kind>& kinds() {
       {"bernoulli", {{"--p"}}, "1 with probability p, else 0"},
       {"gamma", {{"--shape"}, {"--scale", 1}}, "with mean shape*scale"},
       {"poisson", {{"--mean"}}, "counts of events"},
-      {"binomial", {{"--trials", {}, {{-top, top - 1}}}, {"--p"}}, "counts of successes"},
-      {"choice", {{"--weights"}}, "indices from 0, with replacement"},
+      {"binomial", {trials, {"--p"}}, "counts of successes"},
+      {"choice", {list("--weights")}, "indices from 0, with replacement"},
       {"sample", {{"--population", {}, {{0, top - 1}}}}, "N different indices from 0", true},
       {"beta", {{"--a"}, {"--b"}}, "with mean a/(a+b)"},
       {"log-uniform", {{"--low"}, {"--high"}}, "with a uniform logarithm"},
-      {"lognormal", {{"--mean", 0}, {"--stddev", 1}}, "with a normal logarithm"}};
+      {"lognormal", {{"--mean", 0}, {"--stddev", 1}}, "with a normal logarithm"},
+      {"truncated-normal",
+       {{"--low"}, {"--high"}, {"--mean", 0}, {"--stddev", 1}},
+       "Gaussian, within bounds"},
+      {"weibull", {{"--shape"}, {"--scale", 1}}, "scale*exponential^(1/shape)"},
+      {"chi-squared", {{"--degrees"}}, "with mean degrees"},
+      {"student-t", {{"--degrees"}}, "Student's t"},
+      {"geometric", {{"--p"}}, "failures before the first success"},
+      {"negative-binomial", {{"--successes"}, {"--p"}}, "failures before that many successes"},
+      {"multinomial", {trials, list("--weights")}, "rows of counts", false, "--weights"},
+      {"dirichlet", {list("--concentrations")}, "rows of shares", false, "--concentrations"},
+      {"multivariate-normal",
+       {list("--means"), list("--covariance")},
+       "Gaussian rows",
+       false,
+       "--means"},
+      {"on-sphere", {{"--dimensions", {}, {{1, top - 1}}}}, "unit vectors", false, "--dimensions"}};
   return all;
 }
 
@@ -43,19 +61,26 @@ const Kind& kind_named(std::string_view name) {
 }
 
 std::vector<Parameter> kind_options() {
-  return {{"--low", "X", "the least value (default 0)"},
-          {"--high", "X", "the upper bound, which is excluded (default 1 for uniform)"},
-          {"--mean", "X", "the mean (default 0); for lognormal, the logarithm's"},
-          {"--stddev", "X", "the standard deviation (default 1); for lognormal, the logarithm's"},
-          {"--rate", "X", "the rate (default 1)"},
-          {"--p", "P", "the probability"},
-          {"--shape", "X", "the shape"},
-          {"--scale", "X", "the scale (default 1)"},
-          {"--trials", "N", "the number of trials"},
-          {"--weights", "W,W,...", "one weight for each index; they need not add up to 1"},
-          {"--population", "N", "how many indices there are to take from"},
-          {"--a", "X", "the first shape"},
-          {"--b", "X", "the second shape"}};
+  return {
+      {"--low", "X", "the least value (default 0)"},
+      {"--high", "X", "the upper bound, excluded but in truncated-normal (default 1 for uniform)"},
+      {"--mean", "X", "the mean (default 0); for lognormal, the logarithm's"},
+      {"--stddev", "X", "the standard deviation (default 1); for lognormal, the logarithm's"},
+      {"--rate", "X", "the rate (default 1)"},
+      {"--p", "P", "the probability"},
+      {"--shape", "X", "the shape"},
+      {"--scale", "X", "the scale (default 1)"},
+      {"--trials", "N", "the number of trials"},
+      {"--weights", "W,W,...", "one weight for each index; they need not add up to 1"},
+      {"--population", "N", "how many indices there are to take from"},
+      {"--a", "X", "the first shape"},
+      {"--b", "X", "the second shape"},
+      {"--degrees", "X", "the degrees of freedom"},
+      {"--successes", "X", "the number of successes, which need not be whole"},
+      {"--concentrations", "X,X,...", "one for each share"},
+      {"--means", "X,X,...", "one for each column"},
+      {"--covariance", "X,X,...", "the whole matrix, row by row"},
+      {"--dimensions", "N", "the number of coordinates"}};
 }
 
 const Kind& checked_kind(const Arguments& arguments) {

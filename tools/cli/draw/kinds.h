@@ -15,6 +15,7 @@ struct KindOption {
   std::string name;
   std::optional<double> fallback{};                                  // none if it is required
   std::optional<std::pair<WideInteger, WideInteger>> whole_range{};  // none if it is real
+  bool is_list = false;                                              // of reals
 };
 
 struct Kind {
@@ -22,6 +23,7 @@ struct Kind {
   std::vector<KindOption> options;  // in the order of a call's parameters
   std::string help;
   bool drawn_whole = false;  // its values depend on one another, so all are held in memory
+  std::string row_option{};  // if it draws rows, the option that is their length, or is as long
 
   [[nodiscard]] std::vector<std::string> option_names(bool required) const;
 };

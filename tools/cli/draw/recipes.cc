@@ -147,13 +147,26 @@ void add_irregular(Recipes<Rng>& recipes) {
   recipes.template add<int64_t>("sample", [](Rng& g, Counts out, Params p) {
     fill_without_replacement(g, as_unsigned(out), static_cast<uint64_t>(p.whole(0)));
   });
+  recipes.template add<int64_t>("multinomial", [](Rng& g, Counts out, Params p) {
+    fill_multinomial(g, out, static_cast<int64_t>(p.whole(0)), p.list(1));
+  });
+  recipes.template add<double>(
+      "dirichlet", [](Rng& g, Reals out, Params p) { fill_dirichlet(g, out, p.list(0)); });
+  const auto gaussian = [](Rng& g, Reals out, Params p) {
+    fill_multivariate_normal(g, out, p.multivariate_normal.value(), p.threads);
+  };
+  recipes.template add<double>("multivariate-normal", gaussian).uses_threads = true;
+  const auto on_sphere = [](Rng& g, Reals out, Params p) {
+    fill_on_sphere(g, out, static_cast<std::size_t>(p.whole(0)), p.threads);
+  };
+  recipes.template add<double>("on-sphere", on_sphere).uses_threads = true;
 }
 
 void add_irregular(Recipes<pytorch::Generator>& recipes) {
   const auto choice = [](auto& g, Counts out, Params p) {
-    const std::vector<float> narrow(p.weights.begin(), p.weights.end());
+    const std::vector<float> narrow(p.list(0).begin(), p.list(0).end());
     p.float32 ? g.multinomial(out, narrow, out.size(), true)
-              : g.multinomial(out, p.weights, out.size(), true);
+              : g.multinomial(out, p.list(0), out.size(), true);
   };
   recipes.add<int64_t>("choice", choice).precision = Precision::both;
 }
@@ -195,7 +208,7 @@ void add_numpy(Recipes<Generator>& recipes) {
     scale == 1 ? g.standard_gamma(out, shape) : g.gamma(as_float64(out), shape, scale);
   });
   recipes.template add<int64_t>("choice", [](auto& g, Counts out, Params p) {
-    const std::vector<double> shares = as_probabilities(p.weights);
+    const std::vector<double> shares = as_probabilities(p.list(0));
     g.choice(out, shares.size(), true, std::span(shares));
   });
   recipes.template add<int64_t>(
@@ -211,7 +224,7 @@ void add_irregular(Recipes<cpython::Random>& recipes) {
     g.shuffle(out);
   });
   recipes.add<int64_t>("choice", [](auto& g, Counts out, Params p) {
-    g.choices(out, p.weights.size(), std::span(p.weights));
+    g.choices(out, p.list(0).size(), std::span(p.list(0)));
   });
 }
 
@@ -232,7 +245,7 @@ void add_irregular(Recipes<r::Generator>& recipes) {
   recipes.add<int64_t>(
       "permutation", [](auto& g, Counts out, Params) { sample_from_0(g, out, out.size(), false); });
   recipes.add<int64_t>("choice", [](auto& g, Counts out, Params p) {
-    sample_from_0(g, out, p.weights.size(), true, p.weights);
+    sample_from_0(g, out, p.list(0).size(), true, p.list(0));
   });
   recipes.add<int64_t>(
       "sample", [](auto& g, Counts out, Params p) { sample_from_0(g, out, p.whole(0), false); });

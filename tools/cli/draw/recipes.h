@@ -14,12 +14,12 @@ namespace twistate::cli {
 using AnyGenerator = std::variant<Engine, Engine64, pytorch::Generator, numpy::RandomState,
                                   numpy::Generator, cpython::Random, r::Generator>;
 
-using Number = std::variant<double, WideInteger>;
+using Number = std::variant<double, WideInteger, std::vector<double>>;
 
 struct Parameters {
-  std::vector<Number> numbers;  // in the order of the KIND's options
-  std::vector<double> weights{};
+  std::vector<Number> numbers;                // in the order of the KIND's options
   std::optional<WeightTable> weight_table{};  // for our own choice
+  std::optional<MultivariateNormal> multivariate_normal{};
   bool float32 = false;
   Threads threads{};
 
@@ -29,6 +29,9 @@ struct Parameters {
   [[nodiscard]] double real(std::size_t i) const {
     const double* real = std::get_if<double>(&numbers.at(i));
     return real != nullptr ? *real : static_cast<double>(whole(i));
+  }
+  [[nodiscard]] const std::vector<double>& list(std::size_t i) const {
+    return std::get<std::vector<double>>(numbers.at(i));
   }
 };
 

@@ -51,6 +51,7 @@ AnySnapshot snapshot_of(const Generator& generator, const AnySnapshot& start) {
 }
 
 Number read_number(const Arguments& arguments, const KindOption& option) {
+  if (option.is_list) return parse_reals(option.name, arguments.text(option.name));
   const auto range = option.whole_range;
   if (!range) return arguments.real(option.name, option.fallback);
   if (!arguments.has(option.name)) return static_cast<WideInteger>(option.fallback.value_or(0));
@@ -67,15 +68,22 @@ Parameters read_parameters(const Request& request, const Recipe& recipe, Dialect
   for (const Parameter& listed : kind_options()) {
     const auto option = std::ranges::find(options, listed.name, &KindOption::name);
     if (option == options.end()) continue;
-    if (listed.name == "--weights") {
-      p.weights = parse_reals(listed.name, arguments.text(listed.name));
-      if (dialect == Dialect::native) p.weight_table.emplace(p.weights);
-    } else {
-      p.numbers.begin()[option - options.begin()] = read_number(arguments, *option);
-    }
+    p.numbers.begin()[option - options.begin()] = read_number(arguments, *option);
   }
+  if (request.kind.name == "choice" && dialect == Dialect::native)
+    p.weight_table.emplace(p.list(0));
+  if (request.kind.name == "multivariate-normal")
+    p.multivariate_normal.emplace(p.list(0), p.list(1));
   p.numbers.insert(p.numbers.end(), recipe.defaults.begin(), recipe.defaults.end());
   return p;
+}
+
+std::optional<std::uint64_t> row_length(const Kind& kind, const Parameters& p) {
+  for (std::size_t i = 0; i < kind.options.size(); ++i) {
+    if (kind.options[i].name != kind.row_option) continue;
+    return kind.options[i].is_list ? p.list(i).size() : static_cast<std::uint64_t>(p.whole(i));
+  }
+  return std::nullopt;
 }
 
 // Checks the range of `integers`.
@@ -131,7 +139,7 @@ Sampler make_sampler(const AnySnapshot& start, const Request& request) {
     return std::visit([&](const auto& g) { return snapshot_of(g, start); }, *generator);
   };
   return {std::visit(bind, is_other ? recipe->other : recipe->usual), snapshot,
-          recipe->uses_threads};
+          recipe->uses_threads, row_length(request.kind, p)};
 }
 
 }  // namespace twistate::cli

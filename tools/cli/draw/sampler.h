@@ -33,6 +33,8 @@ struct Sampler {
   ForAnyValue<Fill> fill;
   std::function<AnySnapshot()> snapshot;
   bool uses_threads;
+  std::optional<std::uint64_t>
+      row_length;  // if the KIND draws rows, of which a call takes whole ones
 };
 
 // Throws if the stream's dialect lacks the KIND or the dtype. The library checks the parameters

@@ -40,30 +40,35 @@ Buffer allocate(std::uint64_t count) {
 }
 
 template <class Value>
-std::string npy_header(std::uint64_t count) {
+std::string npy_header(std::uint64_t count, std::optional<std::uint64_t> row_length) {
   const char order = sizeof(Value) == 1 ? '|' : std::endian::native == std::endian::big ? '>' : '<';
   const char type = std::is_floating_point_v<Value> ? 'f' : std::is_signed_v<Value> ? 'i' : 'u';
   // Version 1.0: the magic, then 118 bytes of description, so that the data starts at byte 128.
   std::string header("\x93NUMPY\x01\x00\x76\x00", 10);
   header += std::string("{'descr': '") + order + type + std::to_string(sizeof(Value)) +
-            "', 'fortran_order': False, 'shape': (" + std::to_string(count) + ",), }";
+            "', 'fortran_order': False, 'shape': (" + std::to_string(count) +
+            (row_length ? ", " + std::to_string(*row_length) : ",") + "), }";
   header.resize(127, ' ');
   return header + "\n";
 }
 
 template <class Value>
-std::string_view format_lines(std::span<const Value> values, char* text) {
+std::string_view format_lines(std::span<const Value> values, std::size_t width, std::size_t column,
+                              char* text) {
   char* end = text;
   for (const Value value : values) {
     end = std::to_chars(end, end + longest_line, value).ptr;
-    *end++ = '\n';
+    if (++column == width) column = 0;
+    *end++ = column == 0 ? '\n' : ' ';
   }
   return {text, static_cast<std::size_t>(end - text)};
 }
 
 // Formatting costs more than drawing, so this is where threads help in every dialect.
 template <class Value>
-void write_text(std::span<const Value> values, unsigned threads, char* text, Output& output) {
+void write_text(std::span<const Value> values, std::size_t width, unsigned threads, char* text,
+                Output& output) {
+  const Value* const start = values.data();
   while (!values.empty()) {
     std::vector<std::future<std::string_view>> shares;
     for (std::size_t i = 0; i < threads && !values.empty(); ++i) {
@@ -72,7 +77,9 @@ void write_text(std::span<const Value> values, unsigned threads, char* text, Out
       const auto policy =
           i == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
       char* const own_text = text + i * text_share * longest_line;
-      shares.push_back(std::async(policy, [=] { return format_lines(share, own_text); }));
+      const std::size_t column = static_cast<std::size_t>(share.data() - start) % width;
+      shares.push_back(
+          std::async(policy, [=] { return format_lines(share, width, column, own_text); }));
     }
     for (std::future<std::string_view>& share : shares) output.write(share.get());
   }
@@ -87,30 +94,35 @@ std::uint64_t chunk_values(const Sampler& sampler, const Delivery& delivery,
 }
 
 template <class Value>
-void write_chunks(const Fill<Value>& fill, std::uint64_t chunk, const Delivery& delivery,
+void write_chunks(const Fill<Value>& fill, const Sampler& sampler, const Delivery& delivery,
                   Output& output) {
   const bool as_text = delivery.format == ValueFormat::text;
+  // The counts here are of rows, which for most KINDs have one value.
+  const auto width = static_cast<std::size_t>(sampler.row_length.value_or(1));
+  const std::uint64_t least = sampler.row_length ? 0 : least_call;
+  const std::uint64_t chunk =
+      std::max<std::uint64_t>(chunk_values(sampler, delivery, sizeof(Value)) / width, 1);
   const Buffer buffer =
-      allocate<Value>(chunk < delivery.count ? chunk + least_call : delivery.count);
+      allocate<Value>(width * (chunk < delivery.count ? chunk + least : delivery.count));
   const Buffer text = allocate<char>(as_text ? delivery.threads * text_share * longest_line : 0);
-  Progress progress(delivery.count, "values", output.is_terminal());
+  Progress progress(delivery.count, sampler.row_length ? "rows" : "values", output.is_terminal());
   std::uint64_t done = 0;
   // Even for no values, there is one call, which checks the parameters.
   do {
     const std::uint64_t left = delivery.count - done;
-    const bool is_last = left <= chunk || left - chunk < least_call;
+    const std::uint64_t rows = left <= chunk || left - chunk < least ? left : chunk;
     const std::span values(static_cast<Value*>(buffer.get()),
-                           static_cast<std::size_t>(is_last ? left : chunk));
+                           static_cast<std::size_t>(rows) * width);
     fill(values);
     if (done == 0 && delivery.format == ValueFormat::npy) {
-      output.write(npy_header<Value>(delivery.count));
+      output.write(npy_header<Value>(delivery.count, sampler.row_length));
     }
     if (as_text) {
-      write_text<Value>(values, delivery.threads, static_cast<char*>(text.get()), output);
+      write_text<Value>(values, width, delivery.threads, static_cast<char*>(text.get()), output);
     } else {
       output.write({static_cast<const char*>(buffer.get()), values.size_bytes()});
     }
-    done += values.size();
+    done += rows;
     progress.update(done);
   } while (done < delivery.count);
 }
@@ -118,11 +130,8 @@ void write_chunks(const Fill<Value>& fill, std::uint64_t chunk, const Delivery& 
 }  // namespace
 
 void write_values(const Sampler& sampler, const Delivery& delivery, Output& output) {
-  std::visit(
-      [&]<class Value>(const Fill<Value>& fill) {
-        write_chunks(fill, chunk_values(sampler, delivery, sizeof(Value)), delivery, output);
-      },
-      sampler.fill);
+  std::visit([&](const auto& fill) { write_chunks(fill, sampler, delivery, output); },
+             sampler.fill);
 }
 
 }  // namespace twistate::cli

@@ -11,7 +11,7 @@ namespace twistate::cli {
 enum class ValueFormat { text, raw, npy };
 
 struct Delivery {
-  std::uint64_t count;
+  std::uint64_t count;  // of values, or of rows
   ValueFormat format;
   unsigned threads;  // at least 1
   bool drawn_whole;
