@@ -27,10 +27,10 @@ TWISTATE_API void twistate_series_destroy(twistate_series* series);
 TWISTATE_API twistate_status twistate_series_save(twistate_series* series, uint64_t step,
                                                   const twistate_writer* writer);
 
-/* Sets `saved` to the newest whole step, or to null if the folder has no step at all. `on_skip`
- * hears of every newer one, with `context`, which may be null. */
+/* Sets `saved` to the newest whole step up to `latest`, which is UINT64_MAX for any, or to null if
+ * no save ever finished. `on_skip` hears of every newer one, with `context`, which may be null. */
 TWISTATE_API twistate_status twistate_series_resume(
-    twistate_series* series, twistate_step** saved,
+    twistate_series* series, twistate_step** saved, uint64_t latest,
     void (*on_skip)(uint64_t step, const char* reason, void* context), void* context);
 TWISTATE_API void twistate_step_destroy(twistate_step* saved);
 

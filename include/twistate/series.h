@@ -75,6 +75,14 @@ class TWISTATE_API SavedStep {
       data += piece.elements;
     }
   }
+  template <class T>
+  void read(std::string_view name, T* data, std::size_t count) const {
+    read(name, Rows{0, array(name).rows()}, data, count);
+  }
+  template <class Array, class = detail::ElementOf<Array>>
+  void read(std::string_view name, Array&& into) const {
+    read(name, std::data(into), std::size(into));
+  }
   template <class Array, class = detail::ElementOf<Array>>
   void read(std::string_view name, Rows rows, Array&& into) const {
     read(name, rows, std::data(into), std::size(into));
@@ -120,9 +128,10 @@ class TWISTATE_API Series {
 
   // The newest whole step, up to `latest` if that is set. Each rank checks its share of the bytes.
   // `on_skip` hears of every newer save that is not whole, newest first, and may throw to refuse.
+  // A file that may be sound but cannot be read is not skipped: that is Error (io or unsupported).
   //
-  // Empty only if the folder is missing or has no step at all. If it has some and none will do,
-  // throws Error: invalid_format, or not_found if all are after `latest`.
+  // Empty only if the folder is missing or no save to it ever finished. If it has steps and none
+  // will do, throws Error: invalid_format, or not_found if all are after `latest`.
   [[nodiscard]] std::optional<SavedStep> resume(const OnSkip& on_skip,
                                                 std::optional<std::uint64_t> latest = {});
 

@@ -118,10 +118,10 @@ class Series:
     def resume(
         self, on_skip: Callable[[int, str], object] = _warn, *, latest: int | None = None
     ) -> SavedStep | None:
-        """The newest whole step up to `latest`, or None if the folder has no step at all.
+        """The newest whole step up to `latest`, or None if no save to the folder ever finished.
 
         `on_skip(step, reason)` hears of each newer one, and by default warns. If there are steps
-        and none will do, raises Error.
+        and none will do, or a file that may be sound cannot be read, raises Error.
         """
         with self._lock:
             found = self._series.resume(on_skip, latest)

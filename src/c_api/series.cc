@@ -68,14 +68,18 @@ twistate_status twistate_series_save(twistate_series* series, uint64_t step,
 }
 
 twistate_status twistate_series_resume(twistate_series* series, twistate_step** saved,
+                                       uint64_t latest,
                                        void (*on_skip)(uint64_t, const char*, void*),
                                        void* context) {
   return guard([&] {
     given(saved, "saved");
-    given(on_skip, "on_skip");
-    const auto found = given(series, "series")->series.resume([&](const auto& skipped) {
-      on_skip(skipped.step, skipped.reason.c_str(), context);
-    });
+    twistate::Series::OnSkip tell;  // if it stays empty, all ranks fail together
+    if (on_skip != nullptr) {
+      tell = [&](const auto& skipped) { on_skip(skipped.step, skipped.reason.c_str(), context); };
+    }
+    const auto found =
+        given(series, "series")
+            ->series.resume(tell, latest == UINT64_MAX ? std::nullopt : std::optional(latest));
     *saved = found ? new twistate_step{*found} : nullptr;
   });
 }

@@ -41,18 +41,18 @@ class Series::Member {
   }
 
   void save(std::uint64_t step, const CheckpointWriter& checkpoint) {
-    const Listing listing = list_together(concat("saves step ", step));
+    Listing listing = list_together(concat("saves step ", step));
     refuse_to_go_back(step, listing);
     const json plan = on_first_rank(ranks_, [&] { return prepare(step, listing); });
     write(save_in(plan.at("save")), plan.at("run"), checkpoint);
     on_every_rank(ranks_, [&] {
+      remove_marks(folder_, listing.marks);
       for (const json& message : plan.at("outdated")) remove_share(save_in(message));
       return json();
     });
   }
 
   std::optional<SavedStep> resume(const OnSkip& on_skip, std::optional<std::uint64_t> latest) {
-    require(on_skip != nullptr, "resume needs a function that hears of skipped steps");
     const Listing listing = list_together(latest ? concat("resumes up to ", *latest) : "resumes");
     std::vector<SkippedStep> skipped;
     std::optional<SavedStep> found;
@@ -60,7 +60,7 @@ class Series::Member {
     for (std::size_t i = 0; !found; ++i) {
       const std::optional<ListedSave> listed = tell(listing, i);
       if (!listed) break;
-      has_steps = true;
+      has_steps |= !listed->is_false_start;
       if (latest && listed->save.step > *latest) continue;
       Verdict verdict = examine(*listed);
       if (verdict.fault.empty()) {
@@ -70,14 +70,18 @@ class Series::Member {
         skipped.push_back({listed->save.step, verdict.fault});
       }
     }
-    // Only now, when no rank is left to wait for one whose function throws.
-    for (const SkippedStep& step : skipped) on_skip(step);
+    on_every_rank(ranks_, [&] {
+      require(on_skip != nullptr, "resume needs a function that hears of skipped steps");
+      for (const SkippedStep& step : skipped) on_skip(step);
+      return json();
+    });
     if (found || !has_steps) return found;
     if (skipped.empty()) {
       fail(ErrorCode::not_found, printable(folder_), ": it has no step up to ", latest.value_or(0));
     }
-    fail(ErrorCode::invalid_format, printable(folder_), ": no step is whole; of step ",
-         skipped[0].step, ", ", skipped[0].reason, ". To start afresh, move the folder away");
+    fail(ErrorCode::invalid_format, printable(folder_), ": no step ",
+         latest ? concat("up to ", *latest, " ") : "", "is whole; of step ", skipped[0].step, ", ",
+         skipped[0].reason, latest ? "" : ". To start afresh, move the folder away");
   }
 
  private:
@@ -100,10 +104,11 @@ class Series::Member {
   [[nodiscard]] std::optional<ListedSave> tell(const Listing& listing, std::size_t i) const {
     const json entry = on_first_rank(ranks_, [&] {
       if (i >= listing.saves.size()) return json();
-      return json::array({as_message(listing.saves[i].save), listing.saves[i].missing});
+      const auto& [save, missing, is_false_start] = listing.saves[i];
+      return json::array({as_message(save), missing, is_false_start});
     });
     if (entry.is_null()) return std::nullopt;
-    return ListedSave{save_in(entry.at(0)), entry.at(1)};
+    return ListedSave{save_in(entry.at(0)), entry.at(1), entry.at(2)};
   }
 
   // Cuts each shard into as many parts as there are ranks, and deals all the parts out in order.
@@ -136,7 +141,13 @@ class Series::Member {
       try {
         return verify_share(save);
       } catch (const Error& error) {
-        return json(error.what());
+        const ErrorCode code = error.code();
+        if (code == ErrorCode::invalid_format || code == ErrorCode::invalid_state)
+          return json(error.what());
+        // To skip it would be to save over it later. Rank 0 saw a file that is not found.
+        fail(code == ErrorCode::not_found ? ErrorCode::io : code, error.what(), ". Step ",
+             save.step,
+             " may be whole, so it is not skipped; to do without it, move its files away");
       }
     });
     Verdict verdict;
@@ -178,14 +189,16 @@ class Series::Member {
     }
   }
 
-  // Names the new save, and those that can go once it is whole.
-  [[nodiscard]] json prepare(std::uint64_t step, const Listing& listing) const {
+  // Names the new save, and those that can go once it is whole. Adds its mark, if it needs one.
+  [[nodiscard]] json prepare(std::uint64_t step, Listing& listing) const {
     make_folder(folder_);
     for (const std::string& path : listing.unfinished) ::unlink(path.c_str());
     Save next{.step = step, .attempt = 1, .shards = ranks_.count};
     json outdated = json::array();
     std::set<std::uint64_t> kept = {step};
-    for (const auto& [save, missing] : listing.saves) {
+    bool is_first = true;
+    for (const auto& [save, missing, is_false_start] : listing.saves) {
+      is_first &= is_false_start;
       if (save.step > step) continue;
       if (save.step == step) next.attempt = std::max(next.attempt, save.attempt + 1);
       if (save.step == step || (kept.size() == keep_ && !kept.contains(save.step))) {
@@ -194,6 +207,7 @@ class Series::Member {
         kept.insert(save.step);
       }
     }
+    if (is_first && ranks_.count > 1) listing.marks.push_back(mark_as_first(folder_, next));
     // A lone shard has none to be mixed with, and so its bytes can repeat from run to run.
     const std::string run = ranks_.count == 1 ? "" : hex_digits(seed_from_os());
     return {{"save", as_message(next)}, {"run", run}, {"outdated", std::move(outdated)}};

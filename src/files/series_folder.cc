@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "base/fail.h"
+#include "files/descriptor.h"
 #include "twistate/series.h"
 
 namespace twistate {
@@ -16,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view ending = ".safetensors";
+constexpr std::string_view mark_ending = ".first";
 
 struct Shard {
   Save save;
@@ -54,6 +55,24 @@ bool is_unfinished_shard(std::string_view name) {
          take(rest, "-", number) && rest == ".tmp";
 }
 
+std::string mark_name(const Save& save) { return concat(".", save.name(0), mark_ending); }
+
+std::optional<Save> save_marked_by(std::string_view name) {
+  if (!name.ends_with(mark_ending)) return std::nullopt;
+  const std::optional<Shard> shard =
+      shard_named(name.substr(1, name.size() - 1 - mark_ending.size()));
+  return shard && mark_name(shard->save) == name ? std::optional(shard->save) : std::nullopt;
+}
+
+// It may lead to a disk that is not mounted, so it is no reason to start afresh.
+bool has_link_to_nowhere(const fs::path& folder) {
+  std::error_code ignored;
+  fs::path path;
+  return std::any_of(folder.begin(), folder.end(), [&](const fs::path& part) {
+    return fs::is_symlink(path /= part, ignored) && !fs::exists(path, ignored);
+  });
+}
+
 std::string say_missing(const std::string& folder, const Save& save, const std::set<int>& found) {
   const int missing = save.shards - static_cast<int>(found.size());
   if (missing == 0) return {};
@@ -65,6 +84,15 @@ std::string say_missing(const std::string& folder, const Save& save, const std::
 
 void check(const std::error_code& error, const std::string& path, std::string_view action) {
   if (error) fail(ErrorCode::io, printable(path), ": ", action, ": ", error.message());
+}
+
+// Throws if there is no telling.
+bool is_file(const fs::directory_entry& entry) {
+  std::error_code error;
+  const bool is_regular = entry.is_regular_file(error);
+  if (error != std::errc::no_such_file_or_directory)
+    check(error, entry.path(), "cannot look at it");
+  return is_regular;
 }
 
 }  // namespace
@@ -87,25 +115,29 @@ std::string label_of(const CheckpointReader& shard, const std::string& key) {
 Listing list_series(const std::string& folder) {
   Listing listing;
   std::map<Save, std::set<int>, std::greater<>> shards;
+  std::set<Save> marked;
   std::error_code error;
-  std::error_code ignored;
   fs::directory_iterator entry(folder, error);
-  // A link to nowhere may be a disk that is not mounted, so it is no reason to start afresh.
-  const fs::path unslashed = (fs::path(folder) / "").parent_path();
-  if (error == std::errc::no_such_file_or_directory && !fs::is_symlink(unslashed, ignored))
-    return {};
+  if (error == std::errc::no_such_file_or_directory && !has_link_to_nowhere(folder)) return {};
   for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
     const std::string name = entry->path().filename();
     if (const std::optional<Shard> shard = shard_named(name)) {
       std::set<int>& found = shards[shard->save];
-      if (entry->is_regular_file(ignored)) found.insert(shard->index);
+      if (is_file(*entry)) found.insert(shard->index);
     } else if (is_unfinished_shard(name)) {
       listing.unfinished.push_back(entry->path());
+    } else if (const std::optional<Save> first = save_marked_by(name)) {
+      marked.insert(*first);
+      listing.marks.push_back(entry->path());
     }
   }
   check(error, folder, "cannot list the folder");
-  for (const auto& [save, found] : shards)
-    listing.saves.push_back({save, say_missing(folder, save, found)});
+  for (const auto& [save, found] : shards) {
+    std::string missing = say_missing(folder, save, found);
+    const bool is_false_start = !missing.empty() && marked.contains(save);
+    if (is_false_start) missing += ", since the folder's first save was cut short";
+    listing.saves.push_back({save, missing, is_false_start});
+  }
   return listing;
 }
 
@@ -113,6 +145,25 @@ void make_folder(const std::string& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   check(error, folder, "cannot make the folder");
+}
+
+std::string mark_as_first(const std::string& folder, const Save& save) {
+  std::string path = fs::path(folder) / mark_name(save);
+  if (!Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)))
+    fail_with_errno(concat(printable(path), ": cannot create it"));
+  return path;
+}
+
+void remove_marks(const std::string& folder, const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    fs::remove(path, error);
+    check(error, path, "the new step is saved, but this file cannot be removed");
+  }
+  // Or a power cut could bring one back. Not every file system can flush a folder.
+  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (opened) ::fsync(opened.number());
 }
 
 void remove_shard(const std::string& folder, const Save& save, int shard) {

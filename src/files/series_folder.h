@@ -35,17 +35,25 @@ std::string label_of(const CheckpointReader& shard, const std::string& key);
 struct ListedSave {
   Save save;
   std::string missing;  // says which shards are; empty if none is
+  bool is_false_start;  // it lacks shards, and is marked as a first save
 };
 
 struct Listing {
   std::vector<ListedSave> saves;        // newest first
   std::vector<std::string> unfinished;  // paths of the temporary files of shards
+  std::vector<std::string> marks;       // paths of the marks of first saves
 };
 
 // A missing folder is empty.
 Listing list_series(const std::string& folder);
 
 void make_folder(const std::string& folder);
+
+// An empty file marks a save that had no other to build on, until all its shards are on the disk.
+// So a loss of files can never make a folder look as if it had had no whole step.
+// Gives the path of the mark.
+std::string mark_as_first(const std::string& folder, const Save& save);
+void remove_marks(const std::string& folder, const std::vector<std::string>& paths);
 
 // Leaves a link, and a file that may be sound but is not that shard.
 void remove_shard(const std::string& folder, const Save& save, int shard);

@@ -96,7 +96,7 @@ def test_one_rank_s_mistake_stops_all(tmp_path, wrong):
     assert isinstance(mistaken, TypeError | twistate.Error)
     assert isinstance(other, twistate.Error)
     assert "rank 1: " in str(other)
-    assert list(tmp_path.iterdir()) == []
+    assert [path for path in tmp_path.iterdir() if path.suffix != ".first"] == []
 
 
 def test_a_bookmark_is_numpy_s_keyed_stream():
@@ -130,6 +130,19 @@ def test_audit_compares_the_shards_of_one_step(cli_path, tmp_path, array_of):
     assert audit(cli_path, tmp_path, "--no-streams")[0] == 0
 
 
+def test_one_rank_s_refusal_to_fall_back_stops_all(tmp_path):
+    for step in 1, 2:
+        save_on(2, tmp_path, step, lambda rows: {"x": np.array(rows)})
+    max(tmp_path.iterdir()).unlink()
+
+    def job(series):
+        series.resume(lambda step, reason: 1 / series.share(2).start)
+
+    refusing, other = (rank.exception() for rank in on_ranks(2, tmp_path, job))
+    assert isinstance(refusing, ZeroDivisionError)
+    assert "rank 0: " in str(other)
+
+
 def test_audit_tells_whether_a_step_is_complete(cli_path, tmp_path):
     assert audit(cli_path, tmp_path)[0] == 2
     assert audit(cli_path, tmp_path, "--step", "1")[0] == 1
@@ -148,3 +161,7 @@ def test_audit_tells_whether_a_step_is_complete(cli_path, tmp_path):
         f"{tmp_path}: step 3 is not complete; step 1 is",
     ]
     assert audit(cli_path, min(tmp_path.iterdir()), "--step", "1")[0] == 2
+
+    lost.symlink_to(lost)
+    status, text = audit(cli_path, tmp_path)
+    assert (status, f"{lost}: cannot look at it" in text) == (2, True)

@@ -20,7 +20,7 @@ TEST_CASE("C saves on three ranks and resumes on one") {
   twistate_step* saved = nullptr;
   std::string heard;
   REQUIRE(twistate_series_create(&series, folder.path.c_str(), 2, nullptr) == TWISTATE_OK);
-  CHECK(twistate_series_resume(series, &saved, note_skip, &heard) == TWISTATE_OK);
+  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) == TWISTATE_OK);
   CHECK(saved == nullptr);
 
   check_ranks(3, [&](Ranks ranks) {
@@ -41,11 +41,12 @@ TEST_CASE("C saves on three ranks and resumes on one") {
     twistate_writer_destroy(writer);
     twistate_engine_destroy(rng);
   });
+  CHECK(twistate_series_resume(series, &saved, 0, note_skip, &heard) == TWISTATE_ERROR_NOT_FOUND);
   fs::remove(folder.path / shard_name(2, 1, 3));
 
-  CHECK(twistate_series_resume(series, &saved, nullptr, nullptr) ==
+  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, nullptr, nullptr) ==
         TWISTATE_ERROR_INVALID_ARGUMENT);
-  REQUIRE(twistate_series_resume(series, &saved, note_skip, &heard) == TWISTATE_OK);
+  REQUIRE(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) == TWISTATE_OK);
   CHECK(heard == "2: " + (folder.path / shard_name(2, 1, 3)).string() + " is missing");
   std::uint64_t step = 0;
   std::uint64_t rows = 0;
@@ -71,7 +72,8 @@ TEST_CASE("C saves on three ranks and resumes on one") {
   twistate_reader_destroy(shard);
 
   damage(folder.path / shard_name(1, 2, 3));
-  CHECK(twistate_series_resume(series, &saved, note_skip, &heard) == TWISTATE_ERROR_INVALID_FORMAT);
+  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) ==
+        TWISTATE_ERROR_INVALID_FORMAT);
   twistate_step_destroy(saved);
   twistate_series_destroy(series);
 }

@@ -47,7 +47,7 @@ TEST_CASE("a series never starts afresh if there may be steps") {
   const Folder folder;
   Series series(folder.path);
   fs::create_directory_symlink("unmounted", folder.path);
-  for (const fs::path& path : {folder.path, folder.path / ""})
+  for (const fs::path& path : {folder.path, folder.path / "", folder.path / "below"})
     check_error(ErrorCode::io, "cannot list", [&] { (void)Series(path).resume(ignore_skip); });
   fs::remove(folder.path);
 
@@ -61,6 +61,40 @@ TEST_CASE("a series never starts afresh if there may be steps") {
   });
   CHECK(heard == std::vector<std::uint64_t>{2, 1});
   CHECK(folder.names().size() == 2);
+}
+
+TEST_CASE("a step that cannot be read is neither skipped nor saved behind") {
+  const Folder folder;
+  Series series(folder.path);
+  save_step(series, 1);
+  const fs::path unread = folder.path / shard_name(3);
+  ErrorCode code = ErrorCode::io;
+  SUBCASE("it cannot be looked at") { fs::create_symlink(unread, unread); }
+#ifdef __linux__
+  SUBCASE("reading it gives EIO") { fs::create_symlink("/proc/self/mem", unread); }
+#endif
+  SUBCASE("this version does not know it") {
+    std::ofstream(unread) << std::string("\2\0\0\0\0\0\0\0{}", 10);
+    code = ErrorCode::unsupported;
+  }
+  check_error(code, shard_name(3), [&] { (void)series.resume(ignore_skip); });
+  check_error(code, shard_name(3), [&] { save_step(series, 2); });
+  for (const std::string& error : run_ranks(2, [&](const Ranks& ranks) {
+         (void)Series(folder.path, {.ranks = ranks}).resume(ignore_skip);
+       })) {
+    CHECK(has(error, shard_name(3)));
+  }
+  CHECK(folder.names() == Names{shard_name(1), shard_name(3)});
+}
+
+TEST_CASE("a folder with later steps is not called lost") {
+  const Folder folder;
+  Series series(folder.path);
+  save_step(series, 1);
+  save_step(series, 2);
+  damage(folder.path / shard_name(1));
+  check_error(ErrorCode::invalid_format, "no step up to 1 is whole",
+              [&] { (void)series.resume(ignore_skip, 1); });
 }
 
 TEST_CASE("a skipped step does not count as kept, and can be saved again") {

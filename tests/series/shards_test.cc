@@ -127,6 +127,70 @@ TEST_CASE("if one rank fails, all do, and the folder stays as it was") {
   CHECK(has(resume_on(2, folder, 1), shard_name(2, 1, 3) + " is missing"));
 }
 
+TEST_CASE("if one rank refuses a fallback, or cannot hear of it, all do") {
+  const Folder folder;
+  save_on(1, folder, 1);
+  save_on(1, folder, 2);
+  damage(folder.path / shard_name(2));
+  const auto check_all_fail = [&](const std::string& fragment, const Series::OnSkip& odd_one) {
+    for (const std::string& error : run_ranks(3, [&](const Ranks& ranks) {
+           Series series(folder.path, {.ranks = ranks});
+           (void)series.resume(ranks.rank == 1 ? odd_one : ignore_skip);
+         })) {
+      REQUIRE(has(error, fragment));
+    }
+  };
+  check_all_fail("refused", [](const SkippedStep&) { throw std::range_error("refused"); });
+  check_all_fail("hears of skipped", {});
+}
+
+// Rank 1 dies while it writes, once rank 0's shard has its name.
+void kill_while_saving(const Folder& folder, int step, int attempt) {
+  const pid_t child = ::fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    ::alarm(60);
+    run_ranks(2, [&](const Ranks& ranks) {
+      CheckpointWriter shard;
+      shard.add_streams("agents", 1, [&](std::size_t) {
+        if (ranks.rank == 0) return Engine();
+        while (!fs::exists(folder.path / shard_name(step, 0, 2, attempt))) ::usleep(1000);
+        ::_exit(9);
+      });
+      Series(folder.path, {.ranks = ranks}).save(static_cast<std::uint64_t>(step), shard);
+    });
+    ::_exit(1);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  REQUIRE((WIFEXITED(status) && WEXITSTATUS(status) == 9));
+}
+
+TEST_CASE("a first save that was killed is told from one that lost a shard") {
+  const Folder folder;
+  for (const int attempt : {1, 2}) {
+    kill_while_saving(folder, 5, attempt);
+    check_ranks(3, [&](const Ranks& ranks) {
+      int heard = 0;
+      Series series(folder.path, {.ranks = ranks});
+      CHECK_FALSE(series.resume([&](const SkippedStep& skipped) {
+        heard += has(skipped.reason, "first save was cut short") ? 1 : 0;
+      }));
+      CHECK(heard == attempt);
+    });
+  }
+  const auto check_no_fresh_start = [&] {
+    check_error(ErrorCode::invalid_format, "no step is whole",
+                [&] { (void)Series(folder.path).resume(ignore_skip); });
+  };
+  save_on(2, folder, 5);
+  CHECK(folder.names() == Names{shard_name(5, 0, 2, 3), shard_name(5, 1, 2, 3)});
+  fs::remove(folder.path / shard_name(5, 1, 2, 3));
+  check_no_fresh_start();
+  kill_while_saving(folder, 6, 1);
+  check_no_fresh_start();
+}
+
 TEST_CASE("a step joins its shards' arrays") {
   const Folder folder;
   check_ranks(4, [&](const Ranks& ranks) {
@@ -152,6 +216,9 @@ TEST_CASE("a step joins its shards' arrays") {
   CHECK(saved.read<float>("points", {6, 0}).empty());
   CHECK(saved.read<Engine64>("streams", {1, 2}) == std::vector{Engine64(1), Engine64(3)});
   CHECK(saved.read<Bookmark>("marks").at(5) == Bookmark{1, 3, 3});
+  std::vector<Bookmark> marks(6);
+  saved.read("marks", marks);
+  CHECK(marks[1] == Bookmark{1, 1, 3});
   CHECK(saved.shard(2).user_json() == "2");
 
   constexpr ErrorCode bad = ErrorCode::invalid_argument;
