@@ -58,7 +58,7 @@ class TWISTATE_API CheckpointWriter {
   }
 
   template <class T>
-  void add_array(const std::string& name, T* const& data, std::size_t count) {
+  void add_array(const std::string& name, T* data, std::size_t count) {
     add_elements(name, [data, count] { return detail::elements_at(data, count); });
   }
 
@@ -147,10 +147,9 @@ class TWISTATE_API CheckpointReader {
   void read(std::string_view name, Rows rows, T* data, std::size_t count) const {
     if constexpr (is_stream(element_type_of<T>)) {
       check_read(name, element_type_of<T>, rows, count);
-      read_streams<decltype(detail::snapshot_of(*data))>(
-          name, rows, [&](std::uint64_t row, const auto& snapshot) {
-            detail::restore(data[row - rows.first], snapshot);
-          });
+      static_assert(sizeof(T) == sizeof(detail::StreamBase<T>),
+                    "use read_streams for a class that adds members to an engine");
+      restore_all(name, rows, static_cast<detail::StreamBase<T>*>(data));
     } else {
       read(name, rows, element_type_of<T>, data, count);
     }
@@ -200,6 +199,8 @@ class TWISTATE_API CheckpointReader {
   void read_named_snapshots(
       const std::function<void(std::string_view, const Snapshot&)>& take,
       const std::function<void(std::string_view, const Snapshot64&)>& take64) const;
+  template <class Stream>
+  void restore_all(std::string_view name, Rows rows, Stream* streams) const;
   void check_read(std::string_view name, ElementType type, Rows rows, std::uint64_t count) const;
   void read_snapshots(std::string_view name, Rows rows, const Taker<Snapshot>& take) const;
   void read_snapshots(std::string_view name, Rows rows, const Taker<Snapshot64>& take) const;

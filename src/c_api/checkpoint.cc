@@ -4,6 +4,7 @@
 
 using namespace twistate::c_api;
 using twistate::ElementType, twistate::Rows, twistate::Snapshot, twistate::Snapshot64;
+using twistate::detail::bare_state;
 
 namespace {
 
@@ -37,11 +38,6 @@ twistate_status add_engines(twistate_writer* writer, const char* name, Handle* c
     });
   });
 }
-
-const twistate::State& bare_state(const Snapshot& snapshot) {
-  return twistate::detail::bare_state(snapshot);
-}
-const twistate::State64& bare_state(const Snapshot64& snapshot) { return snapshot.state; }
 
 template <class AnySnapshot, class CState>
 void read_states(const twistate_reader* reader, const char* name, Rows rows, void* data,

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/unsigned128.h"
+#include "files/bulk_store.h"
 #include "files/descriptor.h"
 #include "files/file_source.h"
 #include "files/save.h"
@@ -258,6 +259,30 @@ void CheckpointReader::read(std::string_view name, Rows rows, ElementType type, 
   if (type == ElementType::boolean)
     std::transform(bytes, bytes + count, bytes, [](char byte) { return byte != 0; });
 }
+
+template <class Stream>
+void CheckpointReader::restore_all(std::string_view name, Rows rows, Stream* streams) const {
+  using AnySnapshot = decltype(detail::snapshot_of(*streams));
+  const BulkStore<Stream> store(streams, rows.count);
+  Stream staged{};
+  read_streams<AnySnapshot>(name, rows, [&](std::uint64_t row, const AnySnapshot& snapshot) {
+    if constexpr (std::is_same_v<Stream, AnySnapshot>) {
+      store.put(row - rows.first, snapshot);
+    } else if constexpr (std::is_same_v<Stream, decltype(snapshot.state)>) {
+      store.put(row - rows.first, detail::bare_state(snapshot));
+    } else {
+      staged.restore(detail::bare_state(snapshot));
+      store.put(row - rows.first, staged);
+    }
+  });
+}
+
+template void CheckpointReader::restore_all(std::string_view, Rows, Engine*) const;
+template void CheckpointReader::restore_all(std::string_view, Rows, Engine64*) const;
+template void CheckpointReader::restore_all(std::string_view, Rows, State*) const;
+template void CheckpointReader::restore_all(std::string_view, Rows, State64*) const;
+template void CheckpointReader::restore_all(std::string_view, Rows, Snapshot*) const;
+template void CheckpointReader::restore_all(std::string_view, Rows, Snapshot64*) const;
 
 void CheckpointReader::read_snapshots(std::string_view name, Rows rows,
                                       const Taker<Snapshot>& take) const {

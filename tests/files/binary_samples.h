@@ -50,7 +50,7 @@ struct BinaryFile {
 template <class Rng = Engine>
 std::vector<Rng> some_engines(std::size_t count) {
   std::vector<Rng> engines;
-  for (std::size_t i = 0; i < count; ++i) engines.emplace_back(i).discard(37 * i);
+  for (std::size_t i = 0; i < count; ++i) engines.emplace_back(i).discard(37 * i % 5000);
   return engines;
 }
 

@@ -145,6 +145,22 @@ TEST_CASE_FIXTURE(BinaryFile, "arrays of streams come back whole, in ranges and 
   CHECK(load(path, both_engines).streams.size() == 132);
 }
 
+TEST_CASE_FIXTURE(BinaryFile, "an array that is stored past the cache comes back to the byte") {
+  const std::vector<Engine> agents = some_engines(3400);
+  CheckpointWriter writer;
+  writer.add_array("agents", agents);
+  const CheckpointReader reader = reopen(writer);
+  std::vector<Engine> engines(agents.size() + 1, Engine(1));
+  reader.read("agents", engines.data(), agents.size());
+  CHECK(engines.back() == Engine(1));
+  const std::vector<State> states = reader.read<State>("agents");
+  for (std::size_t i = 0; i < agents.size(); ++i) {
+    REQUIRE(same_fields(states[i], agents[i].snapshot()));
+    const Engine expected(states[i]);
+    REQUIRE(std::memcmp(&engines[i], &expected, sizeof expected) == 0);  // NOLINT: bytes
+  }
+}
+
 TEST_CASE_FIXTURE(BinaryFile, "each save looks at a container anew") {
   std::vector<int> now{1}, next{2, 3};
   CheckpointWriter writer;

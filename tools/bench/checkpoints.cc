@@ -76,7 +76,7 @@ void measure(const char* title, std::size_t count, const std::string& path, cons
   const auto plain_read = [&] { transfer(path, O_RDONLY, bytes, ::read); };
   plain_read();
   Best write, save, cold_read, cold_load, read, cached_load, one;
-  const int rounds = bytes.size() < 1'000'000'000 ? 5 : 2;
+  const int rounds = bytes.size() < 1'000'000'000 ? 5 : 3;
   for (int round = 0; round < rounds; ++round) {
     fs::remove(path);
     write.time([&] { transfer(path, O_WRONLY | O_CREAT, bytes, ::write); });

@@ -15,8 +15,8 @@
 
 namespace twistate::detail {
 
-template <class T, class... Choices>
-inline constexpr bool is_any_of = (std::is_base_of_v<Choices, T> || ...);
+template <class T, class Rng, class... Others>
+inline constexpr bool is_any_of = std::is_base_of_v<Rng, T> || (std::is_same_v<Others, T> || ...);
 
 template <class T>
 constexpr ElementType element_type() {
@@ -75,13 +75,13 @@ inline const State& bare_state(const Snapshot& snapshot) {
   }
   return snapshot.state;
 }
+inline const State64& bare_state(const Snapshot64& snapshot) { return snapshot.state; }
 
-inline void restore(Snapshot& to, const Snapshot& from) { to = from; }
-inline void restore(State& to, const Snapshot& from) { to = bare_state(from); }
-inline void restore(Engine& to, const Snapshot& from) { to.restore(bare_state(from)); }
-inline void restore(Snapshot64& to, const Snapshot64& from) { to = from; }
-inline void restore(State64& to, const Snapshot64& from) { to = from.state; }
-inline void restore(Engine64& to, const Snapshot64& from) { to.restore(from.state); }
+// The engine, state or snapshot that T is, or derives from.
+template <class T>
+using StreamBase =
+    std::conditional_t<std::is_base_of_v<Engine, T>, Engine,
+                       std::conditional_t<std::is_base_of_v<Engine64, T>, Engine64, T>>;
 
 // Where an array is now. Streams come through one of the functions.
 struct Elements {
