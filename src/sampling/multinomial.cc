@@ -90,7 +90,6 @@ void fill_by_trials(Rng& rng, std::span<std::int64_t> out, std::size_t trials,
   std::size_t made = 0;  // of this row's trials
   const auto tally = [&](const auto* words, std::size_t, std::size_t count) {
     while (count > 0) {
-      if (made == 0) std::fill_n(row, size, 0);
       const std::size_t now = std::min(count, trials - made);
       categories.tally(words, now, row);
       words += stride * now;
@@ -102,7 +101,17 @@ void fill_by_trials(Rng& rng, std::span<std::int64_t> out, std::size_t trials,
       }
     }
   };
-  draw_in_chunks<stride>(rng, out.size() / size * trials, tally);
+  // Clearing a row may be more work than its trials.
+  const std::size_t work = std::max(size, trials);
+  const std::size_t rows = out.size() / size;
+  const std::size_t rows_at_once = Stoppable::default_stride / work + 1;
+  const Stoppable stoppable(rng, rows * work);
+  for (std::size_t done = 0; done < rows; done += rows_at_once) {
+    stoppable.reached(done * work);
+    const std::size_t now = std::min(rows_at_once, rows - done);
+    std::fill_n(&out[done * size], now * size, 0);
+    draw_in_chunks<stride>(rng, now * trials, tally);
+  }
 }
 
 // Each node in turn draws the count of its lighter child, whose chance keeps all its digits.
@@ -148,9 +157,7 @@ void fill_rows(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
   detail::require_apart("multinomial", out, "weights", weights);
   with_subnormals([&] {
     const std::vector<double> nodes = weigh_nodes(weights);
-    if (trials == 0) {
-      std::ranges::fill(out, 0);
-    } else if (static_cast<std::uint64_t>(trials) <= trials_for_a_split * (weights.size() - 1)) {
+    if (static_cast<std::uint64_t>(trials) <= trials_for_a_split * (weights.size() - 1)) {
       fill_by_trials(rng, out, static_cast<std::size_t>(trials), nodes);
     } else {
       fill_by_splits(rng, out, trials, nodes);

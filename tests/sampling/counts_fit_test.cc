@@ -4,6 +4,7 @@
 
 #include "sampling/fit.h"
 #include "twistate/distributions.h"
+#include "twistate/progress.h"
 
 namespace twistate::test {
 namespace {
@@ -155,6 +156,20 @@ TEST_CASE_TEMPLATE("multinomial rows add up, however a fill is split", Rng, Engi
         CHECK(same_fields(rng.snapshot(), reference.snapshot()));
       });
     }
+  }
+}
+
+TEST_CASE("a long multinomial fill can be stopped, however few its trials") {
+  struct Stop {};
+  const std::vector<double> weights(1000, 1);
+  Counts rows(300 * weights.size());
+  const ProgressWatcher watcher([](const ProgressReport&) { throw Stop(); },
+                                std::chrono::milliseconds(0));
+  for (const std::int64_t trials : {0, 1, 5000, 20'000}) {
+    CAPTURE(trials);
+    Engine rng(15);
+    CHECK_THROWS_AS(fill_multinomial(rng, rows, trials, weights), Stop);
+    CHECK(rng == Engine(15));
   }
 }
 
