@@ -1,5 +1,6 @@
 // twistate's own samplers. A single draw is a fill of one, as the library promises.
 #include "arrays.h"
+#include "broadcast.h"
 #include "parts.h"
 #include "rows.h"
 #include "sampling/calls.h"
@@ -68,71 +69,10 @@ void def_row(nb::module_& module, const std::string& name, const char* doc, Samp
                                  convert_and_sample, keyword(parameters)...);
 }
 
-bool is_array(nb::handle value) {
-  PyObject* const object = value.ptr();
-  if (PyFloat_Check(object) || PyLong_Check(object) || PyUnicode_Check(object)) return false;
-  return nb::hasattr(value, "ndim") ? nb::cast<int>(value.attr("ndim")) > 0
-                                    : PySequence_Check(object) != 0;
-}
-
-template <class T>
-T to_number(nb::handle value, const char* name) {
-  if constexpr (std::is_integral_v<T>) {
-    return to_integer<T>(value, name);
-  } else {
-    T number = 0;
-    if (!nb::try_cast(value, number)) refuse_type(name, "a number or an array", value);
-    return number;
-  }
-}
-
-std::string text_of(nb::handle value) { return nb::str(value).c_str(); }
-
 // The call, with the shape of the new array that it returns unless it was given one to fill.
 Call with_size(Call call, nb::handle shape) {
   if (call.request.out.is_none()) call.request.size = shape;
   return call;
-}
-
-struct Argument {
-  const char* name;
-  nb::handle value;
-};
-
-// That of `out`, or else that of all the arguments together.
-nb::tuple shape_for(const Call& call, std::initializer_list<Argument> arguments) {
-  const Callable shape_of = imported("numpy", "shape");
-  const bool has_out = !call.request.out.is_none();
-  nb::tuple shape = has_out ? nb::tuple(shape_of(call.request.out)) : nb::tuple();
-  for (const auto& [name, value] : arguments) {
-    const nb::tuple own(shape_of(value));
-    try {
-      const nb::tuple both(imported("numpy", "broadcast_shapes")(shape, own));
-      if (!has_out) shape = both;
-      if (both.equal(shape)) continue;
-    } catch (const nb::python_error& error) {
-      if (!error.matches(PyExc_ValueError)) throw;
-    }
-    refuse(std::string(name) + " has shape " + text_of(own) + ", which does not broadcast to " +
-           text_of(shape));
-  }
-  return shape;
-}
-
-// One parameter for each element. Reals are never taken for integers.
-Array broadcast(const Argument& argument, nb::handle shape, Dtype dtype) {
-  const nb::object values = imported("numpy", "asarray")(argument.value);
-  const nb::object found = values.attr("dtype");
-  const std::string_view kinds = dtype.kind == 'f' ? "biuf" : "biu";
-  if (kinds.find(nb::cast<char>(found.attr("kind"))) == kinds.npos &&
-      nb::cast<std::size_t>(values.attr("size")) != 0) {
-    const char* wanted =
-        dtype.kind == 'f' ? " must hold real numbers, not " : " must hold integers, not ";
-    throw nb::type_error((argument.name + (wanted + text_of(found))).c_str());
-  }
-  const bool fits = shape.equal(values.attr("shape"));
-  return Array::read(fits ? values : imported("numpy", "broadcast_to")(values, shape),
-                     argument.name, {dtype});
 }
 
 // Fills `output` if it holds Ts. The parameters are converted to Values.
@@ -148,7 +88,7 @@ void fill_each(const Call& call, Output& output, nb::handle shape, auto... argum
 
 template <class Callee, class... Values, class... Ts>
 nb::object sample_each(calls::Dtypes<Ts...> /*dtypes*/, const Call& call, auto... arguments) {
-  const nb::tuple shape = shape_for(call, {arguments...});
+  const nb::tuple shape = shape_for(call.request.out, {arguments...});
   Output output(with_size(call, shape).request, {dtype_of<Ts>...});
   const auto fill = [&]<class T>(T /*type*/) {
     fill_each<Callee, T, std::conditional_t<std::is_same_v<T, float>, float, Values>...>(
