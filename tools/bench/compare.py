@@ -113,14 +113,15 @@ class Run:
             if len(results) != 1:
                 sys.exit(f"the {name} simulation gave different results: {results}")
 
-    def run_round(self, with_slow_cases: bool) -> None:
+    def run_round(self, index: int) -> None:
+        turn = index % ROUNDS_BETWEEN_SLOW_CASES
         self.run_cases(SMALL_CASES, self.repeats)
-        if with_slow_cases:
+        if turn == 0:
             self.run_cases(LARGE_CASES, 1)
         else:
             self.run_cases(QUICK_LARGE_CASES, self.repeats)
         for kernel in self.kernels()[1:]:
-            if kernel == "avx2" or with_slow_cases:
+            if kernel == "avx2" or turn == 1:
                 self.run_cases(KERNEL_CASES, self.repeats, kernel)
         for key, call in self.peers.calls:
             if self.only.match(key[0]):
@@ -166,7 +167,7 @@ def main() -> None:
     run = Run(arguments.build, arguments.only, arguments.repeats)
     for index in range(arguments.rounds):
         print(f"round {index + 1} of {arguments.rounds}", file=sys.stderr)
-        run.run_round(index % ROUNDS_BETWEEN_SLOW_CASES == 0)
+        run.run_round(index)
     if not run.times:
         sys.exit(f"no work begins with {arguments.only!r}")
     text = report.markdown(run.times, run.machine(arguments.rounds))

@@ -9,7 +9,7 @@ constexpr std::size_t short_lengths[] = {1, 3, 8, 32};
 constexpr std::size_t short_total = 960;  // a multiple of each
 
 template <class T>
-void add_fill(const std::string& work, auto fill, std::size_t count = in_cache) {
+void add_fill(const std::string& work, const auto& fill, std::size_t count = in_cache) {
   add<T>(work + "/twistate", count, Engine(), fill);
   add<T>(work + ", 64/twistate", count, Engine64(), fill);
 }
@@ -77,7 +77,7 @@ void add_counts() {
 }
 
 void add_choices() {
-  const WeightTable table(around(1, 1000));
+  static const WeightTable table(around(1, 1000));
   TWISTATE_ADD("choice of 1000", std::uint64_t, choice, table);
   add_fill<std::uint32_t>("permutation", [](auto& rng, auto out) { fill_permutation(rng, out); });
   add_fill<double>("shuffle", [](auto& rng, auto out) { shuffle(rng, out); });

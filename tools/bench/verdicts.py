@@ -37,6 +37,8 @@ def goals(times: Times) -> str:
 
 def slow_kernels(times: Times, kernels: list[str]) -> str:
     """`kernels` has the widest first, which is the one that a plain name was timed on."""
+    names = {who for _, who, _ in times}
+    kernels = kernels[:1] + [k for k in kernels[1:] if rows.on_kernel("twistate", k) in names]
     lines = []
     for (work, who, count), widest in sorted(times.items()):
         timed = [(kernels[0], widest)] + [
