@@ -70,7 +70,7 @@ class TWISTATE_API CheckpointWriter {
 
   // An array of streams that do not lie side by side. Each save calls `stream_at(i)` in order.
   template <class StreamAt>
-  void add_streams(const std::string& name, std::size_t count, StreamAt stream_at) {
+  void add_streams(const std::string& name, std::size_t count, const StreamAt& stream_at) {
     add_elements(name, [=] { return detail::streams_at(count, stream_at); });
   }
 

@@ -8,8 +8,8 @@ namespace {
 
 using enum ErrorCode;
 
-const std::vector<std::int32_t> numbers{1, 2, 3, 4, 5, 6};
-const std::vector<Bookmark> marks{{1, 2, 3}};
+constexpr std::array<std::int32_t, 6> numbers{1, 2, 3, 4, 5, 6};
+constexpr Bookmark marks[] = {{1, 2, 3}};
 
 CheckpointWriter small_checkpoint() {
   CheckpointWriter writer;
@@ -32,10 +32,10 @@ std::string foreign_file(std::string_view header, std::string_view data) {
   return concat(file, header, data);
 }
 
-ErrorCode refusal_of(std::string_view bytes, const LoadOptions& options = {}) {
+std::optional<ErrorCode> refusal_of(std::string_view bytes, const LoadOptions& options = {}) {
   try {
     static_cast<void>(decode(bytes, options));
-    return {};
+    return std::nullopt;
   } catch (const Error& error) {
     return error.code();
   }
@@ -43,11 +43,11 @@ ErrorCode refusal_of(std::string_view bytes, const LoadOptions& options = {}) {
 
 TEST_CASE("every flipped bit and every cut is refused") {
   std::string file = BinaryFile::encoded(small_checkpoint());
-  REQUIRE(refusal_of(file) == ErrorCode{});
+  REQUIRE(!refusal_of(file));
   for (std::size_t at = 0; at < file.size(); ++at) {
     INFO("byte ", at);
     const std::string_view cut(file.data(), at);
-    REQUIRE(refusal_of(cut) != ErrorCode{});
+    REQUIRE(refusal_of(cut).has_value());
     REQUIRE(refusal_of(cut, {Format::safetensors}) == invalid_format);
     for (int bit = 0; bit < 8; ++bit) {
       file[at] = static_cast<char>(file[at] ^ 1 << bit);
@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(BinaryFile, "damage costs only the block that it is in") {
   put(file);
 
   const CheckpointReader reader(path);
-  CHECK(reader.read<std::int32_t>("numbers") == numbers);
+  CHECK(std::ranges::equal(reader.read<std::int32_t>("numbers"), numbers));
   CHECK(reader.stream("rng") == full_snapshot());
   CHECK(reader.read<Engine>("agents", {0, 50}).back() == agents[49]);
   CHECK(load_snapshot(path, "agents/75").state == agents[75].snapshot());

@@ -41,7 +41,8 @@ void check(const std::string& file) {
   const MemorySource source(file);
   succeeds([&] { would_lose_by_replacing(source); });
   std::optional<checkpoint::Reader> reader;
-  if (succeeds([&] { reader.emplace(borrowed(source)); })) check_parts(*reader);
+  succeeds([&] { reader.emplace(borrowed(source)); });
+  if (reader) check_parts(*reader);
   Contents contents;
   if (succeeds([&] { contents = decode(file, {Format::safetensors, false, true}); }))
     check_whole(contents);

@@ -116,7 +116,7 @@ std::optional<std::uint64_t> bytes_in(const Shape& shape, std::uint64_t element_
 
 bool has_header(std::string_view head, std::uint64_t file_bytes) {
   if (head.size() < length_bytes + 2) return false;
-  const auto length = load_little_endian<std::uint64_t>(head.data());
+  const auto length = load_little_endian<std::uint64_t>(&head.front());
   return length >= 2 && length <= file_bytes - length_bytes && head[length_bytes] == '{' &&
          is_one_of(head[length_bytes + 1], "\"} \t\r\n");
 }

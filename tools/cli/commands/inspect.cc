@@ -100,7 +100,7 @@ std::string report_text(const StateFile& file, const std::vector<StreamFacts>& s
   for (const auto& [name, array] : contents.arrays)
     text += "array " + printable(name) + ": " + to_string(array) + "\n";
   for (const auto& [key, value] : contents.labels)
-    text += printable("label " + key + ": " + value) + "\n";
+    text += concat("label ", printable(key), ": ", printable(value), "\n");
   std::size_t passed_over = 0;
   for (const StreamFacts& facts : streams) {
     if (!facts.searched && has_row(contents, facts.name)) {
