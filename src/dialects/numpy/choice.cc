@@ -197,7 +197,9 @@ void choose_by_permutation(Engine& rng, std::span<std::int64_t> out, std::int64_
 
 void choose_distinct(Engine& rng, std::span<std::int64_t> out, std::int64_t a, bool shuffle) {
   const auto size = static_cast<std::int64_t>(out.size());
-  if (a > 10000 && size > a / (shuffle ? 50 : 20)) {
+  if (size == 1) {
+    out[0] = static_cast<std::int64_t>(draw_up_to(rng, static_cast<std::uint64_t>(a) - 1));
+  } else if (a > 10000 && size > a / (shuffle ? 50 : 20)) {
     a <= Engine::max() ? sample_densely<std::uint32_t>(rng, out, a)
                        : sample_densely<std::uint64_t>(rng, out, a);
   } else {

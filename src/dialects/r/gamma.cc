@@ -136,6 +136,14 @@ class LargeShape {
     return center_ + 0.5 * t > 0 && std::log(1 - uniform) <= log_ratio(t);
   }
 
+  // Whether level <= expm1(x) * factor, for a positive x. Its series settles most cases.
+  static bool is_under(double level, double x, double factor) {
+    const double least = x + 0.5 * x * x;
+    if (level < least * factor * (1 - 1e-9)) return true;
+    if (x < 1 && level > (least + 0.25 * x * x * x) * factor * (1 + 1e-9)) return false;
+    return level <= std::expm1(x) * factor;
+  }
+
   template <class Words>
   double draw_difference(Words& rng) const {
     constexpr double lowest_crossing = -0.71874483771719;
@@ -146,7 +154,7 @@ class LargeShape {
       if (t < lowest_crossing) continue;
       const double excess = log_ratio(t);
       if (excess > 0 &&
-          hat_.height * std::abs(side) <= std::expm1(excess) * std::exp(distance - 0.5 * t * t)) {
+          is_under(hat_.height * std::abs(side), excess, std::exp(distance - 0.5 * t * t))) {
         return t;
       }
     }
