@@ -48,6 +48,9 @@ struct Ahead {
   std::uint16_t starts[capacity + 1];
   std::uint16_t run;
   std::uint32_t next;
+  // Only for values of fixed cost; see detail/single_draws.h.
+  std::uint32_t count;
+  std::uint32_t run_end;
 };
 
 // What an engine needs to give its bookmark, kept up once a block. It is no part of the state.

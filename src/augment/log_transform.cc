@@ -1,4 +1,5 @@
 #include "twistate/log_transform.h"
+#include "sampling/scalar_math.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +24,7 @@ void transform(std::span<const T> in, std::span<T> out, const LogOptions& option
     const auto shift = static_cast<T>(options.shift);
     require(std::isfinite(scale) && std::isfinite(shift), "log_transform: 'scale' (", options.scale,
             ") or 'shift' (", options.shift, ") is too large for a float");
-    const double factor = options.base == -1 ? 1 : 1 / kernel::portable_log(options.base);
+    const double factor = options.base == -1 ? 1 : 1 / scalar::log(options.base);
     constexpr std::size_t stride = 1 << 18;
     for (std::size_t done = 0; done < in.size(); done += stride) {
       if (done != 0) report_progress("transforming", done, in.size());

@@ -104,17 +104,6 @@ void log_uniform_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RE
   });
 }
 
-double portable_log(double x) {
-  const hn::CappedTag<double, 1> d;
-  if (!(x >= 0)) return std::numeric_limits<double>::quiet_NaN();
-  return hn::GetLane(log_of_any(d, hn::Set(d, x)));
-}
-
-double portable_exp(double x) {
-  const hn::CappedTag<double, 1> d;
-  return hn::GetLane(exp_of(d, hn::Set(d, x)));
-}
-
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -128,8 +117,6 @@ HWY_EXPORT(scaled_log_floats);
 HWY_EXPORT(scaled_log_doubles);
 HWY_EXPORT(log_uniform_floats);
 HWY_EXPORT(log_uniform_doubles);
-HWY_EXPORT(portable_log);
-HWY_EXPORT(portable_exp);
 
 void exponential(const std::uint32_t* words, float* out, std::size_t count, float scale) {
   TWISTATE_DISPATCH(exponential_floats)(words, out, count, scale);
@@ -157,10 +144,6 @@ void log_uniform(const std::uint32_t* words, double* out, std::size_t count,
                  const LogRange& range) {
   TWISTATE_DISPATCH(log_uniform_doubles)(words, out, count, range);
 }
-
-double portable_log(double x) { return TWISTATE_DISPATCH(portable_log)(x); }
-
-double portable_exp(double x) { return TWISTATE_DISPATCH(portable_exp)(x); }
 
 }  // namespace twistate::kernel
 #endif

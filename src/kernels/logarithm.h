@@ -26,8 +26,4 @@ struct LogRange {
 void log_uniform(const std::uint32_t* words, float* out, std::size_t count, const LogRange& range);
 void log_uniform(const std::uint32_t* words, double* out, std::size_t count, const LogRange& range);
 
-// One value, with the same bits on every machine, unlike libm's.
-double portable_log(double x);
-double portable_exp(double x);
-
 }  // namespace twistate::kernel

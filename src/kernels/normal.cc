@@ -21,6 +21,7 @@ namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t batch_words = 2560;
+constexpr std::size_t most_tails = 128;  // at a time, to spare the stack
 
 // The positions of a nibble's set bits, as four 16-bit numbers, lowest first.
 constexpr auto set_bits_of_nibble = [] {
@@ -78,7 +79,7 @@ HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* H
                                 const std::uint16_t* indices, std::size_t tails, Real mean,
                                 Real stddev) {
   const hn::CappedTag<double, 8> d;
-  HWY_ALIGN_MAX double values[batch_words / words_per_value<Real> + 8];
+  HWY_ALIGN_MAX double values[most_tails + 8];
   for (std::size_t i = 0; i < tails; ++i) {
     values[i] = probability<Real>(words + indices[i] * words_per_value<Real>);
   }
@@ -95,10 +96,10 @@ HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* H
   }
 }
 
-// Writes `scale(quantile)` for `count` values, at least a vector of them, as if none
-// were in a tail. The last vector may overlap the one before. Lists those that are, and returns how
-// many. Each turn of the loop runs the stages on different vectors: in a single chain, the
-// processor would mostly be waiting.
+// Writes `scale(quantile)` for `count` values, at least a vector of them, as if none were in a
+// tail. Lists those that are, and returns how many. The last vector may overlap the one before.
+// Each turn of the loop runs the stages on different vectors: in a single chain, the processor
+// would mostly be waiting.
 template <class D, class Scale>
 HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words,
                                     hn::TFromD<D>* HWY_RESTRICT out, std::size_t count,
@@ -153,7 +154,10 @@ HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count,
     const std::size_t tail_count = mean == 0 && stddev == 1
                                        ? write_centre(d, source, out + first, batch, tails, keep)
                                        : write_centre(d, source, out + first, batch, tails, scale);
-    if (tail_count > 0) replace_tails(source, out + first, tails, tail_count, mean, stddev);
+    for (std::size_t i = 0; i < tail_count; i += most_tails) {
+      replace_tails(source, out + first, tails + i, std::min(tail_count - i, most_tails), mean,
+                    stddev);
+    }
     done = first + batch;
   }
 }
@@ -168,14 +172,6 @@ void normal_doubles(const std::uint32_t* words, double* out, std::size_t count, 
   normal(words, out, count, mean, stddev);
 }
 
-float one_normal_float(std::uint32_t word) { return one_quantile<float>(&word); }
-
-double one_normal_double(std::uint64_t bits) {
-  const std::uint32_t words[] = {static_cast<std::uint32_t>(bits >> 32),
-                                 static_cast<std::uint32_t>(bits)};
-  return one_quantile<double>(words);
-}
-
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -185,8 +181,6 @@ namespace twistate::kernel {
 
 HWY_EXPORT(normal_floats);
 HWY_EXPORT(normal_doubles);
-HWY_EXPORT(one_normal_float);
-HWY_EXPORT(one_normal_double);
 
 void normal(const std::uint32_t* words, float* out, std::size_t count, float mean, float stddev) {
   TWISTATE_DISPATCH(normal_floats)(words, out, count, mean, stddev);
@@ -196,10 +190,6 @@ void normal(const std::uint32_t* words, double* out, std::size_t count, double m
             double stddev) {
   TWISTATE_DISPATCH(normal_doubles)(words, out, count, mean, stddev);
 }
-
-float standard_normal(std::uint32_t word) { return TWISTATE_DISPATCH(one_normal_float)(word); }
-
-double standard_normal(std::uint64_t bits) { return TWISTATE_DISPATCH(one_normal_double)(bits); }
 
 }  // namespace twistate::kernel
 #endif

@@ -12,8 +12,4 @@ void normal(const std::uint32_t* words, float* out, std::size_t count, float mea
 // out[i] = mean + stddev * quantile((k + 1/2) / 2^52), where k is the top 52 bits of two words.
 void normal(const std::uint32_t* words, double* out, std::size_t count, double mean, double stddev);
 
-// The same quantiles for one value. The first word is the high half of `bits`.
-float standard_normal(std::uint32_t word);
-double standard_normal(std::uint64_t bits);
-
 }  // namespace twistate::kernel

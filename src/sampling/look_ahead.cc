@@ -2,44 +2,51 @@
 // works out those of the block's coming words, and they wait in the engine.
 #include <algorithm>
 
+#include "engine/words.h"
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
-#include "sampling/fixed_cost.h"
+#include "kernels/uniform.h"
 #include "sampling/scalar_math.h"
 #include "twistate/detail/single_draws.h"
 
 namespace twistate::detail::compiled {
 namespace {
 
+constexpr std::size_t most_values = 2 * Ahead::capacity;
 constexpr std::size_t least_values = 16;
 // A kernel is about four times as fast as one value at a time, so wider gaps would waste it.
 constexpr std::size_t widest_gap = 2;
 
-template <StandardLaw Law>
-struct Standard {
-  template <class T>
-  void convert(const std::uint32_t* words, T* out, std::size_t count) const {
-    if constexpr (Law == StandardLaw::normal) {
-      kernel::normal(words, out, count, 0, 1);
-    } else {
-      kernel::exponential(words, out, count, 1);
-    }
+template <StandardLaw Law, class T>
+void convert(const std::uint32_t* words, T* out, std::size_t count) {
+  if constexpr (Law == StandardLaw::normal) {
+    kernel::normal(words, out, count, 0, 1);
+  } else {
+    kernel::exponential(words, out, count, 1);
   }
-};
+}
 
-// The run counts the values since the last wide gap or other kind. starts[2] is where it ends.
+// Its buffer is small because single draws may run on a fiber's stack.
+template <StandardLaw Law, class T>
+void convert(const std::uint64_t* words, T* out, std::size_t count) {
+  alignas(64) std::uint32_t halves[2 * most_values];
+  (sizeof(T) == 4 ? kernel::high_halves : kernel::both_halves)(words, halves, count);
+  convert<Law>(halves, out, count);
+}
+
+// The run counts the values since the last wide gap or other kind.
 template <class Rng>
 void end_run_at(Rng& rng, unsigned kind, std::size_t words_on, std::size_t run) {
   Ahead& ahead = EngineAccess::ahead(rng);
   ahead.next = 0;
-  ahead.starts[2] = EngineAccess::start(rng, kind, words_on);
-  ahead.run = static_cast<std::uint16_t>(std::min(run, 2 * Ahead::capacity));
+  ahead.run_end = EngineAccess::start(rng, kind, words_on);
+  ahead.run = static_cast<std::uint16_t>(std::min(run, most_values));
 }
 
 template <std::size_t Cost, class Rng>
 std::size_t run_so_far(Rng& rng, unsigned kind) {
   const Ahead& ahead = EngineAccess::ahead(rng);
-  std::size_t gap = std::size_t{EngineAccess::start(rng, kind)} - ahead.starts[2];
+  std::size_t gap = std::size_t{EngineAccess::start(rng, kind)} - ahead.run_end;
   if (gap + Rng::state_size < Rng::state_size) gap += Rng::state_size;  // in the next block
   return gap % Cost == 0 && gap <= widest_gap * Cost ? ahead.run : 0;
 }
@@ -49,12 +56,13 @@ template <StandardLaw Law, class T, class Rng>
 [[gnu::noinline]] T work_ahead(Rng& rng, std::size_t run) {
   constexpr std::size_t cost = words_for<T, Rng>;
   const auto words = peek_words(rng);
-  const std::size_t count = std::min(run / least_values * least_values, words.size() / cost);
+  const std::size_t count =
+      std::min({run / least_values * least_values, words.size() / cost, most_values});
   T* const values = EngineAccess::values_ahead<T>(rng);
-  convert<T>(Standard<Law>(), words.data(), values, count);
+  convert<Law>(words.data(), values, count);
   Ahead& ahead = EngineAccess::ahead(rng);
   ahead.starts[0] = EngineAccess::start(rng, law_kind<Law, T>);
-  ahead.starts[1] = static_cast<std::uint16_t>(count);
+  ahead.count = static_cast<std::uint32_t>(count);
   end_run_at(rng, law_kind<Law, T>, count * cost, run + count);
   EngineAccess::consume(rng, cost);
   return values[0];

@@ -9,6 +9,7 @@
 
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
+#include "sampling/scalar_math.h"
 #include "support/support.h"
 #include "twistate/log_transform.h"
 
@@ -113,9 +114,9 @@ TEST_CASE_TEMPLATE("normal, exponential and log are within 4 ulp", T, float, dou
 TEST_CASE("the exponential function is within 2 ulp down to the subnormals") {
   for (int step = -74400; step < 70970; step += 7) {
     const double x = step / 100.0;
-    REQUIRE(ulps(kernel::portable_exp(x), std::exp(Exact{x})) <= 2);
+    REQUIRE(ulps(scalar::exp(x), std::exp(Exact{x})) <= 2);
   }
-  CHECK(kernel::portable_exp(-std::numeric_limits<double>::infinity()) == 0);
+  CHECK(scalar::exp(-std::numeric_limits<double>::infinity()) == 0);
 }
 
 // Takes minutes: build/tests/sampling_test --no-skip --test-case='worst errors*'

@@ -4,6 +4,7 @@
 
 #include "support/support.h"
 #include "twistate/distributions.h"
+#include "twistate/libcxx.h"
 #include "twistate/libstdcxx.h"
 #include "twistate/shuffle.h"
 
@@ -79,6 +80,26 @@ TEST_CASE_TEMPLATE("no value is taken from words that were passed or replaced", 
       REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
     }
   });
+}
+
+TEST_CASE_TEMPLATE("what a standard normal worked out ahead is not taken for ours", Normal,
+                   libstdcxx::normal_distribution<double>, libstdcxx::normal_distribution<float>,
+                   libcxx::normal_distribution<double>, libcxx::normal_distribution<float>) {
+  const auto check = [](auto rng) {
+    for (int run = 0; run < 120; ++run) {
+      Normal standard;
+      for (int i = 0; i < run; ++i) standard(rng);
+      decltype(rng) model(rng.snapshot());
+      for (int i = 0; i < run; ++i) {
+        REQUIRE((run % 4 == 0   ? normals_agree<double>(rng, model)
+                 : run % 4 == 1 ? normals_agree<float>(rng, model)
+                 : run % 4 == 2 ? exponentials_agree<double>(rng, model)
+                                : exponentials_agree<float>(rng, model)));
+      }
+    }
+  };
+  check(Engine(1));
+  check(Engine64(1));
 }
 
 TEST_CASE("a coin whose first word ties is decided by the second") {

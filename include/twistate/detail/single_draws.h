@@ -109,8 +109,8 @@ template <class T, class Rng>
   return compiled::place_in_range(static_cast<T>(steps) * unit_step<T>, low, high);
 }
 
-// Ahead holds one value for every words_for<T> words from starts[0] on, starts[1] in all. Other
-// draws that keep in step leave the rest of them usable.
+// Ahead holds one value for every words_for<T> words from starts[0] on, `count` in all. Other
+// draws that keep in step leave the rest of them usable. Any other kind is hundreds of words away.
 template <StandardLaw Law, class T, class Rng>
 [[gnu::always_inline]] inline T standard_variate(Rng& rng) noexcept {
   constexpr std::size_t cost = words_for<T, Rng>;
@@ -118,7 +118,7 @@ template <StandardLaw Law, class T, class Rng>
   const std::size_t words_on = (law_kind<Law, T> << EngineAccess::position_bits) + Rng::state_size -
                                EngineAccess::buffered_words(rng) - ahead.starts[0];
   const std::size_t index = std::rotr(words_on, cost - 1);
-  if (__builtin_expect(index >= ahead.starts[1], 0)) return compiled::next_standard<Law, T>(rng);
+  if (__builtin_expect(index >= ahead.count, 0)) return compiled::next_standard<Law, T>(rng);
   EngineAccess::consume(rng, cost);
   return EngineAccess::values_ahead<T>(rng)[index];
 }
