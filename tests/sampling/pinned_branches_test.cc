@@ -74,29 +74,60 @@ void check_pin(const char* name, std::uint64_t expected, const std::vector<Param
   PIN_CALL(T, digest, parameters, fill(rng, out, __VA_ARGS__)); \
   PIN_CALL(T, digest, parameters, for (T & value : out) value = draw(rng, __VA_ARGS__))
 
+// -ffast-math may drop a literal's sign.
+template <class T>
+T minus_zero() {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const volatile Bits sign = ~(~Bits{0} >> 1);
+  return std::bit_cast<T>(Bits{sign});
+}
+
 template <class A, class B = A>
 using Pairs = std::vector<std::pair<A, B>>;
 
 TEST_CASE("release 1.0: fixed cost") {
-  const Pairs<double> ranges = {{0, 1},           {-0.3, 7},         {-5, 0},
-                                {1, 1 + 0x1p-51}, {-1e-320, 1e-320}, {1e-320, 1},
-                                {-1, 1e-320},     {-8e307, 8e307},   {0, 0x1p-60},
-                                {0, 0x1p-61},     {-0.0, 0x1p60},    {1e-310, 1e-305}};
-  const Pairs<float> float_ranges = {
-      {0, 1},           {-0.3F, 7},      {-5, 0},         {1, 1 + 0x1p-22F}, {-1e-43F, 1e-43F},
-      {1e-43F, 1},      {-1, 1e-43F},    {-1e38F, 1e38F}, {0, 0x1p-60F},     {0, 0x1p-61F},
-      {-0.0F, 0x1p60F}, {1e-39F, 1e-35F}};
+  const Pairs<double> ranges = {{0, 1},
+                                {-0.3, 7},
+                                {-5, 0},
+                                {1, 1 + 0x1p-51},
+                                {-1e-320, 1e-320},
+                                {1e-320, 1},
+                                {-1, 1e-320},
+                                {-8e307, 8e307},
+                                {0, 0x1p-60},
+                                {0, 0x1p-61},
+                                {minus_zero<double>(), 0x1p60},
+                                {1e-310, 1e-305}};
+  const Pairs<float> float_ranges = {{0, 1},
+                                     {-0.3F, 7},
+                                     {-5, 0},
+                                     {1, 1 + 0x1p-22F},
+                                     {-1e-43F, 1e-43F},
+                                     {1e-43F, 1},
+                                     {-1, 1e-43F},
+                                     {-1e38F, 1e38F},
+                                     {0, 0x1p-60F},
+                                     {0, 0x1p-61F},
+                                     {minus_zero<float>(), 0x1p60F},
+                                     {1e-39F, 1e-35F}};
   PIN(double, 0xb991581cb840169b, ranges, fill_uniform, uniform, p.first, p.second);
   PIN(float, 0x7f78c04bcb699a24, float_ranges, fill_uniform, uniform, p.first, p.second);
 
-  const Pairs<double> moments = {{0, 1},           {-0.0, 1},         {0.1, 3},    {2, 0},
-                                 {-0.0, 0},        {1e-320, 0x1p-60}, {0, 1e-307}, {-1e300, 1e300},
-                                 {0x1p60, 0x1p59}, {0x1p-60, 0x1p-60}};
+  const Pairs<double> moments = {{0, 1},
+                                 {minus_zero<double>(), 1},
+                                 {0.1, 3},
+                                 {2, 0},
+                                 {minus_zero<double>(), 0},
+                                 {1e-320, 0x1p-60},
+                                 {0, 1e-307},
+                                 {-1e300, 1e300},
+                                 {0x1p60, 0x1p59},
+                                 {0x1p-60, 0x1p-60}};
   const Pairs<float> float_moments = {{0, 1},
-                                      {-0.0F, 1},
+                                      {minus_zero<float>(), 1},
                                       {0.1F, 3},
                                       {2, 0},
-                                      {-0.0F, 0},
+                                      {minus_zero<float>(), 0},
                                       {1e-43F, 0x1p-60F},
                                       {0, 1e-37F},
                                       {-1e37F, 1e37F},
@@ -115,10 +146,10 @@ TEST_CASE("release 1.0: fixed cost") {
   PIN(double, 0x1501ff3ab72a3edd, spans, fill_log_uniform, log_uniform, p.first, p.second);
   PIN(float, 0x24f66df17c80f887, float_spans, fill_log_uniform, log_uniform, p.first, p.second);
 
-  const std::vector<double> chances = {0,      -0.0,    1,         0.3,       0.5,
-                                       1e-320, 0x1p-64, 0x1.8p-40, 0x1.8p-32, 1 - 0x1p-53};
-  const std::vector<float> float_chances = {0,      -0.0F,    1,          0.3F,        0.5F,
-                                            1e-43F, 0x1p-32F, 0x1.8p-31F, 1 - 0x1p-24F};
+  const std::vector<double> chances = {
+      0, minus_zero<double>(), 1, 0.3, 0.5, 1e-320, 0x1p-64, 0x1.8p-40, 0x1.8p-32, 1 - 0x1p-53};
+  const std::vector<float> float_chances = {
+      0, minus_zero<float>(), 1, 0.3F, 0.5F, 1e-43F, 0x1p-32F, 0x1.8p-31F, 1 - 0x1p-24F};
   PIN(std::uint8_t, 0x772264c31cdf896b, chances, fill_bernoulli, bernoulli, p);
   PIN(std::uint8_t, 0xa51c655349f4c9a4, float_chances, fill_bernoulli, bernoulli, p);
 }
