@@ -15,7 +15,7 @@ from twistate._core.cpython import Random
 from twistate._core.numpy import Generator, RandomState, SeedSequence
 from twistate._core.pytorch import Generator as PytorchGenerator
 from twistate._core.r import Generator as RGenerator
-from twistate._core.samplers import WeightTable
+from twistate._core.samplers import MultivariateNormal, WeightTable
 from twistate._records import Checkpoint, Error, ErrorCode
 
 VERSION = 1
@@ -74,6 +74,11 @@ _KINDS = {
     "Engine64": _by_state(_core.Engine64),
     "Jump": _Kind(_core.Jump, lambda j: (hex(j.distance),), lambda h: _core.Jump(int(h, 16))),
     "WeightTable": _Kind(WeightTable, lambda table: (table.weights.tolist(),), WeightTable),
+    "MultivariateNormal": _Kind(
+        MultivariateNormal,
+        lambda law: (law.mean.tolist(), law.covariance.tolist()),
+        MultivariateNormal,
+    ),
     "CropOptions": _by_options(_core.CropOptions),
     "BatchOptions": _by_options(_core.BatchOptions),
     "LogOptions": _by_options(_core.LogOptions),

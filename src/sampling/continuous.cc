@@ -135,24 +135,26 @@ void fill_reals(auto& rng, std::span<double> out, Threads threads, auto... param
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_CONTINUOUS(Rng)                                                    \
-  double lognormal(Rng& rng, double mean, double stddev) {                                 \
-    return draw_real<Lognormal>(rng, mean, stddev);                                        \
-  }                                                                                        \
-  void fill_lognormal(Rng& rng, std::span<double> out, double mean, double stddev,         \
-                      Threads threads) {                                                   \
-    fill_reals<Lognormal>(rng, out, threads, mean, stddev);                                \
-  }                                                                                        \
-  double weibull(Rng& rng, double shape, double scale) {                                   \
-    return draw_real<Weibull>(rng, shape, scale);                                          \
-  }                                                                                        \
-  void fill_weibull(Rng& rng, std::span<double> out, double shape, double scale,           \
-                    Threads threads) {                                                     \
-    fill_reals<Weibull>(rng, out, threads, shape, scale);                                  \
-  }                                                                                        \
-  double student_t(Rng& rng, double degrees) { return draw_real<StudentT>(rng, degrees); } \
-  void fill_student_t(Rng& rng, std::span<double> out, double degrees, Threads threads) {  \
-    fill_reals<StudentT>(rng, out, threads, degrees);                                      \
+#define TWISTATE_DEFINE_CONTINUOUS(Rng)                                                            \
+  double by_name::lognormal(Rng& rng, double mean, double stddev) {                                \
+    return draw_real<Lognormal>(rng, mean, stddev);                                                \
+  }                                                                                                \
+  void by_name::fill_lognormal(Rng& rng, std::span<double> out, double mean, double stddev,        \
+                               Threads threads) {                                                  \
+    fill_reals<Lognormal>(rng, out, threads, mean, stddev);                                        \
+  }                                                                                                \
+  double by_name::weibull(Rng& rng, double shape, double scale) {                                  \
+    return draw_real<Weibull>(rng, shape, scale);                                                  \
+  }                                                                                                \
+  void by_name::fill_weibull(Rng& rng, std::span<double> out, double shape, double scale,          \
+                             Threads threads) {                                                    \
+    fill_reals<Weibull>(rng, out, threads, shape, scale);                                          \
+  }                                                                                                \
+  double by_name::student_t(Rng& rng, double degrees) {                                            \
+    return draw_real<StudentT>(rng, degrees);                                                      \
+  }                                                                                                \
+  void by_name::fill_student_t(Rng& rng, std::span<double> out, double degrees, Threads threads) { \
+    fill_reals<StudentT>(rng, out, threads, degrees);                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -102,13 +102,13 @@ void fill_rows(auto& rng, std::span<double> out, std::span<const double> concent
 
 }  // namespace
 
-void fill_dirichlet(Engine& rng, std::span<double> out, std::span<const double> concentrations,
-                    Threads) {
+void by_name::fill_dirichlet(Engine& rng, std::span<double> out,
+                             std::span<const double> concentrations, Threads) {
   with_subnormals([&] { fill_rows(rng, out, concentrations); });
 }
 
-void fill_dirichlet(Engine64& rng, std::span<double> out, std::span<const double> concentrations,
-                    Threads) {
+void by_name::fill_dirichlet(Engine64& rng, std::span<double> out,
+                             std::span<const double> concentrations, Threads) {
   with_subnormals([&] { fill_rows(rng, out, concentrations); });
 }
 

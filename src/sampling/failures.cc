@@ -121,19 +121,19 @@ void fill(auto& rng, std::span<std::int64_t> out, NegativeBinomial law, Threads 
 }  // namespace counts
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_FAILURES(Rng)                                                            \
-  std::int64_t geometric(Rng& rng, double p) {                                                   \
-    return counts::draw(rng, counts::checked_geometric(p));                                      \
-  }                                                                                              \
-  void fill_geometric(Rng& rng, std::span<std::int64_t> out, double p, Threads threads) {        \
-    counts::fill(rng, out, counts::checked_geometric(p), threads);                               \
-  }                                                                                              \
-  std::int64_t negative_binomial(Rng& rng, double successes, double p) {                         \
-    return counts::draw(rng, counts::checked_negative_binomial(successes, p).successes, p);      \
-  }                                                                                              \
-  void fill_negative_binomial(Rng& rng, std::span<std::int64_t> out, double successes, double p, \
-                              Threads threads) {                                                 \
-    counts::fill(rng, out, counts::checked_negative_binomial(successes, p), threads);            \
+#define TWISTATE_DEFINE_FAILURES(Rng)                                                              \
+  std::int64_t by_name::geometric(Rng& rng, double p) {                                            \
+    return counts::draw(rng, counts::checked_geometric(p));                                        \
+  }                                                                                                \
+  void by_name::fill_geometric(Rng& rng, std::span<std::int64_t> out, double p, Threads threads) { \
+    counts::fill(rng, out, counts::checked_geometric(p), threads);                                 \
+  }                                                                                                \
+  std::int64_t by_name::negative_binomial(Rng& rng, double successes, double p) {                  \
+    return counts::draw(rng, counts::checked_negative_binomial(successes, p).successes, p);        \
+  }                                                                                                \
+  void by_name::fill_negative_binomial(Rng& rng, std::span<std::int64_t> out, double successes,    \
+                                       double p, Threads threads) {                                \
+    counts::fill(rng, out, counts::checked_negative_binomial(successes, p), threads);              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -133,18 +133,18 @@ void fill(auto& rng, std::span<double> out, auto... parameters) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_GAMMAS(Rng)                                                             \
-  double gamma(Rng& rng, double shape, double scale) { return draw<Gamma>(rng, shape, scale); } \
-  void fill_gamma(Rng& rng, std::span<double> out, double shape, double scale, Threads) {       \
-    fill<Gamma>(rng, out, shape, scale);                                                        \
-  }                                                                                             \
-  double chi_squared(Rng& rng, double degrees) { return draw<ChiSquared>(rng, degrees); }       \
-  void fill_chi_squared(Rng& rng, std::span<double> out, double degrees, Threads) {             \
-    fill<ChiSquared>(rng, out, degrees);                                                        \
-  }                                                                                             \
-  double beta(Rng& rng, double a, double b) { return draw<Beta>(rng, a, b); }                   \
-  void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {                \
-    fill<Beta>(rng, out, a, b);                                                                 \
+#define TWISTATE_DEFINE_GAMMAS(Rng)                                                                \
+  double gamma(Rng& rng, double shape, double scale) { return draw<Gamma>(rng, shape, scale); }    \
+  void fill_gamma(Rng& rng, std::span<double> out, double shape, double scale, Threads) {          \
+    fill<Gamma>(rng, out, shape, scale);                                                           \
+  }                                                                                                \
+  double by_name::chi_squared(Rng& rng, double degrees) { return draw<ChiSquared>(rng, degrees); } \
+  void by_name::fill_chi_squared(Rng& rng, std::span<double> out, double degrees, Threads) {       \
+    fill<ChiSquared>(rng, out, degrees);                                                           \
+  }                                                                                                \
+  double beta(Rng& rng, double a, double b) { return draw<Beta>(rng, a, b); }                      \
+  void fill_beta(Rng& rng, std::span<double> out, double a, double b, Threads) {                   \
+    fill<Beta>(rng, out, a, b);                                                                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -167,13 +167,13 @@ void fill_rows(auto& rng, std::span<std::int64_t> out, std::int64_t trials,
 
 }  // namespace
 
-void fill_multinomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
-                      std::span<const double> weights, Threads) {
+void by_name::fill_multinomial(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
+                               std::span<const double> weights, Threads) {
   fill_rows(rng, out, trials, weights);
 }
 
-void fill_multinomial(Engine64& rng, std::span<std::int64_t> out, std::int64_t trials,
-                      std::span<const double> weights, Threads) {
+void by_name::fill_multinomial(Engine64& rng, std::span<std::int64_t> out, std::int64_t trials,
+                               std::span<const double> weights, Threads) {
   fill_rows(rng, out, trials, weights);
 }
 

@@ -131,13 +131,14 @@ double draw_truncated(auto& rng, double low, double high, double mean, double st
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_TRUNCATED(Rng)                                                     \
-  double truncated_normal(Rng& rng, double low, double high, double mean, double stddev) { \
-    return draw_truncated(rng, low, high, mean, stddev);                                   \
-  }                                                                                        \
-  void fill_truncated_normal(Rng& rng, std::span<double> out, double low, double high,     \
-                             double mean, double stddev, Threads) {                        \
-    fill_truncated(rng, out, low, high, mean, stddev);                                     \
+#define TWISTATE_DEFINE_TRUNCATED(Rng)                                                          \
+  double by_name::truncated_normal(Rng& rng, double low, double high, double mean,              \
+                                   double stddev) {                                             \
+    return draw_truncated(rng, low, high, mean, stddev);                                        \
+  }                                                                                             \
+  void by_name::fill_truncated_normal(Rng& rng, std::span<double> out, double low, double high, \
+                                      double mean, double stddev, Threads) {                    \
+    fill_truncated(rng, out, low, high, mean, stddev);                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

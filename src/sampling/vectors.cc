@@ -129,13 +129,14 @@ MultivariateNormal::MultivariateNormal(std::span<const double> mean,
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TWISTATE_DEFINE_VECTORS(Rng)                                                              \
-  void fill_on_sphere(Rng& rng, std::span<double> out, std::size_t dimensions, Threads threads) { \
-    fill_sphere(rng, out, dimensions, threads);                                                   \
-  }                                                                                               \
-  void fill_multivariate_normal(Rng& rng, std::span<double> out, const MultivariateNormal& law,   \
-                                Threads threads) {                                                \
-    fill_correlated(rng, out, law, threads);                                                      \
+#define TWISTATE_DEFINE_VECTORS(Rng)                                                       \
+  void by_name::fill_on_sphere(Rng& rng, std::span<double> out, std::size_t dimensions,    \
+                               Threads threads) {                                          \
+    fill_sphere(rng, out, dimensions, threads);                                            \
+  }                                                                                        \
+  void by_name::fill_multivariate_normal(Rng& rng, std::span<double> out,                  \
+                                         const MultivariateNormal& law, Threads threads) { \
+    fill_correlated(rng, out, law, threads);                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

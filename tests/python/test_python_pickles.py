@@ -19,6 +19,10 @@ KINDS = {
     "Engine": (lambda: Engine(1), lambda g: g()),
     "Jump": (lambda: twistate.Jump(-(10**30)), lambda jump: jump.distance),
     "WeightTable": (lambda: twistate.WeightTable([1, 2]), lambda table: list(table.weights)),
+    "MultivariateNormal": (
+        lambda: twistate.MultivariateNormal([1, 2], [[2, 1], [1, 3]]),
+        lambda law: list(twistate.multivariate_normal(Engine(), law)),
+    ),
     "CropOptions": (lambda: twistate.CropOptions(min_object_covered=0.3), repr),
     "BatchOptions": (lambda: OPTIONS, repr),
     "LogOptions": (lambda: twistate.LogOptions(base=2), repr),

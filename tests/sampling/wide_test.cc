@@ -188,4 +188,14 @@ TEST_CASE("an Engine goes to our sampler before the program's template") {
   CHECK(uniform(rng) == 0.8147236863931789);  // NumPy's RandomState(5489).random()
 }
 
+Own lognormal(auto& /*rng*/) { return {}; }
+Own geometric(twistate::Engine& /*rng*/, double /*p*/) { return {}; }
+
+TEST_CASE("a sampler that release 1.0 lacked leaves the program's calls alone") {
+  twistate::Engine rng;
+  static_assert(std::same_as<decltype(lognormal(rng)), Own>);
+  static_assert(std::same_as<decltype(geometric(rng, 0.5)), Own>);
+  CHECK(twistate::lognormal(rng) > 0);
+}
+
 }  // namespace program

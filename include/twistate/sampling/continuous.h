@@ -10,9 +10,12 @@
 
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/sampling/by_name.h"
 #include "twistate/threads.h"
 
 namespace twistate {
+
+namespace by_name {
 
 // Fills use threads, apart from fill_truncated_normal, whose cost varies.
 
@@ -51,6 +54,8 @@ TWISTATE_API void fill_truncated_normal(Engine& rng, std::span<double> out, doub
 TWISTATE_API void fill_truncated_normal(Engine64& rng, std::span<double> out, double low,
                                         double high, double mean = 0, double stddev = 1,
                                         Threads threads = {});
+
+}  // namespace by_name
 
 // Fills with parameters for each element, in spans as long as `out`. They equal single draws.
 

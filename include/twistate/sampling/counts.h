@@ -10,6 +10,7 @@
 
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/sampling/by_name.h"
 #include "twistate/threads.h"
 
 namespace twistate {
@@ -42,7 +43,10 @@ TWISTATE_API void fill_binomial(Engine64& rng, std::span<std::int64_t> out,
                                 std::span<const std::int64_t> trials, std::span<const double> p,
                                 Threads threads = {});
 
-// Failures before the first success, for p from 2^-57 to 1.
+namespace by_name {
+
+// Failures before the first success, for p from 2^-57 to 1. It inverts 52 bits, so below about
+// 1e-15 not every count can occur.
 TWISTATE_API std::int64_t geometric(Engine& rng, double p);
 TWISTATE_API std::int64_t geometric(Engine64& rng, double p);
 TWISTATE_API void fill_geometric(Engine& rng, std::span<std::int64_t> out, double p,
@@ -50,8 +54,8 @@ TWISTATE_API void fill_geometric(Engine& rng, std::span<std::int64_t> out, doubl
 TWISTATE_API void fill_geometric(Engine64& rng, std::span<std::int64_t> out, double p,
                                  Threads threads = {});
 
-// Failures before that many successes, which must be positive and need not be whole. p is at most
-// 1, and (2 successes + 100) (1 - p) / p at most 2^52.
+// Failures before that many successes, which must be positive, at most 1e300, and need not be
+// whole. p is at most 1, and (2 successes + 100) (1 - p) / p at most 2^52.
 TWISTATE_API std::int64_t negative_binomial(Engine& rng, double successes, double p);
 TWISTATE_API std::int64_t negative_binomial(Engine64& rng, double successes, double p);
 TWISTATE_API void fill_negative_binomial(Engine& rng, std::span<std::int64_t> out, double successes,
@@ -65,6 +69,8 @@ TWISTATE_API void fill_multinomial(Engine& rng, std::span<std::int64_t> out, std
                                    std::span<const double> weights, Threads threads = {});
 TWISTATE_API void fill_multinomial(Engine64& rng, std::span<std::int64_t> out, std::int64_t trials,
                                    std::span<const double> weights, Threads threads = {});
+
+}  // namespace by_name
 
 }  // namespace twistate
 

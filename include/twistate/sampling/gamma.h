@@ -10,6 +10,7 @@
 
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/sampling/by_name.h"
 #include "twistate/threads.h"
 
 namespace twistate {
@@ -30,6 +31,8 @@ TWISTATE_API void fill_beta(Engine& rng, std::span<double> out, double a, double
 TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, double b,
                             Threads threads = {});
 
+namespace by_name {
+
 // Chi-squared: gamma(degrees / 2, 2). `degrees` must be positive, and need not be whole.
 TWISTATE_API double chi_squared(Engine& rng, double degrees);
 TWISTATE_API double chi_squared(Engine64& rng, double degrees);
@@ -44,6 +47,8 @@ TWISTATE_API void fill_dirichlet(Engine& rng, std::span<double> out,
                                  std::span<const double> concentrations, Threads threads = {});
 TWISTATE_API void fill_dirichlet(Engine64& rng, std::span<double> out,
                                  std::span<const double> concentrations, Threads threads = {});
+
+}  // namespace by_name
 
 }  // namespace twistate
 

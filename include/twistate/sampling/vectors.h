@@ -11,17 +11,10 @@
 
 #include "twistate/engine.h"
 #include "twistate/export.h"
+#include "twistate/sampling/by_name.h"
 #include "twistate/threads.h"
 
 namespace twistate {
-
-// `out` holds whole rows, one point after another. A point has a fixed cost, so fills use threads.
-
-// Uniform on the surface of the unit sphere: with 2 dimensions, on the circle.
-TWISTATE_API void fill_on_sphere(Engine& rng, std::span<double> out, std::size_t dimensions,
-                                 Threads threads = {});
-TWISTATE_API void fill_on_sphere(Engine64& rng, std::span<double> out, std::size_t dimensions,
-                                 Threads threads = {});
 
 // A normal law prepared for fill_multivariate_normal(). It never changes, so threads may share one.
 class TWISTATE_API MultivariateNormal {
@@ -40,11 +33,23 @@ class TWISTATE_API MultivariateNormal {
   std::vector<std::size_t> terms_;
 };
 
+namespace by_name {
+
+// `out` holds whole rows, one point after another. A point has a fixed cost, so fills use threads.
+
+// Uniform on the surface of the unit sphere: with 2 dimensions, on the circle.
+TWISTATE_API void fill_on_sphere(Engine& rng, std::span<double> out, std::size_t dimensions,
+                                 Threads threads = {});
+TWISTATE_API void fill_on_sphere(Engine64& rng, std::span<double> out, std::size_t dimensions,
+                                 Threads threads = {});
+
 // Each row is mean + L z, for a Cholesky factor L and law.dimensions() standard normals z.
 TWISTATE_API void fill_multivariate_normal(Engine& rng, std::span<double> out,
                                            const MultivariateNormal& law, Threads threads = {});
 TWISTATE_API void fill_multivariate_normal(Engine64& rng, std::span<double> out,
                                            const MultivariateNormal& law, Threads threads = {});
+
+}  // namespace by_name
 
 }  // namespace twistate
 
