@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -22,7 +23,8 @@ using detail::words_for;
 
 // Two words as one number, from words already drawn.
 inline std::uint64_t pair_at(const std::uint32_t* words, std::size_t i) {
-  return std::uint64_t{words[2 * i]} << 32 | words[2 * i + 1];
+  const std::uint32_t* const pair = words + 2 * i;
+  return std::rotl(std::uint64_t{pair[1]} << 32 | pair[0], 32);  // compiles to one load
 }
 inline std::uint64_t pair_at(const std::uint64_t* words, std::size_t i) { return words[i]; }
 

@@ -30,15 +30,26 @@ auto draw_one(auto& rng, T first, Rest... rest) {
   return with_subnormals([=, &rng] { return Sampler<T>(first, rest...).draw(rng); });
 }
 
+// Calls `use` with `count` draws for values of type T, as the 32-bit words that kernels take.
+template <class T>
+auto with_narrow_words(const std::uint32_t* words, std::size_t, const auto& use) {
+  return use(words);
+}
+template <class T>
+auto with_narrow_words(const std::uint64_t* words, std::size_t count, const auto& use) {
+  alignas(64) std::uint32_t halves[chunk_words];
+  (sizeof(T) == 4 ? kernel::high_halves : kernel::both_halves)(words, halves, count);
+  return use(halves);
+}
+
 // A sampler with no use for 64-bit words gets their halves.
 template <class T, class Word, class Value>
 void convert(const auto& sampler, const Word* words, Value* out, std::size_t count) {
   if constexpr (requires { sampler.convert(words, out, count); }) {
     sampler.convert(words, out, count);
   } else {
-    alignas(64) std::uint32_t halves[chunk_words];
-    (sizeof(T) == 4 ? kernel::high_halves : kernel::both_halves)(words, halves, count);
-    sampler.convert(halves, out, count);
+    with_narrow_words<T>(words, count,
+                         [&](const std::uint32_t* narrow) { sampler.convert(narrow, out, count); });
   }
 }
 

@@ -17,18 +17,6 @@ void share_rows(Rng& rng, std::size_t rows, std::size_t words_per_row, Threads t
   }
 }
 
-// Calls `use` with `count` draws for values of type T, as the 32-bit words that kernels take.
-template <class T>
-auto with_narrow_words(const std::uint32_t* words, std::size_t, const auto& use) {
-  return use(words);
-}
-template <class T>
-auto with_narrow_words(const std::uint64_t* words, std::size_t count, const auto& use) {
-  alignas(64) std::uint32_t halves[chunk_words];
-  (sizeof(T) == 4 ? kernel::high_halves : kernel::both_halves)(words, halves, count);
-  return use(halves);
-}
-
 // Draws the bits of `Draws` values of type T for each row, and calls
 // `convert(const std::uint32_t* words, first_row, rows)` on each chunk.
 template <class T, std::size_t Draws, class Rng, class Convert>

@@ -28,6 +28,26 @@ std::size_t scale_words(const Word* words, std::uint32_t* out, std::size_t count
   return count;
 }
 
+// The same for 64 bits an attempt.
+template <class Word>
+std::size_t scale_pairs(const Word* words, std::uint64_t* out, std::size_t count,
+                        std::uint64_t offset, std::uint64_t largest) {
+  const std::uint64_t range = largest + 1;
+  if (range == 0) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = offset + pair_at(words, i);
+    return count;
+  }
+  const std::uint64_t threshold = (0 - range) % range;
+  std::uint64_t* end = out;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const Unsigned128 product = Unsigned128{pair_at(words, i)} * range;
+    *end = offset + static_cast<std::uint64_t>(product >> 64);
+    end += static_cast<std::uint64_t>(product) >= threshold ? 1 : 0;
+  }
+  return static_cast<std::size_t>(end - out);
+}
+
 }  // namespace
 
 template <class Rng>
@@ -53,17 +73,9 @@ void fill_up_to(Rng& rng, std::span<std::uint64_t> out, std::uint64_t offset,
       return kept;
     });
   } else {
-    const Unsigned128 range = Unsigned128{largest} + 1;
-    const auto threshold = static_cast<std::uint64_t>((Unsigned128{1} << 64) % range);
     draw_until_full<words_for<std::uint64_t, Rng>>(
         rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
-          std::size_t kept = 0;
-          for (std::size_t i = 0; i < attempts; ++i) {
-            const Unsigned128 product = pair_at(words, i) * range;
-            out[done + kept] = offset + static_cast<std::uint64_t>(product >> 64);
-            kept += static_cast<std::uint64_t>(product) >= threshold ? 1 : 0;
-          }
-          return kept;
+          return scale_pairs(words, out.data() + done, attempts, offset, largest);
         });
   }
 }
