@@ -189,6 +189,28 @@ def print_circle() -> None:
     print_fit("cosine_series", "double", cosine)
 
 
+def print_base_two() -> None:
+    print("\n// For r within 1/2 of 0, with z = r^2:")
+    print("// (2^r - 1) / (2^r + 1) = r exp2_top(z) / exp2_bottom(z).")
+    ratio = fit(
+        "double",
+        lambda z: mp.tanh(mp.sqrt(z) * mp.ln2 / 2) / mp.sqrt(z),
+        lambda z: 2 / mp.ln2,
+        (mp.mpf(0), HALF**2),
+        (2, 2),
+    )
+    print_fit("exp2", "double", ratio)
+    print("\n// log2((1 + s) / (1 - s)) = s log2_series(z), with z = s^2.")
+    series = fit(
+        "double",
+        lambda z: 2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2,
+        mp.sqrt,
+        (mp.mpf(0), (3 - 2 * mp.sqrt(2)) ** 2 * mp.mpf("1.001")),
+        (6, 0),
+    )
+    print_fit("log2_series", "double", series)
+
+
 def main() -> None:
     print("// Written by tools/fit_coefficients.py. Polynomials list their lowest power first.")
     print("#pragma once\n\nnamespace twistate::kernel {\n")
@@ -199,6 +221,7 @@ def main() -> None:
     print_shared("double", log_degree=6, tail_bits=5, degrees=(8, 9))
     print_double_only()
     print_circle()
+    print_base_two()
     print("};\n\n}  // namespace twistate::kernel")
 
 

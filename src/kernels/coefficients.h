@@ -85,6 +85,19 @@ struct Coefficients<double> {
   static constexpr double cosine_series[] = {
       -0x1.3bd3cc9be45dep+0,  0x1.03c1f081b5a64p-2,  -0x1.55d3c7e3c2b34p-6, 0x1.e1f5067ac7bd7p-11,
       -0x1.a6d1e683b7ff2p-16, 0x1.f9c81aee495dcp-22, -0x1.b140300f1f9bfp-28};
+
+  // For r within 1/2 of 0, with z = r^2:
+  // (2^r - 1) / (2^r + 1) = r exp2_top(z) / exp2_bottom(z).
+  // The weighted relative error of the fit is 3.7e-17.
+  static constexpr double exp2_top[] = {0x1.7a770c59e0479p+10, 0x1.433a0564c1e8fp+4,
+                                        0x1.7a60fe7f2b626p-6};
+  static constexpr double exp2_bottom[] = {0x1.11013b6561f24p+12, 0x1.d25af6de3da14p+7, 0x1p+0};
+
+  // log2((1 + s) / (1 - s)) = s log2_series(z), with z = s^2.
+  // The weighted relative error of the fit is 4.6e-17.
+  static constexpr double log2_series[] = {
+      0x1.71547652b8307p+1, 0x1.ec709dc3957cbp-1, 0x1.2776c51e3050fp-1, 0x1.a6174fa27e9a6p-2,
+      0x1.48512e5172ae3p-2, 0x1.0b8ec563b7d42p-2, 0x1.f4dd1865a63c2p-3};
 };
 
 }  // namespace twistate::kernel

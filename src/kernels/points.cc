@@ -37,6 +37,47 @@ void sphere_points(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT
   });
 }
 
+HWY_INLINE double dot(const double* a, const double* b, std::size_t count) {
+  const hn::CappedTag<double, 4> d;
+  const std::size_t whole = count - count % 4;
+  double sums[4];
+  for (std::size_t lane = 0; lane < 4; lane += hn::Lanes(d)) {
+    auto sum = hn::Zero(d);
+    for (std::size_t i = lane; i < whole; i += 4) {
+      sum = hn::Add(sum, hn::Mul(hn::LoadU(d, a + i), hn::LoadU(d, b + i)));
+    }
+    hn::StoreU(sum, d, sums + lane);
+  }
+  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (std::size_t i = whole; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+void normalise_points(double* points, std::size_t rows, std::size_t dimensions) {
+  const hn::CappedTag<double, 4> d;
+  const std::size_t whole = dimensions - dimensions % 4;
+  constexpr std::size_t batch = 64;
+  double scales[batch];
+  for (std::size_t first = 0; first < rows; first += batch) {
+    const std::size_t count = std::min(batch, rows - first);
+    double* const start = points + first * dimensions;
+    for (std::size_t row = 0; row < count; ++row) {
+      scales[row] = dot(start + row * dimensions, start + row * dimensions, dimensions);
+    }
+    for_each_vector<double>(count, [&](auto tag, std::size_t i) HWY_ATTR {
+      hn::StoreU(hn::Div(hn::Set(tag, 1), hn::Sqrt(hn::LoadU(tag, scales + i))), tag, scales + i);
+    });
+    for (std::size_t row = 0; row < count; ++row) {
+      double* const x = start + row * dimensions;
+      const double scale = scales[row];
+      for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
+        hn::StoreU(hn::Mul(hn::LoadU(d, x + i), hn::Set(d, scale)), d, x + i);
+      }
+      for (std::size_t i = whole; i < dimensions; ++i) x[i] *= scale;
+    }
+  }
+}
+
 // One vector of coordinates, from `first` on, of every row. Lanes past a row's end spill into later
 // rows, so their first coordinates must be written afterwards.
 template <class D>
@@ -48,9 +89,7 @@ HWY_INLINE void map_coordinates(D d, const AffineMap& map, std::size_t first,
   const std::size_t terms = map.terms[first / panel_rows];
   const double* columns = map.panels + first / panel_rows * panel_rows * size + first % panel_rows;
   const std::size_t used = std::min(lanes, size - first);
-  double buffer[panel_rows] = {};
-  for (std::size_t i = 0; i < used; ++i) buffer[i] = map.shift[first + i];
-  const auto shift = hn::LoadU(d, buffer);
+  const auto shift = hn::LoadU(d, map.shift + first);
   const auto add_term = [&](hn::Vec<D>& sum, std::size_t row, std::size_t k) HWY_ATTR {
     sum = hn::Add(sum,
                   hn::Mul(hn::LoadU(d, columns + k * panel_rows), hn::Set(d, in[row * size + k])));
@@ -78,6 +117,7 @@ HWY_INLINE void map_coordinates(D d, const AffineMap& map, std::size_t first,
     if (used == lanes) {
       store(sum, row);
     } else {
+      double buffer[panel_rows];
       hn::StoreU(hn::Add(shift, sum), d, buffer);
       for (std::size_t i = 0; i < used; ++i) out[row * size + first + i] = buffer[i];
     }
@@ -112,6 +152,8 @@ namespace twistate::kernel {
 
 HWY_EXPORT(circle_points);
 HWY_EXPORT(sphere_points);
+HWY_EXPORT(dot);
+HWY_EXPORT(normalise_points);
 HWY_EXPORT(map_points);
 
 void circle_points(const std::uint32_t* words, double* out, std::size_t rows) {
@@ -120,6 +162,14 @@ void circle_points(const std::uint32_t* words, double* out, std::size_t rows) {
 
 void sphere_points(const std::uint32_t* words, double* out, std::size_t rows) {
   TWISTATE_DISPATCH(sphere_points)(words, out, rows);
+}
+
+double dot(const double* a, const double* b, std::size_t count) {
+  return TWISTATE_DISPATCH(dot)(a, b, count);
+}
+
+void normalise_points(double* points, std::size_t rows, std::size_t dimensions) {
+  TWISTATE_DISPATCH(normalise_points)(points, rows, dimensions);
 }
 
 void map_points(const AffineMap& map, const double* in, double* out, std::size_t rows) {

@@ -13,37 +13,142 @@ HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
-void scaled_exp(double* values, std::size_t count, double scale, bool is_moderate) {
-  if (is_moderate) {
-    change_each(values, count, [=](auto d, auto x) HWY_ATTR {
-      return hn::Mul(exp_of_moderate(d, x), hn::Set(d, scale));
-    });
-  } else {
-    change_each(values, count,
-                [=](auto d, auto x) HWY_ATTR { return hn::Mul(exp_of(d, x), hn::Set(d, scale)); });
+using C = Coefficients<double>;
+
+// Replaces each value by `finish(tag, a, b, c)` of what `begin(tag, value, a, b, c)` made of it. A
+// turn of the loop runs them on different vectors, so that the processor waits less.
+template <class Begin, class Finish>
+HWY_INLINE void change_in_two_stages(double* values, std::size_t count, const Begin& begin,
+                                     const Finish& finish) {
+  const hn::ScalableTag<double> d;
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t i = 0;
+  if (count >= lanes) {
+    hn::Vec<decltype(d)> a, b, c;
+    begin(d, hn::LoadU(d, values), a, b, c);
+    for (i = lanes; i + lanes <= count; i += lanes) {
+      hn::Vec<decltype(d)> next_a, next_b, next_c;
+      begin(d, hn::LoadU(d, values + i), next_a, next_b, next_c);
+      hn::StoreU(finish(d, a, b, c), d, values + i - lanes);
+      a = next_a;
+      b = next_b;
+      c = next_c;
+    }
+    hn::StoreU(finish(d, a, b, c), d, values + i - lanes);
+  }
+  for (const hn::CappedTag<double, 1> one; i < count; ++i) {
+    hn::Vec<decltype(one)> a, b, c;
+    begin(one, hn::LoadU(one, values + i), a, b, c);
+    hn::StoreU(finish(one, a, b, c), one, values + i);
   }
 }
 
-void log_of_exponential(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
-                        std::size_t count, double factor) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    hn::StoreU(hn::Neg(log_of_rest(d, load_probability(d, words + 2 * i))), d, out + i);
-  });
-  change_each(out, count, [=](auto d, auto x) HWY_ATTR {
-    return hn::Mul(log_of_normal(d, x), hn::Set(d, factor));
-  });
+// 2^x is (1/2 + top / bottom) * 2^n, where `whole` has n in its low bits.
+template <class D>
+HWY_INLINE void begin_exp2(D d, hn::Vec<D> x, hn::Vec<D>& top, hn::Vec<D>& bottom,
+                           hn::Vec<D>& whole) {
+  const auto rounder = hn::Set(d, 0x1.8p52 + 1);
+  whole = hn::Add(x, rounder);
+  const auto r = hn::Sub(x, hn::Sub(whole, rounder));
+  const auto z = hn::Mul(r, r);
+  top = hn::Mul(r, polynomial(d, z, C::exp2_top));
+  bottom = hn::Sub(polynomial(d, z, C::exp2_bottom), top);
 }
 
-// sqrt(degrees (e^y - 1)).
+// x * 2^n, if both x and that are normal numbers.
 template <class D>
-HWY_INLINE hn::Vec<D> student_radius(D d, hn::Vec<D> y, double degrees) {
+HWY_INLINE hn::Vec<D> shifted(D d, hn::Vec<D> x, hn::Vec<D> whole) {
+  const hn::RebindToUnsigned<D> du;
+  return hn::BitCast(d, hn::Add(hn::BitCast(du, x), hn::ShiftLeft<52>(hn::BitCast(du, whole))));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> finish_exp2(D d, hn::Vec<D> top, hn::Vec<D> bottom, hn::Vec<D> whole) {
+  return shifted(d, hn::Add(hn::Set(d, 0.5), hn::Div(top, bottom)), whole);
+}
+
+// scale * 2^x, for any x below 1024.
+template <class D>
+HWY_INLINE hn::Vec<D> scaled_exp2_of(D d, hn::Vec<D> x, double scale) {
+  hn::Vec<D> top, bottom, whole;
+  const auto is_tiny = hn::Lt(x, hn::Set(d, -1000));
+  if (HWY_LIKELY(hn::AllFalse(d, is_tiny))) {
+    begin_exp2(d, x, top, bottom, whole);
+    return hn::Mul(finish_exp2(d, top, bottom, whole), hn::Set(d, scale));
+  }
+  const auto raised = hn::Add(hn::Max(x, hn::Set(d, -2000)), hn::Set(d, 1000));
+  begin_exp2(d, hn::IfThenElse(is_tiny, raised, x), top, bottom, whole);
+  const auto value = hn::Mul(finish_exp2(d, top, bottom, whole), hn::Set(d, scale));
+  return hn::IfThenElse(is_tiny, hn::Mul(value, hn::Set(d, 0x1p-1000)), value);
+}
+
+void scaled_exp2(double* values, std::size_t count, double scale, Underflow underflow) {
+  if (underflow == Underflow::possible) {
+    for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
+      hn::StoreU(scaled_exp2_of(d, hn::LoadU(d, values + i), scale), d, values + i);
+    });
+    return;
+  }
+  change_in_two_stages(
+      values, count,
+      [](auto d, auto x, auto& top, auto& bottom, auto& whole)
+          HWY_ATTR { begin_exp2(d, x, top, bottom, whole); },
+      [=](auto d, auto top, auto bottom, auto whole)
+          HWY_ATTR { return hn::Mul(finish_exp2(d, top, bottom, whole), hn::Set(d, scale)); });
+}
+
+double one_exp2(double x) {
+  const hn::CappedTag<double, 1> d;
+  return hn::GetLane(scaled_exp2_of(d, hn::Set(d, x), 1));
+}
+
+// x is (1 + s) / (1 - s) * 2^exponent, and z is s^2.
+template <class D>
+HWY_INLINE void begin_log2(D d, hn::Vec<D> x, hn::Vec<D>& s, hn::Vec<D>& z, hn::Vec<D>& exponent) {
+  hn::Vec<D> fraction;
+  split_for_log(d, x, fraction, exponent);
+  s = hn::Div(fraction, hn::Add(fraction, hn::Set(d, 2)));
+  z = hn::Mul(s, s);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> finish_log2(D d, hn::Vec<D> s, hn::Vec<D> z, hn::Vec<D> exponent,
+                                  double factor) {
+  return hn::Mul(hn::Add(exponent, hn::Mul(s, polynomial(d, z, C::log2_series))),
+                 hn::Set(d, factor));
+}
+
+void scaled_log2(double* values, std::size_t count, double factor) {
+  change_in_two_stages(
+      values, count,
+      [](auto d, auto x, auto& s, auto& z, auto& exponent)
+          HWY_ATTR { begin_log2(d, x, s, z, exponent); },
+      [=](auto d, auto s, auto z, auto exponent)
+          HWY_ATTR { return finish_log2(d, s, z, exponent, factor); });
+}
+
+double one_power(double x, double exponent, double scale) {
+  const hn::CappedTag<double, 1> d;
+  hn::Vec<decltype(d)> s, z, whole;
+  begin_log2(d, hn::Set(d, x), s, z, whole);
+  return hn::GetLane(scaled_exp2_of(d, finish_log2(d, s, z, whole, exponent), scale));
+}
+
+// sqrt(degrees (e^(2 exponential / degrees) - 1)).
+template <class D>
+HWY_INLINE hn::Vec<D> student_radius(D d, hn::Vec<D> exponential, double degrees) {
   const auto radius = [&](hn::Vec<D> x) HWY_ATTR {
-    return hn::Sqrt(hn::Mul(exp_minus_one(d, x), hn::Set(d, degrees)));
+    hn::Vec<D> top, bottom, whole;
+    begin_exp2(d, x, top, bottom, whole);
+    const auto rest = hn::Sub(shifted(d, hn::Set(d, 0.5), whole), hn::Set(d, 1));
+    const auto excess = hn::Mul(hn::Div(top, bottom), shifted(d, hn::Set(d, 1), whole));
+    return hn::Sqrt(hn::Mul(hn::Add(excess, rest), hn::Set(d, degrees)));
   };
+  const auto y = hn::Mul(exponential, hn::Set(d, 2 * std::numbers::log2e / degrees));
   if (HWY_LIKELY(degrees >= 0.125)) return radius(y);
-  // Only here can y pass 600, and the square overflow before the radius does.
-  const auto part = hn::Min(y, hn::Set(d, 600));
-  return hn::Mul(radius(part), exp_of_moderate(d, hn::Mul(hn::Sub(y, part), hn::Set(d, 0.5))));
+  // Only here can y pass 900, and the square overflow before the radius does.
+  const auto part = hn::Min(y, hn::Set(d, 900));
+  return hn::Mul(radius(part), scaled_exp2_of(d, hn::Mul(hn::Sub(y, part), hn::Set(d, 0.5)), 1));
 }
 
 template <class D>
@@ -53,27 +158,26 @@ HWY_INLINE hn::Vec<D> cosine_of_turn(D d, hn::Vec<D> p) {
   return cosine;
 }
 
+// In three passes, since the processor overlaps the turns of a short loop better.
 void student_t(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out, std::size_t count,
                double degrees) {
-  const double power = -2 / degrees;
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto p = load_probability_of_two<0>(d, words + 4 * i);
-    hn::StoreU(hn::Mul(log_of_rest(d, p), hn::Set(d, power)), d, out + i);
+    hn::StoreU(exponential_of(d, load_probability_of_two<0>(d, words + 4 * i)), d, out + i);
   });
-  change_each(out, count, [=](auto d, auto y) HWY_ATTR { return student_radius(d, y, degrees); });
+  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(student_radius(d, hn::LoadU(d, out + i), degrees), d, out + i);
+  });
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto cosine = cosine_of_turn(d, load_probability_of_two<1>(d, words + 4 * i));
     hn::StoreU(hn::Mul(hn::LoadU(d, out + i), cosine), d, out + i);
   });
 }
 
-double one_student_t(std::uint64_t first, std::uint64_t second, double degrees) {
+double one_student_t(double exponential, std::uint64_t bits, double degrees) {
   const hn::CappedTag<double, 1> d;
-  const hn::CappedTag<std::uint64_t, 1> du;
-  const auto y =
-      hn::Mul(log_of_rest(d, open_unit(d, hn::Set(du, first))), hn::Set(d, -2 / degrees));
-  const auto cosine = cosine_of_turn(d, open_unit(d, hn::Set(du, second)));
-  return hn::GetLane(hn::Mul(student_radius(d, y, degrees), cosine));
+  const auto radius = student_radius(d, hn::Set(d, exponential), degrees);
+  const auto p = open_unit(d, hn::Set(hn::RebindToUnsigned<decltype(d)>(), bits));
+  return hn::GetLane(hn::Mul(radius, cosine_of_turn(d, p)));
 }
 
 }  // namespace
@@ -83,25 +187,33 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace twistate::kernel {
 
-HWY_EXPORT(scaled_exp);
-HWY_EXPORT(log_of_exponential);
+HWY_EXPORT(scaled_exp2);
+HWY_EXPORT(one_exp2);
+HWY_EXPORT(scaled_log2);
+HWY_EXPORT(one_power);
 HWY_EXPORT(student_t);
 HWY_EXPORT(one_student_t);
 
-void scaled_exp(double* values, std::size_t count, double scale, bool is_moderate) {
-  TWISTATE_DISPATCH(scaled_exp)(values, count, scale, is_moderate);
+void scaled_exp2(double* values, std::size_t count, double scale, Underflow underflow) {
+  TWISTATE_DISPATCH(scaled_exp2)(values, count, scale, underflow);
 }
 
-void log_of_exponential(const std::uint32_t* words, double* out, std::size_t count, double factor) {
-  TWISTATE_DISPATCH(log_of_exponential)(words, out, count, factor);
+double one_exp2(double x) { return TWISTATE_DISPATCH(one_exp2)(x); }
+
+void scaled_log2(double* values, std::size_t count, double factor) {
+  TWISTATE_DISPATCH(scaled_log2)(values, count, factor);
+}
+
+double one_power(double x, double exponent, double scale) {
+  return TWISTATE_DISPATCH(one_power)(x, exponent, scale);
 }
 
 void student_t(const std::uint32_t* words, double* out, std::size_t count, double degrees) {
   TWISTATE_DISPATCH(student_t)(words, out, count, degrees);
 }
 
-double one_student_t(std::uint64_t first, std::uint64_t second, double degrees) {
-  return TWISTATE_DISPATCH(one_student_t)(first, second, degrees);
+double one_student_t(double exponential, std::uint64_t bits, double degrees) {
+  return TWISTATE_DISPATCH(one_student_t)(exponential, bits, degrees);
 }
 
 }  // namespace twistate::kernel

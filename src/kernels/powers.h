@@ -1,4 +1,6 @@
-// The samplers that raise something to a power. Words stand for probabilities as in normal.h.
+// The samplers that raise something to a power. They work in base 2, which takes half the
+// operations of math-inl.h at a small cost in accuracy. Words stand for probabilities as in
+// normal.h.
 #pragma once
 
 #include <cstddef>
@@ -6,14 +8,22 @@
 
 namespace twistate::kernel {
 
-// values[i] = scale * e^values[i]. `is_moderate` promises that all are within 700 of 0.
-void scaled_exp(double* values, std::size_t count, double scale, bool is_moderate);
+// Whether exponents may be below -1000. They must always be below 1024.
+enum class Underflow : bool { impossible, possible };
 
-// out[i] = factor * ln(-ln(1 - p)), from two words.
-void log_of_exponential(const std::uint32_t* words, double* out, std::size_t count, double factor);
+// values[i] = scale * 2^values[i].
+void scaled_exp2(double* values, std::size_t count, double scale, Underflow underflow);
+double one_exp2(double x);
 
-// Bailey's sqrt(degrees ((1 - p1)^(-2 / degrees) - 1)) cos(2 pi p2), from four words.
+// values[i] = factor * log2(values[i]), for positive, normal values.
+void scaled_log2(double* values, std::size_t count, double factor);
+
+// What those two make of x.
+double one_power(double x, double exponent, double scale);
+
+// Bailey's sqrt(degrees (e^(2 E / degrees) - 1)) cos(2 pi p), from four words: those of an
+// exponential E, then those of p.
 void student_t(const std::uint32_t* words, double* out, std::size_t count, double degrees);
-double one_student_t(std::uint64_t first, std::uint64_t second, double degrees);
+double one_student_t(double exponential, std::uint64_t bits, double degrees);
 
 }  // namespace twistate::kernel

@@ -1,6 +1,9 @@
 #include "kernels/truncated_normal.h"
 
+#include <algorithm>
+
 #include "kernels/dispatch.h"
+#include "kernels/logarithm.h"
 #include "kernels/normal.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,35 +40,52 @@ HWY_INLINE std::size_t keep_normals(double* out, std::size_t attempts, Truncatio
   return kept;
 }
 
-HWY_INLINE std::size_t keep_likely(const std::uint32_t* words, double* out, std::size_t attempts,
-                                   Truncation law) {
+template <class D>
+HWY_INLINE std::size_t store_likely(D d, const Truncation& law, hn::Vec<D> x,
+                                    hn::Vec<D> exponential, double* out) {
+  const auto slope = hn::Add(hn::Mul(hn::Set(d, law.square), x), hn::Set(d, law.linear));
+  const auto misfit = hn::Add(hn::Mul(slope, x), hn::Set(d, law.constant));
+  const auto keep = hn::And(hn::Gt(exponential, misfit), hn::Le(x, hn::Set(d, law.most)));
+  return store_kept(d, value_of(d, law, x), keep, out);
+}
+
+HWY_INLINE std::size_t keep_uniforms(const std::uint32_t* words, double* out, std::size_t attempts,
+                                     Truncation law) {
+  for_each_vector<double>(attempts, [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(exponential_of(d, load_probability_of_two<1>(d, words + 4 * i)), d, out + i);
+  });
   std::size_t kept = 0;
   for_each_vector<double>(attempts, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto x = hn::LoadU(d, out + i);
-    const auto p = load_probability_of_two<1>(d, words + 4 * i);
-    const auto slope = hn::Add(hn::Mul(hn::Set(d, law.square), x), hn::Set(d, law.linear));
-    const auto misfit = hn::Add(hn::Mul(slope, x), hn::Set(d, law.constant));
-    // The first test spares single draws the second, so it must count here too.
-    const auto is_likely = hn::Or(hn::Lt(p, hn::Sub(hn::Set(d, 1), misfit)),
-                                  hn::Lt(p, exp_of_moderate(d, hn::Neg(misfit))));
-    const auto keep = hn::And(is_likely, hn::Le(x, hn::Set(d, law.most)));
-    kept += store_kept(d, value_of(d, law, x), keep, out + kept);
+    const auto x = load_probability_of_two<0>(d, words + 4 * i);
+    kept += store_likely(d, law, x, hn::LoadU(d, out + i), out + kept);
   });
+  return kept;
+}
+
+HWY_INLINE std::size_t keep_exponentials(const std::uint32_t* words, double* out,
+                                         std::size_t attempts, Truncation law) {
+  constexpr std::size_t batch = 320;
+  HWY_ALIGN_MAX double pairs[2 * batch];
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < attempts; first += batch) {
+    const std::size_t count = std::min(batch, attempts - first);
+    kernel::exponential(words + 4 * first, pairs, 2 * count, 1);
+    for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
+      const auto load = [&](std::size_t offset)
+                            HWY_ATTR { return hn::LoadU(d, pairs + 2 * i + offset); };
+      kept += store_likely(d, law, one_of_each_pair<0>(d, load), one_of_each_pair<1>(d, load),
+                           out + kept);
+    });
+  }
   return kept;
 }
 
 std::size_t keep_truncated(const std::uint32_t* words, double* out, std::size_t attempts,
                            const Truncation& law) {
-  if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
-    kernel::normal(words, out, attempts, 0, 1);
-    return keep_normals(out, attempts, law);
-  }
-  const bool is_uniform = law.proposal == Proposal::uniform;
-  for_each_vector<double>(attempts, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto p = load_probability_of_two<0>(d, words + 4 * i);
-    hn::StoreU(is_uniform ? p : hn::Neg(log_of_rest(d, p)), d, out + i);
-  });
-  return keep_likely(words, out, attempts, law);
+  if (law.proposal == Proposal::uniform) return keep_uniforms(words, out, attempts, law);
+  if (law.proposal == Proposal::exponential) return keep_exponentials(words, out, attempts, law);
+  kernel::normal(words, out, attempts, 0, 1);
+  return keep_normals(out, attempts, law);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ struct Truncation {
   enum class Proposal {
     normal,       // from two words, and kept if it is from `least` to `most`
     half_normal,  // its size
-    uniform,      // from four words: x, then a p that must be below e^-misfit(x)
+    uniform,      // from four words: x, then an exponential that must exceed misfit(x)
     exponential,  // the same, and x must be at most `most`
   };
   Proposal proposal;

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/progress.h"
+#include "kernels/points.h"
 
 namespace twistate {
 namespace {
@@ -70,7 +71,7 @@ class Factoring {
     const double low = std::min(given(i, j), given(j, i));
     const double high = std::max(given(i, j), given(j, i));
     return low + (high - low) / 2 -
-           dot(&factor_[i * size_], &factor_[j * size_], size_ - left_.size());
+           kernel::dot(&factor_[i * size_], &factor_[j * size_], size_ - left_.size());
   }
 
   // Finds columns until the pivot's remaining variance is at most `least` times its scale squared.

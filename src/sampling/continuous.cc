@@ -6,42 +6,46 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/fail.h"
+#include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/powers.h"
 #include "sampling/rows.h"
-#include "sampling/scalar_math.h"
 
 namespace twistate {
 namespace {
+
+using kernel::Underflow;
+using std::numbers::log2e;
 
 class Lognormal {
  public:
   static constexpr std::size_t draws = 1;
   static bool is_ordinary(double mean, double stddev) {
-    return stddev > 0 && std::abs(mean) + 9 * stddev < 700;
+    return stddev > 0 && std::abs(mean) + 9 * stddev < 690;
   }
 
-  Lognormal(double mean, double stddev) : mean_(mean), stddev_(stddev) {
+  Lognormal(double mean, double stddev) : mean_(mean * log2e), stddev_(stddev * log2e) {
     if (is_ordinary(mean, stddev)) return;
+    underflow_ = Underflow::possible;
     require(std::isfinite(mean), "lognormal: 'mean' is ", mean, "; it must be finite");
     require(stddev >= 0, "lognormal: 'stddev' is ", stddev, "; it must be 0 or more");
-    require(mean + 8.21 * stddev < 709.78, "lognormal: 'mean' (", mean, ") and 'stddev' (", stddev,
+    require(mean_ + 8.21 * stddev_ < 1024, "lognormal: 'mean' (", mean, ") and 'stddev' (", stddev,
             ") are so large that values could overflow; they are those of the logarithm");
   }
 
   void convert(const std::uint32_t* words, double* out, std::size_t count) const {
     kernel::normal(words, out, count, mean_, stddev_);
-    kernel::scaled_exp(out, count, 1, is_ordinary(mean_, stddev_));
+    kernel::scaled_exp2(out, count, 1, underflow_);
   }
 
-  double draw(auto& rng) const {
-    return scalar::exp(mean_ + stddev_ * scalar::normal(draw_64_bits(rng)));
-  }
+  double draw(auto& rng) const { return kernel::one_exp2(mean_ + stddev_ * standard_normal(rng)); }
 
  private:
-  double mean_, stddev_;
+  double mean_, stddev_;  // of the logarithm to base 2
+  Underflow underflow_ = Underflow::impossible;
 };
 
 class Weibull {
@@ -57,22 +61,24 @@ class Weibull {
             "; it must be positive and finite");
     require(scale > 0 && std::isfinite(scale), "weibull: 'scale' is ", scale,
             "; it must be positive and finite");
-    require(std::isfinite(value_of(~std::uint64_t{0})), "weibull: with a 'shape' of ", shape,
-            " and a 'scale' of ", scale, ", values could overflow");
+    // No exponential reaches 36.74, which is 2^5.1993.
+    require(5.2 * power_ < 1024 && std::isfinite(kernel::one_power(36.74, power_, scale)),
+            "weibull: with a 'shape' of ", shape, " and a 'scale' of ", scale,
+            ", values could overflow");
   }
 
   void convert(const std::uint32_t* words, double* out, std::size_t count) const {
-    kernel::log_of_exponential(words, out, count, power_);
-    kernel::scaled_exp(out, count, scale_, power_ < 19);
+    kernel::exponential(words, out, count, 1);
+    kernel::scaled_log2(out, count, power_);
+    kernel::scaled_exp2(out, count, scale_,
+                        power_ < 18 ? Underflow::impossible : Underflow::possible);
   }
 
-  double draw(auto& rng) const { return value_of(draw_64_bits(rng)); }
+  double draw(auto& rng) const {
+    return kernel::one_power(standard_exponential(rng), power_, scale_);
+  }
 
  private:
-  [[nodiscard]] double value_of(std::uint64_t bits) const {
-    return scalar::exp(scalar::log_of_normal(scalar::exponential(bits)) * power_) * scale_;
-  }
-
   double power_, scale_;
 };
 
@@ -94,8 +100,8 @@ class StudentT {
   }
 
   double draw(auto& rng) const {
-    const std::uint64_t first = draw_64_bits(rng);
-    return kernel::one_student_t(first, draw_64_bits(rng), degrees_);
+    const double exponential = standard_exponential(rng);
+    return kernel::one_student_t(exponential, draw_64_bits(rng), degrees_);
   }
 
  private:

@@ -2,8 +2,17 @@
 #pragma once
 
 #include "sampling/fixed_cost.h"
+#include "twistate/detail/single_draws.h"
 
 namespace twistate {
+
+[[gnu::always_inline]] inline double standard_normal(auto& rng) {
+  return detail::standard_variate<detail::StandardLaw::normal, double>(rng);
+}
+
+[[gnu::always_inline]] inline double standard_exponential(auto& rng) {
+  return detail::standard_variate<detail::StandardLaw::exponential, double>(rng);
+}
 
 // Calls `fill(rng, first_row, rows)` on each thread's share, with the engine at its first word.
 template <class Rng, class Fill>

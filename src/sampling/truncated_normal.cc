@@ -16,56 +16,55 @@ namespace {
 using kernel::Truncation;
 using Proposal = Truncation::Proposal;
 
-[[gnu::always_inline]] inline Truncation truncation(double low, double high, double mean,
-                                                    double stddev) {
+// Returns `use(law)`. Each proposal has a call of its own, in which the compiler knows it.
+[[gnu::always_inline]] inline auto with_law(double low, double high, double mean, double stddev,
+                                            const auto& use) {
   // In deviations. `start` is how far the range lies from the mean, and negative if it holds it.
   const double a = (low - mean) / stddev;
   const double b = (high - mean) / stddev;
   const double start = std::max(a, -b);
+  if (start < 0 && b - a >= 1.5)
+    return use({Proposal::normal, mean, stddev, low, high, a, b, 0, 0, 0});
   const double width = (high - low) / stddev;
-  if (start < 0 && width >= 1.5) return {Proposal::normal, mean, stddev, low, high, a, b, 0, 0, 0};
   const double outward = a >= -b ? 1 : -1;
-  if (start >= 0 && start < 0.5 && width >= 0.75) {
-    return {
-        Proposal::half_normal, mean, outward * stddev, low, high, start, std::max(-a, b), 0, 0, 0};
+  if (start < 0.5 && start >= 0 && width >= 0.75) {
+    return use({Proposal::half_normal, mean, outward * stddev, low, high, start, std::max(-a, b), 0,
+                0, 0});
   }
   // The others measure from the nearer bound, so that no digit is lost however far the mean is.
   const double edge = a >= -b ? low : high;
   if (start < 0.5 || width * (start + 0.5) < 1) {
     const double inside = std::min(start, 0.0);
-    return {Proposal::uniform, edge,          outward * (high - low), low, high, 0, 1,
-            width * width / 2, width * start, inside * inside / 2};
+    return use({Proposal::uniform, edge, outward * (high - low), low, high, 0, 1, width * width / 2,
+                width * start, inside * inside / 2});
   }
-  // The best mean for the exponential. Its reciprocal exceeds `start` by that mean.
-  const double step = start > 0x1p30 ? 1 / start : 2 / (start + std::sqrt(start * start + 4));
-  const double square = step * step / 2;
-  return {Proposal::exponential,
-          edge,
-          outward * stddev * step,
-          low,
-          high,
-          0,
-          width * (start + step),
-          square,
-          -2 * square,
-          square};
+  // Any rate above `start` gives the right law. This one is close to the best, with no square root.
+  const double lead = 1 / (start + 1);
+  const double rate = start + lead;
+  const double step = 1 / rate;
+  return use({Proposal::exponential, edge, outward * stddev * step, low, high, 0, width * rate,
+              step * step / 2, -step * lead, lead * lead / 2});
+}
+
+[[gnu::always_inline]] inline bool attempt(auto& rng, const Truncation& law, double& x) {
+  if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
+    x = standard_normal(rng);
+    if (law.proposal == Proposal::half_normal) x = std::abs(x);
+    return x >= law.least && x <= law.most;
+  }
+  x = law.proposal == Proposal::uniform ? scalar::open_unit(draw_64_bits(rng))
+                                        : standard_exponential(rng);
+  const double misfit = (law.square * x + law.linear) * x + law.constant;
+  if (law.proposal == Proposal::exponential)
+    return standard_exponential(rng) > misfit && x <= law.most;
+  // An exponential is at least its p, which mostly spares the logarithm.
+  const std::uint64_t bits = draw_64_bits(rng);
+  return scalar::open_unit(bits) > misfit || scalar::exponential(bits) > misfit;
 }
 
 [[gnu::always_inline]] inline double draw(auto& rng, const Truncation& law) {
   double x = 0;
-  if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
-    do {
-      x = scalar::normal(draw_64_bits(rng));
-      if (law.proposal == Proposal::half_normal) x = std::abs(x);
-    } while (x < law.least || x > law.most);
-  } else {
-    for (;;) {
-      const std::uint64_t bits = draw_64_bits(rng);
-      const double p = scalar::open_unit(draw_64_bits(rng));
-      x = law.proposal == Proposal::uniform ? scalar::open_unit(bits) : scalar::exponential(bits);
-      const double misfit = (law.square * x + law.linear) * x + law.constant;
-      if (x <= law.most && (p < 1 - misfit || p < scalar::exp(-misfit))) break;
-    }
+  while (!attempt(rng, law, x)) {
   }
   return std::clamp(law.origin + law.unit * x, law.low, law.high);
 }
@@ -76,16 +75,19 @@ void check(double low, double high, double mean, double stddev) {
   require(stddev > 0 && std::isfinite(stddev), "truncated_normal: 'stddev' is ", stddev,
           "; it must be positive and finite");
   const double mode = std::clamp(mean, low, high);
-  require(std::isfinite(std::max(std::abs(mode), std::abs(mode - mean)) + 30 * stddev),
+  require(std::isfinite(std::max(std::abs(mode), std::abs(mode - mean)) + 32 * stddev),
           "truncated_normal: with a 'mean' of ", mean, ", a 'stddev' of ", stddev,
           " and bounds of ", low, " and ", high, ", values could overflow");
 }
 
-// Valid, and such that no step meets a subnormal number.
+// Valid, and such that no subnormal number can count.
 [[gnu::always_inline]] inline bool is_ordinary(double low, double high, double mean,
                                                double stddev) {
-  return low < high && stddev > 0 && is_moderate(stddev) && is_moderate(mean) &&
-         (is_moderate(low) || std::isinf(low)) && (is_moderate(high) || std::isinf(high));
+  const auto is_tiny = [](double x) {
+    return (std::bit_cast<std::uint64_t>(x) << 1) - 1 < std::bit_cast<std::uint64_t>(0x1p-200) << 1;
+  };
+  return low < high && detail::is_ordinary(stddev) && std::abs(mean) < 0x1p200 && !is_tiny(mean) &&
+         !is_tiny(low) && !is_tiny(high);
 }
 
 template <std::size_t Draws, class Rng>
@@ -102,7 +104,8 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
                                      double mean, double stddev) {
   with_subnormals([&] {
     check(low, high, mean, stddev);
-    const Truncation law = truncation(low, high, mean, stddev);
+    const Truncation law =
+        with_law(low, high, mean, stddev, [](const Truncation& found) { return found; });
     if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
       fill_by_attempts<1>(rng, out, law);
     } else {
@@ -111,21 +114,24 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
   });
 }
 
-void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,
-                    double stddev) {
-  if (out.size() < 32 && is_ordinary(low, high, mean, stddev)) {
-    const Truncation law = truncation(low, high, mean, stddev);
-    for (double& value : out) value = draw(rng, law);
-  } else {
-    fill_in_lanes(rng, out, low, high, mean, stddev);
-  }
-}
-
 double draw_truncated(auto& rng, double low, double high, double mean, double stddev) {
   if (is_ordinary(low, high, mean, stddev)) [[likely]] {
-    return draw(rng, truncation(low, high, mean, stddev));
+    return with_law(
+        low, high, mean, stddev, [&](const Truncation& law) __attribute__((always_inline)) {
+          return draw(rng, law);
+        });
   }
   return one_value<double>([&](auto out) { fill_in_lanes(rng, out, low, high, mean, stddev); });
+}
+
+void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,
+                    double stddev) {
+  if (out.size() >= 64 || !is_ordinary(low, high, mean, stddev))
+    return fill_in_lanes(rng, out, low, high, mean, stddev);
+  with_law(
+      low, high, mean, stddev, [&](const Truncation& law) __attribute__((always_inline)) {
+        for (double& value : out) value = draw(rng, law);
+      });
 }
 
 }  // namespace

@@ -40,10 +40,9 @@ TEST_CASE("lognormal, Weibull and Student's t are accurate") {
   for (const double stddev : {1e-9, 1.0, 86.0}) {
     const double error = worst_error(
         1, [&](Engine& rng, auto& out) { fill_lognormal(rng, out, 0, stddev); },
-        [&](Engine& rng) { return std::exp(Exact{normal(rng, 0.0, stddev)}); },
-        [](Exact) { return 1; });
+        [&](Engine& rng) { return std::exp(Exact{stddev} * normal(rng)); }, log_size);
     MESSAGE("lognormal ", stddev, ": ", error);
-    CHECK(error < 1);
+    CHECK(error < 2);
   }
   for (const double shape : {0.0051, 0.06, 0.5, 1.0, 1.5, 1e6}) {
     const double error = worst_error(
@@ -63,7 +62,7 @@ TEST_CASE("lognormal, Weibull and Student's t are accurate") {
         2, [&](Engine& rng, auto& out) { fill_student_t(rng, out, degrees); }, model,
         [&](Exact) { return 1 + exponent; });
     MESSAGE("student_t ", degrees, ": ", error);
-    CHECK(error < 3);
+    CHECK(error < 4);
   }
 }
 

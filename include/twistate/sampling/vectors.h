@@ -23,14 +23,16 @@ class TWISTATE_API MultivariateNormal {
   // semi-definite, apart from errors of the size of rounding. It may be singular.
   MultivariateNormal(std::span<const double> mean, std::span<const double> covariance);
 
-  [[nodiscard]] std::size_t dimensions() const noexcept { return mean_.size(); }
+  [[nodiscard]] std::size_t dimensions() const noexcept { return dimensions_; }
 
  private:
   friend struct MultivariateNormalAccess;
 
+  std::size_t dimensions_;
   std::vector<double> mean_;
   std::vector<double> factor_;
   std::vector<std::size_t> terms_;
+  bool is_ordinary_ = false;  // no step of a draw can meet a subnormal number
 };
 
 namespace by_name {
