@@ -53,9 +53,10 @@ HWY_INLINE double dot(const double* a, const double* b, std::size_t count) {
   return sum;
 }
 
-void normalise_points(double* points, std::size_t rows, std::size_t dimensions) {
-  const hn::CappedTag<double, 4> d;
-  const std::size_t whole = dimensions - dimensions % 4;
+template <std::size_t MostLanes>
+HWY_INLINE void normalise_in_lanes(double* points, std::size_t rows, std::size_t dimensions) {
+  const hn::CappedTag<double, MostLanes> d;
+  const std::size_t last = dimensions - hn::Lanes(d);
   constexpr std::size_t batch = 64;
   double scales[batch];
   for (std::size_t first = 0; first < rows; first += batch) {
@@ -69,12 +70,22 @@ void normalise_points(double* points, std::size_t rows, std::size_t dimensions) 
     });
     for (std::size_t row = 0; row < count; ++row) {
       double* const x = start + row * dimensions;
-      const double scale = scales[row];
-      for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
-        hn::StoreU(hn::Mul(hn::LoadU(d, x + i), hn::Set(d, scale)), d, x + i);
+      const auto scale = hn::Set(d, scales[row]);
+      // The last vector may overlap the one before it, so it is read first.
+      const auto end = hn::Mul(hn::LoadU(d, x + last), scale);
+      for (std::size_t i = 0; i < last; i += hn::Lanes(d)) {
+        hn::StoreU(hn::Mul(hn::LoadU(d, x + i), scale), d, x + i);
       }
-      for (std::size_t i = whole; i < dimensions; ++i) x[i] *= scale;
+      hn::StoreU(end, d, x + last);
     }
+  }
+}
+
+void normalise_points(double* points, std::size_t rows, std::size_t dimensions) {
+  if (dimensions < 8) {
+    normalise_in_lanes<4>(points, rows, dimensions);
+  } else {
+    normalise_in_lanes<8>(points, rows, dimensions);
   }
 }
 

@@ -15,7 +15,7 @@ void sphere_points(const std::uint32_t* words, double* out, std::size_t rows);
 // The sum of a[i] * b[i]. Whole groups of four go into four running sums, and the rest come last.
 double dot(const double* a, const double* b, std::size_t count);
 
-// Multiplies each row by the reciprocal of its length.
+// Multiplies each row by the reciprocal of its length. There must be 4 dimensions or more.
 void normalise_points(double* points, std::size_t rows, std::size_t dimensions);
 
 // A square matrix in panels of this many rows. Each panel holds one column after another.

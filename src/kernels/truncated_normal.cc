@@ -21,12 +21,12 @@ namespace {
 using Proposal = Truncation::Proposal;
 
 template <class D>
-HWY_INLINE hn::Vec<D> value_of(D d, const Truncation& law, hn::Vec<D> x) {
+HWY_INLINE std::size_t store_within(D d, const Truncation& law, hn::Vec<D> x, hn::Mask<D> is_likely,
+                                    double* out) {
   const auto value = hn::Add(hn::Set(d, law.origin), hn::Mul(hn::Set(d, law.unit), x));
-  // Not Min and Max, since processors disagree on which zero they give.
-  const auto low = hn::Set(d, law.low);
-  const auto high = hn::Set(d, law.high);
-  return hn::IfThenElse(hn::Lt(value, low), low, hn::IfThenElse(hn::Gt(value, high), high, value));
+  const auto is_within =
+      hn::And(hn::Ge(value, hn::Set(d, law.low)), hn::Le(value, hn::Set(d, law.high)));
+  return store_kept(d, value, hn::And(is_likely, is_within), out);
 }
 
 HWY_INLINE std::size_t keep_normals(double* out, std::size_t attempts, Truncation law) {
@@ -34,8 +34,7 @@ HWY_INLINE std::size_t keep_normals(double* out, std::size_t attempts, Truncatio
   std::size_t kept = 0;
   for_each_vector<double>(attempts, [&](auto d, std::size_t i) HWY_ATTR {
     const auto x = hn::AndNot(hn::Set(d, dropped_sign), hn::LoadU(d, out + i));
-    const auto keep = hn::And(hn::Ge(x, hn::Set(d, law.least)), hn::Le(x, hn::Set(d, law.most)));
-    kept += store_kept(d, value_of(d, law, x), keep, out + kept);
+    kept += store_within(d, law, x, hn::FirstN(d, hn::Lanes(d)), out + kept);
   });
   return kept;
 }
@@ -45,8 +44,7 @@ HWY_INLINE std::size_t store_likely(D d, const Truncation& law, hn::Vec<D> x,
                                     hn::Vec<D> exponential, double* out) {
   const auto slope = hn::Add(hn::Mul(hn::Set(d, law.square), x), hn::Set(d, law.linear));
   const auto misfit = hn::Add(hn::Mul(slope, x), hn::Set(d, law.constant));
-  const auto keep = hn::And(hn::Gt(exponential, misfit), hn::Le(x, hn::Set(d, law.most)));
-  return store_kept(d, value_of(d, law, x), keep, out);
+  return store_within(d, law, x, hn::Gt(exponential, misfit), out);
 }
 
 HWY_INLINE std::size_t keep_uniforms(const std::uint32_t* words, double* out, std::size_t attempts,

@@ -6,18 +6,17 @@
 
 namespace twistate::kernel {
 
-// An attempt proposes an x. If it is kept, the value is origin + unit * x, held within the bounds.
+// An attempt proposes an x, and fails unless the value origin + unit * x is from `low` to `high`.
 struct Truncation {
   enum class Proposal {
-    normal,       // from two words, and kept if it is from `least` to `most`
+    normal,       // from two words
     half_normal,  // its size
     uniform,      // from four words: x, then an exponential that must exceed misfit(x)
-    exponential,  // the same, and x must be at most `most`
+    exponential,  // the same
   };
   Proposal proposal;
   double origin, unit, low, high;
-  double least, most;
-  double square, linear, constant;  // misfit(x) = (square * x + linear) * x + constant
+  double square = 0, linear = 0, constant = 0;  // misfit(x) = (square * x + linear) * x + constant
 };
 
 // Writes the values of the attempts that succeed and returns how many. `out` needs room for all.

@@ -1,7 +1,8 @@
 // Lognormal, Weibull and Student's t.
 //
-// Each is a struct as in fixed_cost.h. `draws` counts its 64-bit draws, and `is_ordinary` is true
-// only of parameters with which it makes no difference whether subnormal numbers are flushed.
+// Each is a class like those of fixed_cost.h. `draws` counts its 64-bit draws, fills shorter than
+// `few` go to `draw_few`, and `is_ordinary` is true only of parameters with which it makes no
+// difference whether subnormal numbers are flushed.
 #include "twistate/sampling/continuous.h"
 
 #include <algorithm>
@@ -22,12 +23,13 @@ using std::numbers::log2e;
 
 class Lognormal {
  public:
-  static constexpr std::size_t draws = 1;
+  static constexpr std::size_t draws = 1, few = 128;
   static bool is_ordinary(double mean, double stddev) {
     return stddev > 0 && std::abs(mean) + 9 * stddev < 690;
   }
 
-  Lognormal(double mean, double stddev) : mean_(mean * log2e), stddev_(stddev * log2e) {
+  [[gnu::always_inline]] Lognormal(double mean, double stddev)
+      : mean_(mean * log2e), stddev_(stddev * log2e) {
     if (is_ordinary(mean, stddev)) return;
     underflow_ = Underflow::possible;
     require(std::isfinite(mean), "lognormal: 'mean' is ", mean, "; it must be finite");
@@ -41,6 +43,11 @@ class Lognormal {
     kernel::scaled_exp2(out, count, 1, underflow_);
   }
 
+  void draw_few(auto& rng, std::span<double> out) const {
+    for (double& x : out) x = mean_ + stddev_ * standard_normal(rng);
+    kernel::scaled_exp2(out.data(), out.size(), 1, underflow_);
+  }
+
   double draw(auto& rng) const { return kernel::one_exp2(mean_ + stddev_ * standard_normal(rng)); }
 
  private:
@@ -50,12 +57,12 @@ class Lognormal {
 
 class Weibull {
  public:
-  static constexpr std::size_t draws = 1;
+  static constexpr std::size_t draws = 1, few = 128;
   static bool is_ordinary(double shape, double scale) {
     return shape >= 0.125 && shape < 0x1p500 && scale > 0x1p-500 && scale < 0x1p500;
   }
 
-  Weibull(double shape, double scale) : power_(1 / shape), scale_(scale) {
+  [[gnu::always_inline]] Weibull(double shape, double scale) : power_(1 / shape), scale_(scale) {
     if (is_ordinary(shape, scale)) return;
     require(shape > 0 && std::isfinite(shape), "weibull: 'shape' is ", shape,
             "; it must be positive and finite");
@@ -69,9 +76,12 @@ class Weibull {
 
   void convert(const std::uint32_t* words, double* out, std::size_t count) const {
     kernel::exponential(words, out, count, 1);
-    kernel::scaled_log2(out, count, power_);
-    kernel::scaled_exp2(out, count, scale_,
-                        power_ < 18 ? Underflow::impossible : Underflow::possible);
+    raise(out, count);
+  }
+
+  void draw_few(auto& rng, std::span<double> out) const {
+    for (double& x : out) x = standard_exponential(rng);
+    raise(out.data(), out.size());
   }
 
   double draw(auto& rng) const {
@@ -79,16 +89,22 @@ class Weibull {
   }
 
  private:
+  void raise(double* values, std::size_t count) const {
+    kernel::scaled_log2(values, count, power_);
+    kernel::scaled_exp2(values, count, scale_,
+                        power_ < 18 ? Underflow::impossible : Underflow::possible);
+  }
+
   double power_, scale_;
 };
 
 class StudentT {
  public:
-  static constexpr std::size_t draws = 2;
+  static constexpr std::size_t draws = 2, few = 8;
   static bool is_ordinary(double) { return true; }
 
   // From 2^100 degrees on, the law is normal to the last bit.
-  explicit StudentT(double degrees) : degrees_(std::min(degrees, 0x1p100)) {
+  [[gnu::always_inline]] explicit StudentT(double degrees) : degrees_(std::min(degrees, 0x1p100)) {
     require(degrees > 0 && std::isfinite(degrees), "student_t: 'degrees' is ", degrees,
             "; it must be positive and finite");
     require(degrees >= 0.052, "student_t: 'degrees' is ", degrees,
@@ -97,6 +113,10 @@ class StudentT {
 
   void convert(const std::uint32_t* words, double* out, std::size_t count) const {
     kernel::student_t(words, out, count, degrees_);
+  }
+
+  void draw_few(auto& rng, std::span<double> out) const {
+    for (double& x : out) x = draw(rng);
   }
 
   double draw(auto& rng) const {
@@ -109,11 +129,14 @@ class StudentT {
 };
 
 template <class Sampler>
-double draw_real(auto& rng, auto... parameters) {
-  if (Sampler::is_ordinary(parameters...)) [[likely]] {
-    return Sampler(parameters...).draw(rng);
-  }
+[[gnu::noinline]] double draw_unusual(auto& rng, auto... parameters) {
   return with_subnormals([=, &rng] { return Sampler(parameters...).draw(rng); });
+}
+
+template <class Sampler>
+double draw_real(auto& rng, auto... parameters) {
+  if (!Sampler::is_ordinary(parameters...)) return draw_unusual<Sampler>(rng, parameters...);
+  return Sampler(parameters...).draw(rng);
 }
 
 template <class Sampler>
@@ -130,11 +153,12 @@ template <class Sampler>
 
 template <class Sampler>
 void fill_reals(auto& rng, std::span<double> out, Threads threads, auto... parameters) {
-  if (out.size() < 16 && Sampler::is_ordinary(parameters...)) {
-    const Sampler sampler(parameters...);
-    for (double& value : out) value = sampler.draw(rng);
-  } else {
+  if (out.size() >= Sampler::few || !Sampler::is_ordinary(parameters...)) {
     fill_in_lanes<Sampler>(rng, out, threads, parameters...);
+  } else if (out.size() == 1) {
+    out[0] = Sampler(parameters...).draw(rng);
+  } else {
+    Sampler(parameters...).draw_few(rng, out);
   }
 }
 

@@ -13,8 +13,9 @@
 namespace twistate {
 namespace {
 
-// Below this length, single draws are quicker than the kernels.
-constexpr std::size_t least_in_lanes = 8;
+// Below these lengths, single draws are quicker than the kernels.
+constexpr std::size_t few_normals = 128;
+constexpr std::size_t few_flags = 64;
 
 template <class Value, class T>
 void require_one_each(const char* call, std::span<Value> out, const char* name,
@@ -41,17 +42,21 @@ void check_normal(std::span<const T> means, std::span<const T> stddevs) {
   }
 }
 
-// Whether a short fill's parameters are sure to be accepted: then the draws can check them.
-template <class T>
-bool are_few_within(std::span<const T> parameters, T least, T most) {
-  return parameters.size() < least_in_lanes && std::ranges::all_of(parameters, [=](T x) {
-           return x >= least && x <= most && is_moderate(x);
-         });
+// Whether it is certain, at a glance, that `out` and `in` are as long and do not overlap in part.
+template <class Value, class T>
+bool are_matched(std::span<Value> out, std::span<const T> in) {
+  const auto written = reinterpret_cast<std::uintptr_t>(out.data());
+  const auto read = reinterpret_cast<std::uintptr_t>(in.data());
+  return in.size() == out.size() &&
+         ((written - read >= in.size_bytes() && read - written >= out.size_bytes()) ||
+          (written == read && sizeof(Value) == sizeof(T)));
 }
 
 template <class T>
 [[gnu::noinline]] void normals_in_lanes(auto& rng, std::span<T> out, std::span<const T> means,
                                         std::span<const T> stddevs, Threads threads) {
+  require_one_each("normal", out, "means", means);
+  require_one_each("normal", out, "stddevs", stddevs);
   with_subnormals([&] {
     check_normal(means, stddevs);
     convert_rows<T, 1>(rng, out.size(), threads,
@@ -66,19 +71,20 @@ template <class T>
 template <class T>
 void fill_normals(auto& rng, std::span<T> out, std::span<const T> means, std::span<const T> stddevs,
                   Threads threads) {
-  require_one_each("normal", out, "means", means);
-  require_one_each("normal", out, "stddevs", stddevs);
-  constexpr T most = std::numeric_limits<T>::max();
-  if (are_few_within<T>(means, -most, most) && are_few_within<T>(stddevs, 0, most)) {
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = normal(rng, means[i], stddevs[i]);
-  } else {
-    normals_in_lanes(rng, out, means, stddevs, threads);
+  bool is_easy = out.size() < few_normals && are_matched(out, means) && are_matched(out, stddevs);
+  for (std::size_t i = 0; is_easy && i < out.size(); ++i) {
+    is_easy = detail::is_ordinary(stddevs[i]) && std::abs(means[i]) < T{0x1p120};
+  }
+  if (!is_easy) return normals_in_lanes(rng, out, means, stddevs, threads);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    out[i] = means[i] + stddevs[i] * standard_normal<T>(rng);
   }
 }
 
 template <class T>
 [[gnu::noinline]] void flags_in_lanes(auto& rng, std::span<std::uint8_t> out, std::span<const T> p,
                                       Threads threads) {
+  require_one_each("bernoulli", out, "p", p);
   with_subnormals([&] {
     if (!kernel::all_within<T>(p.data(), p.size(), 0, 1)) {
       for (std::size_t i = 0; i < p.size(); ++i) {
@@ -96,9 +102,11 @@ template <class T>
 template <class Flag, class T>
 void fill_flags(auto& rng, std::span<Flag> out, std::span<const T> p, Threads threads) {
   static_assert(sizeof(Flag) == 1);
-  require_one_each("bernoulli", out, "p", p);
-  if (are_few_within<T>(p, 0, 1)) {
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = bernoulli(rng, p[i]);
+  const auto is_chance = [](T x) {
+    return std::bit_cast<BitsOf<T>>(x) <= std::bit_cast<BitsOf<T>>(T{1});
+  };
+  if (out.size() < few_flags && are_matched(out, p) && std::ranges::all_of(p, is_chance)) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = detail::bernoulli(rng, p[i]);
   } else {
     flags_in_lanes(rng, std::span(reinterpret_cast<std::uint8_t*>(out.data()), out.size()), p,
                    threads);

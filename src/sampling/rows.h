@@ -6,8 +6,9 @@
 
 namespace twistate {
 
-[[gnu::always_inline]] inline double standard_normal(auto& rng) {
-  return detail::standard_variate<detail::StandardLaw::normal, double>(rng);
+template <class T = double>
+[[gnu::always_inline]] inline T standard_normal(auto& rng) {
+  return detail::standard_variate<detail::StandardLaw::normal, T>(rng);
 }
 
 [[gnu::always_inline]] inline double standard_exponential(auto& rng) {

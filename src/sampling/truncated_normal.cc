@@ -19,54 +19,55 @@ using Proposal = Truncation::Proposal;
 // Returns `use(law)`. Each proposal has a call of its own, in which the compiler knows it.
 [[gnu::always_inline]] inline auto with_law(double low, double high, double mean, double stddev,
                                             const auto& use) {
-  // In deviations. `start` is how far the range lies from the mean, and negative if it holds it.
-  const double a = (low - mean) / stddev;
-  const double b = (high - mean) / stddev;
-  const double start = std::max(a, -b);
-  if (start < 0 && b - a >= 1.5)
-    return use({Proposal::normal, mean, stddev, low, high, a, b, 0, 0, 0});
-  const double width = (high - low) / stddev;
-  const double outward = a >= -b ? 1 : -1;
-  if (start < 0.5 && start >= 0 && width >= 0.75) {
-    return use({Proposal::half_normal, mean, outward * stddev, low, high, start, std::max(-a, b), 0,
-                0, 0});
+  const double gap = std::max(low - mean, mean - high);  // negative if the range holds the mean
+  const double span = high - low;
+  if (gap < 0 && span >= 1.5 * stddev) return use({Proposal::normal, mean, stddev, low, high});
+  const bool is_upward = low - mean >= mean - high;
+  const double outward = is_upward ? stddev : -stddev;
+  const double start = gap / stddev;
+  if (start < 0.5 && gap >= 0 && span >= 0.75 * stddev) {
+    return use({Proposal::half_normal, mean, outward, low, high});
   }
   // The others measure from the nearer bound, so that no digit is lost however far the mean is.
-  const double edge = a >= -b ? low : high;
-  if (start < 0.5 || width * (start + 0.5) < 1) {
+  const double edge = is_upward ? low : high;
+  if (start < 0.5 || span * (start + 0.5) < stddev) {
+    const double width = span / stddev;
     const double inside = std::min(start, 0.0);
-    return use({Proposal::uniform, edge, outward * (high - low), low, high, 0, 1, width * width / 2,
+    return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, width * width / 2,
                 width * start, inside * inside / 2});
   }
-  // Any rate above `start` gives the right law. This one is close to the best, with no square root.
-  const double lead = 1 / (start + 1);
-  const double rate = start + lead;
-  const double step = 1 / rate;
-  return use({Proposal::exponential, edge, outward * stddev * step, low, high, 0, width * rate,
-              step * step / 2, -step * lead, lead * lead / 2});
+  // Any rate from `start` up gives the right law. This one is near the best, and quick to find.
+  const double lead = std::max(0.75 - start / 8, 0.0);
+  const double step = 1 / (start + lead);
+  return use({Proposal::exponential, edge, outward * step, low, high, step * step / 2, -step * lead,
+              lead * lead / 2});
 }
 
-[[gnu::always_inline]] inline bool attempt(auto& rng, const Truncation& law, double& x) {
+// Proposes an x, and says whether it passes the test of its misfit.
+[[gnu::always_inline]] inline bool propose(auto& rng, const Truncation& law, double& x) {
   if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
     x = standard_normal(rng);
     if (law.proposal == Proposal::half_normal) x = std::abs(x);
-    return x >= law.least && x <= law.most;
+    return true;
   }
   x = law.proposal == Proposal::uniform ? scalar::open_unit(draw_64_bits(rng))
                                         : standard_exponential(rng);
   const double misfit = (law.square * x + law.linear) * x + law.constant;
-  if (law.proposal == Proposal::exponential)
-    return standard_exponential(rng) > misfit && x <= law.most;
+  if (law.proposal == Proposal::exponential) return standard_exponential(rng) > misfit;
   // An exponential is at least its p, which mostly spares the logarithm.
   const std::uint64_t bits = draw_64_bits(rng);
   return scalar::open_unit(bits) > misfit || scalar::exponential(bits) > misfit;
 }
 
 [[gnu::always_inline]] inline double draw(auto& rng, const Truncation& law) {
-  double x = 0;
-  while (!attempt(rng, law, x)) {
+  for (;;) {
+    double x = 0;
+    if (!propose(rng, law, x)) continue;
+    const double value = law.origin + law.unit * x;
+    if (value >= law.low && value <= law.high) [[likely]] {
+      return value;
+    }
   }
-  return std::clamp(law.origin + law.unit * x, law.low, law.high);
 }
 
 void check(double low, double high, double mean, double stddev) {
@@ -114,14 +115,20 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
   });
 }
 
-double draw_truncated(auto& rng, double low, double high, double mean, double stddev) {
+[[gnu::noinline]] double draw_in_lanes(auto& rng, double low, double high, double mean,
+                                       double stddev) {
+  return one_value<double>([&](auto out) { fill_in_lanes(rng, out, low, high, mean, stddev); });
+}
+
+[[gnu::always_inline]] inline double draw_truncated(auto& rng, double low, double high, double mean,
+                                                    double stddev) {
   if (is_ordinary(low, high, mean, stddev)) [[likely]] {
     return with_law(
         low, high, mean, stddev, [&](const Truncation& law) __attribute__((always_inline)) {
           return draw(rng, law);
         });
   }
-  return one_value<double>([&](auto out) { fill_in_lanes(rng, out, low, high, mean, stddev); });
+  return draw_in_lanes(rng, low, high, mean, stddev);
 }
 
 void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,

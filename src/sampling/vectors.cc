@@ -24,7 +24,7 @@ struct MultivariateNormalAccess {
 namespace {
 
 // About this many normals are drawn at a time, so that they are still in the cache when used.
-constexpr std::size_t batch_values = 2048;
+constexpr std::size_t batch_values = 2496;
 
 // Up to this many values, single draws are quicker than a fill.
 constexpr std::size_t few_values = 24;
@@ -88,7 +88,8 @@ void fill_by_normals(Rng& rng, std::span<double> out, std::size_t dimensions, Th
     for (double& x : part) x = std::copysign(1.0, x);
   };
   if (out.size() <= batch_values) return fill(rng, out, rows);
-  fill_in_batches(rng, out, dimensions, batch_values / dimensions + 1, threads, fill);
+  fill_in_batches(rng, out, dimensions, std::max<std::size_t>(batch_values / dimensions, 1),
+                  threads, fill);
 }
 
 void fill_sphere(auto& rng, std::span<double> out, std::size_t dimensions, Threads threads) {
