@@ -11,12 +11,12 @@ struct Truncation {
   enum class Proposal {
     normal,       // from two words
     half_normal,  // its size
-    uniform,      // from four words: x, then an exponential that must exceed misfit(x)
+    uniform,      // from four words: x, then an exponential whose double must exceed misfit(x)
     exponential,  // the same
   };
   Proposal proposal;
   double origin, unit, low, high;
-  double square = 0, linear = 0, constant = 0;  // misfit(x) = (square * x + linear) * x + constant
+  double slope = 0, first = 0, second = 0;  // misfit(x) = (slope x + first) (slope x + second)
 };
 
 // Writes the values of the attempts that succeed and returns how many. `out` needs room for all.

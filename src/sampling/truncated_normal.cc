@@ -24,23 +24,21 @@ using Proposal = Truncation::Proposal;
   if (gap < 0 && span >= 1.5 * stddev) return use({Proposal::normal, mean, stddev, low, high});
   const bool is_upward = low - mean >= mean - high;
   const double outward = is_upward ? stddev : -stddev;
-  const double start = gap / stddev;
-  if (start < 0.5 && gap >= 0 && span >= 0.75 * stddev) {
+  const bool is_near = 2 * gap < stddev;
+  if (is_near && gap >= 0 && span >= 0.75 * stddev) {
     return use({Proposal::half_normal, mean, outward, low, high});
   }
   // The others measure from the nearer bound, so that no digit is lost however far the mean is.
   const double edge = is_upward ? low : high;
-  if (start < 0.5 || span * (start + 0.5) < stddev) {
-    const double width = span / stddev;
-    const double inside = std::min(start, 0.0);
-    return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, width * width / 2,
-                width * start, inside * inside / 2});
+  const double start = gap / stddev;
+  if (is_near || span * (2 * start + 1) < 2 * stddev) {
+    return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, span / stddev,
+                std::min(start, 0.0), start + std::max(start, 0.0)});
   }
   // Any rate from `start` up gives the right law. This one is near the best, and quick to find.
-  const double lead = std::max(0.75 - start / 8, 0.0);
-  const double step = 1 / (start + lead);
-  return use({Proposal::exponential, edge, outward * step, low, high, step * step / 2, -step * lead,
-              lead * lead / 2});
+  const double step = stddev / std::max(0.75 * stddev + 0.875 * gap, gap);
+  const double lag = std::min(start / 8 - 0.75, 0.0);  // `start` less the rate, which is 1 / step
+  return use({Proposal::exponential, edge, outward * step, low, high, step, lag, lag});
 }
 
 // Proposes an x, and says whether it passes the test of its misfit.
@@ -52,11 +50,11 @@ using Proposal = Truncation::Proposal;
   }
   x = law.proposal == Proposal::uniform ? scalar::open_unit(draw_64_bits(rng))
                                         : standard_exponential(rng);
-  const double misfit = (law.square * x + law.linear) * x + law.constant;
-  if (law.proposal == Proposal::exponential) return standard_exponential(rng) > misfit;
+  const double misfit = (law.slope * x + law.first) * (law.slope * x + law.second);
+  if (law.proposal == Proposal::exponential) return 2 * standard_exponential(rng) > misfit;
   // An exponential is at least its p, which mostly spares the logarithm.
   const std::uint64_t bits = draw_64_bits(rng);
-  return scalar::open_unit(bits) > misfit || scalar::exponential(bits) > misfit;
+  return 2 * scalar::open_unit(bits) > misfit || 2 * scalar::exponential(bits) > misfit;
 }
 
 [[gnu::always_inline]] inline double draw(auto& rng, const Truncation& law) {
