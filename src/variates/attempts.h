@@ -18,9 +18,13 @@
 
 namespace twistate {
 
-// From this many values on, judging attempts together is quicker: in lanes, and by a table.
+// From this many values on, judging attempts together is quicker.
 inline constexpr std::size_t many_counts = 48;
-inline constexpr std::size_t many_tabled_counts = 256;
+
+// Whether a table beats walking up the distribution function, which is quick for a small mean.
+inline bool repays_table(std::size_t values, double mean) {
+  return values >= (mean < 1 ? 2048 : 256);
+}
 
 template <class Method, class Uniform>
 [[gnu::always_inline]] inline std::int64_t draw_count(const Method& method,

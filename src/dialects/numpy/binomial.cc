@@ -95,7 +95,7 @@ void fill_binomials(Engine& rng, std::span<std::int64_t> out, AnyInteger n, doub
     std::fill(out.begin(), out.end(), 0);  // RandomState draws even for these
   } else if (rarer * real(trials) <= 30) {
     const Inversion inversion(trials, rarer, rules);
-    if (out.size() < many_tabled_counts) return fill_singly(inversion);
+    if (!repays_table(out.size(), rarer * real(trials))) return fill_singly(inversion);
     fill_by_attempts<2>(rng, out, TabledInversion(inversion, out.size()), convert_reals, finish);
   } else if (rules == BinomialRules::frozen) {
     fill(Btpe<BtpeRules<true>>(trials, rarer));

@@ -115,7 +115,7 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
     fill_counts(rng, out, [&] { return upper_binomial_quantile(uniform(), size, prob); });
   } else if (trials.n * trials.p < 30) {
     const Inversion inversion(trials);
-    if (out.size() < many_tabled_counts) return fill_singly(inversion);
+    if (!repays_table(out.size(), trials.n * trials.p)) return fill_singly(inversion);
     fill_by_attempts<1>(rng, out, TabledInversion(inversion, out.size()), convert_uniforms, finish);
   } else {
     const Btpe<BtpeRules> btpe(static_cast<std::int64_t>(trials.n), trials.p);

@@ -166,7 +166,7 @@ void fill_poisson(Engine& rng, std::span<Count> out, double lambda) {
     std::fill(out.begin(), out.end(), 0);
   } else if (lambda < 10) {
     SmallMean sampler(lambda);
-    if (out.size() >= many_tabled_counts) return sampler.fill(rng, out);
+    if (repays_table(out.size(), lambda)) return sampler.fill(rng, out);
     fill_counts(rng, out, [&] { return sampler.draw(rng); });
   } else {
     const LargeMean sampler(lambda);
