@@ -30,8 +30,9 @@ twistate_status fill(Handle* rng, T* out, size_t count, const Sampler& sampler) 
 #define FILL(name, type, bulk, T, arguments, ...)                                               \
   twistate_status CALL(twistate_##name, type)(Handle * rng, T * out, size_t count, __VA_ARGS__, \
                                               unsigned threads) {                               \
-    return fill(rng, out, count,                                                                \
-                [=](Rng& e, auto values) { bulk(e, values, UNPACK arguments, {threads}); });    \
+    return fill(rng, out, count, [=](Rng& e, auto values) {                                     \
+      twistate::bulk(e, values, UNPACK arguments, {threads});                                   \
+    });                                                                                         \
   }
 #define SAMPLER(single, bulk, type, T, arguments, ...)                                    \
   twistate_status CALL(twistate_##single, type)(Handle * rng, T * out, __VA_ARGS__) {     \
