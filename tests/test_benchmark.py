@@ -16,7 +16,7 @@ def titles(text):
     return set(re.findall(r"^\| ([A-Za-z][^|]*) \|", text, re.MULTILINE))
 
 
-def test_the_benchmark_reports_the_rows_of_the_manual(build_dir):
+def test_the_benchmark_reports_the_rows_of_the_manual(build_dir, verdicts):
     page = (ROOT / "docs" / "performance.md").read_text()
     (command,) = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     environment = os.environ | {"PYTHON": sys.executable, "TWISTATE_BUILD": str(build_dir)}
@@ -24,7 +24,10 @@ def test_the_benchmark_reports_the_rows_of_the_manual(build_dir):
     figures, goals = output.split("### Goals")
     assert "Words" in titles(figures)
     assert titles(figures) == titles(page.split("<!-- end of measured -->")[0])
-    assert {"gamma 2.5", "gamma 2.5, single", "numpy normal"} <= titles(goals)
+    # A row whose two sides are named differently would drop out unnoticed.
+    every_row = [*verdicts.rows.DIALECT_ROWS, *(s.fill() for s in verdicts.rows.SAMPLERS)]
+    assert {row.title for row in every_row if row.goal} <= titles(goals)
+    assert {"gamma 2.5, single", "standard normal, fill"} <= titles(goals)
     assert "<svg" in (build_dir / "performance.svg").read_text()
 
 
@@ -38,6 +41,22 @@ def test_a_goal_is_against_the_fastest_peer_and_lower_on_avx2(verdicts):
     times = {"twistate": 4, "twistate on avx2": 5, "NumPy": 20, "randompack": 7}
     text = verdicts.goals({("gamma 2.5", who, 100): ns for who, ns in times.items()})
     assert "| gamma 2.5 | randompack | 1.75x | 2x **missed** | 1.4x | 1.33x |" in text
+
+
+def test_no_standard_distribution_may_be_slower(verdicts):
+    times = {"std": 6, "twistate": 7, "fill": 3, "fill on avx2": 4}
+    works = "standard normal", "standard cauchy"
+    text = verdicts.goals({(work, who, 9): ns for work in works for who, ns in times.items()})
+    assert "| standard cauchy | std | 0.857x | 1x **missed** |" in text
+    assert "| standard normal, fill | std | 2x | 3x **missed** | 1.5x | 2x **missed** |" in text
+
+
+def test_every_sampler_is_timed():
+    headers = "".join(path.read_text() for path in (ROOT / "include/twistate").rglob("*.h"))
+    samplers = set(re.findall(r"void fill_(\w+)\(\s*(?:Engine&|Rng&&)", headers))
+    source = "".join((ROOT / "tools/bench" / n).read_text() for n in ("samplers.cc", "bulk.cc"))
+    timed = re.findall(r'(?:fill_|ADD\("[^"]*", [\w:]+, )(\w+)', source)
+    assert samplers - set(timed) == {"integers_inclusive"}  # the same code as integers
 
 
 def test_a_wider_kernel_that_is_slower_is_flagged(verdicts):

@@ -82,6 +82,8 @@ class Run:
                 "--benchmark_format=json",
             ]
             output = json.loads(subprocess.check_output(command, env=environment))
+            if kernel and output["context"]["kernel"] != kernel:
+                sys.exit(f"{program} did not take the kernel {kernel}")
             for case in output["benchmarks"]:
                 if case["run_type"] == "iteration":
                     work, who, count = case["name"].split("/")[:3]

@@ -17,6 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 IN_CACHE = 32768
 Key = tuple[str, str, int]  # work, who, values a call
 Call = Callable[[], object]
+MKL_ENGINES = {"MKL": 8 << 20, "MKL SFMT": 13 << 20}  # MT19937, and the fastest of the others
 
 
 def buffer(dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -26,15 +27,15 @@ def buffer(dtype: DTypeLike = np.float64) -> NDArray[Any]:
 
 
 class Mkl:
-    """MKL on its MT19937 and one thread."""
+    """MKL on one thread."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, who: str) -> None:
+        self.who = who
         self.library = ctypes.CDLL(path)
         self.library.MKL_Set_Num_Threads(1)
         self.out = buffer().ctypes.data_as(ctypes.c_void_p)
         self.stream = ctypes.c_void_p()
-        mt19937 = 8 << 20
-        self.call("vslNewStream", ctypes.byref(self.stream), mt19937, 1)
+        self.call("vslNewStream", ctypes.byref(self.stream), MKL_ENGINES[who], 1)
 
     def version(self) -> str:
         text = ctypes.create_string_buffer(256)
@@ -59,7 +60,7 @@ class Mkl:
 class Peers:
     calls: list[tuple[Key, Call]] = field(default_factory=list)
     versions: list[str] = field(default_factory=dialect_peers.versions)
-    mkl: Mkl | None = None
+    mkl: list[Mkl] = field(default_factory=list)
 
     def add(self, who: str, work: str, call: Call, count: int = IN_CACHE) -> None:
         """Of several calls for one work, the best counts."""
@@ -91,7 +92,8 @@ def add_mkl(peers: Peers) -> None:
     path = str(beside_python[0]) if beside_python else ctypes.util.find_library("mkl_rt")
     if path is None:
         return
-    mkl = peers.mkl = Mkl(path)
+    peers.mkl = [Mkl(path, who) for who in MKL_ENGINES]
+    mkl = peers.mkl[0]
     peers.versions.append(f"MKL {mkl.version()}")
     peers.add("MKL", "words", mkl.fill("viRngUniformBits", 0, IN_CACHE))
     peers.add("MKL", "words", mkl.fill("viRngUniformBits32", 0, IN_CACHE))

@@ -84,16 +84,19 @@ def dialect_table(times: Times) -> str:
     return "\n".join(filter(None, [summary, comparison_table(common, times)]))
 
 
-def notes(times: Times) -> str:
-    text = ""
-    if all(row.measure(times) for row in rows.APPROXIMATION_ROWS):
-        few, many = (speed_up(row, times) for row in rows.APPROXIMATION_ROWS)
-        text += f"Against MKL's approximate Poisson method, the fills are {few} and {many}. "
+def approximation_note(times: Times) -> str:
+    few, many = (speed_up(row, times) for row in rows.APPROXIMATION_ROWS)
+    if not (few and many):
+        return ""
+    return f"\nAgainst MKL's approximate Poisson method, the fills are {few} and {many}.\n"
+
+
+def state_note(times: Times) -> str:
     keys = [(work, "twistate", 1) for work in ("snapshot and restore", "json round trip")]
-    if all(key in times for key in keys):
-        restore, json = (duration(times[key]) for key in keys)
-        text += f"A snapshot and a restore take {restore} together, and a JSON round trip {json}."
-    return text and f"\n{text.strip()}\n"
+    if not all(key in times for key in keys):
+        return ""
+    restore, json = (duration(times[key]) for key in keys)
+    return f"\nA snapshot and a restore take {restore} together, and a JSON round trip {json}.\n"
 
 
 def standard_table(times: Times) -> str:
@@ -130,8 +133,8 @@ def size_table(times: Times) -> str:
 
 def markdown(times: Times, machine: str) -> str:
     sections = {
-        "Engine": comparison_table(rows.ENGINE_ROWS, times),
-        "Samplers": sampler_table(times) + notes(times),
+        "Engine": comparison_table(rows.ENGINE_ROWS, times) + state_note(times),
+        "Samplers": sampler_table(times) + approximation_note(times),
         "Whole programs": comparison_table(rows.SIMULATION_ROWS, times),
         "Standard distributions": standard_table(times),
         "Dialects": dialect_table(times),

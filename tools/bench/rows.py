@@ -9,7 +9,7 @@ from peers import IN_CACHE, Key
 
 Times = dict[Key, float]  # nanoseconds a value
 GIGABYTE = 1 << 28
-ANY_PEER = "(narrow )?(std|Boost)( .*)?|GSL|MKL|PyTorch|NumPy|CPython|R|randompack"
+ANY_PEER = "(narrow )?(std|Boost)( .*)?|GSL|MKL( SFMT)?|PyTorch|NumPy|CPython|R|randompack"
 AT_O2 = "(std|Boost) -O2"
 
 
@@ -38,7 +38,7 @@ class Row:
     ours: str = "twistate"
     count: int | None = None  # or else any that fits the cache
     our_work: str | None = None  # if it is not the peers'
-    has_avx2_goal: bool = False
+    avx2_share: float = 0  # of the goal, if there is one on AVX2
 
     def fastest(self, times: Times, work: str, whom: str) -> tuple[float, str] | None:
         return min(
@@ -58,7 +58,7 @@ class Row:
         return Result(ours[0], theirs[1], theirs[0]) if ours and theirs else None
 
     def on_avx2(self) -> "Row":
-        goal = max(1, self.goal * 2 / 3) if self.goal and self.has_avx2_goal else None
+        goal = max(1, self.goal * self.avx2_share) if self.goal and self.avx2_share else None
         return replace(self, ours=on_kernel(self.ours, "avx2"), goal=goal)
 
 
@@ -76,7 +76,7 @@ ENGINE_ROWS = [
     words("Single draws, native", "(std|Boost) native", 1, "single draws native"),
     Row("Fill of 16 words", "words", "single draws -O2", 1, count=16),
     words("Command line, raw words", "twistate", 1 / 1.5, "command line"),
-    Row("64-bit words", "64-bit words", goal=6),
+    Row("64-bit words", "64-bit words", goal=6, avx2_share=1 / 2),
     Row("Single 64-bit draws", "64-bit words", goal=1.5, ours="single draws native"),
     Row("10^8 normals, two threads", "normal double", "twistate", 1.8, "two threads", 10**8),
     Row("Jump near 10^18", "jump"),
@@ -105,7 +105,7 @@ GOALS_AGAINST_ONE_PEER = [
         ]
     ),
     *(
-        Row(work, work, peers, goal, has_avx2_goal=True)
+        Row(work, work, peers, goal, avx2_share=2 / 3)
         for work, peers, goal in [
             ("uniform double", "randompack", 1.3),
             ("normal double", "randompack", 1.4),
@@ -125,14 +125,14 @@ class Sampler:
     single_goal: float = 1
 
     def fill(self) -> Row:
-        return Row(self.work, self.work, goal=self.fill_goal, has_avx2_goal=True)
+        return Row(self.work, self.work, goal=self.fill_goal, avx2_share=2 / 3)
 
     def wide_fill(self) -> Row:
         return Row(f"{self.work}, 64", self.work, our_work=f"{self.work}, 64")
 
     def single(self, width: str = "") -> Row:
         work = f"{self.work}, single{width}"
-        return Row(work, work, goal=self.single_goal, has_avx2_goal=True)
+        return Row(work, work, goal=self.single_goal, avx2_share=2 / 3)
 
     def slowest_short_fill(self, times: Times) -> Row:
         work = f"{self.work}, short"
@@ -185,9 +185,36 @@ SAMPLERS = [
     Sampler("sphere 3"),
     Sampler("sphere 16"),
 ]
-APPROXIMATION_ROWS = [Row(work, work, "MKL POISNORM") for work in ("poisson 4", "poisson 100")]
+APPROXIMATION_ROWS = [Row(work, work, "MKL.* POISNORM") for work in ("poisson 4", "poisson 100")]
+STANDARD_GOALS = {
+    ("uniform real", "twistate"): 2,
+    ("uniform int", "twistate"): 2,
+    ("normal", "twistate"): 2,
+    ("exponential", "twistate"): 1.5,
+    ("uniform real", "fill"): 8,
+    ("uniform int", "fill"): 8,
+    ("normal", "fill"): 3,
+}
+
+
+def standard_rows(times: Times) -> list[Row]:
+    """One for each case of standard.cc. None may be slower than the original."""
+    return [
+        Row(
+            work + ", fill" * (who == "fill"),
+            work,
+            "std",
+            STANDARD_GOALS.get((work.removeprefix("standard "), who), 1),
+            who,
+            avx2_share=2 / 3,
+        )
+        for work, who, _ in sorted(times)
+        if work.startswith("standard ") and who in ("twistate", "fill")
+    ]
+
+
 SIMULATIONS = {"Langevin": 1.5, "Ising": None, "Gillespie": None}
 SIMULATION_ROWS = [Row(name, name, "std", goal) for name, goal in SIMULATIONS.items()]
 DIALECT_ROWS = [
-    Row(row.work, row.work, row.peer, row.goal, has_avx2_goal=True) for row in dialect_peers.ROWS
+    Row(row.work, row.work, row.peer, row.goal, avx2_share=2 / 3) for row in dialect_peers.ROWS
 ]

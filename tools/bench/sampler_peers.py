@@ -42,6 +42,10 @@ def add_composed(peers: Peers, who: str, uniform: Any, normal: Any) -> None:
         uniform(out=out)
         np.exp(np.multiply(out, np.log(1000), out=out), out=out)
 
+    def truncated_normal() -> None:
+        normal(out=out)
+        out.compress((out >= -1) & (out <= 2))
+
     def add_sphere(dimensions: int) -> None:
         points = out[: IN_CACHE // dimensions * dimensions].reshape(-1, dimensions)
 
@@ -56,6 +60,8 @@ def add_composed(peers: Peers, who: str, uniform: Any, normal: Any) -> None:
     peers.add(who, "bernoulli", lambda: bernoulli(0.3))
     peers.add(who, "each bernoulli", lambda: bernoulli(chances))
     peers.add(who, "log uniform", log_uniform)
+    kept = round(IN_CACHE * (NormalDist().cdf(2) - NormalDist().cdf(-1)))
+    peers.add(who, "truncated normal -1 to 2", truncated_normal, kept)
     add_sphere(3)
     add_sphere(16)
 
@@ -118,7 +124,17 @@ def add_randompack(peers: Peers) -> None:
     rng.seed(1)
     n = IN_CACHE
     out, floats, ints, longs = map(buffer, ("f8", "f4", "i4", "i8"))
-    points = out.reshape(POINTS, CATEGORIES)
+    points, columns = out.reshape(POINTS, CATEGORIES), buffer().reshape(CATEGORIES, POINTS)
+
+    def dirichlet() -> None:
+        for shape, column in zip(2.5 * MEAN, columns, strict=True):
+            rng.gamma(shape=shape, out=column)
+        np.multiply(columns, 1 / columns.sum(0), out=points.T)
+
+    def geometric() -> None:
+        rng.exp(scale=-1 / np.log(0.7), out=out)
+        np.copyto(longs, out, casting="unsafe")
+
     calls = {
         "uniform float": lambda: rng.unif(out=floats),
         "uniform double": lambda: rng.unif(out=out),
@@ -135,6 +151,8 @@ def add_randompack(peers: Peers) -> None:
         "student t 5": lambda: rng.t(nu=5, out=out),
         "integers": lambda: rng.int(0, 999, out=ints),
         "integers below 10^12": lambda: rng.int(0, 10**12 - 1, out=longs),
+        "geometric 0.3": geometric,
+        "dirichlet 2.5": dirichlet,
         "permutation": lambda: rng.perm(n, out=ints),
         "without replacement from 10^6": lambda: rng.sample(10**6, n, out=ints),
         "without replacement from 10^9": lambda: rng.sample(10**9, n, out=ints),
@@ -148,7 +166,7 @@ def add_randompack(peers: Peers) -> None:
 def add_mkl(peers: Peers, mkl: Mkl) -> None:
     def add(work: str, function: str, *parameters: object, methods: int = 1) -> None:
         for method in range(methods):
-            peers.add("MKL", work, mkl.fill(function, method, IN_CACHE, *parameters))
+            peers.add(mkl.who, work, mkl.fill(function, method, IN_CACHE, *parameters))
 
     zero, one = ctypes.c_float(0), ctypes.c_float(1)
     add("uniform float", "vsRngUniform", zero, one)
@@ -173,24 +191,26 @@ def add_mkl(peers: Peers, mkl: Mkl) -> None:
     add("negative binomial 3, 0.3", "viRngNegbinomial", 3.0, 0.3)
     for mean in (4, 100):
         approximation = mkl.fill("viRngPoisson", 1, IN_CACHE, float(mean))
-        peers.add("MKL POISNORM", f"poisson {mean}", approximation)
+        peers.add(f"{mkl.who} POISNORM", f"poisson {mean}", approximation)
         add(f"each poisson {mean}", "viRngPoissonV", around(mean))
     for trials in (20, 1000):
         call = mkl.fill("viRngMultinomial", 0, POINTS, trials, CATEGORIES, SHARES)
-        peers.add("MKL", f"multinomial {trials}", call)
+        peers.add(mkl.who, f"multinomial {trials}", call)
     factor = np.linalg.cholesky(COVARIANCE)
     for method in range(3):
         call = mkl.fill("vdRngGaussianMV", method, POINTS, CATEGORIES, 0, MEAN, factor)
-        peers.add("MKL", "multivariate normal", call)
+        peers.add(mkl.who, "multivariate normal", call)
 
     def add_truncated(low: int, high: int) -> None:
         uniform = mkl.fill("vdRngUniform", 0, IN_CACHE, *map(NormalDist().cdf, (low, high)))
 
+        within_4_ulp = ctypes.c_longlong(1)  # VML_LA, which is as accurate as we are
+
         def by_inverse_cdf() -> None:
             uniform()
-            mkl.library.vdCdfNormInv(IN_CACHE, mkl.out, mkl.out)
+            mkl.library.vmdCdfNormInv(IN_CACHE, mkl.out, mkl.out, within_4_ulp)
 
-        peers.add("MKL", f"truncated normal {low} to {high}", by_inverse_cdf)
+        peers.add(mkl.who, f"truncated normal {low} to {high}", by_inverse_cdf)
 
     add_truncated(-1, 2)
     add_truncated(3, 9)
@@ -199,5 +219,5 @@ def add_mkl(peers: Peers, mkl: Mkl) -> None:
 def add_sampler_peers(peers: Peers) -> None:
     add_numpy(peers)
     add_randompack(peers)
-    if peers.mkl:
-        add_mkl(peers, peers.mkl)
+    for mkl in peers.mkl:
+        add_mkl(peers, mkl)

@@ -5,13 +5,30 @@
 namespace twistate::bench {
 namespace {
 
-constexpr std::size_t short_lengths[] = {1, 3, 8, 32};
-constexpr std::size_t short_total = 960;  // a multiple of each
+// From 8 on, these are the lengths at which fills change their method.
+constexpr std::size_t short_lengths[] = {1, 3, 8, 32, 48, 64, 128};
+constexpr std::size_t short_total = 1152;  // a multiple of each
 
 template <class T>
 void add_fill(const std::string& work, const auto& fill, std::size_t count = in_cache) {
   add<T>(work + "/twistate", count, Engine(), fill);
   add<T>(work + ", 64/twistate", count, Engine64(), fill);
+}
+
+// `draw(rng, i)` gives element i, and `fill(rng, out, i)` those from i on.
+template <class T>
+void add_short(const std::string& work, auto draw, auto fill) {
+  add<T>(work + ", short/single draws", short_total, Engine(), [=](Engine& rng, auto out) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<T>(draw(rng, i));
+  });
+  for (const std::size_t length : short_lengths) {
+    add<T>(work + ", short/fills of " + std::to_string(length), short_total, Engine(),
+           [=](Engine& rng, auto out) {
+             for (std::size_t i = 0; i < out.size(); i += length) {
+               fill(rng, out.subspan(i, length), i);
+             }
+           });
+  }
 }
 
 // `draw(rng, v)` and `fill(rng, out, v)` take parameters that depend on v, which is near 1.
@@ -22,17 +39,20 @@ void add_sampler(const std::string& work, auto draw, auto fill) {
   add_fill<T>(work, [=](auto& rng, auto out) { fill(rng, out, v); });
   add_changing<T, Engine>(work + ", single/twistate", draw);
   add_changing<T, Engine64>(work + ", single 64/twistate", draw);
-  add<T>(work + ", short/single draws", short_total, Engine(), [=](Engine& rng, auto out) {
-    for (T& value : out) value = static_cast<T>(draw(rng, v));
-  });
-  for (const std::size_t length : short_lengths) {
-    add<T>(work + ", short/fills of " + std::to_string(length), short_total, Engine(),
-           [=](Engine& rng, auto out) {
-             for (std::size_t i = 0; i < out.size(); i += length) {
-               fill(rng, out.subspan(i, length), v);
-             }
-           });
-  }
+  add_short<T>(
+      work, [=](Engine& rng, std::size_t) { return draw(rng, v); },
+      [=](Engine& rng, auto out, std::size_t) { fill(rng, out, v); });
+}
+
+// The same for a fill that takes arrays of parameters.
+template <class T>
+void add_each(const std::string& work, auto draw, auto fill, const auto&... arrays) {
+  const auto fill_from = [=](auto& rng, auto out, std::size_t i) {
+    fill(rng, out, std::span(arrays).subspan(i, out.size())...);
+  };
+  add_fill<T>(work, [=](auto& rng, auto out) { fill_from(rng, out, 0); });
+  add_short<T>(
+      work, [=](Engine& rng, std::size_t i) { return draw(rng, arrays[i]...); }, fill_from);
 }
 
 #define TWISTATE_ADD_NAMED(work, T, single, bulk, ...)                                          \
@@ -41,6 +61,10 @@ void add_sampler(const std::string& work, auto draw, auto fill) {
       [=](auto& rng, [[maybe_unused]] double v) { return twistate::single(rng, __VA_ARGS__); }, \
       [=](auto& rng, auto out, [[maybe_unused]] double v) { bulk(rng, out, __VA_ARGS__); })
 #define TWISTATE_ADD(work, T, name, ...) TWISTATE_ADD_NAMED(work, T, name, fill_##name, __VA_ARGS__)
+#define TWISTATE_ADD_EACH(work, T, name, ...)                     \
+  add_each<T>(                                                    \
+      work, [](auto&&... all) { return twistate::name(all...); }, \
+      [](auto&&... all) { fill_##name(all...); }, __VA_ARGS__)
 
 void add_reals() {
   TWISTATE_ADD("uniform float", float, uniform, static_cast<float>(v - 1), static_cast<float>(v));
@@ -90,22 +114,14 @@ void add_choices() {
 }
 
 void add_per_element() {
-  const std::vector<double> chances = around(0.3);
-  add_fill<double>("each normal", [means = around(1), stddevs = around(2)](auto& rng, auto out) {
-    fill_normal(rng, out, means, stddevs);
-  });
-  add_fill<std::uint8_t>("each bernoulli",
-                         [=](auto& rng, auto out) { fill_bernoulli(rng, out, chances); });
+  TWISTATE_ADD_EACH("each normal", double, normal, around(1), around(2));
+  TWISTATE_ADD_EACH("each bernoulli", std::uint8_t, bernoulli, around(0.3));
   for (const int mean : {4, 100}) {
-    add_fill<std::int64_t>(
-        "each poisson " + std::to_string(mean),
-        [means = around(mean)](auto& rng, auto out) { fill_poisson(rng, out, means); });
+    TWISTATE_ADD_EACH("each poisson " + std::to_string(mean), std::int64_t, poisson, around(mean));
   }
-  for (const int typical : {20, 1000}) {
-    add_fill<std::int64_t>("each binomial " + std::to_string(typical) + ", 0.3",
-                           [=, trials = around<std::int64_t>(typical)](auto& rng, auto out) {
-                             fill_binomial(rng, out, trials, chances);
-                           });
+  for (const int trials : {20, 1000}) {
+    TWISTATE_ADD_EACH("each binomial " + std::to_string(trials) + ", 0.3", std::int64_t, binomial,
+                      around<std::int64_t>(trials), around(0.3));
   }
 }
 

@@ -15,7 +15,8 @@ def rows_with_goals(times: Times) -> list[Row]:
     for sampler in rows.SAMPLERS:
         found += [sampler.fill(), sampler.single(), sampler.single(" 64")]
         found.append(sampler.slowest_short_fill(times))
-    return [row for row in found + rows.DIALECT_ROWS if row.goal]
+    found += rows.standard_rows(times) + rows.DIALECT_ROWS
+    return [row for row in found if row.goal]
 
 
 def goals(times: Times) -> str:
