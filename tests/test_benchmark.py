@@ -59,6 +59,12 @@ def test_every_sampler_is_timed():
     assert samplers - set(timed) == {"integers_inclusive"}  # the same code as integers
 
 
+def test_a_slow_fill_of_one_does_not_hide_another_length(verdicts):
+    times = {"single draws": 4, "fills of 1": 8, "fills of 8": 2, "fills of 48": 5}
+    text = verdicts.goals({("poisson 4, short", who, 9): ns for who, ns in times.items()})
+    assert titles(text) == {"Work", "poisson 4, fills of 1", "poisson 4, fills of 48"}
+
+
 def test_a_wider_kernel_that_is_slower_is_flagged(verdicts):
     names = "twistate", "twistate on avx2", "twistate on sse4"
     works = {"fine": (1, 2, 3), "noise": (2.1, 2, 2), "top": (3, 2, 4), "middle": (1, 5, 4)}

@@ -26,6 +26,7 @@ LARGE_CASES = "[^/]*/[0-9]{8,}/"
 QUICK_LARGE_CASES = "(twistate|two threads|memset)/[0-9]{8,}/"
 KERNEL_CASES = "(twistate|fill)/[0-9]{1,5}/"
 ROUNDS_BETWEEN_SLOW_CASES = 5
+MOST_KERNEL_PASSES = 6
 
 
 def cpu_name() -> str:
@@ -68,8 +69,9 @@ class Run:
     def record(self, key: Key, nanoseconds: float) -> None:
         self.times[key] = min(nanoseconds, self.times.get(key, nanoseconds))
 
-    def run_cases(self, cases: str, repeats: int, kernel: str = "") -> None:
-        pattern = f"^({self.only.pattern or '.'})[^/]*/{cases}"
+    def run_cases(self, cases: str, repeats: int, kernel: str = "", works: str = "") -> None:
+        works = works or f"({self.only.pattern or '.'})[^/]*"
+        pattern = f"^({works})/{cases}"
         environment = os.environ | ({"TWISTATE_KERNEL": kernel} if kernel else {})
         for program, names in self.cases.items():
             if not any(re.match(pattern, name) for name in names):
@@ -94,6 +96,19 @@ class Run:
         """The one in use, and then the narrower ones."""
         supported = self.context["kernels"].split()
         return supported[supported.index(self.context["kernel"]) :]
+
+    def judge_kernels(self, passes: int) -> str:
+        """Times the suspects afresh, since one quick spell of the machine makes many."""
+        kernels = verdicts.timed_kernels(self.times, self.kernels())
+        for index in range(passes):
+            if not (suspects := verdicts.slower_when_wider(self.times, kernels)):
+                break
+            if index == 0:
+                self.times = {}
+            works = "|".join({re.sub(r"\W", ".", work) for work, _, _ in suspects})
+            for kernel in ["", *kernels[1:]]:
+                self.run_cases(KERNEL_CASES, self.repeats, kernel, works)
+        return verdicts.slow_kernels(self.times, kernels)
 
     def run_command_line(self) -> None:
         count = 10**9
@@ -173,16 +188,14 @@ def main() -> None:
     if not run.times:
         sys.exit(f"no work begins with {arguments.only!r}")
     text = report.markdown(run.times, run.machine(arguments.rounds))
-    print(
-        text, verdicts.goals(run.times), verdicts.slow_kernels(run.times, run.kernels()), sep="\n"
-    )
-    if arguments.only:
-        return
-    chart = (DOCS if arguments.update_manual else arguments.build) / "performance.svg"
-    report.draw_chart(run.times, cpu_name(), chart)
-    print(f"The chart is in {chart}", file=sys.stderr)
+    print(text, verdicts.goals(run.times), sep="\n", flush=True)
     if arguments.update_manual:
         update_manual(text)
+    if not arguments.only:
+        chart = (DOCS if arguments.update_manual else arguments.build) / "performance.svg"
+        report.draw_chart(run.times, cpu_name(), chart)
+        print(f"The chart is in {chart}", file=sys.stderr)
+    print(run.judge_kernels(min(arguments.rounds - 1, MOST_KERNEL_PASSES)))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ def duration(ns: float) -> str:
 def table(header: list[str], lines: list[list[str]]) -> str:
     if not lines:
         return ""
-    return "".join(f"| {' | '.join(line)} |\n" for line in [header, ["---"] * len(header), *lines])
+    every_line = [header, ["---"] * len(header), *lines]
+    return "".join(f"| {' | '.join(line).rstrip('| ')} |\n" for line in every_line)
 
 
 def speed_up(row: Row, times: Times, named: bool = False) -> str:
@@ -50,18 +51,20 @@ def comparison_table(compared: list[Row], times: Times) -> str:
 
 def sampler_table(times: Times) -> str:
     def line(sampler: rows.Sampler) -> list[str]:
-        short = sampler.slowest_short_fill(times)
+        fill_time, *fill_ratios = comparison(sampler.fill(), times)
+        single_time, single_ratio, _ = comparison(sampler.single(), times)
         return [
             sampler.work,
-            *comparison(sampler.fill(), times),
+            fill_time.removesuffix(" ns"),
+            *fill_ratios,
             speed_up(sampler.wide_fill(), times),
-            *comparison(sampler.single(), times),
-            speed_up(sampler.single(" 64"), times),
-            speed_up(short, times),
+            next((speed_up(row, times) for row in sampler.short_fills(times)), ""),
+            single_time.removesuffix(" ns"),
+            single_ratio,
         ]
 
-    ratios = ["Speed-up", "AVX2", "64-bit"]
-    header = ["Sampler", "Fill", *ratios, "Single draws", *ratios, "Short fills"]
+    header = ["Sampler", "Fill, ns", "Speed-up", "AVX2", "64-bit", "Short fills"]
+    header += ["Single draws, ns", "Speed-up"]
     return table(header, [cells for cells in map(line, rows.SAMPLERS) if any(cells[1:])])
 
 
@@ -110,18 +113,17 @@ def standard_table(times: Times) -> str:
     lines = [
         [
             work.removeprefix("standard "),
-            duration(ns),
+            f"{ns:.3g}",
             ratio(work),
             ratio(f"{work} changing"),
             ratio(work, "fill"),
             ratio(f"{work} 64"),
-            ratio(f"{work} 64 changing"),
         ]
         for (work, who), ns in sorted(standard.items())
         if who == "std" and re.fullmatch("standard .*(?<! 64)(?<! changing)", work)
     ]
-    columns = ["Single draws", "Changing", "Fill", "64-bit", "64-bit, changing"]
-    return table(["Distribution", "std's time", *columns], lines)
+    columns = ["Single draws", "Changing", "Fill", "64-bit"]
+    return table(["Distribution", "std, ns", *columns], lines)
 
 
 def size_table(times: Times) -> str:

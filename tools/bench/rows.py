@@ -90,18 +90,18 @@ GOALS_AGAINST_ONE_PEER = [
     words("Words", AT_O2, 7),
     Row("Jump near 10^18", "jump", "Boost .*", 18),
     Row("Jump near 10^18", "jump", "MKL", 5),
+    Row("uniform double, on MT19937", "numpy random", "NumPy", 8, our_work="uniform double"),
     *(
         Row(work, work, peers, goal)
         for work, peers, goal in [
             ("uniform float", "PyTorch", 10),
-            ("uniform double", "NumPy", 8),
             ("uniform double", "Boost -O2", 6),
             ("uniform double", "32-bit Boost -O2", 6),
             ("normal float", "Boost -O2", 6),
             ("normal float", "MKL", 3),
             ("normal double", "Boost -O2", 3),
             ("normal double", "MKL", 1.5),
-            ("integers", ANY_PEER, 5),
+            ("integers", "std|Boost|GSL|MKL|NumPy", 5),
         ]
     ),
     *(
@@ -134,11 +134,12 @@ class Sampler:
         work = f"{self.work}, single{width}"
         return Row(work, work, goal=self.single_goal, avx2_share=2 / 3)
 
-    def slowest_short_fill(self, times: Times) -> Row:
+    def short_fills(self, times: Times) -> list[Row]:
+        """The slowest two lengths, since the slowest is nearly always 1."""
         work = f"{self.work}, short"
         fills = [(ns, who) for (w, who, _), ns in times.items() if w == work and "fills" in who]
-        _, who = max(fills, default=(0, "fills"))
-        return Row(f"{self.work}, {who}", work, "single draws", 1, who)
+        slowest = sorted(fills, reverse=True)[:2]
+        return [Row(f"{self.work}, {who}", work, "single draws", 1, who) for _, who in slowest]
 
 
 SAMPLERS = [

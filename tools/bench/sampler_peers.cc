@@ -102,6 +102,13 @@ void add_reals() {
   TWISTATE_ADD("student t 5", TwoWords, student_t_distribution<>, 5 * v);
   add_peer<br::beta_distribution<>, Words, br::mt19937_64, TwoWords>("beta 2, 5", "Boost",
                                                                      TWISTATE_AT_V(2 * v, 5.0));
+  const auto two_gammas = [gamma = std::gamma_distribution<>()](auto& rng, double v) mutable {
+    using Shape = std::gamma_distribution<>::param_type;
+    const double x = gamma(rng, Shape(2 * v));
+    return x / (x + gamma(rng, Shape(5)));
+  };
+  add_changing<double, std::mt19937>("beta 2, 5, single/std", two_gammas);
+  add_changing<double, std::mt19937_64>("beta 2, 5, single 64/std", two_gammas);
   add_by_hand("log uniform", [](auto& rng, double v) {
     return std::exp(br::uniform_real_distribution<>(std::log(v), std::log(1000.0))(rng));
   });

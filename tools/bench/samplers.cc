@@ -17,7 +17,7 @@ void add_fill(const std::string& work, const auto& fill, std::size_t count = in_
 
 // `draw(rng, i)` gives element i, and `fill(rng, out, i)` those from i on.
 template <class T>
-void add_short(const std::string& work, auto draw, auto fill) {
+void add_short(const std::string& work, const auto& draw, const auto& fill) {
   add<T>(work + ", short/single draws", short_total, Engine(), [=](Engine& rng, auto out) {
     for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<T>(draw(rng, i));
   });

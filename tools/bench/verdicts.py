@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import rows
+from peers import Key
 from report import duration, table
 from rows import Row, Times
 
@@ -14,7 +15,7 @@ def rows_with_goals(times: Times) -> list[Row]:
     found = [*rows.ENGINE_ROWS, *rows.GOALS_AGAINST_ONE_PEER, *rows.SIMULATION_ROWS]
     for sampler in rows.SAMPLERS:
         found += [sampler.fill(), sampler.single(), sampler.single(" 64")]
-        found.append(sampler.slowest_short_fill(times))
+        found += sampler.short_fills(times)
     found += rows.standard_rows(times) + rows.DIALECT_ROWS
     return [row for row in found if row.goal]
 
@@ -36,11 +37,15 @@ def goals(times: Times) -> str:
     return f"### Goals\n\n{table(header, lines)}\n{missed} of {len(lines)} rows miss a goal.\n"
 
 
-def slow_kernels(times: Times, kernels: list[str]) -> str:
+def timed_kernels(times: Times, kernels: list[str]) -> list[str]:
     """`kernels` has the widest first, which is the one that a plain name was timed on."""
     names = {who for _, who, _ in times}
-    kernels = kernels[:1] + [k for k in kernels[1:] if rows.on_kernel("twistate", k) in names]
-    lines = []
+    return kernels[:1] + [k for k in kernels[1:] if rows.on_kernel("twistate", k) in names]
+
+
+def slower_when_wider(times: Times, kernels: list[str]) -> dict[Key, list[str]]:
+    """For each such case, its worst pair of kernels."""
+    found = {}
     for (work, who, count), widest in sorted(times.items()):
         timed = [(kernels[0], widest)] + [
             (kernel, times[key])
@@ -49,7 +54,12 @@ def slow_kernels(times: Times, kernels: list[str]) -> str:
         ]
         pairs = [(wide[1] / narrow[1], wide, narrow) for wide, narrow in combinations(timed, 2)]
         if pairs and (worst := max(pairs))[0] > KERNEL_MARGIN:
-            cells = [f"{kernel} {duration(ns)}" for kernel, ns in worst[1:]]
-            lines.append([f"{work} ({who}, {count})", *cells])
+            found[work, who, count] = [f"{kernel} {duration(ns)}" for kernel, ns in worst[1:]]
+    return found
+
+
+def slow_kernels(times: Times, kernels: list[str]) -> str:
+    found = slower_when_wider(times, kernels)
+    lines = [[f"{work} ({who}, {count})", *pair] for (work, who, count), pair in found.items()]
     verdict = table(["Work", "Wider", "Narrower"], lines) or "None.\n"
     return f"### Wider kernels that are slower, of {', '.join(kernels)}\n\n{verdict}"
