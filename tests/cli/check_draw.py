@@ -73,7 +73,7 @@ class Values(CliCase):
             ("multinomial --trials 8 --weights 1,0,3", [2, 0, 6], sum, 8),
             ("dirichlet --concentrations 1,4", [0.2, 0.8], sum, 1),
             ("on-sphere --dimensions 3", [0, 0, 0], lambda row: math.hypot(*row), 1),
-            ("multivariate-normal --means -3,5 --covariance 1,-1,-1,1", [-3, 5], sum, 2),
+            ("multivariate-normal --mean -3,5 --covariance 1,-1,-1,1", [-3, 5], sum, 2),
         ]:
             rows = self.rows(f"draw {kind} -n 4000 --seed 1")
             self.assertEqual((len(rows), {len(row) for row in rows}), (4000, {len(means)}))
@@ -150,8 +150,8 @@ class Values(CliCase):
             "on-sphere --dimensions 0": "--dimensions",
             "on-sphere --dimensions 2^62": "memory",
             "dirichlet --concentrations 1,-1": "concentrations",
-            "multivariate-normal --means 0,0 --covariance 1,2,2,1": "covariance",
-            "multivariate-normal --means 0,0 --covariance 1": "covariance",
+            "multivariate-normal --mean 0,0 --covariance 1,2,2,1": "covariance",
+            "multivariate-normal --mean 0,0 --covariance 1": "covariance",
             "words --threads -1": "--threads",
             "words --state x.json": "--seed or --state",
             "words --stream x": "--state",

@@ -1,6 +1,7 @@
 #include "draw/kinds.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "messages.h"
 
@@ -18,6 +19,7 @@ const std::vector<Kind>& kinds() {
   constexpr WideInteger top = WideInteger{1} << 63;
   constexpr std::pair ends(-top, 2 * top);
   const KindOption trials{"--trials", {}, {{-top, top - 1}}};
+  const KindOption dimensions{"--dimensions", {}, {{1, PTRDIFF_MAX}}};
   const auto list = [](const char* name) { return KindOption{.name = name, .is_list = true}; };
   static const std::vector<Kind> all = {
       {"words", {}, "the engine's outputs, of 32 or 64 bits"},
@@ -46,11 +48,11 @@ const std::vector<Kind>& kinds() {
       {"multinomial", {trials, list("--weights")}, "rows of counts", false, "--weights"},
       {"dirichlet", {list("--concentrations")}, "rows of shares", false, "--concentrations"},
       {"multivariate-normal",
-       {list("--means"), list("--covariance")},
+       {list("--mean"), list("--covariance")},
        "Gaussian rows",
        false,
-       "--means"},
-      {"on-sphere", {{"--dimensions", {}, {{1, top - 1}}}}, "unit vectors", false, "--dimensions"}};
+       "--mean"},
+      {"on-sphere", {dimensions}, "unit vectors", false, "--dimensions"}};
   return all;
 }
 
@@ -64,7 +66,7 @@ std::vector<Parameter> kind_options() {
   return {
       {"--low", "X", "the least value (default 0)"},
       {"--high", "X", "the upper bound, excluded but in truncated-normal (default 1 for uniform)"},
-      {"--mean", "X", "the mean (default 0); for lognormal, the logarithm's"},
+      {"--mean", "X", "the mean (default 0), or for rows a list; for lognormal, the logarithm's"},
       {"--stddev", "X", "the standard deviation (default 1); for lognormal, the logarithm's"},
       {"--rate", "X", "the rate (default 1)"},
       {"--p", "P", "the probability"},
@@ -78,7 +80,6 @@ std::vector<Parameter> kind_options() {
       {"--degrees", "X", "the degrees of freedom"},
       {"--successes", "X", "the number of successes, which need not be whole"},
       {"--concentrations", "X,X,...", "one for each share"},
-      {"--means", "X,X,...", "one for each column"},
       {"--covariance", "X,X,...", "the whole matrix, row by row"},
       {"--dimensions", "N", "the number of coordinates"}};
 }

@@ -33,8 +33,7 @@ struct Sampler {
   ForAnyValue<Fill> fill;
   std::function<AnySnapshot()> snapshot;
   bool uses_threads;
-  std::optional<std::uint64_t>
-      row_length;  // if the KIND draws rows, of which a call takes whole ones
+  std::optional<std::uint64_t> row_length;  // if it draws rows; a fill takes whole ones
 };
 
 // Throws if the stream's dialect lacks the KIND or the dtype. The library checks the parameters
