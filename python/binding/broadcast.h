@@ -8,8 +8,10 @@ namespace twistate::binding {
 inline bool is_array(nb::handle value) {
   PyObject* const object = value.ptr();
   if (PyFloat_Check(object) || PyLong_Check(object) || PyUnicode_Check(object)) return false;
-  return nb::hasattr(value, "ndim") ? nb::cast<int>(value.attr("ndim")) > 0
-                                    : PySequence_Check(object) != 0;
+  if (!nb::hasattr(value, "ndim")) return PySequence_Check(object) != 0;
+  // Release 1.0 took a tensor of one element for a number, as PyTorch does.
+  return nb::hasattr(value, "numel") ? nb::cast<std::size_t>(Callable{value.attr("numel")}()) != 1
+                                     : nb::cast<int>(value.attr("ndim")) > 0;
 }
 
 template <class T>

@@ -141,9 +141,11 @@ nb::object bernoulli_in(const Call& call, nb::handle p) {
 }
 
 nb::object bernoulli_of(const Call& call, nb::handle p) {
+  // An array costs what its elements would, and those of a tensor count as doubles.
   const bool is_float32 =
-      is_array(p) ? text_of(imported("numpy", "asarray")(p).attr("dtype").attr("name")) == "float32"
-                  : !PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32");
+      is_array(p)
+          ? is_instance(p, "numpy", "ndarray") && text_of(p.attr("dtype").attr("char")) == "f"
+          : !PyFloat_Check(p.ptr()) && is_instance(p, "numpy", "float32");
   return is_float32 ? bernoulli_in<float>(call, p) : bernoulli_in<double>(call, p);
 }
 

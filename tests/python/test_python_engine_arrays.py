@@ -45,6 +45,20 @@ def test_an_array_of_one_or_none_stays_an_array():
     assert isinstance(twistate.poisson(Engine(), np.array(1.0)), int)
 
 
+@pytest.mark.filterwarnings("ignore:Converting a tensor")
+@pytest.mark.parametrize("name", ["normal", "poisson", "bernoulli"])
+def test_a_tensor_of_one_element_is_a_number_as_in_release_1(name):
+    draw, rng, plain = getattr(twistate, name), Engine(), Engine()
+    value, expected = draw(rng, torch.nn.Parameter(torch.tensor([0.25]))), draw(plain, 0.25)
+    assert (type(value), value, rng) == (type(expected), expected, plain)
+
+
+def test_a_float32_tensor_of_chances_equals_single_draws():
+    chances, rng = torch.linspace(0, 1, 100), Engine()
+    singly = [twistate.bernoulli(rng, p) for p in chances]
+    assert twistate.bernoulli(Engine(), chances).tolist() == singly
+
+
 def test_out_may_be_its_own_parameter(refused):
     alive, x = np.arange(5000), np.arange(5000.0)
     survivors, moved = twistate.binomial(Engine(), alive, 0.9), twistate.normal(Engine(), x)
