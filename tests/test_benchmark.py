@@ -31,6 +31,13 @@ def test_the_benchmark_reports_the_rows_of_the_manual(build_dir, verdicts):
     assert "<svg" in (build_dir / "performance.svg").read_text()
 
 
+def test_the_manual_is_not_rewritten_without_a_peer(build_dir):
+    command = [sys.executable, ROOT / "tools/bench/compare.py", build_dir, "--update-manual"]
+    no_r = os.environ | {"PATH": ""}
+    result = subprocess.run([*command, "--rounds=0"], env=no_r, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.rpartition(": ")[2]) == (1, "R\n")
+
+
 @pytest.fixture
 def verdicts(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "tools" / "bench")

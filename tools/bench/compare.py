@@ -27,6 +27,7 @@ QUICK_LARGE_CASES = "(twistate|two threads|memset)/[0-9]{8,}/"
 KERNEL_CASES = "(twistate|fill)/[0-9]{1,5}/"
 ROUNDS_BETWEEN_SLOW_CASES = 5
 MOST_KERNEL_PASSES = 6
+OPTIONAL_PEERS = {"PyTorch", "MKL", "randompack", "R"}
 
 
 def cpu_name() -> str:
@@ -182,6 +183,9 @@ def main() -> None:
         os.execv(program, [program, arguments.checkpoints, arguments.build])
 
     run = Run(arguments.build, arguments.only, arguments.repeats)
+    missing = OPTIONAL_PEERS - {version.split()[0] for version in run.peers.versions}
+    if arguments.update_manual and missing:
+        sys.exit(f"the manual needs every peer; not found: {', '.join(sorted(missing))}")
     for index in range(arguments.rounds):
         print(f"round {index + 1} of {arguments.rounds}", file=sys.stderr)
         run.run_round(index)
