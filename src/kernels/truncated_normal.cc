@@ -42,9 +42,8 @@ HWY_INLINE std::size_t keep_normals(double* out, std::size_t attempts, Truncatio
 template <class D>
 HWY_INLINE std::size_t store_likely(D d, const Truncation& law, hn::Vec<D> x,
                                     hn::Vec<D> exponential, double* out) {
-  const auto y = hn::Mul(hn::Set(d, law.slope), x);
-  const auto misfit =
-      hn::Mul(hn::Add(y, hn::Set(d, law.first)), hn::Add(y, hn::Set(d, law.second)));
+  const auto y = hn::Add(hn::Mul(hn::Set(d, law.slope), x), hn::Set(d, law.shift));
+  const auto misfit = hn::Add(hn::Mul(y, y), hn::Mul(hn::Set(d, law.tilt), x));
   return store_within(d, law, x, hn::Gt(hn::Add(exponential, exponential), misfit), out);
 }
 

@@ -16,7 +16,7 @@ struct Truncation {
   };
   Proposal proposal;
   double origin, unit, low, high;
-  double slope = 0, first = 0, second = 0;  // misfit(x) = (slope x + first) (slope x + second)
+  double slope = 0, shift = 0, tilt = 0;  // misfit(x) = (slope x + shift)^2 + tilt x
 };
 
 // Writes the values of the attempts that succeed and returns how many. `out` needs room for all.

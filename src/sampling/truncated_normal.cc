@@ -31,14 +31,16 @@ using Proposal = Truncation::Proposal;
   // The others measure from the nearer bound, so that no digit is lost however far the mean is.
   const double edge = is_upward ? low : high;
   const double start = gap / stddev;
-  if (is_near || span * (2 * start + 1) < 2 * stddev) {
-    return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, span / stddev,
-                std::min(start, 0.0), start + std::max(start, 0.0)});
+  const double width = span / stddev;
+  // `start` may be infinite, so it is kept out of products.
+  if (is_near || width * (gap + stddev / 2) < stddev) {
+    return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, width,
+                std::min(start, 0.0), 2 * (width * std::max(gap, 0.0) / stddev)});
   }
   // Any rate from `start` up gives the right law. This one is near the best, and quick to find.
   const double step = stddev / std::max(0.75 * stddev + 0.875 * gap, gap);
   const double lag = std::min(start / 8 - 0.75, 0.0);  // `start` less the rate, which is 1 / step
-  return use({Proposal::exponential, edge, outward * step, low, high, step, lag, lag});
+  return use({Proposal::exponential, edge, outward * step, low, high, step, lag});
 }
 
 // Proposes an x, and says whether it passes the test of its misfit.
@@ -50,8 +52,9 @@ using Proposal = Truncation::Proposal;
   }
   x = law.proposal == Proposal::uniform ? scalar::open_unit(draw_64_bits(rng))
                                         : standard_exponential(rng);
-  const double misfit = (law.slope * x + law.first) * (law.slope * x + law.second);
-  if (law.proposal == Proposal::exponential) return 2 * standard_exponential(rng) > misfit;
+  const double y = law.slope * x + law.shift;
+  if (law.proposal == Proposal::exponential) return 2 * standard_exponential(rng) > y * y;
+  const double misfit = y * y + law.tilt * x;
   // An exponential is at least its p, which mostly spares the logarithm.
   const std::uint64_t bits = draw_64_bits(rng);
   return 2 * scalar::open_unit(bits) > misfit || 2 * scalar::exponential(bits) > misfit;
@@ -68,7 +71,7 @@ using Proposal = Truncation::Proposal;
   }
 }
 
-void check(double low, double high, double mean, double stddev) {
+Truncation checked_law(double low, double high, double mean, double stddev) {
   require(low < high, "truncated_normal: 'low' (", low, ") must be below 'high' (", high, ")");
   require(std::isfinite(mean), "truncated_normal: 'mean' is ", mean, "; it must be finite");
   require(stddev > 0 && std::isfinite(stddev), "truncated_normal: 'stddev' is ", stddev,
@@ -77,6 +80,7 @@ void check(double low, double high, double mean, double stddev) {
   require(std::isfinite(std::max(std::abs(mode), std::abs(mode - mean)) + 32 * stddev),
           "truncated_normal: with a 'mean' of ", mean, ", a 'stddev' of ", stddev,
           " and bounds of ", low, " and ", high, ", values could overflow");
+  return with_law(low, high, mean, stddev, [](const Truncation& law) { return law; });
 }
 
 // Valid, and such that no subnormal number can count.
@@ -102,9 +106,7 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
 [[gnu::noinline]] void fill_in_lanes(auto& rng, std::span<double> out, double low, double high,
                                      double mean, double stddev) {
   with_subnormals([&] {
-    check(low, high, mean, stddev);
-    const Truncation law =
-        with_law(low, high, mean, stddev, [](const Truncation& found) { return found; });
+    const Truncation law = checked_law(low, high, mean, stddev);
     if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
       fill_by_attempts<1>(rng, out, law);
     } else {
@@ -113,9 +115,9 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
   });
 }
 
-[[gnu::noinline]] double draw_in_lanes(auto& rng, double low, double high, double mean,
-                                       double stddev) {
-  return one_value<double>([&](auto out) { fill_in_lanes(rng, out, low, high, mean, stddev); });
+[[gnu::noinline]] double draw_unusual(auto& rng, double low, double high, double mean,
+                                      double stddev) {
+  return with_subnormals([&] { return draw(rng, checked_law(low, high, mean, stddev)); });
 }
 
 [[gnu::always_inline]] inline double draw_truncated(auto& rng, double low, double high, double mean,
@@ -126,7 +128,7 @@ void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
           return draw(rng, law);
         });
   }
-  return draw_in_lanes(rng, low, high, mean, stddev);
+  return draw_unusual(rng, low, high, mean, stddev);
 }
 
 void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,

@@ -136,6 +136,8 @@ constexpr Range ranges[] = {{-1, 2},
                             {0, infinity, -1e9},
                             {-1, 0, 1e200},
                             {0, 1e-300, 5, 1e300},
+                            {0, 8e-309, -1e308},
+                            {-1e-309, 0, 1e308, 0.4},
                             {1e300, largest, 0, 1e299}};
 
 // The CDF, by the midpoint rule over where the density is above e^-40 of its peak.
@@ -185,6 +187,8 @@ TEST_CASE("the truncated normal stays within bounds that rounding could cross") 
   std::vector<double> values(1000);
   for (const Range& range : {Range{1, std::nextafter(1, 2)},
                              {0, 5e-324},
+                             {0, 5e-324, -1e308},
+                             {0, 5e-324, -1e308, 0.4},
                              {0.1, 0.1 + 3e-17, 0.1, 1e-17},
                              {-largest, largest, 1e300, 1e290},
                              {7, 8, 0, 5e-324}}) {
