@@ -8,10 +8,42 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+
 #include "kernels/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
+
+// Stores at out + i `finish(tag, a, b, c)` of what `begin(tag, i, a, b, c)` made. A turn of the
+// loop runs them on different vectors, so that the processor waits less. The last vector may
+// overlap the one before, but begins before that is stored, so `begin` may read `out`.
+template <class Real, class Begin, class Finish>
+HWY_INLINE void in_two_stages(Real* out, std::size_t count, const Begin& begin,
+                              const Finish& finish) {
+  const hn::ScalableTag<Real> d;
+  const std::size_t lanes = hn::Lanes(d);
+  if (count < lanes) {
+    const hn::CappedTag<Real, 1> one;
+    for (std::size_t i = 0; i < count; ++i) {
+      hn::Vec<decltype(one)> a, b, c;
+      begin(one, i, a, b, c);
+      hn::StoreU(finish(one, a, b, c), one, out + i);
+    }
+    return;
+  }
+  hn::Vec<decltype(d)> a, b, c;
+  begin(d, 0, a, b, c);
+  for (std::size_t i = 0; i < count - lanes; i += lanes) {
+    hn::Vec<decltype(d)> next_a, next_b, next_c;
+    begin(d, std::min(i + lanes, count - lanes), next_a, next_b, next_c);
+    hn::StoreU(finish(d, a, b, c), d, out + i);
+    a = next_a;
+    b = next_b;
+    c = next_c;
+  }
+  hn::StoreU(finish(d, a, b, c), d, out + count - lanes);
+}
 
 // The standard exponential of a p from open_unit.
 template <class D>

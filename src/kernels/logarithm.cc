@@ -7,22 +7,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/math-inl.h"
+#include "kernels/elementary-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
-
-// for_each_vector for a step that can be repeated: the last vector overlaps the one before.
-template <class T, class Step>
-HWY_INLINE void cover_with_vectors(std::size_t count, const Step& step) {
-  const hn::ScalableTag<T> d;
-  if (count < hn::Lanes(d)) return for_each_vector<T>(count, step);
-  const std::size_t last = count - hn::Lanes(d);
-  HWY_UNROLL(2)
-  for (std::size_t i = 0; i < last; i += hn::Lanes(d)) step(d, i);
-  step(d, last);
-}
 
 // (word + 1/2) / 2^32, rounded once.
 template <class D>
@@ -35,24 +24,30 @@ HWY_INLINE hn::Vec<D> open_unit_float(D d, hn::Vec<hn::RebindToUnsigned<D>> word
 
 void exponential_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
                         std::size_t count, float scale) {
-  cover_with_vectors<float>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), words + i);
-    hn::Vec<decltype(d)> fraction, exponent;
-    split_for_log(d, open_unit_float(d, hn::Not(word)), fraction, exponent);
-    // Near 1, rounding 1 - p loses the digits that matter, so take the fraction from p itself.
-    fraction =
-        hn::IfThenElse(hn::Eq(exponent, hn::Zero(d)), hn::Neg(open_unit_float(d, word)), fraction);
-    hn::StoreU(hn::Mul(log_from_parts(d, fraction, exponent), hn::Set(d, -scale)), d, out + i);
-  });
+  in_two_stages(
+      out, count,
+      [=](auto d, std::size_t i, auto& f, auto& s, auto& exponent) HWY_ATTR {
+        const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), words + i);
+        split_for_log(d, open_unit_float(d, hn::Not(word)), f, exponent);
+        // Near 1, rounding 1 - p loses the digits that matter, so take the fraction from p itself.
+        f = hn::IfThenElse(hn::Eq(exponent, hn::Zero(d)), hn::Neg(open_unit_float(d, word)), f);
+        s = log_ratio(d, f);
+      },
+      [=](auto d, auto f, auto s, auto exponent)
+          HWY_ATTR { return hn::Mul(log_from_parts(d, f, s, exponent), hn::Set(d, -scale)); });
 }
 
 void exponential_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
                          std::size_t count, double scale) {
-  cover_with_vectors<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
-    const auto logarithm = log_of_normal(d, open_unit(d, hn::Not(bits)));
-    hn::StoreU(hn::Mul(logarithm, hn::Set(d, -scale)), d, out + i);
-  });
+  in_two_stages(
+      out, count,
+      [=](auto d, std::size_t i, auto& f, auto& s, auto& exponent) HWY_ATTR {
+        const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
+        split_for_log(d, open_unit(d, hn::Not(bits)), f, exponent);
+        s = log_ratio(d, f);
+      },
+      [=](auto d, auto f, auto s, auto exponent)
+          HWY_ATTR { return hn::Mul(log_from_parts(d, f, s, exponent), hn::Set(d, -scale)); });
 }
 
 template <class Real>

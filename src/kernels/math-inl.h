@@ -68,12 +68,16 @@ HWY_INLINE void split_for_log(D d, hn::Vec<D> x, hn::Vec<D>& fraction, hn::Vec<D
                      hn::Set(d, unit_mantissa + static_cast<Real>(one >> mantissa_bits)));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> log_ratio(D d, hn::Vec<D> f) {
+  return hn::Div(f, hn::Add(f, hn::Set(d, 2)));
+}
+
 // ln((1 + f) * 2^exponent), by the series in s = f / (2 + f). Since 2 s = f - s f, the leading
 // term is the exact f and only a correction is rounded.
 template <class D>
-HWY_INLINE hn::Vec<D> log_from_parts(D d, hn::Vec<D> f, hn::Vec<D> exponent) {
+HWY_INLINE hn::Vec<D> log_from_parts(D d, hn::Vec<D> f, hn::Vec<D> s, hn::Vec<D> exponent) {
   using C = Coefficients<hn::TFromD<D>>;
-  const auto s = hn::Div(f, hn::Add(f, hn::Set(d, 2)));
   const auto z = hn::Mul(s, s);
   const auto correction = hn::Mul(s, hn::Sub(f, hn::Mul(z, polynomial(d, z, C::log_series))));
   const auto small = hn::Sub(correction, hn::Mul(exponent, hn::Set(d, C::ln2_low)));
@@ -86,7 +90,7 @@ HWY_INLINE hn::Vec<D> log_of_normal(D d, hn::Vec<D> x) {
   hn::Vec<D> fraction;
   hn::Vec<D> exponent;
   split_for_log(d, x, fraction, exponent);
-  return log_from_parts(d, fraction, exponent);
+  return log_from_parts(d, fraction, log_ratio(d, fraction), exponent);
 }
 
 // ln x for zero, subnormals and infinity too. Negative numbers and NaN give rubbish.
@@ -104,7 +108,7 @@ HWY_INLINE hn::Vec<D> log_of_any(D d, hn::Vec<D> x) {
   split_for_log(d, hn::IfThenElse(subnormal, hn::Mul(x, hn::Set(d, 0x1p60F)), x), fraction,
                 exponent);
   exponent = hn::Sub(exponent, hn::IfThenElseZero(subnormal, hn::Set(d, 60)));
-  auto result = log_from_parts(d, fraction, exponent);
+  auto result = log_from_parts(d, fraction, log_ratio(d, fraction), exponent);
   result = hn::IfThenElse(hn::Eq(x, infinity), infinity, result);
   return hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Neg(infinity), result);
 }

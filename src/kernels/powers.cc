@@ -15,34 +15,6 @@ namespace {
 
 using C = Coefficients<double>;
 
-// Replaces each value by `finish(tag, a, b, c)` of what `begin(tag, value, a, b, c)` made of it. A
-// turn of the loop runs them on different vectors, so that the processor waits less.
-template <class Begin, class Finish>
-HWY_INLINE void change_in_two_stages(double* values, std::size_t count, const Begin& begin,
-                                     const Finish& finish) {
-  const hn::ScalableTag<double> d;
-  const std::size_t lanes = hn::Lanes(d);
-  std::size_t i = 0;
-  if (count >= lanes) {
-    hn::Vec<decltype(d)> a, b, c;
-    begin(d, hn::LoadU(d, values), a, b, c);
-    for (i = lanes; i + lanes <= count; i += lanes) {
-      hn::Vec<decltype(d)> next_a, next_b, next_c;
-      begin(d, hn::LoadU(d, values + i), next_a, next_b, next_c);
-      hn::StoreU(finish(d, a, b, c), d, values + i - lanes);
-      a = next_a;
-      b = next_b;
-      c = next_c;
-    }
-    hn::StoreU(finish(d, a, b, c), d, values + i - lanes);
-  }
-  for (const hn::CappedTag<double, 1> one; i < count; ++i) {
-    hn::Vec<decltype(one)> a, b, c;
-    begin(one, hn::LoadU(one, values + i), a, b, c);
-    hn::StoreU(finish(one, a, b, c), one, values + i);
-  }
-}
-
 // 2^x is (1/2 + top / bottom) * 2^n, where `whole` has n in its low bits.
 template <class D>
 HWY_INLINE void begin_exp2(D d, hn::Vec<D> x, hn::Vec<D>& top, hn::Vec<D>& bottom,
@@ -89,17 +61,12 @@ void scaled_exp2(double* values, std::size_t count, double scale, Underflow unde
     });
     return;
   }
-  change_in_two_stages(
+  in_two_stages(
       values, count,
-      [](auto d, auto x, auto& top, auto& bottom, auto& whole)
-          HWY_ATTR { begin_exp2(d, x, top, bottom, whole); },
+      [=](auto d, std::size_t i, auto& top, auto& bottom, auto& whole)
+          HWY_ATTR { begin_exp2(d, hn::LoadU(d, values + i), top, bottom, whole); },
       [=](auto d, auto top, auto bottom, auto whole)
           HWY_ATTR { return hn::Mul(finish_exp2(d, top, bottom, whole), hn::Set(d, scale)); });
-}
-
-double one_exp2(double x) {
-  const hn::CappedTag<double, 1> d;
-  return hn::GetLane(scaled_exp2_of(d, hn::Set(d, x), 1));
 }
 
 // x is (1 + s) / (1 - s) * 2^exponent, and z is s^2.
@@ -107,7 +74,7 @@ template <class D>
 HWY_INLINE void begin_log2(D d, hn::Vec<D> x, hn::Vec<D>& s, hn::Vec<D>& z, hn::Vec<D>& exponent) {
   hn::Vec<D> fraction;
   split_for_log(d, x, fraction, exponent);
-  s = hn::Div(fraction, hn::Add(fraction, hn::Set(d, 2)));
+  s = log_ratio(d, fraction);
   z = hn::Mul(s, s);
 }
 
@@ -119,19 +86,12 @@ HWY_INLINE hn::Vec<D> finish_log2(D d, hn::Vec<D> s, hn::Vec<D> z, hn::Vec<D> ex
 }
 
 void scaled_log2(double* values, std::size_t count, double factor) {
-  change_in_two_stages(
+  in_two_stages(
       values, count,
-      [](auto d, auto x, auto& s, auto& z, auto& exponent)
-          HWY_ATTR { begin_log2(d, x, s, z, exponent); },
+      [=](auto d, std::size_t i, auto& s, auto& z, auto& exponent)
+          HWY_ATTR { begin_log2(d, hn::LoadU(d, values + i), s, z, exponent); },
       [=](auto d, auto s, auto z, auto exponent)
           HWY_ATTR { return finish_log2(d, s, z, exponent, factor); });
-}
-
-double one_power(double x, double exponent, double scale) {
-  const hn::CappedTag<double, 1> d;
-  hn::Vec<decltype(d)> s, z, whole;
-  begin_log2(d, hn::Set(d, x), s, z, whole);
-  return hn::GetLane(scaled_exp2_of(d, finish_log2(d, s, z, whole, exponent), scale));
 }
 
 // sqrt(degrees (e^(2 exponential / degrees) - 1)).
@@ -188,9 +148,7 @@ HWY_AFTER_NAMESPACE();
 namespace twistate::kernel {
 
 HWY_EXPORT(scaled_exp2);
-HWY_EXPORT(one_exp2);
 HWY_EXPORT(scaled_log2);
-HWY_EXPORT(one_power);
 HWY_EXPORT(student_t);
 HWY_EXPORT(one_student_t);
 
@@ -198,14 +156,8 @@ void scaled_exp2(double* values, std::size_t count, double scale, Underflow unde
   TWISTATE_DISPATCH(scaled_exp2)(values, count, scale, underflow);
 }
 
-double one_exp2(double x) { return TWISTATE_DISPATCH(one_exp2)(x); }
-
 void scaled_log2(double* values, std::size_t count, double factor) {
   TWISTATE_DISPATCH(scaled_log2)(values, count, factor);
-}
-
-double one_power(double x, double exponent, double scale) {
-  return TWISTATE_DISPATCH(one_power)(x, exponent, scale);
 }
 
 void student_t(const std::uint32_t* words, double* out, std::size_t count, double degrees) {

@@ -13,13 +13,9 @@ enum class Underflow : bool { impossible, possible };
 
 // values[i] = scale * 2^values[i].
 void scaled_exp2(double* values, std::size_t count, double scale, Underflow underflow);
-double one_exp2(double x);
 
 // values[i] = factor * log2(values[i]), for positive, normal values.
 void scaled_log2(double* values, std::size_t count, double factor);
-
-// What those two make of x.
-double one_power(double x, double exponent, double scale);
 
 // Bailey's sqrt(degrees (e^(2 E / degrees) - 1)) cos(2 pi p), from four words: those of an
 // exponential E, then those of p.

@@ -1,8 +1,8 @@
 // Lognormal, Weibull and Student's t.
 //
-// Each is a class like those of fixed_cost.h. `draws` counts its 64-bit draws, fills shorter than
-// `few` go to `draw_few`, and `is_ordinary` is true only of parameters with which it makes no
-// difference whether subnormal numbers are flushed.
+// Each is a class like those of fixed_cost.h. `draws` counts its 64-bit draws, and fills shorter
+// than `few` are single draws. `draw` needs parameters that are ordinary: no value can underflow,
+// and it makes no difference whether subnormal numbers are flushed.
 #include "twistate/sampling/continuous.h"
 
 #include <algorithm>
@@ -13,7 +13,9 @@
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/powers.h"
+#include "sampling/look_ahead.h"
 #include "sampling/rows.h"
+#include "sampling/scalar_math.h"
 
 namespace twistate {
 namespace {
@@ -23,7 +25,7 @@ using std::numbers::log2e;
 
 class Lognormal {
  public:
-  static constexpr std::size_t draws = 1, few = 128;
+  static constexpr std::size_t draws = 1, few = 40;
   static bool is_ordinary(double mean, double stddev) {
     return stddev > 0 && std::abs(mean) + 9 * stddev < 690;
   }
@@ -43,12 +45,7 @@ class Lognormal {
     kernel::scaled_exp2(out, count, 1, underflow_);
   }
 
-  void draw_few(auto& rng, std::span<double> out) const {
-    for (double& x : out) x = mean_ + stddev_ * standard_normal(rng);
-    kernel::scaled_exp2(out.data(), out.size(), 1, underflow_);
-  }
-
-  double draw(auto& rng) const { return kernel::one_exp2(mean_ + stddev_ * standard_normal(rng)); }
+  double draw(auto& rng) const { return scalar::exp2(mean_ + stddev_ * standard_normal(rng)); }
 
  private:
   double mean_, stddev_;  // of the logarithm to base 2
@@ -57,7 +54,7 @@ class Lognormal {
 
 class Weibull {
  public:
-  static constexpr std::size_t draws = 1, few = 128;
+  static constexpr std::size_t draws = 1, few = 16;
   static bool is_ordinary(double shape, double scale) {
     return shape >= 0.125 && shape < 0x1p500 && scale > 0x1p-500 && scale < 0x1p500;
   }
@@ -68,10 +65,10 @@ class Weibull {
             "; it must be positive and finite");
     require(scale > 0 && std::isfinite(scale), "weibull: 'scale' is ", scale,
             "; it must be positive and finite");
-    // No exponential reaches 36.74, which is 2^5.1993.
-    require(5.2 * power_ < 1024 && std::isfinite(kernel::one_power(36.74, power_, scale)),
-            "weibull: with a 'shape' of ", shape, " and a 'scale' of ", scale,
-            ", values could overflow");
+    double most = 36.74;  // above any exponential, and 2^5.1993
+    raise(&most, 1);
+    require(5.2 * power_ < 1024 && std::isfinite(most), "weibull: with a 'shape' of ", shape,
+            " and a 'scale' of ", scale, ", values could overflow");
   }
 
   void convert(const std::uint32_t* words, double* out, std::size_t count) const {
@@ -79,13 +76,8 @@ class Weibull {
     raise(out, count);
   }
 
-  void draw_few(auto& rng, std::span<double> out) const {
-    for (double& x : out) x = standard_exponential(rng);
-    raise(out.data(), out.size());
-  }
-
   double draw(auto& rng) const {
-    return kernel::one_power(standard_exponential(rng), power_, scale_);
+    return scalar::exp2(standard_log2_exponential(rng) * power_) * scale_;
   }
 
  private:
@@ -115,10 +107,6 @@ class StudentT {
     kernel::student_t(words, out, count, degrees_);
   }
 
-  void draw_few(auto& rng, std::span<double> out) const {
-    for (double& x : out) x = draw(rng);
-  }
-
   double draw(auto& rng) const {
     const double exponential = standard_exponential(rng);
     return kernel::one_student_t(exponential, draw_64_bits(rng), degrees_);
@@ -130,7 +118,12 @@ class StudentT {
 
 template <class Sampler>
 [[gnu::noinline]] double draw_unusual(auto& rng, auto... parameters) {
-  return with_subnormals([=, &rng] { return Sampler(parameters...).draw(rng); });
+  return with_subnormals([=, &rng] {
+    const Sampler sampler(parameters...);
+    std::uint32_t words[2 * Sampler::draws];
+    draw_halves(rng, words, Sampler::draws);
+    return one_value<double>([&](auto out) { sampler.convert(words, out.data(), 1); });
+  });
 }
 
 template <class Sampler>
@@ -155,10 +148,9 @@ template <class Sampler>
 void fill_reals(auto& rng, std::span<double> out, Threads threads, auto... parameters) {
   if (out.size() >= Sampler::few || !Sampler::is_ordinary(parameters...)) {
     fill_in_lanes<Sampler>(rng, out, threads, parameters...);
-  } else if (out.size() == 1) {
-    out[0] = Sampler(parameters...).draw(rng);
   } else {
-    Sampler(parameters...).draw_few(rng, out);
+    const Sampler sampler(parameters...);
+    for (double& value : out) value = sampler.draw(rng);
   }
 }
 

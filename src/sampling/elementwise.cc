@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "kernels/normal.h"
+#include "sampling/look_ahead.h"
 #include "sampling/rows.h"
 #include "twistate/distributions.h"
 #include "twistate/overlap.h"

@@ -91,12 +91,12 @@ struct Exponential {
 
 template <class T>
 struct LogUniform {
-  LogUniform(T low, T high) {
+  [[gnu::always_inline]] LogUniform(T low, T high) {
     require(low > 0, "log_uniform: 'low' is ", low, "; it must be positive");
     require(low < high && std::isfinite(high), "log_uniform: 'high' (", high,
             ") must be finite and above 'low' (", low, ")");
-    const double log_low = scalar::log(low);
-    range = {log_low, scalar::log(high) - log_low, low, just_below(high)};
+    const auto [log_low, log_high] = scalar::logs(low, high);
+    range = {log_low, log_high - log_low, low, just_below(high)};
   }
 
   void convert(const std::uint32_t* words, T* out, std::size_t count) const {
@@ -195,7 +195,10 @@ void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {
 
 template <class T, class Rng>
 void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {
-  fill_with<Normal>(rng, out, threads, mean, stddev);
+  // A kernel's tails take long to start, and single draws share that with the calls that follow.
+  if (sizeof(T) == 4 || out.empty() || out.size() >= 56)
+    return fill_with<Normal>(rng, out, threads, mean, stddev);
+  for (T& value : out) value = detail::normal(rng, mean, stddev);
 }
 
 template <class T, class Rng>
@@ -227,7 +230,8 @@ template bool is_below(std::uint64_t, double) noexcept;
   template void detail::compiled::fill_exponential(Rng&, std::span<T>, T, Threads);          \
   template void detail::compiled::fill_bernoulli(Rng&, std::span<std::uint8_t>, T, Threads); \
   void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {        \
-    fill_with<LogUniform>(rng, out, threads, low, high);                                     \
+    if (out.size() - 1 >= 3) return fill_with<LogUniform>(rng, out, threads, low, high);     \
+    for (T & value : out) value = draw_one<LogUniform>(rng, low, high);                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

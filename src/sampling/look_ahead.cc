@@ -1,13 +1,15 @@
 // Standard normals and exponentials for single draws. Where they come close together, a kernel
 // works out those of the block's coming words, and they wait in the engine.
+#include "sampling/look_ahead.h"
+
 #include <algorithm>
 
 #include "engine/words.h"
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
+#include "kernels/powers.h"
 #include "kernels/uniform.h"
 #include "sampling/scalar_math.h"
-#include "twistate/detail/single_draws.h"
 
 namespace twistate::detail::compiled {
 namespace {
@@ -24,6 +26,7 @@ void convert(const std::uint32_t* words, T* out, std::size_t count) {
   } else {
     kernel::exponential(words, out, count, 1);
   }
+  if constexpr (Law == log2_exponential) kernel::scaled_log2(out, count, 1);
 }
 
 // Its buffer is small because single draws may run on a fiber's stack.
@@ -81,6 +84,7 @@ T next_standard(Rng& rng) noexcept {
   const BitsOf<T> bits = draw_bits<T>(rng);
   EngineAccess::ahead(rng).starts[0] = 0;
   end_run_at(rng, law_kind<Law, T>, 0, run + 1);
+  if constexpr (Law == log2_exponential) return scalar::log2(scalar::exponential(bits));
   return Law == StandardLaw::normal ? scalar::normal(bits) : scalar::exponential(bits);
 }
 
@@ -93,5 +97,7 @@ TWISTATE_INSTANTIATE(Engine, float);
 TWISTATE_INSTANTIATE(Engine, double);
 TWISTATE_INSTANTIATE(Engine64, float);
 TWISTATE_INSTANTIATE(Engine64, double);
+template double next_standard<log2_exponential, double>(Engine&) noexcept;
+template double next_standard<log2_exponential, double>(Engine64&) noexcept;
 
 }  // namespace twistate::detail::compiled

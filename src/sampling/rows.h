@@ -1,18 +1,20 @@
 // Fills whose rows each cost the same number of words. A row may be a single value.
 #pragma once
 
+#include <cstring>
+
 #include "sampling/fixed_cost.h"
-#include "twistate/detail/single_draws.h"
 
 namespace twistate {
 
-template <class T = double>
-[[gnu::always_inline]] inline T standard_normal(auto& rng) {
-  return detail::standard_variate<detail::StandardLaw::normal, T>(rng);
-}
-
-[[gnu::always_inline]] inline double standard_exponential(auto& rng) {
-  return detail::standard_variate<detail::StandardLaw::exponential, double>(rng);
+// A few 64-bit draws as the 32-bit words that kernels take, without a chunk's buffers.
+void draw_halves(auto& rng, std::uint32_t* words, std::size_t draws) {
+  for (std::size_t i = 0; i < draws; ++i) {
+    const std::uint64_t bits = draw_64_bits(rng);
+    const std::uint32_t halves[] = {static_cast<std::uint32_t>(bits >> 32),
+                                    static_cast<std::uint32_t>(bits)};
+    std::memcpy(words + 2 * i, halves, sizeof halves);
+  }
 }
 
 // Calls `fill(rng, first_row, rows)` on each thread's share, with the engine at its first word.

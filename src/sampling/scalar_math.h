@@ -12,15 +12,16 @@
 #include <limits>
 #include <numbers>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/coefficients.h"
 
 namespace twistate::scalar {
 
 template <std::size_t Terms, class Real>
-[[gnu::always_inline]] inline Real estrin(Real x, const Real* coefficients) {
+[[gnu::always_inline]] inline Real estrin(Real x, const auto* coefficients) {
   if constexpr (Terms == 1) {
-    return coefficients[0];
+    return coefficients[0] - Real{};
   } else {
     constexpr std::size_t split = std::bit_floor(Terms - 1);
     Real power = x;
@@ -32,8 +33,8 @@ template <std::size_t Terms, class Real>
   }
 }
 
-template <class Real, std::size_t Terms>
-[[gnu::always_inline]] inline Real polynomial(Real x, const Real (&coefficients)[Terms]) {
+template <class Real, class Number, std::size_t Terms>
+[[gnu::always_inline]] inline Real polynomial(Real x, const Number (&coefficients)[Terms]) {
   return estrin<Terms>(x, coefficients);
 }
 
@@ -56,7 +57,7 @@ template <class Real>
 
 template <class Real>
 [[gnu::always_inline]] inline Real log_from_parts(LogParts<Real> parts) {
-  using C = kernel::Coefficients<Real>;
+  using C = kernel::Coefficients<std::conditional_t<sizeof(Real) == 4, float, double>>;
   const Real f = parts.fraction;
   const Real s = f / (f + 2);
   const Real z = s * s;
@@ -81,6 +82,15 @@ inline double log(double x) {
   return log_from_parts<double>({scaled.fraction, scaled.exponent - 60});
 }
 
+// Two logarithms of positive, finite numbers, for the price of one.
+[[gnu::always_inline]] inline std::pair<double, double> logs(double x, double y) {
+  if (std::min(x, y) < std::numeric_limits<double>::min()) return {log(x), log(y)};
+  using Two = double __attribute__((vector_size(16)));
+  const LogParts<double> a = split_for_log(x), b = split_for_log(y);
+  const Two both = log_from_parts<Two>({Two{a.fraction, b.fraction}, Two{a.exponent, b.exponent}});
+  return {both[0], both[1]};
+}
+
 // For any x but NaN.
 inline double exp(double x) {
   using C = kernel::Coefficients<double>;
@@ -101,6 +111,24 @@ inline double exp(double x) {
   }
   const double half = k * 0.5 + rounder;
   return reduced * two_to(half) * two_to(k - (half - rounder) + rounder);
+}
+
+// As in kernels/powers.cc: 2^x for x from -1000 to 1024, and the logarithm of a positive, normal x.
+[[gnu::always_inline]] inline double exp2(double x) {
+  using C = kernel::Coefficients<double>;
+  constexpr double rounder = 0x1.8p52 + 1;
+  const double whole = x + rounder;
+  const double r = x - (whole - rounder);
+  const double top = r * polynomial(r * r, C::exp2_top);
+  const double half = 0.5 + top / (polynomial(r * r, C::exp2_bottom) - top);
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(half) +
+                               (std::bit_cast<std::uint64_t>(whole) << 52));
+}
+
+inline double log2(double x) {
+  const LogParts<double> parts = split_for_log(x);
+  const double s = parts.fraction / (parts.fraction + 2);
+  return parts.exponent + s * polynomial(s * s, kernel::Coefficients<double>::log2_series);
 }
 
 // (k + 1/2) / 2^52 from the top 52 bits: never 0 or 1.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "sampling/look_ahead.h"
 #include "sampling/rows.h"
 #include "sampling/scalar_math.h"
 #include "twistate/sampling/continuous.h"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "base/fail.h"
 #include "kernels/points.h"
@@ -68,12 +67,7 @@ void fill_by_angle(auto& rng, std::span<double> out, Threads threads) {
     return;
   }
   std::uint32_t words[2 * few_values];
-  for (std::size_t i = 0; i < rows * (Dimensions - 1); ++i) {
-    const std::uint64_t bits = draw_64_bits(rng);
-    const std::uint32_t halves[] = {static_cast<std::uint32_t>(bits >> 32),
-                                    static_cast<std::uint32_t>(bits)};
-    std::memcpy(words + 2 * i, halves, sizeof halves);
-  }
+  draw_halves(rng, words, rows * (Dimensions - 1));
   convert(words, out.data(), rows);
 }
 

@@ -1,6 +1,7 @@
 // Single draws of many kinds in turn, which look ahead, against fills, which do not.
 #include <bit>
 #include <random>
+#include <utility>
 
 #include "support/support.h"
 #include "twistate/distributions.h"
@@ -15,7 +16,7 @@ namespace {
 template <class T, class Rng>
 T first_of_fill(Rng& rng, const auto& fill) {
   Rng copy = rng;
-  T values[32];
+  T values[64];
   fill(copy, std::span<T>(values));
   rng.discard(sizeof(T) > sizeof(typename Rng::result_type) ? 2 : 1);
   return values[0];
@@ -36,7 +37,7 @@ bool exponentials_agree(Rng& rng, Rng& model) {
 TEST_CASE_TEMPLATE("no value is taken from words that were passed or replaced", Rng, Engine,
                    Engine64) {
   on_every_kernel([] {
-    Rng rng(3), model(3);
+    Rng rng(3), model(3), earlier(4);
     const auto on_both = [&](const auto& call) {
       model.restore(model.snapshot());
       return call(rng) == call(model);
@@ -56,13 +57,23 @@ TEST_CASE_TEMPLATE("no value is taken from words that were passed or replaced", 
         case 4:
           return on_both([](Rng& own) { return libstdcxx::normal_distribution<>()(own); });
         case 5:
-          return on_both([](Rng& own) { return uniform(own); });
+          return weibull(rng, 2) == first_of_fill<double>(model, [](Rng& own, auto out) {
+                   fill_weibull(own, out, 2);
+                 });
         case 6:
-          return on_both([](Rng& own) { return own(); });
+          return on_both([](Rng& own) { return gamma(own, 0.7); });
         case 7:
           return on_both([&](Rng& own) { return own.discard(count), true; });
         case 8:
           return on_both([&](Rng& own) { return own.seed(count), true; });
+        case 11:
+          return on_both([](Rng& own) { return uniform(own); });
+        case 12:
+          return on_both([](Rng& own) { return own(); });
+        case 13:
+          return on_both([&](Rng& own) { return own.rewind(count % 8), true; });
+        case 14:
+          return rng = std::exchange(earlier, rng), model.restore(rng.snapshot()), true;
         default:
           return on_both([&](Rng& own) {
             std::vector<typename Rng::result_type> words(kind == 9 ? count : Rng::state_size);
@@ -72,10 +83,10 @@ TEST_CASE_TEMPLATE("no value is taken from words that were passed or replaced", 
       }
     };
     for (int run = 0; run < 250; ++run) {
-      const std::size_t usual = choose() % 5;
+      const std::size_t usual = choose() % 7;
       const std::size_t rarity = choose() % 60 + 2;
       for (std::size_t left = choose() % 250; left > 0; --left) {
-        REQUIRE(step(choose() % rarity == 0 ? choose() % 11 : usual));
+        REQUIRE(step(choose() % rarity == 0 ? choose() % 15 : usual));
       }
       REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
     }
