@@ -11,7 +11,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/compress-inl.h"
-#include "kernels/math-inl.h"
+#include "kernels/elementary-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
@@ -67,8 +67,8 @@ HWY_INLINE V value_of(const GammaShape& shape, V x) {
                  cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
 }
 
-// The squeeze accepts 92% whatever the shape, and none whose root is not positive. The others are
-// gathered into full vectors for the test with logarithms.
+// The close squeeze of the least shape holds for the others too. What it leaves is gathered into
+// full vectors for the paper's tests.
 void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_RESTRICT words,
                   std::size_t count, std::span<const GammaShape> shapes, double* const* out) {
   const D d;
@@ -80,13 +80,17 @@ void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_R
   std::size_t doubtful = 0;
   auto place = hn::Iota(du, 0);
   const GammaShape first_shape = shapes[0];
+  const GammaShape least = std::ranges::min(shapes, {}, &GammaShape::d);
+  const V one = hn::Set(d, 1);
+  const V reach = hn::Set(d, close_squeeze / least.d);
   double* const first_values = out[0];
   for (std::size_t i = 0; i < count; i += lanes) {
     const V x = hn::LoadU(d, normals + i);
     const auto bits = load_64_bits(du, words + 2 * i);
     const V square = hn::Mul(x, x);
-    const V squeeze = hn::Sub(hn::Set(d, 1), hn::Mul(hn::Mul(hn::Set(d, 0.0331), square), square));
-    const auto fails = hn::RebindMask(du, hn::Ge(open_unit(d, bits), squeeze));
+    const V root = hn::Min(hn::Add(one, hn::Mul(hn::Set(d, least.c), x)), one);
+    const V room = hn::Mul(hn::Sub(one, open_unit(d, bits)), root);
+    const auto fails = hn::RebindMask(du, hn::Le(room, hn::Mul(hn::Mul(reach, square), square)));
     const auto doubt = hn::Or(hn::AndNot(hn::Set(du, place_bits), bits), place);
     doubtful += store_kept(du, doubt, fails, doubts + doubtful);
     place = hn::Add(place, hn::Set(du, lanes));
@@ -96,10 +100,15 @@ void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_R
   HWY_ALIGN_MAX double xs[most_gamma_attempts + 16];
   HWY_ALIGN_MAX double log_us[most_gamma_attempts + 16];
   for (std::size_t i = 0; i < doubtful; ++i) xs[i] = normals[doubts[i] & place_bits];
-  hn::StoreU(hn::Set(d, 1), d, xs + doubtful);
+  hn::StoreU(one, d, xs + doubtful);
   hn::StoreU(hn::Zero(du), du, doubts + doubtful);
   for (std::size_t i = 0; i < doubtful; i += lanes) {
-    hn::Store(log_of_normal(d, open_unit(d, hn::Load(du, doubts + i))), d, log_us + i);
+    const V u = open_unit(d, hn::Load(du, doubts + i));
+    const V square = hn::Mul(hn::Load(d, xs + i), hn::Load(d, xs + i));
+    const V squeeze = hn::Sub(one, hn::Mul(hn::Mul(hn::Set(d, 0.0331), square), square));
+    // What the paper's squeeze accepts is put below every limit.
+    hn::Store(hn::IfThenElse(hn::Lt(u, squeeze), hn::Set(d, -1e300), log_of_normal(d, u)), d,
+              log_us + i);
   }
 
   for (std::size_t s = 0; s < shapes.size(); ++s) {
@@ -128,10 +137,14 @@ void lower_gammas(double* HWY_RESTRICT values, const double* HWY_RESTRICT unifor
                   std::size_t count, double shape, double scale) {
   // Two short loops overlap better than one long one.
   HWY_ALIGN_MAX double exponents[most_gamma_attempts];
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    hn::StoreU(hn::Div(log_of_normal(d, hn::LoadU(d, uniforms + i)), hn::Set(d, shape)), d,
-               exponents + i);
-  });
+  in_two_stages(
+      exponents, count,
+      [=](auto d, std::size_t i, auto& f, auto& s, auto& exponent) HWY_ATTR {
+        split_for_log(d, hn::LoadU(d, uniforms + i), f, exponent);
+        s = log_ratio(d, f);
+      },
+      [=](auto d, auto f, auto s, auto exponent)
+          HWY_ATTR { return hn::Div(log_from_parts(d, f, s, exponent), hn::Set(d, shape)); });
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const auto scaled = hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i));
     hn::StoreU(hn::Mul(scaled, exp_of(d, hn::LoadU(d, exponents + i))), d, values + i);

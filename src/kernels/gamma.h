@@ -15,6 +15,10 @@ struct GammaShape {
   double c;
 };
 
+// The full test accepts every attempt with (1 - u) min(1 + c x, 1) d > close_squeeze x^4, which is
+// nearly all that it accepts. 1/108 bounds the remainder of its series; the rest covers rounding.
+inline constexpr double close_squeeze = 1.02 / 108;
+
 // Deals 64 bits each to `first` and `second`, `count` times.
 void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t* second,
                 std::size_t count);

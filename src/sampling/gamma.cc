@@ -123,8 +123,9 @@ double draw(auto& rng, auto... parameters) {
 
 template <class Sampler>
 void fill(auto& rng, std::span<double> out, auto... parameters) {
-  if (out.size() - 1 < 3) {
-    for (double& value : out) value = draw<Sampler>(rng, parameters...);
+  if (out.size() < 16 && Sampler::is_moderate(parameters...)) {
+    const Sampler sampler(parameters...);
+    for (double& value : out) value = sampler(rng);
   } else {
     with_subnormals([&] { Sampler(parameters...).fill(rng, out); });
   }

@@ -1,14 +1,15 @@
 // A standard gamma by Marsaglia and Tsang's method, from an engine or from its words drawn ahead.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/words.h"
 #include "kernels/gamma.h"
 #include "kernels/normal.h"
 #include "kernels/uniform.h"
+#include "sampling/look_ahead.h"
 #include "sampling/scalar_math.h"
-#include "variates/marsaglia_tsang.h"
 
 namespace twistate {
 
@@ -66,15 +67,27 @@ class StandardGamma {
 
   [[gnu::always_inline]] GammaParts operator()(auto& source, const auto& normal) const {
     const auto uniform = [&] { return scalar::open_unit(draw_64_bits(source)); };
-    const double main =
-        d * marsaglia_tsang(c, normal, uniform, [this](double u, double x, double cube) {
-          return accepts(d, u, x, c * x, cube);
-        });
-    return {main, is_lowered ? uniform() : 1};
+    for (;;) {
+      const double x = normal();
+      const double root = 1 + c * x;
+      if (root <= 0) continue;
+      const double cube = root * root * root;
+      const double u = uniform();
+      const double room = (1 - u) * d;
+      const double need = kernel::close_squeeze * (x * x) * (x * x);
+      if ((room > need && room * root > need) || accepts(d, u, x, c * x, cube)) {
+        return {d * cube, is_lowered ? uniform() : 1};
+      }
+    }
   }
 
-  [[gnu::always_inline]] GammaParts operator()(auto& source) const {
+  template <class Rng>
+  [[gnu::always_inline]] GammaParts operator()(DrawnAhead<Rng>& source) const {
     return (*this)(source, [&] { return scalar::normal(draw_64_bits(source)); });
+  }
+
+  [[gnu::always_inline]] GammaParts operator()(auto& rng) const {
+    return (*this)(rng, [&] { return standard_normal(rng); });
   }
 
   // The runs of 64 bits that a value needs at least.
@@ -85,9 +98,10 @@ class StandardGamma {
   const double c;
 
  private:
-  // ln u < x^2 / 2 + d (1 - cube + ln cube). The terms cancel for large shapes, which use its
-  // series.
+  // The paper's squeeze, or ln u < x^2 / 2 + d (1 - cube + ln cube). The terms cancel for large
+  // shapes, which use its series.
   [[gnu::noinline]] static bool accepts(double d, double u, double x, double y, double cube) {
+    if (u < 1 - 0.0331 * (x * x) * (x * x)) return true;
     return scalar::log_of_normal(u) <
            (std::abs(y) > 0x1p-10 ? 0.5 * x * x + d * (1 - cube + scalar::log_of_normal(cube))
                                   : -(x * x) * (y * y) / 3 * (1.0 / 4 - y * (1.0 / 5 - y / 6)));

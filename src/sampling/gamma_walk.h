@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <span>
 
 #include "sampling/gamma.h"
@@ -61,29 +62,31 @@ class GammaWalk {
   // Stops before a value that it cannot finish. If `Paired`, it judges every second place only, and
   // so stops at an attempt that needs no uniform as well.
   template <bool Paired>
-  Steps walk(const std::uint32_t* words, std::size_t places, double* out) {
+  [[gnu::noinline]] Steps walk(const std::uint32_t* words, std::size_t places, double* out) {
     const std::size_t attempts = Paired ? places / 2 : places - 2;
     alignas(64) double judged[Shapes][capacity + 8];
     judge<Paired>(words, attempts, judged);
 
     double* const mains[] = {out, second_mains};
-    std::size_t start = 0;
-    for (std::size_t made = 0;; ++made) {
-      std::size_t at = start;
+    const bool is_lowered[] = {gammas_[0].is_lowered, gammas_[Shapes - 1].is_lowered};
+    for (std::size_t made = 0, at = 0;; ++made) {
+      const std::size_t start = at;
 #pragma GCC unroll 2
       for (std::size_t s = 0; s < Shapes; ++s) {
-        while (judged[s][at] <= 0) [[unlikely]] {
+        // GCC lays out a bare loop as if it were entered.
+        if (__builtin_expect(std::bit_cast<std::int64_t>(judged[s][at]) <= 0, 0)) {
+          do {
             if (judged[s][at] < 0 && (Paired || at >= attempts))
               return {made, Paired ? 2 * start : start};
             at += !Paired && judged[s][at] == 0 ? 2 : 1;
-          }
+          } while (judged[s][at] <= 0);
+        }
         mains[s][made] = judged[s][at];
         at += Paired ? 1 : 2;
         if constexpr (!Paired) {
-          uniforms[s][made] = gammas_[s].is_lowered ? scalar::open_unit(pair_at(words, at++)) : 1;
+          uniforms[s][made] = is_lowered[s] ? scalar::open_unit(pair_at(words, at++)) : 1;
         }
       }
-      start = at;
     }
   }
 

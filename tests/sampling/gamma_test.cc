@@ -35,6 +35,38 @@ TEST_CASE_TEMPLATE("fills of gammas equal single draws", Rng, Engine, Engine64) 
   }
 }
 
+TEST_CASE("no shortcut misjudges an attempt that is just beside the full test's limit") {
+  Engine source(1);
+  for (const double shape : {1.0, 1.5, 2.5, 30.0, 1e4, 1e7}) {
+    CAPTURE(shape);
+    const long double d = shape - 1.0L / 3;
+    std::vector<std::uint32_t> words;
+    std::vector<long double> expected;
+    while (words.size() < 620) {
+      Engine again = source;
+      const double x = normal(source);
+      const long double y = x / std::sqrt(9 * d);
+      if (std::abs(x) < 0.5 || y < -0.8) continue;
+      const bool is_accepted = words.size() % 12 != 0;
+      const long double limit = 3 * d * (std::log1p(y) - y + y * y / 2 - y * y * y / 3);
+      const long double u = std::exp(limit * (is_accepted ? 1.001L : 0.999L));
+      const auto bits = static_cast<std::uint64_t>(u * 0x1p64L);
+      words.insert(words.end(), {again(), again(), static_cast<std::uint32_t>(bits >> 32),
+                                 static_cast<std::uint32_t>(bits)});
+      if (is_accepted) expected.push_back(d * std::pow(1 + y, 3));
+    }
+    on_every_kernel([&] {
+      Engine bulk = scripted_engine(words), single = bulk;
+      std::vector<double> values(expected.size());
+      fill_gamma(bulk, values, shape);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        REQUIRE(std::abs(values[i] / expected[i] - 1) < 1e-13);
+        REQUIRE(gamma(single, shape) == values[i]);
+      }
+    });
+  }
+}
+
 TEST_CASE("chi-squared fits its law") {
   const auto of = [](double degrees) {
     return [degrees](Engine& rng, std::span<double> out) { fill_chi_squared(rng, out, degrees); };
