@@ -129,6 +129,14 @@ bool all_up_to(const Real* values, std::size_t count, Real largest) {
 }
 TWISTATE_NAME_FOR_REALS(all_up_to);
 
+void scale_by_radius(const double* logs, double* sines, double* cosines, std::size_t count) {
+  for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto radius = hn::Sqrt(hn::Mul(hn::Set(d, -2.0), hn::LoadU(d, logs + i)));
+    hn::StoreU(hn::Mul(radius, hn::LoadU(d, sines + i)), d, sines + i);
+    hn::StoreU(hn::Mul(radius, hn::LoadU(d, cosines + i)), d, cosines + i);
+  });
+}
+
 // What follows is Cephes' logf, sinf and cosf, rounded where PyTorch's compiled code rounds them.
 // Rearranging or fusing anything differently changes last bits.
 using Tag = hn::CappedTag<float, normal_group / 2>;
@@ -232,6 +240,7 @@ HWY_EXPORT(affine_doubles);
 HWY_EXPORT(remainders_64);
 HWY_EXPORT(remainders_32);
 HWY_EXPORT(falling_remainders);
+HWY_EXPORT(scale_by_radius);
 HWY_EXPORT(float_normal_groups);
 
 TWISTATE_EXPORT_FOR_REALS(bool, all_up_to, (const Real* values, std::size_t count, Real largest),
@@ -240,6 +249,10 @@ TWISTATE_EXPORT_FOR_REALS(bool, all_up_to, (const Real* values, std::size_t coun
 void falling_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
                         std::uint32_t range) {
   TWISTATE_DISPATCH(falling_remainders)(words, out, count, range);
+}
+
+void scale_by_radius(const double* logs, double* sines, double* cosines, std::size_t count) {
+  TWISTATE_DISPATCH(scale_by_radius)(logs, sines, cosines, count);
 }
 
 void low_bits_uniform(const std::uint32_t* words, float* out, std::size_t count) {

@@ -5,18 +5,12 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/box_muller.h"
+#include "kernels/certain.h"
+#include "kernels/pytorch_variates.h"
+#include "variates/libm_batches.h"
 
 namespace twistate {
 namespace {
-
-// glibc keeps the errors of log, sin and cos within 0.55 ulp, which lets the kernel predict most
-// results. Other libraries are always called.
-#ifdef __GLIBC__
-constexpr bool libm_is_predictable = true;
-#else
-constexpr bool libm_is_predictable = false;
-#endif
 
 // Hides the argument, so that the compiler cannot merge this with a cosine into sincos.
 double lone_sine(double angle) noexcept {
@@ -51,17 +45,14 @@ SineCosine libm_sine_cosine(double angle, [[maybe_unused]] TrigCalls calls) noex
 
 void BoxMullerBatch::transform(std::size_t pairs, TrigCalls calls) noexcept {
   alignas(64) double logs[capacity];
+  std::copy_n(radials, pairs, logs);
+  take_logs(std::span(logs, pairs));
   if (libm_is_predictable) {
-    kernel::certain_log(radials, logs, pairs);
     kernel::certain_sincos(angles, sines, cosines, pairs);
   } else {
-    for (double* results : {logs, sines, cosines}) {
-      std::fill_n(results, pairs, std::numeric_limits<double>::quiet_NaN());
-    }
+    std::fill_n(sines, pairs, std::numeric_limits<double>::quiet_NaN());
+    std::fill_n(cosines, pairs, std::numeric_limits<double>::quiet_NaN());
   }
-  fill_gaps(
-      pairs, [&](std::size_t i) { return std::isnan(logs[i]); },
-      [&](std::size_t i) { logs[i] = std::log(radials[i]); });
   if (calls == TrigCalls::sincos) {
     fill_gaps(
         pairs, [&](std::size_t i) { return std::isunordered(sines[i], cosines[i]); },

@@ -3,28 +3,59 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/screening.h"
+#include "kernels/certain.h"
 
 namespace twistate {
+namespace {
 
-// The usual log1p branches on whether 1 - u is above or below sqrt(2) times a power of two. Taking
-// the units range by range makes that predictable.
-void scaled_logs_of_rest(const double* units, double scale, std::span<double> out) {
-  constexpr double cuts[] = {0, 0.29289, 0.5, 0.64645, 1};
-  constexpr std::size_t batch = 1280;
-  const auto log1p = without_stub<double(double)>(std::log1p);
-  while (out.size() >= 128) {
-    const std::size_t count = std::min(batch, out.size());
-    for (std::size_t range = 1; range < std::size(cuts); ++range) {
-      std::uint64_t indices[batch];
-      const std::size_t found =
-          kernel::indices_between(units, count, cuts[range - 1], cuts[range], indices);
-      for (const std::uint64_t i : std::span(indices, found)) out[i] = scale * log1p(-units[i]);
+// `predict(values, count, left)` is a kernel of certain.h. It gets only whole vectors.
+template <class Predict, class Call>
+void predict_or_call(std::span<double> values, const Predict& predict, const Call& call) {
+  constexpr std::size_t batch = kernel::most_certain;
+  while (libm_is_predictable && values.size() >= 16) {
+    const std::size_t count = std::min(batch, values.size() / 8 * 8);
+    std::uint64_t left[batch];
+    for (const std::size_t i : std::span(left, predict(values.data(), count, left))) {
+      values[i] = call(values[i]);
     }
-    units += count;
-    out = out.subspan(count);
+    values = values.subspan(count);
   }
-  for (double& value : out) value = scale * log1p(-*units++);
+  for (double& value : values) value = call(value);
+}
+
+}  // namespace
+
+void take_logs(std::span<double> values) {
+  predict_or_call(values, kernel::certain_log, libm_log());
+}
+
+void take_logs(std::span<float> values) {
+  std::ranges::transform(values, values.begin(), without_stub<float(float)>(::logf));
+}
+
+void take_powers(std::span<double> values, double exponent) {
+  const auto pow = without_stub<double(double, double)>(std::pow);
+  predict_or_call(
+      values,
+      [=](double* first, std::size_t count, std::uint64_t* left) {
+        return kernel::certain_pow(first, count, exponent, left);
+      },
+      [=](double value) { return pow(value, exponent); });
+}
+
+void take_powers(std::span<float> values, float exponent) {
+  const auto pow = without_stub<float(float, float)>(::powf);
+  for (float& value : values) value = pow(value, exponent);
+}
+
+// The usual log1p branches on whether 1 - u is above or below sqrt(2) times a power of two.
+void scaled_logs_of_rest(const double* units, double scale, std::span<double> out) {
+  const auto log1p = without_stub<double(double)>(std::log1p);
+  const auto convert = [=](std::size_t i) { out[i] = scale * log1p(-units[i]); };
+  if (out.size() >= 128) {
+    return for_each_by_range<double>({units, out.size()}, {0, 0.29289, 0.5, 0.64645, 1}, convert);
+  }
+  for (std::size_t i = 0; i < out.size(); ++i) convert(i);
 }
 
 void scaled_logs_of_rest(const double* units, double scale, std::span<float> out) {

@@ -1,5 +1,5 @@
 transcript = files('transcript.cc')
-unit_tests += {'pytorch': files('pytorch_test.cc', 'box_muller_test.cc') + transcript}
+unit_tests += {'pytorch': files('pytorch_test.cc', 'libm_test.cc') + transcript}
 unit_tests += {'cpython': files('cpython_test.cc') + transcript}
 unit_tests += {'r': files('r_test.cc') + transcript}
 unit_tests += {'numpy': files('numpy_test.cc', 'numpy_transcript_test.cc') + transcript}

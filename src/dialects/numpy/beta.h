@@ -35,35 +35,34 @@ template <class Source>
 // Tables of the least x and y in each bin spare most rejected attempts their powers.
 template <class Source>
 void fill_johnk_betas(Engine& rng, std::span<double> out, double a, double b) {
-  const auto pow = libm_pow<double>();
   const double for_x = 1 / a;
   const double for_y = 1 / b;
   const int bins = bins_for(out.size());
   double least_x[most_bins];
   double least_y[most_bins];
   for (int bin = 0; bin < bins; ++bin) {
-    least_x[bin] = pow(static_cast<double>(bin) / bins, for_x);
-    least_y[bin] = pow(static_cast<double>(bin) / bins, for_y);
+    least_x[bin] = least_y[bin] = static_cast<double>(bin) / bins;
   }
+  take_powers(std::span(least_x, static_cast<std::size_t>(bins)), for_x);
+  take_powers(std::span(least_y, static_cast<std::size_t>(bins)), for_y);
   draw_until_full<4>(rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
     alignas(64) double uniforms[chunk_words / 2];
-    alignas(64) double powers[chunk_words / 2];
+    alignas(64) double x[chunk_words / 4];
+    alignas(64) double y[chunk_words / 4];
     convert_reals(words, uniforms, 2 * attempts);
-    std::size_t end = 0;
-    for (std::size_t i = 0; i < 2 * attempts; i += 2) {
-      const double u = uniforms[end] = uniforms[i];
-      const double v = uniforms[end + 1] = uniforms[i + 1];
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < attempts; ++i) {
+      const double u = x[count] = uniforms[2 * count] = uniforms[2 * i];
+      const double v = y[count] = uniforms[2 * count + 1] = uniforms[2 * i + 1];
       const double least =
           least_x[static_cast<int>(u * bins)] + least_y[static_cast<int>(v * bins)];
-      end += 2 * static_cast<std::size_t>(least < 1 + 1e-9);
+      count += static_cast<std::size_t>(least < 1 + 1e-9);
     }
-    for (std::size_t i = 0; i < end; i += 2) {
-      powers[i] = pow(uniforms[i], for_x);
-      powers[i + 1] = pow(uniforms[i + 1], for_y);
-    }
+    take_powers(std::span(x, count), for_x);
+    take_powers(std::span(y, count), for_y);
     std::size_t kept = 0;
-    for (std::size_t i = 0; i < end; i += 2) {
-      const JohnkPoint point{uniforms[i], uniforms[i + 1], powers[i], powers[i + 1]};
+    for (std::size_t i = 0; i < count; ++i) {
+      const JohnkPoint point{uniforms[2 * i], uniforms[2 * i + 1], x[i], y[i]};
       if (Source::keeps(point)) out[done + kept++] = Source::beta_of(point, a, b);
     }
     return kept;

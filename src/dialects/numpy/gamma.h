@@ -190,11 +190,9 @@ class GammaRun : public Gamma<Real> {
         room, kernel::indices_between(values.data(), values.size(), tail_start, Real{1}, room));
     Real logs[gamma_batch];
     for (std::size_t i = 0; i < tails.size(); ++i) logs[i] = (1 - values[tails[i]]) / this->shape_;
-    std::transform(logs, logs + tails.size(), logs, libm_log<Real>());
+    take_logs(std::span(logs, tails.size()));
     for (std::size_t i = 0; i < tails.size(); ++i) values[tails[i]] = this->base_for(-logs[i]);
-    const auto pow = libm_pow<Real>();
-    const Real exponent = 1 / this->shape_;
-    for (Real& value : values) value = pow(value, exponent);
+    take_powers(values, 1 / this->shape_);
   }
 
  private:

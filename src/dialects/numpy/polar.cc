@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t words_per_attempt = 4;
 constexpr std::size_t chunk_attempts = chunk_words / words_per_attempt;
 
-// Returns how many pairs it wrote. The logarithm has to be libm's, so it gets a loop to itself.
+// Returns how many pairs it wrote.
 std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, double* out,
                              double loc, double scale) {
   alignas(64) double scratch[2 * chunk_attempts];
@@ -25,8 +25,8 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
   const kernel::DiscPoints<double> points{x, y, s};
   kernel::uniform_53_bits(words, scratch, 2 * attempts, -1, 2);
   const std::size_t kept = kernel::keep_points_in_disc(scratch, attempts, 1 - 0x1p-53, points);
-  const auto log = libm_log();
-  for (std::size_t i = 0; i < kept; ++i) scratch[i] = log(s[i]);
+  std::copy_n(s, kept, scratch);
+  take_logs(std::span(scratch, kept));
   kernel::polar_normals(points, scratch, kept, out, loc, scale);
   return kept;
 }

@@ -51,9 +51,11 @@ struct Source {
   }
 
   void fill_exponentials(std::span<double> out, double scale) {
-    fill_mapped(
-        rng, spare_normal, out, [&](auto piece) { fill_reals(rng, piece); },
-        [scale, log = libm_log()](double unit) { return scale * -log(1 - unit); });
+    const auto fill_logs = [&](std::span<double> piece) {
+      fill_reals(rng, piece, 1, -1);
+      take_logs(piece);
+    };
+    fill_mapped(rng, spare_normal, out, fill_logs, [scale](double log) { return scale * -log; });
   }
 
   static bool flips_coin(double, double) { return false; }

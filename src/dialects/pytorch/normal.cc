@@ -7,6 +7,7 @@
 #include "dialects/pytorch/uniform.h"
 #include "twistate/pytorch.h"
 #include "variates/box_muller.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::pytorch {
 namespace {
@@ -31,12 +32,28 @@ void convert_groups(const std::uint32_t* words, std::span<float> out, float mean
     return;
   }
   kernel::low_bits_uniform(words, out.data(), out.size());
-  for (std::size_t first = 0; first < out.size(); first += normal_group) {
-    for (std::size_t i = first; i < first + half_group; ++i) {
-      const float radius = std::sqrt(-2 * std::log(1 - out[i]));
-      const auto angle = static_cast<float>(two_pi * out[i + half_group]);
-      out[i] = radius * std::cos(angle) * stddev + mean;
-      out[i + half_group] = radius * std::sin(angle) * stddev + mean;
+  const std::size_t pairs = out.size() / 2;
+  alignas(64) float logs[chunk_words / 2], angles[chunk_words / 2];
+  alignas(64) float sines[chunk_words / 2], cosines[chunk_words / 2];
+  for (std::size_t pair = 0; pair < pairs; pair += half_group) {
+    for (std::size_t i = 0; i < half_group; ++i) {
+      logs[pair + i] = 1 - out[2 * pair + i];
+      angles[pair + i] = static_cast<float>(two_pi * out[2 * pair + half_group + i]);
+    }
+  }
+  take_logs(std::span(logs, pairs));
+  // The usual sincosf branches on the nearest multiple of pi/2.
+  for_each_by_range<float>({angles, pairs}, {0, 0.75F, 2.3562F, 3.927F, 5.4978F, 7},
+                           [&](std::size_t i) {
+                             const float angle = angles[i];
+                             sines[i] = std::sin(angle);
+                             cosines[i] = std::cos(angle);
+                           });
+  for (std::size_t pair = 0; pair < pairs; pair += half_group) {
+    for (std::size_t i = 0; i < half_group; ++i) {
+      const float radius = std::sqrt(-2 * logs[pair + i]);
+      out[2 * pair + i] = radius * cosines[pair + i] * stddev + mean;
+      out[2 * pair + half_group + i] = radius * sines[pair + i] * stddev + mean;
     }
   }
 }
