@@ -101,15 +101,15 @@ std::size_t draw_polar_attempts(Engine& rng, double lowest, std::span<double> no
   alignas(64) double x[most_pairs];
   alignas(64) double y[most_pairs];
   alignas(64) double logs[most_pairs];
-  const auto log = libm_log();
   for (std::size_t i = 0; i < pairs; ++i) {
     const double* const point = points + 2 * std::size_t{starts[i]};
     x[i] = point[0];
     y[i] = point[1];
     uniforms[2 * i] = (point[2] + 1) / 2;
     uniforms[2 * i + 1] = (point[3] + 1) / 2;
-    logs[i] = log(s[i]);
+    logs[i] = s[i];
   }
+  take_logs(std::span(logs, pairs));
   kernel::polar_normals(kernel::DiscPoints<double>{x, y, s}, logs, pairs, normals.data());
 
   std::size_t kept = 0;

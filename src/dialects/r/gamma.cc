@@ -9,6 +9,7 @@
 #include "engine/words.h"
 #include "kernels/screening.h"
 #include "twistate/r.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::r {
 namespace {
@@ -43,7 +44,7 @@ class SmallShape {
     Candidate candidates[batch];
     for (const std::size_t i : between(1, 2)) candidates[i] = in_tail(points[i]);
     const std::span body = between(0, 1);
-    for (const std::size_t i : body) points[i] = std::log(points[i]);
+    take_logs(std::span(points, count));
     for (const std::size_t i : body) candidates[i] = in_body(points[i]);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
