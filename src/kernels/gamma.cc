@@ -127,6 +127,24 @@ void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_R
   }
 }
 
+std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
+                          double* second) {
+  const D d;
+  const auto evens = [&](const double* from) HWY_ATTR {
+    return one_of_each_pair<0>(d, [&](std::size_t i) HWY_ATTR { return hn::LoadU(d, from + i); });
+  };
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= most; i += hn::Lanes(d)) {
+    const V x = b != nullptr ? evens(a + 2 * i) : hn::LoadU(d, a + i);
+    const V y = b != nullptr ? evens(b + 2 * i) : x;
+    hn::StoreU(x, d, first + i);
+    if (b != nullptr) hn::StoreU(y, d, second + i);
+    const auto failed = hn::FindFirstTrue(d, hn::Le(hn::Min(x, y), hn::Zero(d)));
+    if (failed >= 0) return i + static_cast<std::size_t>(failed);
+  }
+  return i;
+}
+
 void scale_gammas(double* values, std::size_t count, double scale) {
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     hn::StoreU(hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i)), d, values + i);
@@ -198,6 +216,7 @@ namespace twistate::kernel {
 
 HWY_EXPORT(deal_pairs);
 HWY_EXPORT(judge_gammas);
+HWY_EXPORT(copy_accepted);
 HWY_EXPORT(scale_gammas);
 HWY_EXPORT(lower_gammas);
 HWY_EXPORT(gamma_ratios);
@@ -212,6 +231,11 @@ void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t*
 void judge_gammas(const double* normals, const std::uint32_t* words, std::size_t count,
                   std::span<const GammaShape> shapes, double* const* out) {
   TWISTATE_DISPATCH(judge_gammas)(normals, words, count, shapes, out);
+}
+
+std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
+                          double* second) {
+  return TWISTATE_DISPATCH(copy_accepted)(a, b, most, first, second);
 }
 
 void scale_gammas(double* values, std::size_t count, double scale) {

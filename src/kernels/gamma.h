@@ -29,6 +29,11 @@ void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t*
 void judge_gammas(const double* normals, const std::uint32_t* words, std::size_t count,
                   std::span<const GammaShape> shapes, double* const* out);
 
+// Sets first[i] = a[i], or with `b`, first[i] = a[2 i] and second[i] = b[2 i], for as long as those
+// are positive. Returns how many; it may stop sooner, and may write up to `most`.
+std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
+                          double* second);
+
 // values[i] *= scale.
 void scale_gammas(double* values, std::size_t count, double scale);
 

@@ -70,6 +70,13 @@ class GammaWalk {
     double* const mains[] = {out, second_mains};
     const bool is_lowered[] = {gammas_[0].is_lowered, gammas_[Shapes - 1].is_lowered};
     for (std::size_t made = 0, at = 0;; ++made) {
+      if (Paired && at + 8 * Shapes <= attempts) {
+        const std::size_t run = kernel::copy_accepted(
+            &judged[0][at], Shapes > 1 ? &judged[Shapes - 1][at + 1] : nullptr,
+            (attempts - at) / Shapes, out + made, Shapes > 1 ? second_mains + made : nullptr);
+        made += run;
+        at += run * Shapes;
+      }
       const std::size_t start = at;
 #pragma GCC unroll 2
       for (std::size_t s = 0; s < Shapes; ++s) {
