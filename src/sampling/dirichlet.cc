@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "kernels/dirichlet.h"
 #include "kernels/logarithm.h"
 #include "sampling/gamma.h"
 #include "twistate/overlap.h"
@@ -12,32 +13,81 @@
 namespace twistate {
 namespace {
 
-// Gammas whose shape changes every time. Only their normals can be worked out in lanes.
+// Gammas of the shapes in turn. Unlike those of `gamma`, all attempts cost the same, so each one's
+// normal can be worked out before it is known which shape it serves.
 template <class Rng>
 class Gammas {
  public:
-  explicit Gammas(Rng& rng) : source_(rng) {}
-
-  // `count` gammas remain to be drawn, this one included.
-  [[gnu::always_inline]] GammaParts draw(const StandardGamma& gamma, std::size_t count) {
-    if (source_.left() == 0 && count >= 16) [[unlikely]] {
-      source_.draw(2 * count);
-      drawn_ = source_.left();
-      kernel::normal(source_.words(), normals_, (drawn_ + 7) / 8 * 8, 0, 1);
-    }
-    return gamma(source_, [this] {
-      if (source_.left() == 0) [[unlikely]] {
-        return scalar::normal(draw_64_bits(source_));
+  // At most `batch` values, in whole rows, are drawn at once.
+  Gammas(Rng& rng, std::span<const double> shapes, std::size_t batch, bool is_lowered)
+      : source_(rng), shapes_(shapes.begin(), shapes.end()), cost_(is_lowered ? 3 : 2) {
+    if (batch < 16) return;
+    tiled_.resize(2 * batch);
+    for (std::size_t i = 0; i < batch;) {
+      for (const StandardGamma& shape : shapes_) {
+        tiled_[i] = shape.d;
+        tiled_[batch + i++] = shape.c;
       }
-      source_.skip(1);
-      return normals_[drawn_ - source_.left() - 1];
-    });
+    }
+  }
+
+  // `later` gammas follow these. `uniforms` gets the ones that lower them, if any is lowered.
+  void draw(std::span<double> out, double* uniforms, std::size_t later, const auto& reached) {
+    for (std::size_t i = 0; i < out.size();) {
+      if (next_ == end_) {
+        reached(i);
+        prepare(out.size() - i + later);
+      }
+      std::size_t taken = 0;
+      if (!tiled_.empty()) {
+        taken = kernel::squeeze_gammas(normals_ + next_, dealt_[1] + 2 * next_, &tiled_[i],
+                                       &tiled_[tiled_.size() / 2 + i], &out[i],
+                                       std::min(end_ - next_, out.size() - i));
+      }
+      std::size_t used = taken;
+      if (next_ + used < end_ && i + taken < out.size()) {
+        const double u = scalar::open_unit(pair_at(dealt_[1], next_ + used));
+        const StandardGamma& shape = shapes_[(i + taken) % shapes_.size()];
+        if (shape.attempt(normals_[next_ + used++], u, out[i + taken])) ++taken;
+      }
+      if (cost_ == 3) std::copy_n(lowering_ + next_, taken, uniforms + i);
+      next_ += used;
+      i += taken;
+    }
   }
 
  private:
+  static constexpr std::size_t capacity = DrawnAhead<Rng>::capacity / 2;
+
+  void prepare(std::size_t needed) {
+    next_ = 0;
+    end_ = std::min(needed, DrawnAhead<Rng>::capacity / cost_);
+    source_.draw(end_ * cost_);
+    const std::uint32_t* words = source_.words();
+    const std::size_t in_lanes = end_ / 8 * 8;
+    const std::size_t paired = cost_ == 2 ? in_lanes : 0;
+    if (paired != 0) kernel::deal_pairs(words, dealt_[0], dealt_[1], paired);
+    for (std::size_t i = paired; i < end_; ++i) {
+      std::copy_n(words + 2 * cost_ * i, 2, dealt_[0] + 2 * i);
+      std::copy_n(words + 2 * cost_ * i + 2, 2, dealt_[1] + 2 * i);
+      if (cost_ == 3) lowering_[i] = scalar::open_unit(pair_at(words, 3 * i + 2));
+    }
+    if (in_lanes != 0) kernel::normal(dealt_[0], normals_, in_lanes, 0, 1);
+    for (std::size_t i = in_lanes; i < end_; ++i)
+      normals_[i] = scalar::normal(pair_at(dealt_[0], i));
+    source_.skip(source_.left());
+  }
+
   DrawnAhead<Rng> source_;
-  alignas(64) double normals_[DrawnAhead<Rng>::capacity];
-  std::size_t drawn_ = 0;
+  alignas(
+      64) std::uint32_t dealt_[2][2 * capacity];  // the bits of the normals, and of the uniforms
+  alignas(64) double normals_[capacity];
+  double lowering_[capacity];
+  std::vector<StandardGamma> shapes_;
+  std::vector<double> tiled_;  // d for each value of a batch, then c
+  std::size_t cost_;           // in runs of 64 bits
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
 };
 
 void check(std::span<double> out, std::span<const double> concentrations) {
@@ -56,24 +106,17 @@ void check(std::span<double> out, std::span<const double> concentrations) {
   detail::require_apart("dirichlet", out, "concentrations", concentrations);
 }
 
-// Multiplies each gamma by uniform^(1 / concentration), over the largest such factor of its row, so
-// that a row never underflows as a whole.
-void lower(std::span<double> rows, double* uniforms, std::span<const double> concentrations) {
+// Multiplies each gamma by uniform^power, over the largest such factor of its row, so that a row
+// never underflows as a whole.
+void lower(std::span<double> rows, double* uniforms, std::span<const double> powers) {
   kernel::scaled_log(uniforms, uniforms, rows.size(), 1, 0, 1);
-  const std::size_t width = concentrations.size();
+  const std::size_t width = powers.size();
   for (double* row = uniforms; row != uniforms + rows.size(); row += width) {
     double largest = -HUGE_VAL;
-    for (std::size_t i = 0; i < width; ++i)
-      largest = std::max(largest, row[i] /= concentrations[i]);
+    for (std::size_t i = 0; i < width; ++i) largest = std::max(largest, row[i] *= powers[i]);
     for (std::size_t i = 0; i < width; ++i) row[i] -= largest;
   }
   kernel::times_exp(rows.data(), uniforms, rows.size());
-}
-
-void normalise(std::span<double> row) {
-  double sum = 0;
-  for (const double gamma : row) sum += gamma;
-  for (double& gamma : row) gamma /= sum;
 }
 
 void fill_rows(auto& rng, std::span<double> out, std::span<const double> concentrations) {
@@ -81,22 +124,18 @@ void fill_rows(auto& rng, std::span<double> out, std::span<const double> concent
   const std::size_t width = concentrations.size();
   const std::size_t batch = std::min(out.size(), std::max<std::size_t>(1, 512 / width) * width);
   const bool is_lowered = std::ranges::min(concentrations) < 1;
-  std::vector<double> uniforms(is_lowered ? batch : 0);
+  std::vector<double> uniforms(is_lowered ? batch : 0), powers(is_lowered ? width : 0);
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    powers[i] = concentrations[i] < 1 ? 1 / concentrations[i] : 0;
+  }
   const Stoppable stoppable(rng, out.size());
-  const std::vector<StandardGamma> shapes(concentrations.begin(), concentrations.end());
-  Gammas gammas(rng);
+  Gammas gammas(rng, concentrations, batch, is_lowered);
   for (std::size_t done = 0; done < out.size(); done += batch) {
     const std::span rows = out.subspan(done, std::min(batch, out.size() - done));
-    for (std::size_t i = 0; i < rows.size();) {
-      for (const StandardGamma& shape : shapes) {
-        if (i % 1024 == 0) stoppable.reached(done + i);
-        const GammaParts parts = gammas.draw(shape, out.size() - done - i);
-        if (is_lowered) uniforms[i] = parts.uniform;
-        rows[i++] = parts.main;
-      }
-    }
-    if (is_lowered) lower(rows, uniforms.data(), concentrations);
-    for (std::size_t i = 0; i < rows.size(); i += width) normalise(rows.subspan(i, width));
+    gammas.draw(rows, uniforms.data(), out.size() - done - rows.size(),
+                [&](std::size_t i) { stoppable.reached(done + i); });
+    if (is_lowered) lower(rows, uniforms.data(), powers);
+    kernel::divide_by_sums(rows.data(), rows.size(), width);
   }
 }
 

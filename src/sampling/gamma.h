@@ -69,16 +69,19 @@ class StandardGamma {
     const auto uniform = [&] { return scalar::open_unit(draw_64_bits(source)); };
     for (;;) {
       const double x = normal();
-      const double root = 1 + c * x;
-      if (root <= 0) continue;
-      const double cube = root * root * root;
-      const double u = uniform();
-      const double room = (1 - u) * d;
-      const double need = kernel::close_squeeze * (x * x) * (x * x);
-      if ((room > need && room * root > need) || accepts(d, u, x, c * x, cube)) {
-        return {d * cube, is_lowered ? uniform() : 1};
-      }
+      if (1 + c * x <= 0) continue;
+      if (double main = 0; attempt(x, uniform(), main)) return {main, is_lowered ? uniform() : 1};
     }
+  }
+
+  // Sets `main` and returns true if it accepts the normal `x`, given the uniform `u`.
+  [[gnu::always_inline]] bool attempt(double x, double u, double& main) const {
+    const double root = 1 + c * x;
+    const double cube = root * root * root;
+    const double room = (1 - u) * d;
+    const double need = kernel::close_squeeze * (x * x) * (x * x);
+    main = d * cube;
+    return root > 0 && ((room > need && room * root > need) || accepts(d, u, x, c * x, cube));
   }
 
   template <class Rng>

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "sampling/count_laws.h"
-#include "sampling/variates.h"
+#include "sampling/open_uniform.h"
 #include "support/support.h"
 #include "twistate/distributions.h"
 

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "sampling/fit.h"
+#include "sampling/open_uniform.h"
 #include "twistate/distributions.h"
 
 namespace twistate::test {
@@ -116,7 +117,21 @@ TEST_CASE("Dirichlet's shares, and their ratios, fit beta laws") {
       [](double k, double nudge) { return k == 1 ? 0.25 * nudge : 1 - 0.25 * nudge; });
 }
 
-TEST_CASE_TEMPLATE("Dirichlet's rows are single gammas over their sum, however they are split", Rng,
+// Marsaglia and Tsang's method as their paper has it, with attempts that all cost the same.
+double model_gamma(auto& rng, double shape, bool has_third_uniform) {
+  const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+  for (;;) {
+    const double x = normal<double>(rng);
+    const double u = draw_open_uniform(rng);
+    const double third = has_third_uniform ? draw_open_uniform(rng) : 1;
+    const double v = std::pow(1 + 1 / std::sqrt(9 * d) * x, 3);
+    if (v > 0 && std::log(u) < x * x / 2 + d - d * v + d * std::log(v)) {
+      return d * v * (shape < 1 ? std::pow(third, 1 / shape) : 1);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("Dirichlet's rows are gammas over their sum, however they are split", Rng,
                    Engine, Engine64) {
   for (const std::vector<double>& concentrations :
        {std::vector<double>{7}, {1, 2.5, 40}, {0.3, 2}, std::vector<double>(700, 0.8)}) {
@@ -125,7 +140,8 @@ TEST_CASE_TEMPLATE("Dirichlet's rows are single gammas over their sum, however t
     Rng bulk(2), single(2);
     fill_dirichlet(bulk, whole, concentrations);
     for (std::size_t i = 0; i < whole.size(); i += width) {
-      for (std::size_t j = 0; j < width; ++j) gammas[j] = gamma(single, concentrations[j]);
+      for (std::size_t j = 0; j < width; ++j)
+        gammas[j] = model_gamma(single, concentrations[j], concentrations[0] < 1);
       const double sum = std::accumulate(gammas.begin(), gammas.end(), 0.0);
       for (std::size_t j = 0; j < width; ++j)
         REQUIRE(std::abs(whole[i + j] * sum / gammas[j] - 1) < 1e-13);
@@ -136,6 +152,9 @@ TEST_CASE_TEMPLATE("Dirichlet's rows are single gammas over their sum, however t
       for (std::size_t i = 0; i < rows.size(); i += width) {
         fill_dirichlet(rng, std::span(rows).subspan(i, width), concentrations);
       }
+      CHECK((rows == whole && rng == bulk));
+      rng = Rng(2);
+      fill_dirichlet(rng, rows, concentrations);
       CHECK((rows == whole && rng == bulk));
     });
   }
