@@ -3,6 +3,7 @@
 #include "formats/checkpoint/reader.h"
 #include "formats/checkpoint/writer.h"
 #include "formats/io/limits.h"
+#include "formats/printed/document.h"
 #include "formats/table.h"
 
 namespace twistate {
@@ -30,13 +31,14 @@ Findings read(Input& input) {
                                  reader.stream_names == std::vector{default_stream},
                  .is_checkpoint = true,
                  .user_json = reader.user_json,
+                 .kept = states_in_user_data(reader.user_json, input.budget),
                  .labels = reader.labels};
   const auto add = [&](std::string_view name, const EitherSnapshot& snapshot) {
     found.add(std::string(name), Finding::of(snapshot, Format::safetensors));
   };
   reader.read_named_streams(0, reader.stream_names.size(), add);
   const std::string_view wanted = input.wanted_stream;
-  if (!wanted.empty() && !reader.arrays.empty()) {
+  if (!wanted.empty() && !reader.arrays.empty() && !found.kept.contains(wanted)) {
     const EitherSnapshot snapshot = reader.stream(wanted);  // or its account of what there is
     if (find_row(reader.arrays, wanted)) add(wanted, snapshot);
   }

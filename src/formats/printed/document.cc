@@ -96,6 +96,29 @@ std::size_t start_of_values(std::string_view text) {
   return first != npos && is_one_of(text[first], openers) ? first : npos;
 }
 
+// User data is the user's own, and opens whatever it holds. Its states are only compared. `search`
+// goes through `text`, of which `user` is a part or null.
+template <class Search>
+OtherStates states_to_compare(const ByteSource& text, const SharedSource& user,
+                              const Search& search) {
+  OtherStates states;
+  std::string whole_digest;
+  try {
+    for (auto& [name, finding] : search().named) {
+      if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
+      if (finding.kind == Finding::Kind::state) states[name] = summary_of(*finding.snapshot);
+      if (finding.kind != Finding::Kind::unread) continue;
+      if (finding.digest.empty() && whole_digest.empty()) whole_digest = digest_of(text);
+      states[name] = {"unknown",
+                      {{"digest", finding.digest.empty() ? whole_digest : finding.digest}}};
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::io) throw;
+    if (user) states["user"] = {"unknown", {{"digest", digest_of(*user)}}};
+  }
+  return states;
+}
+
 class DocumentReader {
  public:
   explicit DocumentReader(Input& input)
@@ -155,28 +178,12 @@ class DocumentReader {
     return found;
   }
 
-  // User data is the user's own, and opens whatever it holds. Its states are only compared.
-  std::map<std::string, OtherState, std::less<>> states_beside_streams() {
+  OtherStates states_beside_streams() {
     std::erase_if(tree::as<tree::Dict>(values_[0])->entries, [](const auto& entry) {
       return text_of(entry.first) == "streams" || text_of(entry.first) == "format";
     });
-    std::map<std::string, OtherState, std::less<>> states;
-    std::string whole_digest;
-    try {
-      for (auto& [name, finding] : find_states(heap_, values_[0], false, input_.budget).named) {
-        if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
-        if (finding.kind == Finding::Kind::state) states[name] = summary_of(*finding.snapshot);
-        if (finding.kind != Finding::Kind::unread) continue;
-        if (finding.digest.empty() && whole_digest.empty()) whole_digest = digest_of(text_);
-        states[name] = {"unknown",
-                        {{"digest", finding.digest.empty() ? whole_digest : finding.digest}}};
-      }
-    } catch (const Error& error) {
-      if (error.code() == ErrorCode::io) throw;
-      if (reader_.user_text)
-        states["user"] = {"unknown", {{"digest", digest_of(*reader_.user_text)}}};
-    }
-    return states;
+    return states_to_compare(text_, reader_.user_text,
+                             [&] { return find_states(heap_, values_[0], false, input_.budget); });
   }
 
   void skip_text(std::size_t length) { reader_.skipped.add(reader_.cursor.bytes(length)); }
@@ -257,6 +264,16 @@ bool looks_like_document(const ByteSource& text) {
   const std::string_view values = stripped.substr(start);
   const bool is_dict = values[0] == '{' && values.find_first_of(":\"'") != npos;
   return is_dict || count_brackets(values).deepest > 1;
+}
+
+OtherStates states_in_user_data(const std::string& json, Budget& budget) {
+  if (json.empty()) return {};
+  const SharedSource text = owned_source(concat(R"({"user":)", json, "}"));
+  const MemorySource user(json);
+  return states_to_compare(*text, borrowed(user), [&] {
+    tree::Heap heap;
+    return find_states(heap, tree::LiteralReader(*text, heap).read_value(), false, budget);
+  });
 }
 
 Findings read_document(Input& input) { return DocumentReader(input).read(); }

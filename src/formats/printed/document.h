@@ -12,4 +12,9 @@ bool looks_like_document(const ByteSource& text);
 // One of our checkpoints, or every state by its key path.
 Findings read_document(Input& input);
 
+using OtherStates = decltype(Findings::kept);
+
+// Those that a JSON checkpoint with this user data would have.
+OtherStates states_in_user_data(const std::string& json, Budget& budget);
+
 }  // namespace twistate

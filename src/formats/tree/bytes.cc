@@ -6,6 +6,7 @@
 #include "base/hex.h"
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
+#include "formats/checkpoint/layout.h"
 #include "formats/io/cursor.h"
 #include "formats/io/skipped.h"
 #include "formats/io/text.h"
@@ -54,7 +55,7 @@ Findings gpu_state(std::string_view bytes, bool is_certain) {
 
 bool opens_a_binary_file(std::string_view opening) {
   return looks_like_zip(opening) || looks_like_pickle(opening) ||
-         opening.starts_with(portable_magic);
+         opening.starts_with(portable_magic) || checkpoint::is_ours(opening);
 }
 
 bool is_base64(std::string_view text) {
