@@ -37,7 +37,7 @@ namespace detail {
 // Throws Error (would_lose_data) if there is a file at `path` that a state file must not replace: a
 // ZIP, a pickle, other binary data or a document with states in it, if that holds more than states
 // of the two engines or cannot be read. One of our own checkpoints passes without being read,
-// unless it has arrays of anything but streams.
+// unless it has arrays.
 TWISTATE_API void check_overwrite(const std::string& path);
 
 // As encode, through an AtomicFile, and after check_overwrite unless the loss is allowed. Of a

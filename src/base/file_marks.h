@@ -1,4 +1,5 @@
-// How a ZIP archive and a pickle begin. `head` is a file's first four bytes or more.
+// How a ZIP archive, a pickle and a safetensors file begin. `head` is a file's first 16 bytes or
+// more.
 #pragma once
 
 #include <string_view>
@@ -9,6 +10,12 @@ inline constexpr unsigned highest_pickle_protocol = 5;
 
 inline bool looks_like_zip(std::string_view head) {
   return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06");
+}
+
+// A header's length and its first key. Raw 64-bit numbers that small would have more zeros.
+inline bool looks_like_safetensors(std::string_view head) {
+  return head.size() >= 16 && head.substr(4, 6) == std::string_view("\0\0\0\0{\"", 6) &&
+         head.find('\0', 10) >= 16;
 }
 
 // The legacy torch.save format looks like a pickle too.

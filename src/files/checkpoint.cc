@@ -1,8 +1,10 @@
 #include "twistate/checkpoint.h"
 
 #include "base/naming.h"
+#include "files/descriptor.h"
 #include "files/load.h"
 #include "files/save.h"
+#include "formats/checkpoint/contents.h"
 #include "formats/checkpoint/writer.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/nlohmann.h"
@@ -12,6 +14,7 @@ namespace twistate {
 namespace {
 
 Checkpoint checkpoint_of(Contents contents) {
+  checkpoint::list_all_streams(contents);
   Checkpoint checkpoint{.streams = std::move(contents.streams),
                         .streams64 = std::move(contents.streams64)};
   if (!contents.user_json.empty()) parse_user_data(contents.user_json, checkpoint.user);
@@ -65,7 +68,8 @@ std::string encode(const Checkpoint& checkpoint) {
 }
 
 Checkpoint load_checkpoint(const std::string& path, const LoadOptions& options) {
-  return checkpoint_of(read_file(path, for_both_engines(options), Warnings::unheard));
+  Contents contents = read_file(path, for_both_engines(options), Warnings::unheard);
+  return naming_file(path, [&] { return checkpoint_of(std::move(contents)); });
 }
 
 Checkpoint decode_checkpoint(std::string_view bytes, const LoadOptions& options) {

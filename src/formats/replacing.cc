@@ -75,9 +75,7 @@ void protect_binary_checkpoint(const ByteSource& old, Replacement replacement) {
   if (old.size() > header.file_bytes) safetensors::check_length(header, old.size());
   if (replacement == Replacement::binary_checkpoint) return;
   for (const auto& [name, tensor] : header.tensors) {
-    if (name.starts_with(checkpoint::own_prefix)) continue;
-    const std::string& type = header.metadata[concat(checkpoint::type_prefix, name)];
-    if (!is_stream(checkpoint::array_of(tensor, type).type))
+    if (!name.starts_with(checkpoint::own_prefix))
       fail(ErrorCode::would_lose_data, "its array ", quote(name));
   }
 }

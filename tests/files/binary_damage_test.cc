@@ -144,6 +144,10 @@ TEST_CASE_FIXTURE(BinaryFile, "what a binary checkpoint may replace, and what ma
   CheckpointWriter only_streams;
   only_streams.add_array("agents", agents);
   put(encoded(only_streams));
+  check_error(would_lose_data, "its array 'agents'", [&] { save(path, full_snapshot()); });
+  CheckpointWriter no_arrays;
+  no_arrays.add_stream("main", agents[0]);
+  no_arrays.save(path);
   save(path, full_snapshot());
   writer.save(path);
 }

@@ -143,6 +143,8 @@ TEST_CASE_FIXTURE(BinaryFile, "arrays of streams come back whole, in ranges and 
   check_error(would_lose_data, "stream 'torch/0'", [&] { (void)reader.read<Engine>("torch"); });
   check_error(invalid_argument, "not mt19937_64", [&] { (void)reader.read<Engine64>("agents"); });
   CHECK(load(path, both_engines).streams.size() == 132);
+  // A Checkpoint has no way to tell of streams that were left in the file.
+  CHECK(load_checkpoint(path, {.wanted_stream = "agents/0"}).streams.size() == 132);
 }
 
 TEST_CASE_FIXTURE(BinaryFile, "an array that is stored past the cache comes back to the byte") {
@@ -275,6 +277,16 @@ TEST_CASE_FIXTURE(BinaryFile, "diff compares arrays, and audit bookmarks") {
   const auto& [behind, ahead, words] = collisions.overlaps[0];
   CHECK(concat(behind, " ", ahead, " ", words) == "marks/0 marks/3 7");
   CHECK(audit(b, 6).overlaps.empty());
+}
+
+TEST_CASE_FIXTURE(BinaryFile, "a header of any length is known for what it is") {
+  // The length comes first, and may spell the magic number of zlib or of a pickle.
+  CheckpointWriter writer;
+  writer.add_stream("rng", Engine(1));
+  for (std::size_t length = 0; length < 2400; length += 8) {
+    writer.set_label("", std::string(length, 'x'));
+    REQUIRE(decode(encoded(writer)).format == Format::safetensors);
+  }
 }
 
 TEST_CASE("portable records end to end are streams 0, 1 and so on") {

@@ -81,13 +81,14 @@ bool is_more_than_a_result(const std::string& path) {
   if (path == standard_stream || path.starts_with("/dev/") ||
       !std::filesystem::is_regular_file(path, failure))
     return false;
+  std::string head(16, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  if (looks_like_safetensors(head)) return true;
   try {
     const Contents old = load(path, {.allow_no_streams = true, .allow_streams64 = true});
     return old.format == Format::pt || old.format == Format::pickle ||
            (stream_count(old) != 0 && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
-    std::string head(4, '\0');
-    std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
     return looks_like_zip(head) || looks_like_pickle(head);
   }
 }
@@ -171,8 +172,8 @@ std::string result_path(const Arguments& arguments) {
   }
   if (!arguments.has("--allow-loss") && is_more_than_a_result(path)) {
     refuse(quote(path) +
-               " is an archive, a pickle or a document with states, and the result would take "
-               "its place; write to another file, or remove it first",
+               " is an archive, a pickle, a safetensors file or a document with states, and the "
+               "result would take its place; write to another file, or remove it first",
            ErrorCode::would_lose_data);
   }
   return path;

@@ -55,7 +55,7 @@ std::optional<Contents> other_checkpoint(const std::string& path, const StateFil
 void question_name(const std::string& path) {
   const std::string ending = std::filesystem::path(path).extension();
   for (const char* binary : {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz",
-                             ".pickle", ".pkl", ".RData", ".rds"}) {
+                             ".pickle", ".pkl", ".RData", ".rds", ".safetensors"}) {
     if (ending == binary) warn(path + " gets JSON, whatever its name; --to chooses the format");
   }
 }

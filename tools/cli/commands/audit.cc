@@ -180,8 +180,12 @@ std::string report_text(const Survey& survey, const Audit& found) {
   }
   const std::size_t others = survey.all.others.size();
   const std::size_t wide = survey.all.streams64.size();
+  std::uint64_t bookmarks = 0;
+  for (const auto& [name, array] : survey.all.arrays)
+    bookmarks += array.type == ElementType::bookmark ? array.rows() : 0;
   return text + count_of(stream_count(survey.all), "stream") +
          (wide == 0 ? "" : concat(" (", wide, " of ", EngineOf<Snapshot64>::name, ")")) +
+         (bookmarks == 0 ? "" : " and " + count_of(bookmarks, "bookmark")) +
          (others == 0 ? "" : " and " + count_of(others, "other generator")) + " in " +
          count_of(survey.files, "file") + ": " +
          count_of(found.duplicates.size(), "duplicate group") + ", " +
