@@ -27,12 +27,8 @@ class StreamBatches {
   void fetch(std::size_t first) {
     const auto gil = park_at_shutdown([] { return std::make_unique<nb::gil_scoped_acquire>(); });
     batch_.clear();
-    for (std::size_t i = first; i < std::min(count_, first + batch_size); ++i) {
-      const auto snapshot = to_any_snapshot(sources_[nb::int_(i)]);
-      if (!std::holds_alternative<AnySnapshot>(snapshot))
-        refuse("item " + std::to_string(i) + " is not of the same engine as the first");
-      batch_.push_back(std::get<AnySnapshot>(snapshot));
-    }
+    for (std::size_t i = first; i < std::min(count_, first + batch_size); ++i)
+      batch_.push_back(std::get<AnySnapshot>(to_any_snapshot(sources_[nb::int_(i)])));
   }
 
   nb::object sources_;
@@ -169,10 +165,7 @@ void bind_reader(nb::module_& module) {
           "stream",
           [](const Reader& self, nb::handle name) {
             const std::string text = to_text(name, "name");
-            return to_object(without_gil([&] {
-              const bool is_wide = self.stream_type(text) == ElementType::mt19937_64;
-              return is_wide ? AnySnapshot(self.stream64(text)) : AnySnapshot(self.stream(text));
-            }));
+            return to_object(without_gil([&] { return any_stream(self, text); }));
           },
           "name"_a)
       .def(
@@ -199,6 +192,11 @@ void bind_reader(nb::module_& module) {
 }
 
 }  // namespace
+
+AnySnapshot any_stream(const CheckpointReader& reader, std::string_view name) {
+  if (reader.stream_type(name) == ElementType::mt19937_64) return reader.stream64(name);
+  return reader.stream(name);
+}
 
 void bind_binary_checkpoint(nb::module_& module) {
   bind_writer(module);

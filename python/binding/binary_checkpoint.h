@@ -1,4 +1,4 @@
-// A CheckpointWriter as Python holds it.
+// What other parts of the binding need of binary checkpoints.
 #pragma once
 
 #include <vector>
@@ -16,5 +16,7 @@ struct Writer {
   CheckpointWriter writer;
   std::vector<Array> arrays;  // which it reads
 };
+
+AnySnapshot any_stream(const CheckpointReader& reader, std::string_view name);
 
 }  // namespace twistate::binding

@@ -1,7 +1,9 @@
 // States and snapshots: their fields, their files, and how they compare.
 #include <algorithm>
+#include <filesystem>
 
 #include "arrays.h"
+#include "binary_checkpoint.h"
 #include "parts.h"
 #include "shared.h"
 #include "twistate/compare.h"
@@ -238,6 +240,23 @@ nb::object decode_with(nb::handle data, FormatName format, bool allow_no_streams
       without_gil([&] { return decode_bytes(bytes, load_options(format, allow_no_streams)); }));
 }
 
+// Empty unless the stream is named, and the file opens as a binary checkpoint.
+std::optional<AnySnapshot> stream_alone(const std::string& path, const std::string& name,
+                                        const LoadOptions& options) {
+  std::error_code failure;
+  if (name.empty() || options.format.value_or(Format::safetensors) != Format::safetensors ||
+      !std::filesystem::is_regular_file(path, failure)) {  // a pipe can be read only once
+    return std::nullopt;
+  }
+  std::optional<CheckpointReader> reader;
+  try {
+    reader.emplace(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return any_stream(*reader, name);
+}
+
 void bind_reading(nb::module_& module) {
   const auto def_reader = [&](const char* name, auto read, const char* source, const char* doc) {
     module.def(name, read, nb::arg(source), nb::kw_only(), "format"_a = nb::none(),
@@ -252,8 +271,9 @@ void bind_reading(nb::module_& module) {
       [](nb::handle path, nb::handle stream, FormatName format) {
         const std::string file = to_path(path);
         const std::string name = to_stream_name(stream);
-        LoadOptions options = load_options(format);
-        options.wanted_stream = name;
+        const LoadOptions options = load_options(format);
+        if (const auto stream = without_gil([&] { return stream_alone(file, name, options); }))
+          return to_object(*stream);
         const Contents contents = without_gil([&] { return detail::load_unheard(file, options); });
         try {
           return to_object(pick_any(contents, name));

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twistate import _core
-from twistate._records import ArrayInfo, Checkpoint, Error, ErrorCode
+from twistate._records import ArrayInfo, Bookmark, Checkpoint, Contents, Error, ErrorCode
 from twistate._types import AnySnapshot, Path
 
 bookmark_dtype = np.dtype([("seed", "<u8"), ("id", "<u8"), ("words", "<u8")])
@@ -23,16 +24,44 @@ def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def holds_streams(array: object) -> bool:
-    return isinstance(array, list | tuple)
+    return isinstance(array, list | tuple) and not (array and isinstance(array[0], Bookmark))
+
+
+class _Snapshots:
+    """A list's streams, each taken when the writer asks for it."""
+
+    def __init__(self, name: str, sources: Sequence[Any]) -> None:
+        from twistate._peers import snapshot  # which imports this module
+
+        self._name, self._sources, self._snapshot = name, sources, snapshot
+        self._kind: type | None = None
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, row: int) -> AnySnapshot:
+        try:
+            stream: AnySnapshot = self._snapshot(self._sources[row])
+            self._kind = self._kind or type(stream)
+            if type(stream) is not self._kind:
+                raise Error(ErrorCode.invalid_argument, "it is not of the same engine as the first")
+        except (Error, TypeError) as error:
+            text = f"array {self._name!r}, item {row}: {error}"
+            raise Error(error.code, text) if isinstance(error, Error) else TypeError(text) from None
+        return stream
 
 
 def _add_array(writer: _core._Writer, name: str, values: Any) -> None:
     if holds_streams(values):
         if values and isinstance(values[0], int | float | complex | np.number):
             raise TypeError(f"array {name!r} is a list of numbers; make it a NumPy array")
-        return writer.add_streams(name, values)
+        return writer.add_streams(name, _Snapshots(name, values))
     if isinstance(values, np.ma.MaskedArray):
         raise TypeError(f"array {name!r} has a mask; save its data and its mask as two arrays")
+    if isinstance(values, list | tuple):
+        if not all(isinstance(value, Bookmark) for value in values):
+            raise TypeError(f"array {name!r} has both bookmarks and other items")
+        values = np.array(list(values), bookmark_dtype)
     array = np.asarray(values)
     array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
     kind = "bookmark" if array.dtype == bookmark_dtype else array.dtype.name
@@ -66,6 +95,7 @@ class CheckpointReader:
     def __init__(self, path: Path | _core._Reader) -> None:
         self._opened: _core._Reader | None
         self._opened = path if isinstance(path, _core._Reader) else _core._Reader.open(path)
+        self._prefix = "" if isinstance(path, _core._Reader) else f"{os.fsdecode(path)}: "
 
     def close(self) -> None:
         self._opened = None
@@ -76,10 +106,13 @@ class CheckpointReader:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _error(self, message: str, code: ErrorCode = ErrorCode.invalid_argument) -> Error:
+        return Error(code, self._prefix + message)
+
     @property
     def _file(self) -> _core._Reader:
         if self._opened is None:
-            raise Error(ErrorCode.invalid_argument, "the reader is closed")
+            raise self._error("the reader is closed")
         return self._opened
 
     @property
@@ -120,8 +153,7 @@ class CheckpointReader:
         if not isinstance(rows, range):
             raise TypeError(f"rows must be a range, not {type(rows).__name__}")
         if rows.step != 1 or not 0 <= rows.start <= rows.stop <= length:
-            message = f"array {name!r} has {length} rows, and {rows} is no run of them"
-            raise Error(ErrorCode.invalid_argument, message)
+            raise self._error(f"array {name!r} has {length} rows, and {rows} is no run of them")
         if kind.startswith("mt19937"):
             return self._read_streams(name, rows, out)
         dtype = bookmark_dtype if kind == "bookmark" else np.dtype(kind)
@@ -131,8 +163,8 @@ class CheckpointReader:
         elif not isinstance(out, np.ndarray):
             raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
         elif (out.dtype, out.shape) != (dtype, shape) or not out.flags.c_contiguous:
-            message = f"out must be contiguous, with dtype {dtype} and shape {shape}"
-            raise Error(ErrorCode.invalid_argument, message)
+            wanted = f"dtype {dtype} and shape {shape}"
+            raise self._error(f"array {name!r}: out must be contiguous, with {wanted}")
         self._file.read(name, rows.start, len(rows), _bytes_of(np.asarray(out)))
         return out
 
@@ -140,21 +172,27 @@ class CheckpointReader:
         from twistate._peers import restore  # which imports this module
 
         if out is not None and len(out) != len(rows):
-            message = f"out has {len(out)} generators for {len(rows)} streams"
-            raise Error(ErrorCode.invalid_argument, message)
+            raise self._error(f"array {name!r}: out has {len(out)} items for {len(rows)} streams")
         snapshots: list[AnySnapshot] = []
         for done in range(0, len(rows), _STREAMS_AT_ONCE):
             count = min(_STREAMS_AT_ONCE, len(rows) - done)
             batch = self._file.read_streams(name, rows.start + done, count)
             if out is None:
                 snapshots += batch
-            else:
-                for index, snapshot in enumerate(batch, done):
+                continue
+            for index, snapshot in enumerate(batch, done):
+                try:
                     restore(out[index], snapshot)
+                except Error as error:
+                    where = f"{name}/{rows[index]}"
+                    raise self._error(f"stream {where!r}: {error}", error.code) from None
         return snapshots if out is None else out
 
 
 def whole_checkpoint(file: _core._Reader) -> Checkpoint:
     reader = CheckpointReader(file)
     arrays = {name: reader.read(name) for name in reader.arrays}
-    return Checkpoint(file.streams(), reader.user, arrays, reader.labels)
+    checkpoint = Checkpoint(file.streams(), reader.user, arrays, reader.labels)
+    user_alone = _core.encode(Contents(user_json=file.user_json()), "safetensors", False)
+    checkpoint._file = Contents(others=_core.decode(user_alone).others)
+    return checkpoint

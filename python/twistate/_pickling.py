@@ -105,6 +105,10 @@ _KINDS = {
     "r.Generator": _by_state(RGenerator),
 }
 _NAMES = {kind.type: name for name, kind in _KINDS.items()}
+# A kind of its own, so that a release without arrays refuses these, and still loads the others.
+_KINDS["BinaryCheckpoint"] = _Kind(
+    Checkpoint, lambda c: (c.streams, c.user, c.arrays, c.labels), Checkpoint
+)
 
 
 def load(version: int, kind: str, *fields: object) -> object:
@@ -117,7 +121,8 @@ def load(version: int, kind: str, *fields: object) -> object:
 
 
 def _reduce(value: object) -> tuple[Callable[..., object], tuple[object, ...]]:
-    name = _NAMES[type(value)]
+    is_binary = isinstance(value, Checkpoint) and (value.arrays or value.labels)
+    name = "BinaryCheckpoint" if is_binary else _NAMES[type(value)]
     return load, (VERSION, name, *_KINDS[name].fields(value))
 
 

@@ -146,7 +146,8 @@ class Checkpoint(_Growing):
             return self.streams[name]
         array, _, row = str(name).rpartition("/")
         rows = self.arrays.get(array)
-        if isinstance(rows, list | tuple) and row.isdecimal() and int(row) < len(rows):
+        is_number = row.isdecimal() and str(int(row)) == row
+        if isinstance(rows, list | tuple) and is_number and int(row) < len(rows):
             return rows[int(row)]
         return _core.pick_stream(Contents(streams=self.streams), name)
 

@@ -3,6 +3,7 @@
 import json
 import lzma
 import os
+import pickle
 import random
 import shlex
 import subprocess
@@ -137,11 +138,16 @@ def test_arrays_of_any_layout_come_back():
 def test_parts_are_read_alone(refused):
     agents = [random.Random(seed) for seed in range(1100)]
     field = np.arange(12.0).reshape(4, 3)
-    twistate.save("run", Checkpoint({"a": Engine64(1)}, [1], {"agents": agents, "field": field}))
+    arrays = {"agents": agents, "field": field, "spare": [Engine(), sample().streams["main"]]}
+    twistate.save("run", Checkpoint({"a": Engine64(1)}, [1], arrays))
     with CheckpointReader("run") as reader:
         reader.verify()
         assert (reader.user, reader.stream_names) == ([1], ["a"])
-        assert reader.arrays == {"agents": ("mt19937", (1100,)), "field": ("float64", (4, 3))}
+        assert reader.arrays == {
+            "agents": ("mt19937", (1100,)),
+            "field": ("float64", (4, 3)),
+            "spare": ("mt19937", (2,)),
+        }
         assert Engine64(reader.stream("a"))() == Model64(1)()
         assert reader.stream("agents/1099") == twistate.snapshot(agents[1099])
         assert reader.read("field", range(1, 3)).tolist() == field[1:3].tolist()
@@ -152,16 +158,23 @@ def test_parts_are_read_alone(refused):
         assert words_of(restored[1]) == words_of(random.Random(1024))
         assert reader.read("agents") == [twistate.snapshot(agent) for agent in agents]
         for wrong in (np.zeros((3, 4)), np.zeros((4, 3), np.int64), np.zeros((3, 4)).T):
-            with refused("invalid_argument", "out must be"):
+            with refused("invalid_argument", "run: array 'field': out must be"):
                 reader.read("field", out=wrong)
         with refused("invalid_argument", "has 4 rows"):
             reader.read("field", range(2, 5))
+        with refused("would_lose_data", "run: stream 'spare/1'"):
+            reader.read("spare", out=[Engine(), Engine()])
     with refused("invalid_argument", "closed"):
         reader.read("field")
     assert twistate.load_snapshot("run", "agents/5") == twistate.snapshot(agents[5])
     assert twistate.load_checkpoint("run").stream("agents/5") == twistate.snapshot(agents[5])
-    with refused("invalid_argument", "item 1 is not of the same engine"):
+    with refused("not_found"):
+        twistate.load_checkpoint("run").stream("agents/05")
+    with refused("invalid_argument", "array 'mixed', item 1: it is not of the same engine"):
         twistate.save("run", Checkpoint(arrays={"mixed": [Engine(), Engine64()]}))
+    with pytest.raises(TypeError, match="array 'agents', item 1100: expected a generator"):
+        twistate.save("run", Checkpoint(arrays={"agents": [*agents, "text"]}))
+    assert os.listdir() == ["run"]
 
 
 def test_python_loses_no_array(refused):
@@ -184,6 +197,65 @@ def test_python_loses_no_array(refused):
     assert not twistate.diff(changed, contents).arrays["field"].identical
 
 
+def test_a_list_of_bookmarks_is_an_array_of_them(refused):
+    marks = [twistate.Bookmark(7, 0, 10), twistate.Bookmark(7, 1, 2**63)]
+    twistate.save("run", Checkpoint(arrays={"walkers": marks}))
+    assert safetensors.numpy.load_file("run")["walkers"].tolist() == [[7, 0, 10], [7, 1, 2**63]]
+    with refused("would_lose_data", "the array 'walkers'"):
+        twistate.encode(Checkpoint(arrays={"walkers": marks}), format="json")
+    with pytest.raises(TypeError, match="array 'x'"):
+        twistate.encode(Checkpoint(arrays={"x": [marks[0], 5]}))
+
+
+def test_load_snapshot_reads_no_other_named_stream(refused):
+    streams = {f"{seed:02}": Engine64(seed) for seed in range(30)}
+    data = bytearray(twistate.encode(Checkpoint(streams), format="safetensors"))
+    data[data.index(b"\x89twist") + 100] ^= 1
+    Path("run").write_bytes(data)
+    assert Engine64(twistate.load_snapshot("run", "29"))() == Model64(29)()
+    with refused("invalid_format", "checksum"):
+        twistate.load_snapshot("run", "00")
+
+
+def test_states_in_the_user_data_are_compared(command):
+    rng, checkpoint = np.random.default_rng(1), sample()
+    for name in ("a", "b"):
+        state = rng.bit_generator.state
+        state["state"] = {key: str(value) for key, value in state["state"].items()}
+        checkpoint.user = {"pcg": state, "python": random.Random(name).getstate()}
+        twistate.save(name, checkpoint)
+        rng.random(5)
+    found = json.loads(command("diff a b --json", 1))["others"]
+    assert found["user/pcg"]["distance"] == "5"
+    assert not found["user/python"]["identical"]
+    assert "5 steps ahead" in command("diff a b --stream user/pcg", 1)
+    assert not twistate.diff(twistate.load_checkpoint("a"), twistate.load_checkpoint("b")).identical
+    command("dump a --allow-loss -o a.json")
+    assert twistate.load("a").others == twistate.load("a.json").others
+
+
+def test_a_checkpoint_inside_a_pickle_is_read_under_any_name(command):
+    for seed in (1, 2):
+        blob = twistate.encode(Checkpoint({"main": Engine(seed)}), format="safetensors")
+        Path(str(seed)).write_bytes(pickle.dumps({"blob": blob, "rng": random.Random(0)}))
+    assert "blob/main: not within" in command("diff 1 2 --within 0", 1)
+
+
+def test_no_result_takes_the_place_of_a_safetensors_file(command):
+    command("seed 1 -o state.json")
+    for old in (
+        twistate.encode(Checkpoint(arrays={"field": np.ones(3)})),
+        twistate.encode(sample())[:-1],
+        safetensors.numpy.save({"weights": np.ones(3)}),
+    ):
+        Path("run").write_bytes(old)
+        for line in ("draw words -n 1 --seed 1 -o run", "inspect state.json -o run"):
+            assert "safetensors" in command(line, 2)
+            assert Path("run").read_bytes() == old
+    Path("raw").write_bytes(np.array([8, int.from_bytes(b'{"', "little"), 0]).tobytes())
+    command("draw words -n 1 --seed 1 -o raw")
+
+
 def test_commands_change_one_stream_and_keep_the_rest(command):
     twistate.save("run", sample())
     expected, rng = sample(), random.Random(4)
@@ -198,7 +270,7 @@ def test_commands_change_one_stream_and_keep_the_rest(command):
     command("diff run run --stream agents/0 --stream agents/1 --within 0", 1)
     command("convert - --to safetensors -o piped", input=Path("run").read_bytes())
     assert "field (array): identical" in command("diff run piped")
-    command("audit run --within 1000")
+    assert "and 2 bookmarks in 1 file" in command("audit run --within 1000")
 
     report = json.loads(command("inspect run --json --within 0"))
     assert list(report["streams"]) == ["agents/0", "agents/1", "agents64/0", "main", "wide"]

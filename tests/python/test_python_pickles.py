@@ -16,6 +16,10 @@ KINDS = {
     "State": (lambda: Engine(2**63).snapshot(), lambda s: (s.seed, s.left, s.next, s.state)),
     "Snapshot": (lambda: SPARE, lambda s: (s.state.state, s.dialect, s.spare_normal)),
     "Checkpoint": (lambda: twistate.Checkpoint({"a": SPARE}, [1]), twistate.encode),
+    "BinaryCheckpoint": (
+        lambda: twistate.Checkpoint({"a": SPARE}, [1], {"b": [SPARE], "c": np.eye(2)}, {"d": "e"}),
+        twistate.encode,
+    ),
     "Engine": (lambda: Engine(1), lambda g: g()),
     "Jump": (lambda: twistate.Jump(-(10**30)), lambda jump: jump.distance),
     "WeightTable": (lambda: twistate.WeightTable([1, 2]), lambda table: list(table.weights)),
