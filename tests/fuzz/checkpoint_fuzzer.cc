@@ -1,25 +1,62 @@
 // The binary checkpoint's reader. An input is a header, a zero byte, and the tensors' bytes; the
 // length and the checksums are put right.
-#include "formats/checkpoint/reader.h"
 #include "formats/replacing.h"
 #include "fuzz.h"
 #include "sealed.h"
+#include "twistate/binary_checkpoint.h"
 #include "twistate/compare.h"
 
 namespace twistate::test {
 namespace {
 
-void check_parts(const checkpoint::Reader& reader) {
-  for (const auto& entry : reader.arrays) {
-    const detail::ArrayBytes& bytes = reader.bytes_of(entry.first);
-    const std::size_t size = bytes.element_bytes, first = bytes.elements / 3;
-    std::string whole(bytes.elements * size, '\0'), part(first * size, '\0');
-    if (!succeeds([&] { bytes.read(0, bytes.elements, whole.data()); })) continue;
-    bytes.read(first, first, part.data());
-    demand(part == whole.substr(first * size, part.size()), "a range is a part of the whole");
+// Tensors of several blocks are longer than any input, so they repeat it.
+std::string stretched(std::string_view header, std::string_view data) {
+  std::uint64_t wanted = 0;
+  succeeds([&] {
+    const std::string head = concat(std::string(safetensors::length_bytes, '\0'), header);
+    wanted = safetensors::parse_header(head).file_bytes - head.size();
+  });
+  std::string bytes(data);
+  if (data.empty() || wanted < 1 << 16 || wanted > 1 << 19) return bytes;
+  while (bytes.size() < wanted) bytes += data;
+  return bytes.substr(0, wanted);
+}
+
+template <class AnySnapshot>
+void check_streams(const CheckpointReader& reader, const std::string& name, Rows part) {
+  std::vector<AnySnapshot> whole;
+  if (!succeeds([&] { whole = reader.read<AnySnapshot>(name); })) return;
+  demand(std::ranges::equal(reader.read<AnySnapshot>(name, part),
+                            std::span(whole).subspan(part.first, part.count)),
+         "a range of streams is a part of the whole");
+}
+
+void check_numbers(const CheckpointReader& reader, const std::string& name, Rows part) {
+  const ArrayInfo& array = reader.array(name);
+  const std::size_t width = array.row_elements(), size = checkpoint::element_bytes(array.type);
+  const auto read = [&](Rows rows) {
+    std::string bytes(rows.count * width * size, '\0');
+    reader.read(name, rows, array.type, bytes.data(), rows.count * width);
+    return bytes;
+  };
+  std::string whole;
+  if (!succeeds([&] { whole = read({0, array.rows()}); })) return;
+  demand(read(part) == whole.substr(part.first * width * size, part.count * width * size),
+         "a range is a part of the whole");
+}
+
+// `choice` picks the ranges.
+void check_parts(const CheckpointReader& reader, std::uint64_t choice) {
+  for (const auto& entry : reader.arrays()) {
+    const ArrayInfo& array = entry.second;
+    const std::uint64_t first = choice % (array.rows() + 1);
+    const Rows part{first, (choice >> 32) % (array.rows() - first + 1)};
+    (array.type == ElementType::mt19937      ? check_streams<Snapshot>
+     : array.type == ElementType::mt19937_64 ? check_streams<Snapshot64>
+                                             : check_numbers)(reader, entry.first, part);
     succeeds([&] { static_cast<void>(reader.stream(checkpoint::row_name(entry.first, first))); });
   }
-  for (const std::string_view name : reader.stream_names)
+  for (const std::string& name : reader.stream_names())
     succeeds([&] { static_cast<void>(reader.stream(name)); });
 }
 
@@ -40,12 +77,14 @@ void check_whole(const Contents& contents) {
 void check(const std::string& file) {
   const MemorySource source(file);
   succeeds([&] { would_lose_by_replacing(source); });
-  std::optional<checkpoint::Reader> reader;
-  succeeds([&] { reader.emplace(borrowed(source)); });
-  if (reader) check_parts(*reader);
+  std::optional<CheckpointReader> reader;
+  succeeds([&] { reader = CheckpointReader::decode(file); });
+  if (reader) check_parts(*reader, crc64(file));
   Contents contents;
-  if (succeeds([&] { contents = decode(file, {Format::safetensors, false, true}); }))
-    check_whole(contents);
+  succeeds([&] { contents = decode(file, {Format::safetensors, false, true, "agents/1"}); });
+  const bool loads = succeeds([&] { contents = decode(file, {Format::safetensors, false, true}); });
+  demand(loads == (reader && succeeds([&] { reader->verify(); })), "what is whole loads");
+  if (loads) check_whole(contents);
 }
 
 }  // namespace
@@ -54,5 +93,5 @@ void check(const std::string& file) {
 void fuzz(std::string_view input) {
   const std::string_view header = input.substr(0, input.find('\0'));
   input.remove_prefix(std::min(input.size(), header.size() + 1));
-  twistate::test::check(twistate::test::sealed(header, input));
+  twistate::test::check(twistate::test::sealed(header, twistate::test::stretched(header, input)));
 }

@@ -1,5 +1,6 @@
 """seeds.py FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET."""
 
+import json
 import shutil
 import sys
 import zipfile
@@ -36,6 +37,25 @@ def header_then_data(file: bytes) -> bytes:
     return file[8:end] + b"\0" + file[end:]
 
 
+def many_blocks() -> bytes:
+    """A header that calls for several blocks of each array, and one stream to repeat in them."""
+    tensors = {
+        "agents": ("U8", [30, 2544], 30 * 2544),
+        "field": ("U16", [50_000, 3], 300_000),
+        "twistate.checksums": ("U8", [7, 8], 56),
+        "twistate.names": ("U8", [0], 0),
+        "twistate.streams": ("U8", [0, 2544], 0),
+    }
+    metadata = {"checksum": "crc64:" + 16 * "0", "version": "1", "type.agents": "mt19937"}
+    header: dict[str, object] = {"__metadata__": {f"twistate.{k}": v for k, v in metadata.items()}}
+    end = 0
+    for name, (dtype, shape, size) in tensors.items():
+        header[name] = {"dtype": dtype, "shape": shape, "data_offsets": [end, end := end + size]}
+    text = json.dumps(header, separators=(",", ":")).replace(":{", ":{\n", 1)
+    state = header_then_data((FIXTURES / "binary-v1" / "state.safetensors").read_bytes())
+    return text.encode() + state[state.index(b"\0") :][: 1 + 2544]
+
+
 def seeds_by_target() -> dict[str, Seeds]:
     saved = fixtures("pickle/*.pkl", "pickle/*.pt*")
     archives = [path for path in saved if zipfile.is_zipfile(path)]
@@ -44,7 +64,8 @@ def seeds_by_target() -> dict[str, Seeds]:
         "torch_save": contents(archives) | pickles_inside(archives),
         "checkpoint": {
             name: header_then_data(file) for name, file in contents(fixtures("binary-v*/*")).items()
-        },
+        }
+        | {"many-blocks": many_blocks()},
         "decode": contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt")),
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
