@@ -7,14 +7,14 @@
 #include <type_traits>
 
 #if defined(__x86_64__)
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace twistate {
 
 template <class T>
 class BulkStore {
-  static_assert(std::is_trivially_copyable_v<T> && alignof(T) % 8 == 0);
+  static_assert(std::is_trivially_copyable_v<T> && alignof(T) % 8 == 0 && sizeof(T) >= 32);
 
  public:
   BulkStore(T* items, std::uint64_t count)
@@ -31,29 +31,30 @@ class BulkStore {
   void put(std::uint64_t index, const T& item) const {
     char* const to = items_ + index * sizeof(T);
     const char* const from = reinterpret_cast<const char*>(&item);
-    is_large_ ? copy_past_cache(to, from) : void(std::memcpy(to, from, sizeof(T)));
+#if defined(__x86_64__)
+    if (is_large_ && __builtin_cpu_supports("avx")) return copy_past_cache(to, from);
+#endif
+    std::memcpy(to, from, sizeof(T));
   }
 
  private:
-  static void copy_past_cache(char* to, const char* from) {
 #if defined(__x86_64__)
-    const auto copy_word = [&](std::size_t at) {
-      long long word = 0;
-      std::memcpy(&word, from + at, sizeof word);
-      _mm_stream_si64(reinterpret_cast<long long*>(to + at), word);
+  [[gnu::target("avx")]] static void copy_past_cache(char* to, const char* from) {
+    std::size_t at = 0;
+    const auto copy_words_to = [&](std::size_t end) {
+      for (long long word = 0; at < end; at += sizeof word) {
+        std::memcpy(&word, from + at, sizeof word);
+        _mm_stream_si64(reinterpret_cast<long long*>(to + at), word);
+      }
     };
-    std::size_t at = reinterpret_cast<std::uintptr_t>(to) % 16;
-    if (at > 0) copy_word(0);
-#pragma GCC unroll 4
-    for (; at + 16 <= sizeof(T); at += 16) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+    copy_words_to(-reinterpret_cast<std::uintptr_t>(to) % 32);
+    for (; at + 32 <= sizeof(T); at += 32) {
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + at),
+                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + at)));
     }
-    if (at < sizeof(T)) copy_word(at);
-#else
-    std::memcpy(to, from, sizeof(T));
-#endif
+    copy_words_to(sizeof(T));
   }
+#endif
 
   char* items_;
   bool is_large_;

@@ -95,7 +95,8 @@ void measure(const char* title, std::size_t count, const std::string& path, cons
        {std::pair{save, write}, {cold_load, cold_read}, {cached_load, read}}) {
     std::printf(" %.3f s, %.2fx |", ours.seconds, ours.seconds / plain.seconds);
   }
-  std::printf(" %.0f us | %.0f MB, %.2fx |\n", 1e6 * one.seconds, memory / 1e6,
+  std::printf(" %.0f us, 1/%.0f | %.0f MB, %.2fx |\n", 1e6 * one.seconds,
+              cached_load.seconds / one.seconds, memory / 1e6,
               memory / static_cast<double>(count * sizeof(T)));
 }
 
