@@ -87,7 +87,9 @@ def test_a_copy_continues_on_its_own(kind):
         assert_continues(kind, twin)
 
 
-@pytest.mark.parametrize(("name", "kinds"), [("version_1", 19), ("version_1_mt19937_64", 4)])
+@pytest.mark.parametrize(
+    ("name", "kinds"), [("version_1", 19), ("version_1_mt19937_64", 4), ("version_1_arrays", 1)]
+)
 def test_the_pickles_of_version_1_still_load(name, kinds, fixtures_dir):
     # Each file is {kind: in_use(kind)} as first released. Add files; never rewrite one.
     saved = pickle.loads((fixtures_dir / "python" / f"{name}.pickle").read_bytes())
