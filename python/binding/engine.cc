@@ -6,6 +6,7 @@
 #include "shared.h"
 #include "twistate/distributions.h"
 #include "twistate/jump.h"
+#include "twistate/seed_search.h"
 
 namespace twistate::binding {
 namespace {
@@ -218,6 +219,19 @@ void bind_jumps(nb::module_& module) {
       },
       "source"_a, "within"_a = default_search_words,
       "How many words have been drawn since the recorded seed; None unless that is proven.");
+  module.def(
+      "recover_seed",
+      [](nb::handle source, nb::handle within) -> nb::object {
+        const AnySnapshot snapshot = to_any_snapshot(source);
+        const auto bound = to_integer<std::uint64_t>(within, "within");
+        const auto search = [&](const auto& held) { return recover_seed(held.state, bound); };
+        const auto found = without_gil([&] { return std::visit(search, snapshot); });
+        if (!found) return nb::none();
+        return record("RecoveredSeed")(nb::int_(nb::str(found->seed.c_str())), found->rule,
+                                       found->words);
+      },
+      "source"_a, "within"_a = quick_search_words,
+      "The integer seed, its rule and the words drawn since; None unless they are proven.");
   module.def(
       "fingerprint",
       [](nb::handle source) {

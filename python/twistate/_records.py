@@ -45,6 +45,14 @@ class Kernel(NamedTuple):
     supported: bool
 
 
+class RecoveredSeed(NamedTuple):
+    """A seed that gives the state, by that rule and after that many words."""
+
+    seed: int
+    rule: Literal["init_genrand", "init_by_array", "SeedSequence", "set.seed"]
+    words: int
+
+
 class UnsupportedEntry(NamedTuple):
     """A state that a file holds but twistate cannot continue, such as a GPU's."""
 

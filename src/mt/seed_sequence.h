@@ -18,6 +18,9 @@ EntropyPool mix_entropy(std::span<const std::uint32_t> entropy,
 // SeedSequence.generate_state(words.size()).
 void expand_pool(const EntropyPool& pool, std::span<std::uint32_t> words) noexcept;
 
+// The one entropy of four limbs whose pool expands to `words`. Reads words 4 to 7.
+EntropyPool entropy_behind(std::span<const std::uint32_t> words) noexcept;
+
 // The state of NumPy's MT19937(SeedSequence), which starts at position 623. `seed` is only
 // recorded.
 State state_from_pool(const EntropyPool& pool, std::uint64_t seed) noexcept;

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "base/fail.h"
+#include "mt/seed_arithmetic.h"
 #include "mt/window.h"
 
 namespace twistate {
@@ -33,7 +34,7 @@ template <class Word>
 StateOf<Word> state_from_key(std::span<const std::type_identity_t<Word>> key, std::uint64_t seed) {
   require(!key.empty(), "the seed key is empty; it needs at least one word");
   constexpr auto& multipliers = Mt<Word>::key_multipliers;
-  BlockOf<Word> block = state_from_seed<Word>(19650218).state;
+  BlockOf<Word> block = state_from_seed<Word>(key_start_seed).state;
   Word i = 1;
   const auto stir = [&](Word multiplier, Word addend) {
     block[i] = (block[i] ^ (fold_top_bits(block[i - 1]) * multiplier)) + addend;

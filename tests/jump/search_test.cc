@@ -4,8 +4,10 @@
 
 #include "jump/support.h"
 #include "mt/seeding.h"
+#include "mt/window.h"
 #include "twistate/compare.h"
 #include "twistate/r.h"
+#include "twistate/seed_search.h"
 
 using namespace twistate;
 using namespace twistate::test;
@@ -102,6 +104,38 @@ TEST_CASE("words since the seed are reported only when proven") {
   Snapshot unrecorded = at(77, 12);
   unrecorded.state.seed = 0;
   CHECK(words_since_seed(unrecorded, quick_search_words) == std::nullopt);
+}
+
+TEST_CASE("a seed is recovered wherever the block boundaries lie, and only within the bound") {
+  const auto check = [](const auto& seeded, std::string_view seed, std::string_view rule) {
+    for (std::uint64_t drawn = 0; drawn < 1300; drawn += drawn < 3 ? 1 : 31) {
+      CAPTURE(drawn);
+      // As the standard's text has it.
+      const auto state =
+          state_at(preceding_words(advance(seeded, drawn)).value(), seeded.state.size());
+      const RecoveredSeed found = recover_seed(state, drawn).value_or(RecoveredSeed{});
+      CHECK((found.seed == seed && found.rule == rule && found.words == drawn));
+      if (drawn > 0) CHECK(!recover_seed(state, drawn - 1));
+    }
+    CHECK(!recover_seed(advance(seeded, -1), 1 << 20));
+  };
+  check(state_from_seed(0xfffffffe), "4294967294", "init_genrand");
+  check(state_from_seed<std::uint64_t>(~0ULL), "18446744073709551615", "init_genrand");
+  check(Engine::keyed(1ULL << 33, {}).snapshot(), "8589934592", "SeedSequence");
+  check(r::Generator(-3).snapshot().state, "-3", "set.seed");
+}
+
+TEST_CASE("a seed is recovered at the ends of the stretches that are searched") {
+  for (const int blocks : {7, 8, 9, 135, 136, 137, 2183, 2184, 2185})
+    CHECK(recover_seed(at(5, 624 * blocks).state).value_or(RecoveredSeed{}).words == 624 * blocks);
+}
+
+TEST_CASE("a seeded block with one wrong bit has no seed") {
+  for (const std::size_t word : {0, 1, 200, 623}) {
+    State state = state_from_seed(5);
+    state.state[word] ^= top_bit;
+    CHECK(!recover_seed(advance(state, 5000), 1 << 20));
+  }
 }
 
 TEST_CASE("diff reports distances and extras, and marks its guesses") {

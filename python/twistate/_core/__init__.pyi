@@ -4,7 +4,17 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from twistate._records import ArrayInfo, Audit, Batch, Bookmark, Contents, Crop, Diff, Kernel
+from twistate._records import (
+    ArrayInfo,
+    Audit,
+    Batch,
+    Bookmark,
+    Contents,
+    Crop,
+    Diff,
+    Kernel,
+    RecoveredSeed,
+)
 from twistate._types import (
     AnySnapshot,
     BatchPosition,
@@ -209,6 +219,7 @@ def advance(source: Engine64 | Snapshot64, distance: int | str | Jump) -> Snapsh
 def advance(source: Source, distance: int | str | Jump) -> AnySnapshot: ...
 def distance_between(a: Source, b: Source, within: int = ...) -> int | None: ...
 def words_since_seed(source: Source, within: int = ...) -> int | None: ...
+def recover_seed(source: Source, within: int = ...) -> RecoveredSeed | None: ...
 def fingerprint(source: Source) -> str: ...
 
 class _Options:

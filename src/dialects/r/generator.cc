@@ -8,6 +8,7 @@
 #include "dialects/r/variates.h"
 #include "dialects/snapshot.h"
 #include "engine/words.h"
+#include "mt/seed_arithmetic.h"
 #include "mt/seeding.h"
 #include "twistate/r.h"
 
@@ -17,9 +18,8 @@ namespace {
 // The seed is recorded as its unsigned 32-bit value.
 State seeded_state(std::int32_t seed) noexcept {
   auto value = static_cast<std::uint32_t>(seed);
-  const auto scramble = [&value] { return value = 69069 * value + 1; };
-  // Fifty warm-up rounds, and one for the slot that R then overwrites with the position.
-  for (int round = 0; round < 51; ++round) scramble();
+  const auto scramble = [&value] { return value = r_scrambled(value); };
+  for (int round = 0; round < r_warm_up_rounds; ++round) scramble();
   Block block;
   std::generate(block.begin(), block.end(), scramble);
   return fresh_state(block, static_cast<std::uint32_t>(seed));

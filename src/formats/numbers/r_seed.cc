@@ -8,6 +8,7 @@
 #include "formats/position.h"
 #include "formats/printed/document.h"
 #include "formats/table.h"
+#include "mt/seed_arithmetic.h"
 
 namespace twistate {
 namespace {
@@ -55,7 +56,7 @@ std::optional<Kinds> kinds_of(const NumberList& list) {
 
 // The last word follows from the others, by a twist or by set.seed's congruence.
 bool has_whole_last_word(const Block& block) {
-  return follows_recurrence(block) || block.back() == 69069 * block[block_words - 2] + 1;
+  return follows_recurrence(block) || block.back() == r_scrambled(block[block_words - 2]);
 }
 
 // One line that scan(file, integer()) reads.

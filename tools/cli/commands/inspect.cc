@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "commands/commands.h"
 #include "json_text.h"
@@ -6,6 +7,7 @@
 #include "state_file.h"
 #include "twistate/dialects.h"
 #include "twistate/jump.h"
+#include "twistate/seed_search.h"
 
 namespace twistate::cli {
 namespace {
@@ -20,6 +22,8 @@ struct StreamFacts {
   const Snapshot& extras;
   std::optional<std::uint64_t> searched;  // how far from the seed; empty if not at all
   std::optional<std::uint64_t> words_since_seed;
+  std::optional<std::uint64_t> searched_back{};  // for a seed that is not recorded
+  std::optional<RecoveredSeed> recovered{};
 
   // Formats without a seed give 0, so a 0 counts only if the state is proven to come from it.
   [[nodiscard]] bool seed_is_known() const { return seed != 0 || words_since_seed; }
@@ -31,6 +35,13 @@ std::optional<std::uint64_t> affordable_bound(std::size_t streams, bool deserves
   if (streams <= 16) return deserves_longest ? default_search_words : quick_search_words;
   if (streams <= 1000) return std::uint64_t{1} << 20;
   return std::nullopt;
+}
+
+// A search for the seed itself takes time in proportion to its bound. So the streams share one, and
+// it does not follow --within to where that would be hours.
+std::uint64_t recovery_bound(std::uint64_t searched, bool is_chosen, std::size_t without_seed) {
+  return std::min(searched, is_chosen ? default_search_words
+                                      : 2 * quick_search_words / std::bit_ceil(without_seed));
 }
 
 const Snapshot& extras_of(const Snapshot* stream) { return *stream; }
@@ -54,6 +65,11 @@ std::vector<StreamFacts> gather_facts(const Contents& contents,
                      state.state.size(),
                      state.state.size() + 1 - static_cast<std::size_t>(state.left),
                      extras_of(&stream), bound, bound ? words_since_seed(stream, *bound) : bound});
+    if (StreamFacts& added = facts.back(); bound && !added.seed_is_known()) {
+      added.searched_back = recovery_bound(
+          *bound, within.has_value(), stream_count(contents) - static_cast<std::size_t>(with_seed));
+      added.recovered = recover_seed(state, *added.searched_back);
+    }
   };
   for (const std::string& name : stream_names(contents)) {
     contents.streams.contains(name) ? add(name, contents.streams.at(name))
@@ -62,7 +78,20 @@ std::vector<StreamFacts> gather_facts(const Contents& contents,
   return facts;
 }
 
+std::string seed_text(const StreamFacts& facts) {
+  if (facts.seed_is_known()) return std::to_string(facts.seed);
+  if (!facts.searched_back) return "not recorded";
+  if (!facts.recovered)
+    return "not recorded, and none found within " + bound_text(*facts.searched_back) + " words";
+  const auto& [seed, rule, words] = *facts.recovered;
+  // SeedSequence hashes whatever it is given to 128 bits.
+  const bool may_be_hash = rule == "SeedSequence" && seed.size() > 20;
+  return concat(seed, " (not recorded; recovered by the rule ", rule,
+                may_be_hash ? ", and may stand for a seed with a spawn key)" : ")");
+}
+
 std::string since_seed_text(const StreamFacts& facts) {
+  if (facts.recovered) return count_of(facts.recovered->words, "word");
   if (facts.words_since_seed) return count_of(*facts.words_since_seed, "word");
   if (!facts.searched) return "not searched, with so many streams; use --stream or --within";
   if (facts.seed == 0) return "unknown";
@@ -80,7 +109,7 @@ std::string stream_text(const StreamFacts& facts) {
   add("engine", facts.engine);
   add("dialect", to_string(extras.dialect));
   add("fingerprint", facts.fingerprint);
-  add("seed", facts.seed_is_known() ? std::to_string(facts.seed) : "not recorded");
+  add("seed", seed_text(facts));
   add("since the seed", since_seed_text(facts));
   add("position", concat(facts.position, " of ", facts.block_words));
   add("spare normal", extras.spare_normal ? real_text(*extras.spare_normal) : "none");
@@ -128,6 +157,11 @@ std::string stream_json(const StreamFacts& facts) {
   const auto real = [](std::optional<double> value) {
     return value ? real_text(*value) : json_null;
   };
+  const std::string recovered = facts.recovered
+                                    ? json_object({{"seed", json_string(facts.recovered->seed)},
+                                                   {"rule", json_string(facts.recovered->rule)},
+                                                   {"words", count(facts.recovered->words)}})
+                                    : json_null;
   return json_object({{"valid", json_bool(true)},
                       {"engine", json_string(facts.engine)},
                       {"dialect", json_string(to_string(extras.dialect))},
@@ -136,6 +170,8 @@ std::string stream_json(const StreamFacts& facts) {
                       {"seed_known", json_bool(facts.seed_is_known())},
                       {"words_since_seed", count(facts.words_since_seed)},
                       {"within", count(facts.searched)},
+                      {"recovered", recovered},
+                      {"recovery_within", count(facts.searched_back)},
                       {"position", std::to_string(facts.position)},
                       {"spare_normal", real(extras.spare_normal)},
                       {"spare_normal_float32", real(extras.spare_normal_float32)},
@@ -193,7 +229,8 @@ Command inspect_command() {
           .details =
               "Shows its format and, for each stream, the engine, the fingerprint, the spare "
               "normal and how many words were drawn since the seed, where that can be proven. A "
-              "file that is not valid is an error that names the cause.",
+              "seed that the file does not record is searched for. A file that is not valid is an "
+              "error that names the cause.",
           .parameters = {file_parameter(), stream_option("describe this stream alone"),
                          within_option("up to 2^40, and fewer with many streams"), from_option(),
                          json_flag(), output_option()},
