@@ -74,10 +74,11 @@ TEST_CASE("chi-squared fits its law") {
   };
   check_continuous<double>("0.04", of(0.04), [](double x, double nudge) {
     const double shape = 0.02 * nudge;
-    double sum = 0;
-    for (double k = 0, term = 1 / std::tgamma(shape + 1); term > 1e-12 * sum;
-         term *= x / 2 / (shape + ++k))
+    double sum = 0, term = 1 / std::tgamma(shape + 1);
+    for (int k = 1; term > 1e-12 * sum; ++k) {
       sum += term;
+      term *= x / 2 / (shape + k);
+    }
     return std::pow(x / 2, shape) * std::exp(-x / 2) * sum;
   });
   check_continuous<double>(

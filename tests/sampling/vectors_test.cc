@@ -146,8 +146,9 @@ TEST_CASE("the multivariate normal has the given covariance, singular or badly s
     }
   }
   Values smooth;  // of a Gaussian process, with most eigenvalues lost in rounding
-  for (int i = 0; i < 80 * 80; ++i)
-    smooth.push_back(std::exp(-std::pow((i / 80 - i % 80) / 20.0, 2)));
+  for (int i = 0; i < 80; ++i) {
+    for (int j = 0; j < 80; ++j) smooth.push_back(std::exp(-std::pow((i - j) / 20.0, 2)));
+  }
   CHECK(covariance_error(smooth) < 1e-12);
   CHECK(covariance_error({1e308, 5e307, 5e307, 1e308}) < 1e-12);
   CHECK(covariance_error({0, 0, 0, 0, 4, 1, 0, 1, 1}) < 1e-12);
