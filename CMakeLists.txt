@@ -10,6 +10,8 @@ project(twistate VERSION ${twistate_version} LANGUAGES CXX)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" twistate_is_alone)
 option(TWISTATE_INSTALL "Install twistate's library, headers and CMake package" ${twistate_is_alone})
 set(TWISTATE_ZIP AUTO CACHE STRING "Read and write torch.save files (needs libzip): AUTO, ON or OFF")
+set(TWISTATE_COMPRESSION AUTO CACHE STRING
+  "Read gzip, zlib, bzip2 and xz files (needs zlib, libbz2 and liblzma): AUTO, ON or OFF")
 
 twistate_read_list(twistate_sources src/sources.txt)
 list(TRANSFORM twistate_sources PREPEND src/)

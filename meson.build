@@ -30,6 +30,12 @@ endif
 highway_dep = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
 zip_dep = dependency('libzip', required: get_option('zip'), include_type: 'system')
+compression = get_option('compression')
+codec_deps = {
+  'ZLIB': dependency('zlib', required: compression, include_type: 'system'),
+  'BZIP2': cpp.find_library('bz2', has_headers: 'bzlib.h', required: compression),
+  'LZMA': dependency('liblzma', required: compression, include_type: 'system'),
+}
 iconv_dep = dependency('iconv')
 threads_dep = dependency('threads')
 

@@ -14,7 +14,7 @@ string(PREPEND INCLUDEDIR "\${CMAKE_CURRENT_LIST_DIR}/")
 string(TOLOWER ${twistate_type} LIBRARY_KINDS)
 set(SHARED_NAME libtwistate${CMAKE_SHARED_LIBRARY_SUFFIX})
 list(JOIN twistate_static_modules " " STATIC_MODULES)
-set(RUNTIME_LIBRARIES ${twistate_runtime})
+set(RUNTIME_LIBRARIES ${twistate_static_libraries} ${twistate_runtime})
 
 foreach(name twistate-config.cmake twistate-config-version.cmake)
   configure_file(src/package/${name}.in package/${name} @ONLY)

@@ -17,6 +17,10 @@ library_args = lists['exact_flags'] + [
   '-DTWISTATE_HAVE_ZIP=@0@'.format(zip_dep.found().to_int()),
 ]
 library_deps = [highway_dep, json_dep, zip_dep, iconv_dep, threads_dep]
+foreach name, dep : codec_deps
+  library_deps += dep
+  library_args += dep.found() ? [] : ['-DTWISTATE_WITHOUT_' + name]
+endforeach
 
 unwanted_targets = []
 foreach line : lists['unwanted_targets']

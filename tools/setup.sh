@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TWISTATE_BUILD:-$root/build}
 
 build_packages=(g++ meson ninja-build pkg-config libhwy-dev nlohmann-json3-dev libzip-dev
-  libcli11-dev doctest-dev)
+  zlib1g-dev libbz2-dev liblzma-dev libcli11-dev doctest-dev)
 
 is_installed() {
   [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]

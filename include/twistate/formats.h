@@ -120,6 +120,9 @@ struct Contents {
   Streams64 streams64{};    // MT19937-64; no name is in both maps
   StoredArrays arrays{};    // of a binary checkpoint; CheckpointReader gives their elements
   Labels labels{};
+  // "gzip", "bzip2", "xz", "lzma" or "zlib" if `format` is wrapped in that; `holds_more` is then
+  // set.
+  std::string compression{};
 };
 
 // Every stream of the result is valid. Throws if the bytes are damaged or ambiguous. Without

@@ -187,7 +187,8 @@ Contents contents_of(Findings findings, const LoadOptions& options) {
       .others = std::move(findings.kept),
       .holds_more = findings.holds_more || (findings.named.empty() && !findings.is_checkpoint),
       .arrays = std::move(findings.arrays),
-      .labels = std::move(findings.labels)};
+      .labels = std::move(findings.labels),
+      .compression = std::string(findings.compression)};
   for (auto& [name, finding] : findings.named) {
     report_progress("collecting streams", AllStreams::of(contents).size(), findings.named.size());
     if (finding.kind == Kind::state) {

@@ -59,6 +59,7 @@ struct Findings {
   bool holds_more = false;  // than its findings and a checkpoint's user data
   StoredArrays arrays{};
   Labels labels{};
+  std::string_view compression{};  // of the outermost wrapper
 };
 
 // All that decides the values to come, for a state that is compared but is no stream.

@@ -1,7 +1,9 @@
 // Tells the formats apart by their bytes, and says what is known of bytes that fit none.
 #include "formats/read.h"
 
+#include "base/naming.h"
 #include "formats/binary/widened.h"
+#include "formats/compressed/inflated.h"
 #include "formats/io/text.h"
 #include "formats/numbers/own_checkpoint.h"
 
@@ -16,21 +18,9 @@ struct ForeignContainer {
   std::string_view advice;
 };
 
-constexpr std::string_view zlib_advice =
-    "it is compressed with zlib; unpack it or, if joblib saved it, load it there and save the "
-    "state with pickle";
-
 constexpr ForeignContainer foreign_containers[] = {
-    {0, "\x1f\x8b",
-     "it is compressed with gzip; unpack it or, if R saved it, load it there and "
-     "write(.Random.seed, file)"},
-    {1, "7zXZ\0"sv, "it is compressed with xz; unpack it first"},
-    {4, "1AY&SY", "it is compressed with bzip2; unpack it first"},
     {0, "\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
-    {0, "\x78\x01", zlib_advice},
-    {0, "x^", zlib_advice},
-    {0, "\x78\x9c", zlib_advice},
-    {0, "\x78\xda", zlib_advice},
+    {0, "\x04\x22\x4d\x18", "it is compressed with LZ4; unpack it first"},
     {0, "\x93NUMPY", "it is a .npy file; load it in NumPy and save the state with pickle"},
     {0, "\x89HDF", "it is an HDF5 file; take the state out of it first"},
     {5, "\0\0\0{\""sv, "it is a safetensors file; load it and save the state with torch.save"},
@@ -86,29 +76,28 @@ bool is_damage(const Error& error, Input& input) {
          (first != start.npos && is_one_of(start[first], "{\""));
 }
 
-}  // namespace
-
-std::string_view foreign_container(std::string_view head) {
-  for (const auto& [offset, magic, advice] : foreign_containers) {
-    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return advice;
-  }
-  return {};
-}
-
-Detected detect(Input& input) {
-  const bool is_foreign = !foreign_container(input.head).empty();
-  if (is_foreign && input.is_text()) return {};
+Detected best_fit(Input& input) {
   Detected best;
   for (const FormatInfo& info : all_formats()) {
     const auto detector = row_of(info.format).detect;
     if (const Fit fit = detector ? detector(input) : Fit::none; fit > best.fit)
       best = {info.format, fit};
   }
-  // A state may start with any bits, so its shape outranks a magic number, but its size does not.
-  return is_foreign && best.fit == Fit::by_size ? Detected() : best;
+  return best;
 }
 
-Findings read_findings(Input& input) {
+// A seed, a first word or a header's length may equal a magic number, and text may start with "x^".
+const Codec* wrapper_of(const Input& input) {
+  const Codec* codec = codec_of(input.head);
+  if (codec == nullptr) return nullptr;
+  Input plain(input.source, input.budget, std::nullopt);
+  if (plain.is_text()) return nullptr;
+  const auto [format, fit] = best_fit(plain);
+  const std::size_t size = row_of(format).fixed_bytes;
+  return fit >= Fit::by_shape && (size == 0 || size == input.source.size()) ? nullptr : codec;
+}
+
+Findings read_unwrapped(Input& input) {
   if (input.head.empty()) fail(ErrorCode::invalid_format, "it is empty");
   Findings found;
   try {
@@ -124,6 +113,39 @@ Findings read_findings(Input& input) {
   if (has_generator || found.is_checkpoint || !may_be_own_checkpoint(input)) return found;
   return read_own_checkpoint(input).value_or(std::move(found));
 }
+
+Findings read_wrapped(Input& input, std::size_t wrappers) {
+  const Codec* codec = wrapper_of(input);
+  if (codec == nullptr) return read_unwrapped(input);
+  check_limit(wrappers + 1, max_wrappers, "wrappers inside each other");
+  const SharedSource bytes = inflated(input.source, *codec, input.budget);
+  Input inner(*bytes, input.budget, input.declared);
+  inner.wanted_stream = input.wanted_stream;
+  Findings found = naming(concat("inside its ", codec->name, " wrapper: "),
+                          [&] { return read_wrapped(inner, wrappers + 1); });
+  found.compression = codec->name;
+  found.holds_more = true;  // no save would put the wrapper back
+  return found;
+}
+
+}  // namespace
+
+std::string_view foreign_container(std::string_view head) {
+  for (const auto& [offset, magic, advice] : foreign_containers) {
+    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return advice;
+  }
+  return {};
+}
+
+Detected detect(Input& input) {
+  const bool is_foreign = !foreign_container(input.head).empty();
+  if ((is_foreign && input.is_text()) || wrapper_of(input) != nullptr) return {};
+  const Detected best = best_fit(input);
+  // A state may start with any bits, so its shape outranks a magic number, but its size does not.
+  return is_foreign && best.fit == Fit::by_size ? Detected() : best;
+}
+
+Findings read_findings(Input& input) { return read_wrapped(input, 0); }
 
 Contents decode(const ByteSource& source, const LoadOptions& options, Warnings warnings) {
   Budget budget(source.size());

@@ -17,6 +17,7 @@ Detected detect(Input& input);
 // What the first bytes show a file to be that has no reader, as a clause; empty if they don't.
 std::string_view foreign_container(std::string_view head);
 
+// Looks inside gzip and the like, whatever format is declared.
 Findings read_findings(Input& input);
 
 // Whether they reach the caller.

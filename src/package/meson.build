@@ -35,9 +35,17 @@ import('pkgconfig').generate(
 
 # Highway from its wrap is inside the static library.
 static_modules = []
-foreach name, dep : {'libhwy': highway_dep, 'libzip': zip_dep}
+modules = {
+  'libhwy': highway_dep,
+  'libzip': zip_dep,
+  'zlib': codec_deps['ZLIB'],
+  'liblzma': codec_deps['LZMA'],
+}
+foreach name, dep : modules
   static_modules += dep.found() and dep.type_name() != 'internal' ? [name] : []
 endforeach
+# Not every system has a pkg-config module for libbz2.
+static_libraries = (codec_deps['BZIP2'].found() ? ['-lbz2'] : []) + runtime_libraries
 shared_name = host_machine.system() == 'darwin' ? 'libtwistate.dylib' : 'libtwistate.so'
 foreach name : ['twistate-config.cmake', 'twistate-config-version.cmake']
   configure_file(
@@ -51,7 +59,7 @@ foreach name : ['twistate-config.cmake', 'twistate-config-version.cmake']
       'LIBRARY_KINDS': get_option('default_library'),
       'SHARED_NAME': shared_name,
       'STATIC_MODULES': ' '.join(static_modules),
-      'RUNTIME_LIBRARIES': ';'.join(runtime_libraries),
+      'RUNTIME_LIBRARIES': ';'.join(static_libraries),
     },
     format: 'cmake@',
     install_dir: cmake_dir,

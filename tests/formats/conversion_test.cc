@@ -155,7 +155,7 @@ TEST_CASE("damaged binary states are refused with the cause") {
   check_refused(with_byte(pytorch, 28, 1), ErrorCode::invalid_state, "'state'");
   check_refused(state_file("gsl.bin").substr(0, 2500), ErrorCode::invalid_format, "GSL (5000)");
   check_refused(with_byte(state_file("gsl.bin"), 4993, 3), ErrorCode::invalid_state, "'mti'");
-  check_refused("\x1f\x8b\x08", ErrorCode::unsupported, "gzip");
+  check_refused("\x28\xb5\x2f\xfd\x04", ErrorCode::unsupported, "zstd");
   check_refused("\x01\x02\x03", ErrorCode::invalid_format, "no format");
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 // Even where a pickle holds only states, we would not write its objects and lists back as they are.
 bool may_hold_more(const Contents& contents) {
-  if (contents.format == Format::safetensors) return false;  // its arrays are carried along
+  // A binary checkpoint's arrays are carried along.
+  if (!contents.arrays.empty() && contents.compression.empty()) return false;
   return contents.holds_more || (!contents.lone_state && (contents.format == Format::pt ||
                                                           contents.format == Format::pickle));
 }
@@ -25,8 +26,13 @@ bool replaces(const std::string& path, const StateFile& file) {
 
 Format format_for(const std::string& path, const StateFile& file, const Arguments& arguments) {
   if (arguments.has("--to")) return parse_format(arguments.text("--to"));
-  if (replaces(path, file)) return file.contents.format;
-  return format_by_name(path);
+  if (!replaces(path, file)) return format_by_name(path);
+  if (!file.contents.compression.empty()) {
+    refuse(printable(path) + ": it is compressed with " + file.contents.compression +
+               ", which twistate does not write; write to another file",
+           ErrorCode::would_lose_data);
+  }
+  return file.contents.format;
 }
 
 [[noreturn]] void refuse_replacing(const std::string& path, const std::string& loss) {
@@ -54,8 +60,9 @@ std::optional<Contents> other_checkpoint(const std::string& path, const StateFil
 // Whatever opens a file of such a name would fail on JSON, or quietly go on without it.
 void question_name(const std::string& path) {
   const std::string ending = std::filesystem::path(path).extension();
-  for (const char* binary : {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz",
-                             ".pickle", ".pkl", ".RData", ".rds", ".safetensors"}) {
+  for (const char* binary :
+       {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz", ".pickle", ".pkl",
+        ".RData", ".rds", ".safetensors", ".bz2", ".xz", ".z"}) {
     if (ending == binary) warn(path + " gets JSON, whatever its name; --to chooses the format");
   }
 }
@@ -158,9 +165,10 @@ void StateFile::drop_the_rest() {
   for (const auto& [name, array] : contents.arrays) {
     if (array.bytes) left_out = "its array " + quote(name);
   }
-  const Format format = contents.format;
-  contents = holding(chosen_stream()).contents;
-  contents.format = format;
+  Contents one = holding(chosen_stream()).contents;
+  one.format = contents.format;
+  one.compression = contents.compression;
+  contents = std::move(one);
   chosen = default_stream;
 }
 

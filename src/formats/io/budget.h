@@ -19,6 +19,16 @@ class Budget {
     check_limit(spent_, limit, "bytes to inflate or decode from a file of this size");
   }
 
+  // What comes out of all the file's wrappers. It takes time, but little memory.
+  void inflate(std::uint64_t bytes) {
+    check_limit(inflated_ += bytes, most_inflated(),
+                "bytes to decompress from a file of this size");
+  }
+  void inflate_again(std::uint64_t bytes) {
+    check_limit(inflated_again_ += bytes, 8 * most_inflated(),
+                "bytes to decompress in all passes through a file of this size");
+  }
+
   // What the values of one of the file's pickles may take.
   [[nodiscard]] std::uint64_t heap_bytes(std::uint64_t pickle_bytes) const {
     return std::min(max_heap_bytes, in_proportion(std::min(file_bytes_, pickle_bytes)));
@@ -44,8 +54,11 @@ class Budget {
  private:
   // A list of empty lists, the worst of honest pickles, takes about 64 bytes for each of its own.
   static std::uint64_t in_proportion(std::uint64_t bytes) { return (64 << 20) + 64 * bytes; }
+  [[nodiscard]] std::uint64_t most_inflated() const { return (256 << 20) + 64 * file_bytes_; }
 
   std::uint64_t file_bytes_;
+  std::uint64_t inflated_ = 0;
+  std::uint64_t inflated_again_ = 0;
   std::uint64_t spent_ = 0;
   std::uint64_t tree_bytes_ = 0;
   std::uint64_t steps_ = 0;

@@ -21,6 +21,9 @@ inline constexpr std::uint64_t max_number_list_bytes = std::uint64_t{1} << 20;
 inline constexpr std::uint64_t max_searched_bytes = std::uint64_t{256} << 20;
 // The values of a pickle, or of text that is not a checkpoint.
 inline constexpr std::uint64_t max_heap_bytes = std::uint64_t{4} << 30;
+// What an xz stream may ask for. The highest preset needs 65 MiB.
+inline constexpr std::uint64_t max_decoder_bytes = std::uint64_t{256} << 20;
+inline constexpr std::size_t max_wrappers = 4;
 inline constexpr std::size_t max_nesting = 200;
 inline constexpr std::size_t max_name_bytes = 4096;
 inline constexpr std::size_t max_array_name_bytes = 1024;
