@@ -25,6 +25,7 @@ for target in "${targets[@]}"; do
   ((seconds > 0)) || continue
   mkdir -p "$out/corpus/$target"
   "$out/$program" -max_total_time="$seconds" -max_len=32768 -timeout=60 -rss_limit_mb=2048 \
-    -print_funcs=0 -print_final_stats=1 -artifact_prefix="$out/$target-" \
+    -entropic_scale_per_exec_time=1 -print_funcs=0 -print_final_stats=1 \
+    -artifact_prefix="$out/$target-" \
     "$out/corpus/$target" "$out/tests/fuzz/seeds/$target"
 done
