@@ -34,6 +34,8 @@ enum class Format {
   portable,     // to_bytes; several records end to end are read too
   octave,       // Octave's rand("twister"): 624 words, then 625 minus the position
   safetensors,  // twistate's binary checkpoint
+  rds,          // R's saveRDS and serialize; read only
+  rdata,        // R's save and save.image; read only
 };
 
 struct FormatInfo {

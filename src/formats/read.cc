@@ -6,6 +6,7 @@
 #include "formats/compressed/inflated.h"
 #include "formats/io/text.h"
 #include "formats/numbers/own_checkpoint.h"
+#include "formats/r/scanner.h"
 
 namespace twistate {
 namespace {
@@ -63,7 +64,8 @@ Findings read_in_one_format(Input& input) {
 
 bool may_be_own_checkpoint(Input& input) {
   const Format declared = input.declared.value_or(Format::std);
-  return (declared == Format::std || declared == Format::libstdcxx) && input.is_text();
+  return (declared == Format::std || declared == Format::libstdcxx) && input.is_text() &&
+         !rds::opening_of(input.head);
 }
 
 // Damage to JSON, or to a state in a document, is not excused by an engine's text elsewhere in it.
@@ -77,6 +79,9 @@ bool is_damage(const Error& error, Input& input) {
 }
 
 Detected best_fit(Input& input) {
+  // First, since the readers of text would refuse its ASCII form.
+  if (const auto opening = rds::opening_of(input.head))
+    return {opening->is_workspace ? Format::rdata : Format::rds, Fit::certain};
   Detected best;
   for (const FormatInfo& info : all_formats()) {
     const auto detector = row_of(info.format).detect;

@@ -5,6 +5,7 @@
 #include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/state.h"
+#include "formats/r/scanner.h"
 #include "formats/read.h"
 
 namespace twistate {
@@ -32,6 +33,10 @@ bool is_pickle(Input& input) {
   } catch (const Error& error) {
     return error.code() != ErrorCode::invalid_format;
   }
+}
+
+bool is_plain_text(Input& input) {
+  return input.is_text() && !rds::opening_of(input.head) && !is_pickle(input);
 }
 
 bool contains(const ByteSource& source, std::string_view part) {
@@ -95,7 +100,7 @@ bool would_lose_by_replacing(const ByteSource& old, Replacement replacement) {
     // No save writes these, so they are another program's.
     if (found.format == Format::portable && !found.is_one_state)
       fail(ErrorCode::would_lose_data, "its ", found.named.size(), " portable records");
-    if (found.named.empty() && !found.is_checkpoint) return !input.is_text() || is_pickle(input);
+    if (found.named.empty() && !found.is_checkpoint) return !is_plain_text(input);
     return found.holds_more ||
            std::any_of(found.named.begin(), found.named.end(),
                        [](const auto& one) { return one.second.kind != Finding::Kind::state; });
@@ -105,7 +110,7 @@ bool would_lose_by_replacing(const ByteSource& old, Replacement replacement) {
     if (error.code() == ErrorCode::unsupported || !input.is_text() ||
         has_many_numbers(input.text()))
       throw;
-    return is_pickle(input);
+    return !is_plain_text(input);
   }
 }
 

@@ -27,6 +27,8 @@ static const FormatRow* find_row(Format format) {
     TWISTATE_ROW(portable)
     TWISTATE_ROW(octave)
     TWISTATE_ROW(safetensors)
+    TWISTATE_ROW(rds)
+    TWISTATE_ROW(rdata)
   }
   return nullptr;
 }

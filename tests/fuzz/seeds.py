@@ -66,6 +66,7 @@ def seeds_by_target() -> dict[str, Seeds]:
             name: header_then_data(file) for name, file in contents(fixtures("binary-v*/*")).items()
         }
         | {"many-blocks": many_blocks()},
+        "rds": contents(fixtures("r/*")),
         "decode": contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt")),
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},

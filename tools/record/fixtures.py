@@ -15,6 +15,7 @@ RECORDERS = {
     "engine": [],
     "jumps": [],
     "pickles": [],
+    "r_files": [],
     "standard": ["fixtures"],
     "states": [],
 }

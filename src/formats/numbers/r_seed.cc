@@ -13,7 +13,6 @@
 namespace twistate {
 namespace {
 
-constexpr std::size_t seed_length = 2 + block_words;
 constexpr std::int32_t not_available = std::numeric_limits<std::int32_t>::min();
 
 // The code is generator + 100 * normal kind + 10000 * sample kind + 100000 * binomial kind.
@@ -24,7 +23,7 @@ struct Generator {
 constexpr std::array<Generator, 8> generators = {{{"Wichmann-Hill", 4},
                                                   {"Marsaglia-Multicarry", 3},
                                                   {"Super-Duper", 3},
-                                                  {"Mersenne-Twister", seed_length},
+                                                  {"Mersenne-Twister", r_seed_length},
                                                   {"Knuth-TAOCP", 102},
                                                   {"user-supplied", 1},
                                                   {"Knuth-TAOCP-2002", 102},
@@ -92,7 +91,7 @@ bool looks_like_r_seed(const NumberList& list) {
     return kinds->normal == inversion && numbers.size() == generators[kinds->generator].length;
   }
   // A freshly seeded std::mt19937 starts with its seed, which may look like the code.
-  return numbers.size() == seed_length || (kinds->normal == inversion && numbers.size() < 3) ||
+  return numbers.size() == r_seed_length || (kinds->normal == inversion && numbers.size() < 3) ||
          std::any_of(numbers.begin(), numbers.end(),
                      [](std::int64_t number) { return number < 0; });
 }
@@ -110,9 +109,10 @@ Findings read_r_seed(const NumberList& list) {
     return Findings::lone(Finding::of(
         other, concat("it is the state of ", other.generator, ", not MT19937"), Format::r));
   }
-  if (numbers.size() != seed_length) {
-    fail(ErrorCode::invalid_format, "R's .Random.seed has ", seed_length, " numbers, but this has ",
-         numbers.size(), numbers.size() < seed_length ? ": it is cut short" : "");
+  if (numbers.size() != r_seed_length) {
+    fail(ErrorCode::invalid_format, "R's .Random.seed has ", r_seed_length,
+         " numbers, but this has ", numbers.size(),
+         numbers.size() < r_seed_length ? ": it is cut short" : "");
   }
   Block block;
   for (std::size_t i = 0; i < block_words; ++i) {

@@ -5,6 +5,8 @@
 
 namespace twistate {
 
+inline constexpr std::size_t r_seed_length = 2 + block_words;
+
 bool looks_like_r_seed(const NumberList& list);
 
 // A state, or another generator's.

@@ -1,0 +1,111 @@
+#include "formats/r/seeds.h"
+
+#include <cmath>
+
+#include "formats/numbers/r_seed.h"
+
+namespace twistate::rds {
+namespace {
+
+constexpr std::int64_t no_word = std::numeric_limits<std::int64_t>::min();
+
+std::int64_t word_from(double number) {
+  if (std::isnan(number)) return not_available;
+  const bool is_word = std::abs(number) < 0x1p32 && number == std::trunc(number);
+  return is_word ? static_cast<std::int64_t>(number) : no_word;
+}
+
+bool is_code_with_inversion(std::int64_t number) {
+  return number > 0 && number < 200000 && number / 100 % 100 == 4;
+}
+
+// Counts and ids may start with a number that looks like a code.
+bool has_random_words(std::span<const std::int64_t> numbers) {
+  const auto large = std::ranges::count_if(numbers, [](std::int64_t number) {
+    return number != not_available && std::abs(number) >= 1 << 24;
+  });
+  return 2 * static_cast<std::size_t>(large) >= numbers.size();
+}
+
+Node node_of(Findings found) { return {.own = std::make_unique<Findings>(std::move(found))}; }
+
+Node seed_from(const NumberList& list, Evidence evidence) {
+  const std::vector<std::int64_t>& numbers = list.numbers;
+  const bool is_named_so = evidence == Evidence::is_named_so;
+  if (std::ranges::count(numbers, no_word) > 0) {
+    if (!is_named_so) return {};
+    fail(ErrorCode::invalid_format, "R's .Random.seed has numbers that are no 32-bit integers");
+  }
+  const bool is_random = has_random_words(numbers);
+  const bool has_usual_shape = numbers.size() == r_seed_length && numbers[0] == 10403;
+  if (!is_named_so && !(looks_like_r_seed(list) && (is_random || has_usual_shape))) return {};
+  try {
+    return node_of(read_r_seed(list));
+  } catch (const Error& error) {
+    if (is_named_so) fail(error.code(), "stream '.Random.seed': ", error.what());
+    if (is_random && evidence == Evidence::is_whole_file) throw;
+    std::string text;
+    for (const std::int64_t number : numbers) text += concat(number, " ");
+    const auto kind = is_random ? Finding::Kind::unread : Finding::Kind::resemblance;
+    return node_of(Findings::lone(Finding::of(kind, error, digest_of(MemorySource(text)))));
+  }
+}
+
+// One seed a column, as sapply() leaves them, or one a row. R stores a matrix by columns.
+Node seeds_in_matrix(Graph& graph, const std::vector<std::int64_t>& numbers) {
+  const std::size_t count = numbers.size() / r_seed_length;
+  // Its dimensions come later, but the codes show which it is.
+  std::size_t columns = 0;
+  std::size_t rows = 0;
+  for (std::size_t k = 1; k < count; ++k) {
+    columns += is_code_with_inversion(numbers[k * r_seed_length]) ? 1 : 0;
+    rows += is_code_with_inversion(numbers[k]) ? 1 : 0;
+  }
+  // Or only the first column is filled in.
+  const bool by_column =
+      (columns > 0 && columns >= rows) ||
+      (has_random_words({numbers.data(), r_seed_length}) &&
+       std::all_of(numbers.end() - r_seed_length, numbers.end(),
+                   [&](std::int64_t number) { return number == numbers.back(); }));
+  Node matrix;
+  NumberList list{.numbers = std::vector<std::int64_t>(r_seed_length)};
+  for (std::size_t k = 0; k < count; ++k) {
+    for (std::size_t i = 0; i < r_seed_length; ++i)
+      list.numbers[i] = numbers[by_column ? k * r_seed_length + i : i * count + k];
+    Node seed = seed_from(list, Evidence::none);
+    graph.holds_more |= !seed.own;
+    graph.link(matrix, graph.add_if_useful(seed), "",
+               by_column ? concat("[,", k + 1, "]") : concat("[", k + 1, ",]"));
+  }
+  return matrix;
+}
+
+}  // namespace
+
+Node read_numbers(Scanner& scanner, Graph& graph, std::uint64_t length, bool are_doubles,
+                  Evidence evidence) {
+  NumberList list;
+  const auto read_up_to = [&](std::uint64_t count) {
+    while (list.numbers.size() < count)
+      list.numbers.push_back(are_doubles ? word_from(scanner.real()) : scanner.integer());
+  };
+  read_up_to(std::min<std::uint64_t>(length, 1));
+  const bool has_code = length > 0 && is_code_with_inversion(list.numbers[0]);
+  const bool is_named_so = evidence == Evidence::is_named_so;
+  if (has_code && list.numbers[0] % 100 == 3 && length > r_seed_length &&
+      length % r_seed_length == 0) {
+    graph.charge(length * sizeof(std::int64_t));
+    list.numbers.reserve(length);
+    read_up_to(length);
+    return seeds_in_matrix(graph, list.numbers);
+  }
+  if (length < 2 * r_seed_length && (is_named_so || has_code || length == r_seed_length)) {
+    read_up_to(length);
+    return seed_from(list, evidence);
+  }
+  if (is_named_so) scanner.refuse(".Random.seed has ", length, " numbers");
+  scanner.skip(length - list.numbers.size(), are_doubles ? 8 : 4);
+  return {};
+}
+
+}  // namespace twistate::rds
