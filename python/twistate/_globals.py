@@ -4,13 +4,21 @@ import importlib
 import random
 import sys
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from twistate._core import fingerprint
 from twistate._peers import prepare_restore, snapshot
-from twistate._records import Checkpoint, Error, ErrorCode
+from twistate._records import Checkpoint, Contents, Error, ErrorCode
+
+# The three streams' names: ours, those of Hugging Face's Trainer, and those of Accelerate.
+_SPELLINGS = (
+    ("cpython", "numpy", "pytorch"),
+    ("python", "numpy", "cpu"),
+    ("random_state", "numpy_random_seed", "torch_manual_seed"),
+)
 
 
 def _generators() -> dict[str, object]:
@@ -25,26 +33,46 @@ def capture_globals(user: Any = None) -> Checkpoint:
     return Checkpoint({name: snapshot(module) for name, module in _generators().items()}, user)
 
 
-def restore_globals(checkpoint: Checkpoint) -> None:
-    """Restores the streams of capture_globals(): all of them or, after an Error, none."""
+def restore_globals(checkpoint: Checkpoint | Contents | Mapping[str, Any]) -> None:
+    """Restores the global generators: all of them or, after an Error, none.
+
+    Takes the streams of capture_globals(), or those that Trainer or Accelerate saves, as loaded by
+    twistate or by torch.load. A GPU's generator is not restored.
+    """
+    if isinstance(checkpoint, Mapping):
+        streams, others = dict(checkpoint), list(checkpoint)
+    elif isinstance(checkpoint, Checkpoint | Contents):
+        file = checkpoint if isinstance(checkpoint, Contents) else checkpoint._file
+        streams, others = checkpoint.streams, list(file.others)
+    else:
+        kind = type(checkpoint).__name__
+        raise TypeError(f"expected a Checkpoint or a dictionary of states, not {kind}")
+    spelling = max(_SPELLINGS, key=lambda names: len(streams.keys() & names))
+    names = dict(zip(_SPELLINGS[0], spelling, strict=True))
+
     generators = _generators()
-    if "pytorch" in checkpoint.streams:
+    if names["pytorch"] in streams:
         try:
             generators["pytorch"] = importlib.import_module("torch")
         except ImportError as error:
-            message = f"stream 'pytorch' needs PyTorch: {error}"
+            message = f"stream '{names['pytorch']}' needs PyTorch: {error}"
             raise Error(ErrorCode.unsupported, message) from error
     elif generators.pop("pytorch", None):
-        message = "the checkpoint has no stream 'pytorch', so PyTorch's generator is not restored"
+        message = f"the checkpoint has no stream '{names['pytorch']}', so PyTorch's is not restored"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     steps = []
     for name, module in generators.items():
-        source = checkpoint.stream(name)
+        if names[name] not in streams:
+            held = ", ".join(map(str, streams)) or "none"
+            raise Error(ErrorCode.not_found, f"no stream '{names[name]}'; there are: {held}")
         try:
-            steps.append(prepare_restore(module, source))
+            steps.append(prepare_restore(module, streams[names[name]]))
         except Error as error:
-            raise Error(error.code, f"stream '{name}': {error}") from None
+            raise Error(error.code, f"stream '{names[name]}': {error}") from None
+    if spelling != _SPELLINGS[0] and (left := [n for n in others if n not in (*spelling, "step")]):
+        message = f"only the CPU's generators are restored, not {', '.join(map(str, left))}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     for step in steps:
         step()
 

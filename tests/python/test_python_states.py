@@ -136,6 +136,33 @@ def test_a_refused_restore_changes_no_global_generator(refused):
     assert twistate.snapshot(random) == before.stream("cpython")
 
 
+@pytest.mark.parametrize(
+    "names",
+    [("python", "numpy", "cpu"), ("random_state", "numpy_random_seed", "torch_manual_seed")],
+)
+def test_globals_come_back_from_the_files_of_trainer_and_accelerate(names, tmp_path, refused):
+    draw_from_globals()
+    states = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    saved = {"step": 3, **dict(zip(names, states, strict=True))}
+    torch.save(saved, tmp_path / "rng.pth")
+    expected = draw_from_globals()
+    for source in (
+        saved,
+        *(load(tmp_path / "rng.pth") for load in (twistate.load, twistate.load_checkpoint)),
+    ):
+        twistate.restore_globals(source)
+        assert draw_from_globals() == expected
+
+    saved["cuda"] = torch.zeros(16, dtype=torch.uint8)
+    torch.save(saved, tmp_path / "gpu.pth")
+    for source in saved, twistate.load_checkpoint(tmp_path / "gpu.pth"):
+        with pytest.warns(RuntimeWarning, match="not cuda$"):
+            twistate.restore_globals(source)
+    del saved[names[1]]
+    with refused("not_found", names[1]):
+        twistate.restore_globals(saved)
+
+
 def test_a_checkpoint_without_pytorch_warns():
     checkpoint = twistate.capture_globals()
     del checkpoint.streams["pytorch"]
