@@ -54,6 +54,7 @@ binding_sources = files(
   'binding/samplers.cc',
   'binding/series.cc',
   'binding/snapshots.cc',
+  'binding/trace.cc',
 )
 
 write_stub = executable(

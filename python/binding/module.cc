@@ -57,6 +57,7 @@ NB_MODULE(_core, module) {
   bind_snapshots(module);
   bind_binary_checkpoint(module);
   bind_series(module);
+  bind_trace(module);
   bind_engine(module);
   bind_options(module);
   bind_batches(module);

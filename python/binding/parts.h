@@ -8,6 +8,7 @@ namespace twistate::binding {
 void bind_snapshots(nanobind::module_& module);
 void bind_binary_checkpoint(nanobind::module_& module);
 void bind_series(nanobind::module_& module);
+void bind_trace(nanobind::module_& module);
 void bind_engine(nanobind::module_& module);
 void bind_options(nanobind::module_& module);
 void bind_batches(nanobind::module_& module);

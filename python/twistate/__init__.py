@@ -72,6 +72,7 @@ from twistate._records import (
     UnsupportedEntry,
 )
 from twistate._series import SavedStep, Series
+from twistate._trace import trace
 from twistate._types import BatchPosition, Dialect, Format, SampleKind
 
 # The dialects' modules are left out, so that `import *` does not replace `numpy`.
@@ -151,6 +152,7 @@ __all__ = [
     "to_cpython",
     "to_numpy",
     "to_pytorch",
+    "trace",
     "use_kernel",
     "version",
     "words_since_seed",

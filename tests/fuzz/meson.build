@@ -6,7 +6,7 @@ fuzz_seeds = custom_target(
   command: [find_program('python3'), files('seeds.py'), '@OUTPUT@'],
   build_always_stale: true,
 )
-foreach name : ['checkpoint', 'decode', 'pickle', 'rds', 'text'] + (zip_dep.found() ? ['torch_save'] : [])
+foreach name : ['checkpoint', 'decode', 'pickle', 'rds', 'text', 'trace'] + (zip_dep.found() ? ['torch_save'] : [])
   fuzzer = executable(
     name + '_fuzzer',
     name + '_fuzzer.cc',

@@ -4,13 +4,13 @@
 #   tests/fuzz/run.sh [SECONDS [TARGET...]]
 #
 # SECONDS is for each target (default 600; 0 only builds). The targets are pickle, rds, torch_save,
-# checkpoint, decode and text. CXX names the compiler, and FUZZ_DIR the folder for the programs,
+# checkpoint, decode, text and trace. CXX names the compiler, and FUZZ_DIR the folder for the programs,
 # their corpora and any failing input (default build-fuzz).
 set -euo pipefail
 
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(pickle rds torch_save checkpoint decode text)
+((${#targets[@]})) || targets=(pickle rds torch_save checkpoint decode text trace)
 out=$(realpath -m "${FUZZ_DIR:-$(dirname "$0")/../../build-fuzz}")
 cd "$(dirname "$0")/../.."
 

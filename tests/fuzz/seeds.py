@@ -68,6 +68,7 @@ def seeds_by_target() -> dict[str, Seeds]:
         | {"many-blocks": many_blocks()},
         "rds": contents(fixtures("r/*")),
         "decode": contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt")),
+        "trace": {"pair": b"\0".join(contents(fixtures("trace-v*/*")).values())},
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
     }

@@ -27,6 +27,9 @@ Command completion_command();
 Command man_command();
 Command help_command(const std::vector<Command>& others);
 
+// What diff does if A or B is a trace. Empty if neither is.
+std::optional<Exit> diff_traces(const Arguments& arguments);
+
 Parameter file_parameter(const std::string& name = "FILE");
 Parameter stream_option(const std::string& help = "the stream to use, if the file has several");
 Parameter from_option();

@@ -150,6 +150,7 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
 }
 
 Exit run_diff(const Arguments& arguments) {
+  if (const std::optional<Exit> exit = diff_traces(arguments)) return *exit;
   const std::uint64_t within = search_bound(arguments).value_or(default_search_words);
   if (arguments.text("A") == standard_stream && arguments.text("B") == standard_stream) {
     refuse("only one of A and B can be standard input");

@@ -1,0 +1,304 @@
+"""twistate.trace, and the command's diff of two traces."""
+
+import fcntl
+import json
+import os
+import random
+import runpy
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import twistate
+from torch.utils.checkpoint import checkpoint
+
+
+@pytest.fixture(params=["sys.monitoring", "sys.settrace"])
+def hook(request, monkeypatch):
+    if request.param == "sys.settrace":
+        monkeypatch.delattr(sys, "monitoring", raising=False)
+    elif not hasattr(sys, "monitoring"):
+        pytest.skip("needs Python 3.12")
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def seed_all(seed=1):
+    random.seed(seed)
+    np.random.seed(seed)
+    torch.manual_seed(seed)
+
+
+def calls(path):
+    rows = [line.split("\t") for line in Path(path).read_text().splitlines()]
+    return [row for row in rows if len(row) > 3]
+
+
+def run(script, code, trace, **names):
+    """Runs `code` as that script, under a trace. Returns its variables."""
+    Path(script).parent.mkdir(exist_ok=True)
+    Path(script).write_text(code)
+    names |= {"random": random, "np": np, "torch": torch, "seed_all": seed_all}
+    with twistate.trace(trace):
+        return runpy.run_path(os.path.abspath(script), names)
+
+
+@pytest.fixture
+def diff(cli_path):
+    def call(*arguments, status=1):
+        result = subprocess.run([cli_path, "diff", *arguments], capture_output=True, text=True)
+        assert result.returncode == status, result.stdout + result.stderr
+        return json.loads(result.stdout) if "--json" in arguments else result.stdout + result.stderr
+
+    return call
+
+
+DRAWS = """\
+a = bound_early()
+b = random.sample(range(1000), 1)
+c = np.random.rand(700).tolist()
+d = torch.nn.Dropout()(torch.ones(50)).tolist()
+e = torch.nn.init.uniform_(torch.empty(7)).tolist()
+for f in torch.utils.data.DataLoader(range(4), batch_size=4):
+    np.random.RandomState(1).rand(), torch.rand(1, generator=torch.Generator())
+np.random.seed(3)
+g = np_bound_early()
+torch.manual_seed(4)
+random.setstate(random.Random(5).getstate())
+"""
+
+
+def test_each_call_has_its_line_and_words_and_no_value_changes(hook):
+    early = {"bound_early": random.random, "np_bound_early": np.random.rand}
+    seed_all()
+    traced = run("draws.py", DRAWS, "a.trace", **early)
+    seed_all()
+    plain = runpy.run_path("draws.py", early | {"random": random, "np": np, "torch": torch})
+    assert [traced[name] for name in "abcdeg"] == [plain[name] for name in "abcdeg"]
+
+    rows = calls("a.trace")
+    assert [(row[0], row[1], row[4]) for row in rows] == [
+        ("cpython", "2", "draws.py:1"),
+        ("cpython", "1", "draws.py:2"),
+        ("numpy", "1400", "draws.py:3"),
+        ("pytorch", str(dropout_words(50)), "draws.py:4"),
+        ("pytorch", "7", "draws.py:5"),
+        ("pytorch", "2", "draws.py:6"),
+        ("numpy", "set", "draws.py:8"),
+        ("numpy", "2", "draws.py:9"),
+        ("pytorch", "set", "draws.py:10"),
+        ("cpython", "set", "draws.py:11"),
+    ]
+    assert rows[3][3] == "dropout" and rows[3][8].startswith("torch/nn/functional.py:")
+    assert rows[-1][2] == twistate.fingerprint(random.Random(5))
+
+
+def dropout_words(count):
+    """It depends on PyTorch's build."""
+    before = twistate.snapshot(torch)
+    torch.nn.Dropout()(torch.ones(count))
+    return twistate.diff(before, torch).distance
+
+
+def test_a_new_bit_generator_is_followed_or_ends_the_trace(hook, refused):
+    code = "np.random.set_bit_generator(np.random.{}(1))\nnp.random.rand()\n"
+    run("mt.py", code.format("MT19937"), "a.trace")
+    assert [(row[1], row[4]) for row in calls("a.trace")] == [("set", "mt.py:1"), ("2", "mt.py:2")]
+    with pytest.warns(RuntimeWarning, match="b.trace: the trace is cut short.*PCG64"):
+        run("pcg.py", code.format("PCG64"), "b.trace")
+    assert not Path("b.trace").read_text().endswith("end\n")
+    kept = Path("a.trace").read_bytes()
+    with refused("unsupported", "stream 'numpy'.*PCG64"), twistate.trace("a.trace"):
+        pass
+    assert Path("a.trace").read_bytes() == kept
+
+
+def test_threads_keep_their_own_lines(hook):
+    code = """\
+def idle():
+    while not done.is_set(): done.wait(1e-5)
+def draw():
+    for _ in range(2000): random.random()
+threads = [Thread(target=target) for target in (idle, draw, draw)]
+for thread in threads: thread.start()
+for _ in range(20): torch.rand(100_000)
+done.set()
+for thread in threads: thread.join()
+"""
+    run("threads.py", code, "a.trace", Thread=threading.Thread, done=threading.Event())
+    rows = calls("a.trace")
+    assert [row[1] for row in rows if row[4] == "threads.py:7"] == ["100000"] * 20
+    assert sum(int(row[1]) for row in rows if row[4] == "threads.py:4") == 8000
+    assert {row[4] for row in rows} == {"threads.py:4", "threads.py:7"}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_writes_only_a_trace_of_its_own(hook):
+    with twistate.trace("parent.trace"):
+        if (child := os.fork()) == 0:
+            try:
+                np.random.rand()
+                with twistate.trace("child.trace"):
+                    np.random.rand(3)
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        np.random.rand(5)
+    assert [row[1] for row in calls("parent.trace")] == ["10"]
+    assert [row[1] for row in calls("child.trace")] == ["6"]
+
+
+def test_a_killed_run_leaves_every_call(run_python, diff):
+    script = """
+import os, random, twistate
+with twistate.trace("{}.trace"):
+    random.seed(1)
+    for step in range(9):
+        random.random()
+        if step == {}: os.kill(os.getpid(), 9)
+"""
+    run_python(script.format("whole", -1))
+    with pytest.raises(subprocess.CalledProcessError) as killed:
+        run_python(script.format("killed", 3))
+    assert killed.value.returncode == -signal.SIGKILL
+    with open("killed.trace", "a") as file:
+        file.write("cpython\t2\t01")
+    report = diff("whole.trace", "killed.trace", "--json")
+    assert report["cut_short"] == ["B"]
+    assert report["streams"]["cpython"]["cause"] == "cut_short"
+    assert report["streams"]["cpython"]["calls_in_common"] == 5
+
+
+def test_pytorch_may_come_late_and_a_full_disk_does_not_stop_the_run(run_python):
+    printed = run_python("""
+import numpy, random, resource, twistate, warnings
+with twistate.trace("a.trace"):
+    import torch
+    torch.rand(3)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+with warnings.catch_warnings(record=True, action="always") as heard, twistate.trace("b.trace"):
+    print(len([random.random() for _ in range(100)]))
+print(heard[0].message)
+""")
+    assert [row[:2] + row[4:5] for row in calls("a.trace")] == [["pytorch", "3", "<string>:5"]]
+    assert printed == "100\nb.trace: the trace is cut short: File too large\n"
+
+
+def test_only_an_idle_trace_is_replaced(refused):
+    Path("notes.txt").write_text("mine")
+    for path, code, cause in [
+        ("notes.txt", "would_lose_data", "not a trace"),
+        ("no/folder.trace", "io", "No such file"),
+    ]:
+        with refused(code, f"{path}: .*{cause}"), twistate.trace(path):
+            pass
+    assert Path("notes.txt").read_text() == "mine"
+
+    for size in (1, 2):
+        with pytest.raises(KeyError), twistate.trace("a.trace"):
+            with refused("invalid_argument", "already"), twistate.trace("b.trace"):
+                pass
+            np.random.rand(size)
+            raise KeyError
+    with open("a.trace") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with refused("io", "each rank"), twistate.trace("a.trace"):
+            pass
+    assert [row[1] for row in calls("a.trace")] == ["4"]
+
+
+LOOP = """\
+seed_all()
+weight = torch.randn(20, requires_grad=True)
+if first: torch.rand(5), torch.set_rng_state(saved[first])
+for step in range(first, 6):
+    saved[step] = torch.get_rng_state()
+    if step == extra: torch.rand(20)
+    if step == harmless:
+        with torch.random.fork_rng(): torch.rand(9)
+    if step == reseed: torch.manual_seed(1)
+    torch.rand(20)
+    checkpoint(lambda x: x * torch.rand(20), weight, use_reentrant=False).sum().backward()
+"""
+
+
+def loop(trace, saved, script="loop.py", before="", **changes):
+    names = {"first": 0, "extra": -1, "harmless": -1, "reseed": -1} | changes
+    run(script, before + LOOP, trace, saved=saved, checkpoint=checkpoint, **names)
+
+
+@pytest.mark.parametrize("first", [0, 2])
+@pytest.mark.parametrize(("change", "line"), [("extra", 6), ("reseed", 9), ("harmless", None)])
+def test_diff_names_the_line_in_a_rerun_or_a_resume(first, change, line, diff):
+    saved = {}
+    loop("a.trace", saved)
+    loop("b.trace", saved, "moved/copy.py", "# edited\n", first=first, **{change: 3})
+    for files, side in [(["a.trace", "b.trace"], "B"), (["b.trace", "a.trace"], "A")]:
+        found = diff(*files, "--json", status=1 if line else 0)["streams"]["pytorch"]
+        if line:
+            assert (found["place"], found["side"]) == (f"moved/copy.py:{line + 1}", side)
+            assert diff(*files).startswith(f"pytorch: the runs part at moved/copy.py:{line + 1},")
+        assert bool(found["met_at"]) == bool(first or not line)
+
+
+def test_a_trace_may_begin_at_the_resume(diff):
+    code = "for step in steps:\n    saved[step] = random.getstate()\n    random.random()\n"
+    saved = {}
+    run("run.py", code, "a.trace", steps=range(6), saved=saved)
+    random.setstate(saved[4])
+    run("run.py", code, "b.trace", steps=range(4, 6), saved=saved)
+    assert "2 calls in common since the runs met, at line 8" in diff("a.trace", "b.trace", status=0)
+    run("run.py", code, "c.trace", steps=range(2), saved=saved)
+    random.seed(8)
+    run("run.py", code, "d.trace", steps=range(2), saved=saved)
+    assert "run.py:3, having started from different states" in diff("c.trace", "d.trace")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "cause", "place"),
+    [
+        ("np.random.rand(2)", "np.random.rand(3)", "other_call", "b.py:2"),
+        ("x = np.random.rand()", "y = np.random.rand()", "other_line", "b.py:2"),
+        ("np.random.rand()", "pass", "extra_call", "a.py:2"),
+    ],
+)
+def test_a_later_seeding_hides_nothing(a, b, cause, place, diff):
+    for name, line in ("a", a), ("b", b):
+        random.seed(name)
+        np.random.seed(ord(name))
+        code = f"np.random.seed(1)\n{line}\nnp.random.seed(2)\nnp.random.rand()\n"
+        run(f"{name}.py", code, f"{name}.trace")
+    streams = diff("a.trace", "b.trace", "--json")["streams"]
+    assert (streams["numpy"]["cause"], streams["numpy"]["place"]) == (cause, place)
+    assert streams["cpython"]["cause"] is None  # unseeded, and unused
+
+
+def test_traces_of_version_1_keep_opening(fixtures_dir, diff):
+    for name in ("unbroken.trace", "resumed.trace"):
+        shutil.copy(fixtures_dir / "trace-v1" / name, name)
+    found = diff("unbroken.trace", "resumed.trace", "--json")["streams"]["pytorch"]
+    assert (found["side"], found["B"]["call"], found["B"]["words"]) == ("B", "randn", "116")
+
+    text = Path("resumed.trace").read_text()
+    Path("windows.trace").write_text(text, "utf-8-sig", newline="\r\n")
+    assert "part" not in diff("resumed.trace", "windows.trace", status=0)
+    for damaged, message in [
+        (text.replace("trace 1", "trace 2"), "version 1, not '2'"),
+        (text.replace("\t116\t", "\tmany\t"), "the words 'many'"),
+        (text.replace("\tstart\t", "\tstart\tf"), "line 2: the fingerprint"),
+        (text + text, "follows the end"),
+        ("{}", "not a trace"),
+    ]:
+        Path("bad.trace").write_text(damaged)
+        printed = diff("unbroken.trace", "bad.trace", status=2)
+        assert "bad.trace: " in printed and message in printed

@@ -1,0 +1,194 @@
+// `twistate diff` of two traces.
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <tuple>
+
+#include "commands/commands.h"
+#include "json_text.h"
+#include "messages.h"
+#include "state_file.h"
+#include "traces.h"
+
+namespace twistate::cli {
+namespace {
+
+using Cause = Parting::Cause;
+
+struct TraceFile {
+  std::string name;
+  Trace trace;
+};
+using Pair = std::array<TraceFile, 2>;
+using Partings = std::vector<std::pair<std::string, Parting>>;
+
+// A pipe is not looked into, since that would take its first bytes.
+bool is_trace(const std::string& path) {
+  std::error_code ignored;
+  if (path == standard_stream || !std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string head(32, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return starts_as_trace(head);
+}
+
+TraceFile load_trace(const std::string& path) {
+  std::ifstream in(path, std::ios::binary);
+  try {
+    if (!in) refuse(std::generic_category().message(errno), ErrorCode::io);
+    if (!is_trace(path)) {
+      refuse("it is not a trace file, and a trace is compared only with another",
+             ErrorCode::invalid_format);
+    }
+    return {display_name(path), read_trace(in)};
+  } catch (const Error& error) {
+    refuse(display_name(path) + ": " + error.what(), error.code());
+  }
+}
+
+std::string call_text(const TraceFile& file, const std::optional<TraceRecord>& record) {
+  if (!record) return concat("  ", file.name, ": no more calls\n");
+  const Site& site = file.trace.sites[record->site];
+  std::string text =
+      concat("  ", file.name, ": ", site.place, " in ", site.function, ": ",
+             site.call.empty() ? "a call" : site.call,
+             record->words ? " draws " + count_of(record->words, "word") : " sets the state", "\n");
+  for (const std::string& place : {site.package, site.inner}) {
+    if (!place.empty()) text += concat("    through ", place, "\n");
+  }
+  return text;
+}
+
+const std::string& place_of(const Parting& parting, const Pair& files) {
+  const auto& record = parting.calls[parting.side];
+  return files[parting.side].trace.sites[record ? record->site : 0].place;
+}
+
+std::string verdict(const Parting& parting, const Pair& files) {
+  const std::string at = "the runs part at " + place_of(parting, files);
+  switch (parting.cause) {
+    case Cause::none:
+      return parting.agreed == 0 ? "no calls to compare" : "the calls agree";
+    case Cause::extra_call:
+      return concat(at, ", where only ", files[parting.side].name, " makes a call");
+    case Cause::other_call:
+      return at;
+    case Cause::other_line:
+      return at + ", which draws the same words as another line";
+    case Cause::other_start:
+      return at + ", having started from different states";
+    case Cause::cut_short:
+      break;
+  }
+  return concat("the calls agree as far as ", files[1 - parting.side].name, " goes");
+}
+
+std::string report_text(const Partings& partings, const Pair& files) {
+  std::string text;
+  for (const auto& [stream, parting] : partings) {
+    text += concat(stream, ": ", verdict(parting, files), "\n");
+    if (parting.cause != Cause::none && parting.cause != Cause::cut_short) {
+      text += call_text(files[parting.side], parting.calls[parting.side]);
+      text += call_text(files[1 - parting.side], parting.calls[1 - parting.side]);
+    }
+    if (parting.agreed == 0 && (parting.cause == Cause::none || !parting.joined[0])) continue;
+    text += concat("  ", count_of(parting.agreed, "call"), " in common");
+    if (const auto& a = parting.joined[0], &b = parting.joined[1]; a && b) {
+      text += concat(" since the runs met, at line ", a->line, " of ", files[0].name, " and line ",
+                     b->line, " of ", files[1].name);
+    }
+    text += "\n";
+  }
+  for (const TraceFile& file : files) {
+    if (!file.trace.is_complete) text += file.name + " is cut short\n";
+  }
+  return text;
+}
+
+std::string text_or_null(const std::string& text) {
+  return text.empty() ? json_null : json_string(text);
+}
+
+std::string call_json(const TraceFile& file, const std::optional<TraceRecord>& record) {
+  if (!record) return json_null;
+  const Site& site = file.trace.sites[record->site];
+  std::vector<std::string> through = {site.package, site.inner};
+  std::erase(through, "");
+  return json_object({{"place", json_string(site.place)},
+                      {"function", json_string(site.function)},
+                      {"call", text_or_null(site.call)},
+                      {"words", record->words ? json_string(concat(record->words)) : json_null},
+                      {"through", json_strings(through)},
+                      {"trace_line", concat(record->line)}});
+}
+
+std::string report_json(const Partings& partings, const Pair& files, bool is_identical) {
+  constexpr std::array causes = {"",           "extra_call",  "other_call",
+                                 "other_line", "other_start", "cut_short"};
+  JsonMembers streams;
+  for (const auto& [stream, parting] : partings) {
+    const bool parts = parting.cause != Cause::none && parting.cause != Cause::cut_short;
+    const auto &a = parting.joined[0], &b = parting.joined[1];
+    streams.emplace_back(
+        stream,
+        json_object(
+            {{"cause", text_or_null(causes.at(static_cast<std::size_t>(parting.cause)))},
+             {"place", parts ? json_string(place_of(parting, files)) : json_null},
+             {"side", parts ? json_string(parting.side ? "B" : "A") : json_null},
+             {"A", call_json(files[0], parting.calls[0])},
+             {"B", call_json(files[1], parting.calls[1])},
+             {"calls_in_common", concat(parting.agreed)},
+             {"met_at", a && b ? json_array({concat(a->line), concat(b->line)}) : json_null}}));
+  }
+  std::vector<std::string> cut_short;
+  if (!files[0].trace.is_complete) cut_short.emplace_back("A");
+  if (!files[1].trace.is_complete) cut_short.emplace_back("B");
+  return json_object({{"identical", json_bool(is_identical)},
+                      {"cut_short", json_strings(cut_short)},
+                      {"streams", json_object(streams, JsonLayout::nested)}},
+                     JsonLayout::outermost);
+}
+
+// The stream that parts first comes first, by B's order of calls where B has the call.
+auto order_of(const Partings::value_type& entry) {
+  const Parting& parting = entry.second;
+  const auto line = [](const auto& call) { return call ? call->line : SIZE_MAX; };
+  return std::tuple(parting.cause == Cause::none || parting.cause == Cause::cut_short,
+                    line(parting.calls[1]), line(parting.calls[0]), entry.first);
+}
+
+}  // namespace
+
+std::optional<Exit> diff_traces(const Arguments& arguments) {
+  if (!is_trace(arguments.text("A")) && !is_trace(arguments.text("B"))) return std::nullopt;
+  for (const char* option : {"--within", "--from"}) {
+    if (arguments.has(option)) refuse(concat(option, " does not apply to traces"));
+  }
+  const Pair files = {load_trace(arguments.text("A")), load_trace(arguments.text("B"))};
+  std::set<std::string> streams;
+  for (const TraceFile& file : files) {
+    for (const auto& entry : file.trace.streams) streams.insert(entry.first);
+  }
+  if (const std::vector<std::string> names = arguments.all("--stream"); !names.empty()) {
+    if (names.size() > 1) refuse("for traces, --stream may be given once");
+    if (!streams.contains(names[0])) {
+      refuse(concat("neither trace has the stream ", quote(names[0]), "; they have ",
+                    join(std::vector(streams.begin(), streams.end()))),
+             ErrorCode::not_found);
+    }
+    streams = {names[0]};
+  }
+  Partings partings;
+  bool is_identical = files[0].trace.is_complete && files[1].trace.is_complete;
+  for (const std::string& stream : streams) {
+    partings.emplace_back(stream, find_parting(files[0].trace, files[1].trace, stream));
+    is_identical = is_identical && partings.back().second.cause == Cause::none;
+  }
+  std::ranges::sort(partings, {}, order_of);
+  print_result(arguments, arguments.has("--json") ? report_json(partings, files, is_identical)
+                                                  : report_text(partings, files));
+  return is_identical ? Exit::done : Exit::found_something;
+}
+
+}  // namespace twistate::cli

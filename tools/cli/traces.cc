@@ -1,0 +1,252 @@
+#include "traces.h"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/names.h"
+
+namespace twistate::cli {
+namespace {
+
+constexpr std::string_view magic = "twistate-trace ";
+
+std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
+std::optional<std::uint64_t> number_of(std::string_view text, int base) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// Takes the first field off `rest`.
+std::string_view next_field(std::string_view& rest) {
+  const std::string_view field = rest.substr(0, rest.find('\t'));
+  rest.remove_prefix(std::min(rest.size(), field.size() + 1));
+  return field;
+}
+
+class Reader {
+ public:
+  void read(std::string_view rest, std::size_t line) {
+    const auto demand = [&](bool holds, const char* field, std::string_view text, const char* why) {
+      if (holds) return;
+      fail(ErrorCode::invalid_format, "line ", line, ": ", field, " ", quote(text, 40), " ", why);
+    };
+    demand(!trace.is_complete, "the record", rest, "follows the end");
+    trace.is_complete = rest == "end";
+    if (trace.is_complete) return;
+
+    const std::string_view stream = next_field(rest), words = next_field(rest);
+    const std::string_view position = next_field(rest);
+    demand(stream == "cpython" || stream == "numpy" || stream == "pytorch", "the stream", stream,
+           "is not cpython, numpy or pytorch; fields are separated by tabs");
+    const std::uint64_t count = number_of(words, 10).value_or(0);
+    demand(count != 0 || words == "set" || words == "start", "the words", words,
+           "are not a count, 'set' or 'start'");
+    const auto fingerprint = number_of(position, 16);
+    demand(fingerprint && position.size() == 16, "the fingerprint", position,
+           "is not 16 hex digits");
+    std::vector<TraceRecord>& records = trace.streams[std::string(stream)];
+    demand(records.empty() == (words == "start"), "the stream", stream,
+           records.empty() ? "has not started" : "has started already");
+    const std::size_t site = records.empty() ? 0 : site_of(rest);
+    demand(records.empty() || !trace.sites[site].place.empty(), "the call", rest, "has no place");
+    records.push_back({fingerprint.value_or(0), count, line, site});
+  }
+
+  Trace trace;
+
+ private:
+  std::size_t site_of(std::string_view rest) {
+    if (const auto known = sites_.find(rest); known != sites_.end()) return known->second;
+    sites_.emplace(rest, trace.sites.size());
+    const auto next = [&] { return printable(next_field(rest)); };
+    trace.sites.push_back({next(), next(), next(), next(), next(), next()});
+    return trace.sites.size() - 1;
+  }
+
+  std::map<std::string, std::size_t, std::less<>> sites_;
+};
+
+// One run's records of a stream, and how far they have been compared.
+struct Run {
+  std::span<const TraceRecord> records;
+  std::vector<std::size_t> lines{};  // for each site, a number that the other run shares
+  std::set<std::size_t> used{};      // of those numbers
+  std::vector<std::pair<std::uint64_t, std::size_t>> visits{};  // positions and indices, sorted
+  std::size_t at = 0;
+
+  [[nodiscard]] bool has(std::size_t index) const { return index < records.size(); }
+  [[nodiscard]] std::size_t line(std::size_t index) const { return lines[records[index].site]; }
+  [[nodiscard]] std::optional<TraceRecord> record(std::size_t index) const {
+    return has(index) ? std::optional(records[index]) : std::nullopt;
+  }
+};
+
+// How far ahead a choice between two readings looks.
+constexpr std::size_t horizon = 256;
+
+// Lines that each run has alone may be one line, rewritten.
+bool agree(const Run& a, std::size_t i, const Run& b, std::size_t j) {
+  if (!a.has(i) || !b.has(j)) return false;
+  if (a.records[i].position != b.records[j].position) return false;
+  if (a.records[i].words != b.records[j].words) return false;
+  return a.line(i) == b.line(j) || a.records[i].words == 0 ||
+         (!b.used.contains(a.line(i)) && !a.used.contains(b.line(j)));
+}
+
+// If the record at `index` restores a position that `other` has yet to leave, moves both there.
+bool join(Run& run, std::size_t index, Run& other) {
+  if (!run.has(index) || run.records[index].words != 0 || (index == run.at && index != 0)) {
+    return false;
+  }
+  // What both runs set, as for each epoch or to recompute activations, makes no earlier call void.
+  if (index > run.at + 1 && other.used.contains(run.line(index))) return false;
+  if (other.visits.empty()) {
+    for (std::size_t i = other.at; other.has(i); ++i) {
+      other.visits.emplace_back(other.records[i].position, i);
+    }
+    std::ranges::sort(other.visits);
+  }
+  const std::uint64_t position = run.records[index].position;
+  auto visit = std::ranges::lower_bound(other.visits, std::pair(position, other.at));
+  std::optional<std::size_t> best;
+  std::size_t longest = 0;
+  for (std::size_t tried = 0;
+       visit != other.visits.end() && visit->first == position && tried < horizon;
+       ++visit, ++tried) {
+    // Two runs that merely come to the same seeding have not resumed each other.
+    if (index != 0 && visit->second != other.at && other.records[visit->second].words == 0 &&
+        other.line(visit->second) == run.line(index)) {
+      continue;
+    }
+    std::size_t length = 1;
+    while (length < horizon && agree(run, index + length, other, visit->second + length)) ++length;
+    if (length > longest) best = visit->second;
+    longest = std::max(longest, length);
+  }
+  if (!best || (index == run.at && *best == other.at)) return false;
+  run.at = index;
+  other.at = *best;
+  return true;
+}
+
+bool join_later(Run& a, Run& b) {
+  for (std::size_t ahead = 0; a.has(a.at + ahead) || b.has(b.at + ahead); ++ahead) {
+    if (join(b, b.at + ahead, a) || join(a, a.at + ahead, b)) return true;
+  }
+  return false;
+}
+
+// How many calls `run` makes before the one that `other` makes next.
+std::size_t calls_before(const Run& run, const Run& other) {
+  if (!other.has(other.at + 1)) return 1;
+  for (std::size_t count = 1; count < horizon && run.has(run.at + 1 + count); ++count) {
+    const std::size_t index = run.at + 1 + count;
+    if (run.line(index) == other.line(other.at + 1) &&
+        run.records[index].words == other.records[other.at + 1].words) {
+      return count;
+    }
+  }
+  return horizon;
+}
+
+void blame(Parting& parting, const Run& a, const Run& b) {
+  using Cause = Parting::Cause;
+  const bool in_a = a.has(a.at + 1), in_b = b.has(b.at + 1);
+  parting.cause = Cause::extra_call;
+  if (!in_a || !in_b) {
+    parting.side = in_b;
+  } else if (a.records[a.at].position != b.records[b.at].position) {
+    parting.cause = Cause::other_start;
+  } else if (a.line(a.at + 1) == b.line(b.at + 1)) {
+    parting.cause = Cause::other_call;
+  } else {
+    const std::size_t extra_in_a = calls_before(a, b), extra_in_b = calls_before(b, a);
+    // In a loop each comes to the other's call in the end, so a line that one lacks decides first.
+    const bool only_a = !b.used.contains(a.line(a.at + 1));
+    const bool only_b = !a.used.contains(b.line(b.at + 1));
+    parting.side = only_a != only_b           ? only_b
+                   : extra_in_a != extra_in_b ? extra_in_b < extra_in_a
+                                              : b.records[b.at + 1].words != 0;
+    if (std::min(extra_in_a, extra_in_b) == horizon) parting.cause = Cause::other_call;
+  }
+}
+
+}  // namespace
+
+bool starts_as_trace(std::string_view head) { return without_bom(head).starts_with(magic); }
+
+Trace read_trace(std::istream& in) {
+  Reader reader;
+  std::string text;
+  for (std::size_t line = 1; std::getline(in, text); ++line) {
+    text.erase(text.find_last_not_of(" \t\r") + 1);
+    if (line == 1) {
+      if (!starts_as_trace(text)) fail(ErrorCode::invalid_format, "it is not a trace");
+      const std::string_view version = without_bom(text).substr(magic.size());
+      if (version == "1") continue;
+      fail(ErrorCode::unsupported, "line 1: this release reads traces of version 1, not ",
+           quote(version, 40));
+    }
+    const bool is_torn = in.eof() && text != "end" && !reader.trace.is_complete;
+    if (!text.empty() && !is_torn) reader.read(text, line);
+  }
+  if (in.bad()) fail(ErrorCode::io, "it cannot be read");
+  return std::move(reader.trace);
+}
+
+Parting find_parting(const Trace& trace_a, const Trace& trace_b, const std::string& stream) {
+  using Cause = Parting::Cause;
+  std::map<std::string, std::size_t> numbers;
+  const auto run_of = [&](const Trace& trace) {
+    Run run{};
+    if (trace.streams.contains(stream)) run.records = trace.streams.at(stream);
+    for (const Site& site : trace.sites) {
+      run.lines.push_back(numbers.emplace(site.identity(), numbers.size()).first->second);
+    }
+    for (std::size_t i = 1; run.has(i); ++i) run.used.insert(run.line(i));
+    return run;
+  };
+  Run a = run_of(trace_a), b = run_of(trace_b);
+
+  Parting parting;
+  std::optional<Parting> rewritten;
+  for (;;) {
+    for (; agree(a, a.at + 1, b, b.at + 1); ++a.at, ++b.at, ++parting.agreed) {
+      const TraceRecord &in_a = a.records[a.at + 1], &in_b = b.records[b.at + 1];
+      // A package's draws are the same ones, from whichever line it was entered.
+      const std::string& package = trace_a.sites[in_a.site].package;
+      if (rewritten || in_a.words == 0 || a.line(a.at + 1) == b.line(b.at + 1) ||
+          (!package.empty() && package == trace_b.sites[in_b.site].package)) {
+        continue;
+      }
+      rewritten = parting;
+      rewritten->cause = Cause::other_line;
+      rewritten->calls[0] = in_a;
+      rewritten->calls[1] = in_b;
+    }
+    if (!a.has(a.at + 1) && !b.has(b.at + 1)) return rewritten.value_or(parting);
+    if (!join_later(a, b)) break;
+    parting.joined[0] = a.record(a.at);
+    parting.joined[1] = b.record(b.at);
+    parting.agreed = 0;
+    rewritten.reset();
+  }
+  parting.calls[0] = a.record(a.at + 1);
+  parting.calls[1] = b.record(b.at + 1);
+  blame(parting, a, b);
+  if (!parting.calls[1 - parting.side] && !(parting.side ? trace_a : trace_b).is_complete) {
+    parting.cause = Cause::cut_short;
+  }
+  return parting;
+}
+
+}  // namespace twistate::cli
