@@ -33,9 +33,11 @@ enum class Format {
   gsl,          // gsl_rng_fwrite
   portable,     // to_bytes; several records end to end are read too
   octave,       // Octave's rand("twister"): 624 words, then 625 minus the position
-  safetensors,  // twistate's binary checkpoint
+  safetensors,  // twistate's binary checkpoint; other programs' files are read too
   rds,          // R's saveRDS and serialize; read only
   rdata,        // R's save and save.image; read only
+  npy,          // np.save; read only
+  npz,          // np.savez; read only
 };
 
 struct FormatInfo {

@@ -1,5 +1,4 @@
-// How a ZIP archive, a pickle and a safetensors file begin. `head` is a file's first 16 bytes or
-// more.
+// How files of each kind begin. `head` is a file's first 16 bytes or more.
 #pragma once
 
 #include <string_view>
@@ -16,6 +15,23 @@ inline bool looks_like_zip(std::string_view head) {
 inline bool looks_like_safetensors(std::string_view head) {
   return head.size() >= 16 && head.substr(4, 6) == std::string_view("\0\0\0\0{\"", 6) &&
          head.find('\0', 10) >= 16;
+}
+
+inline bool looks_like_npy(std::string_view head) { return head.starts_with("\x93NUMPY"); }
+
+// "gzip", "bzip2", "xz", "lzma", "zlib" or empty.
+inline std::string_view compression_of(std::string_view head) {
+  using namespace std::string_view_literals;
+  if (head.starts_with("\x1f\x8b\x08")) return "gzip";
+  if (head.starts_with("\3757zXZ\0"sv)) return "xz";
+  if (head.starts_with("]\0\0"sv)) return "lzma";
+  // A block follows the level, or else the end.
+  if (head.starts_with("BZh") && (head.find("1AY&SY") == 4 || head.find("\x17rE8P\x90") == 4))
+    return "bzip2";
+  // The second byte tells the level.
+  const bool is_zlib =
+      head.size() >= 2 && head[0] == 'x' && "\x01^\x9c\xda"sv.find(head[1]) != head.npos;
+  return is_zlib ? "zlib" : "";
 }
 
 // The legacy torch.save format looks like a pickle too.

@@ -1,6 +1,7 @@
 // Tells the formats apart by their bytes, and says what is known of bytes that fit none.
 #include "formats/read.h"
 
+#include "base/file_marks.h"
 #include "base/naming.h"
 #include "formats/binary/widened.h"
 #include "formats/compressed/inflated.h"
@@ -11,21 +12,16 @@
 namespace twistate {
 namespace {
 
-using namespace std::string_view_literals;
-
 struct ForeignContainer {
-  std::size_t offset;
   std::string_view magic;
   std::string_view advice;
 };
 
 constexpr ForeignContainer foreign_containers[] = {
-    {0, "\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
-    {0, "\x04\x22\x4d\x18", "it is compressed with LZ4; unpack it first"},
-    {0, "\x93NUMPY", "it is a .npy file; load it in NumPy and save the state with pickle"},
-    {0, "\x89HDF", "it is an HDF5 file; take the state out of it first"},
-    {5, "\0\0\0{\""sv, "it is a safetensors file; load it and save the state with torch.save"},
-    {0, "version https://git-lfs.", "it is a Git LFS pointer; 'git lfs pull' fetches the file"},
+    {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
+    {"\x04\x22\x4d\x18", "it is compressed with LZ4; unpack it first"},
+    {"\x89HDF", "it is an HDF5 file; take the state out of it first"},
+    {"version https://git-lfs.", "it is a Git LFS pointer; 'git lfs pull' fetches the file"},
 };
 
 [[noreturn]] void refuse_unknown(Input& input) {
@@ -92,14 +88,14 @@ Detected best_fit(Input& input) {
 }
 
 // A seed, a first word or a header's length may equal a magic number, and text may start with "x^".
-const Codec* wrapper_of(const Input& input) {
-  const Codec* codec = codec_of(input.head);
-  if (codec == nullptr) return nullptr;
+std::string_view wrapper_of(const Input& input) {
+  const std::string_view codec = compression_of(input.head);
+  if (codec.empty()) return {};
   Input plain(input.source, input.budget, std::nullopt);
-  if (plain.is_text()) return nullptr;
+  if (plain.is_text()) return {};
   const auto [format, fit] = best_fit(plain);
   const std::size_t size = row_of(format).fixed_bytes;
-  return fit >= Fit::by_shape && (size == 0 || size == input.source.size()) ? nullptr : codec;
+  return fit >= Fit::by_shape && (size == 0 || size == input.source.size()) ? "" : codec;
 }
 
 Findings read_unwrapped(Input& input) {
@@ -120,15 +116,15 @@ Findings read_unwrapped(Input& input) {
 }
 
 Findings read_wrapped(Input& input, std::size_t wrappers) {
-  const Codec* codec = wrapper_of(input);
-  if (codec == nullptr) return read_unwrapped(input);
+  const std::string_view codec = wrapper_of(input);
+  if (codec.empty()) return read_unwrapped(input);
   check_limit(wrappers + 1, max_wrappers, "wrappers inside each other");
-  const SharedSource bytes = inflated(input.source, *codec, input.budget);
+  const SharedSource bytes = inflated(input.source, codec, input.budget);
   Input inner(*bytes, input.budget, input.declared);
   inner.wanted_stream = input.wanted_stream;
-  Findings found = naming(concat("inside its ", codec->name, " wrapper: "),
+  Findings found = naming(concat("inside its ", codec, " wrapper: "),
                           [&] { return read_wrapped(inner, wrappers + 1); });
-  found.compression = codec->name;
+  found.compression = codec;
   found.holds_more = true;  // no save would put the wrapper back
   return found;
 }
@@ -136,15 +132,15 @@ Findings read_wrapped(Input& input, std::size_t wrappers) {
 }  // namespace
 
 std::string_view foreign_container(std::string_view head) {
-  for (const auto& [offset, magic, advice] : foreign_containers) {
-    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return advice;
+  for (const auto& [magic, advice] : foreign_containers) {
+    if (head.starts_with(magic)) return advice;
   }
   return {};
 }
 
 Detected detect(Input& input) {
   const bool is_foreign = !foreign_container(input.head).empty();
-  if ((is_foreign && input.is_text()) || wrapper_of(input) != nullptr) return {};
+  if ((is_foreign && input.is_text()) || !wrapper_of(input).empty()) return {};
   const Detected best = best_fit(input);
   // A state may start with any bits, so its shape outranks a magic number, but its size does not.
   return is_foreign && best.fit == Fit::by_size ? Detected() : best;

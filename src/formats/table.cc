@@ -29,6 +29,8 @@ static const FormatRow* find_row(Format format) {
     TWISTATE_ROW(safetensors)
     TWISTATE_ROW(rds)
     TWISTATE_ROW(rdata)
+    TWISTATE_ROW(npy)
+    TWISTATE_ROW(npz)
   }
   return nullptr;
 }

@@ -83,13 +83,14 @@ bool is_more_than_a_result(const std::string& path) {
     return false;
   std::string head(16, '\0');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  if (looks_like_safetensors(head)) return true;
+  if (looks_like_safetensors(head) || looks_like_zip(head) || !compression_of(head).empty())
+    return true;
   try {
     const Contents old = load(path, {.allow_no_streams = true, .allow_streams64 = true});
     return old.format == Format::pt || old.format == Format::pickle ||
            (stream_count(old) != 0 && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
-    return looks_like_zip(head) || looks_like_pickle(head);
+    return looks_like_pickle(head);
   }
 }
 

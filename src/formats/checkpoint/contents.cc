@@ -1,9 +1,11 @@
 #include "formats/checkpoint/contents.h"
 
+#include "base/file_marks.h"
 #include "formats/checkpoint/reader.h"
 #include "formats/checkpoint/writer.h"
 #include "formats/io/limits.h"
 #include "formats/printed/document.h"
+#include "formats/safetensors/foreign.h"
 #include "formats/table.h"
 
 namespace twistate {
@@ -24,7 +26,23 @@ void for_each_row(std::string_view name, ElementType type, const ArrayBytes& byt
   }
 }
 
+Fit detect(Input& input) {
+  if (is_ours(input.head)) return Fit::certain;
+  if (safetensors::has_header(input.head, input.source.size())) return Fit::by_shape;
+  return fit_if(looks_like_safetensors(input.head), Fit::by_magic);  // and cut short
+}
+
+// One of ours that another program has saved again is left for the Reader to refuse.
+std::optional<Findings> read_if_foreign(Input& input) {
+  if (is_ours(input.head) || detect(input) == Fit::none) return std::nullopt;
+  const auto header = safetensors::parse_header(safetensors::read_header_bytes(input.source));
+  if (header.tensors.contains(checksums_tensor) || header.metadata.contains("twistate.checksum"))
+    return std::nullopt;
+  return safetensors::read_foreign(input.source, header, input.budget);
+}
+
 Findings read(Input& input) {
+  if (std::optional<Findings> foreign = read_if_foreign(input)) return std::move(*foreign);
   const Reader reader(borrowed(input.source));
   Findings found{.format = Format::safetensors,
                  .is_one_state = reader.is_lone_state && reader.arrays.empty() &&
@@ -124,11 +142,6 @@ std::string write_state(const AnySnapshot& snapshot) {
   std::string bytes;
   write({AllStreams::of(one), {}, "", {}, true}, [&](std::string_view piece) { bytes += piece; });
   return bytes;
-}
-
-Fit detect(Input& input) {
-  if (is_ours(input.head)) return Fit::certain;
-  return fit_if(safetensors::has_header(input.head, input.source.size()), Fit::by_shape);
 }
 
 }  // namespace

@@ -45,8 +45,8 @@ Header read_header(const ByteSource& file) {
     if (!safetensors::has_header(head, file.size()))
       fail(ErrorCode::invalid_format, "these ", file.size(), " bytes are no binary checkpoint");
     fail(ErrorCode::unsupported,
-         "it is a safetensors file that twistate did not write; load it and save the state with "
-         "torch.save");
+         "it is a safetensors file that twistate did not write, or that another program has saved "
+         "again, and so no binary checkpoint");
   }
   const std::string bytes = safetensors::read_header_bytes(file);
   if (bytes.size() < checksum_at + checksum_digits ||

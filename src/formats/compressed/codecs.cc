@@ -18,8 +18,6 @@
 namespace twistate {
 namespace {
 
-using namespace std::string_view_literals;
-
 // The three libraries name these fields alike. None writes to its input.
 template <class Stream, class Step>
 auto pump(Stream& stream, std::string_view& in, std::span<char>& out, const Step& step) {
@@ -123,33 +121,11 @@ std::unique_ptr<Decoder> start_lzma(std::string_view name) {
 #endif
 }
 
-struct Mark {
-  std::size_t offset;
-  std::string_view magic;
-  Codec codec;
-};
-
-// bzip2 starts with a block, or with its end. zlib's second byte tells the level.
-constexpr Mark marks[] = {
-    {0, "\x1f\x8b\x08", {"gzip", start_zlib}},
-    {4, "1AY&SY", {"bzip2", start_bzip2}},
-    {4, "\x17rE8P\x90", {"bzip2", start_bzip2}},
-    {0, "\3757zXZ\0"sv, {"xz", start_lzma}},
-    {0, "]\0\0"sv, {"lzma", start_lzma}},
-    {0, "x\x01", {"zlib", start_zlib}},
-    {0, "x^", {"zlib", start_zlib}},
-    {0, "x\x9c", {"zlib", start_zlib}},
-    {0, "x\xda", {"zlib", start_zlib}},
-};
-
 }  // namespace
 
-const Codec* codec_of(std::string_view head) {
-  for (const Mark& mark : marks) {
-    if (head.size() > mark.offset && head.substr(mark.offset).starts_with(mark.magic))
-      return &mark.codec;
-  }
-  return nullptr;
+std::unique_ptr<Decoder> start_decoder(std::string_view name) {
+  if (name == "gzip" || name == "zlib") return start_zlib(name);
+  return name == "bzip2" ? start_bzip2(name) : start_lzma(name);
 }
 
 }  // namespace twistate

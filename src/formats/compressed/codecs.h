@@ -20,13 +20,7 @@ class Decoder {
   virtual bool run(std::string_view& in, std::span<char>& out) = 0;
 };
 
-struct Codec {
-  std::string_view name;
-  // Throws Error (unsupported) in a build without the library.
-  std::unique_ptr<Decoder> (*start)(std::string_view name);
-};
-
-// The one whose magic number `head` starts with, or null.
-const Codec* codec_of(std::string_view head);
+// `name` is from compression_of. Throws Error (unsupported) in a build without the library.
+std::unique_ptr<Decoder> start_decoder(std::string_view name);
 
 }  // namespace twistate

@@ -3,7 +3,9 @@
 #include <deque>
 #include <unordered_map>
 
+#include "base/file_marks.h"
 #include "base/progress.h"
+#include "formats/compressed/codecs.h"
 #include "formats/io/cursor.h"
 
 namespace twistate {
@@ -15,7 +17,7 @@ constexpr std::size_t max_held_pages = 1024;
 // One pass through all the streams of a file.
 class Pass {
  public:
-  Pass(const ByteSource& packed, const Codec& codec, Budget& budget)
+  Pass(const ByteSource& packed, std::string_view codec, Budget& budget)
       : cursor_(borrowed(packed)), codec_(codec), budget_(budget) {}
 
   // Only the last page is short.
@@ -27,7 +29,7 @@ class Pass {
       if (decoder_->run(in, out)) {
         decoder_.reset();
       } else if (offered == 0 && out.size() == room) {
-        fail(ErrorCode::invalid_format, "the ", codec_.name, " data is cut short: it ends at byte ",
+        fail(ErrorCode::invalid_format, "the ", codec_, " data is cut short: it ends at byte ",
              cursor_.position());
       }
       cursor_.drop(offered - in.size());
@@ -43,17 +45,17 @@ class Pass {
   bool start_stream() {
     while (cursor_.ahead(1).starts_with('\0')) cursor_.drop(1);
     if (cursor_.remaining() == 0) return false;
-    if (const Codec* next = codec_of(cursor_.ahead(16)); !next || next->name != codec_.name) {
-      fail(ErrorCode::invalid_format, "the ", codec_.name, " data ends at byte ",
-           cursor_.position(), ", and what follows is damaged or something else");
+    if (compression_of(cursor_.ahead(16)) != codec_) {
+      fail(ErrorCode::invalid_format, "the ", codec_, " data ends at byte ", cursor_.position(),
+           ", and what follows is damaged or something else");
     }
     budget_.inflate_again(1 << 10);  // even an empty stream takes time
-    decoder_ = codec_.start(codec_.name);
+    decoder_ = start_decoder(codec_);
     return true;
   }
 
   Cursor cursor_;
-  const Codec& codec_;
+  std::string_view codec_;
   Budget& budget_;
   std::unique_ptr<Decoder> decoder_;
   std::string page_ = std::string(page_bytes, '\0');
@@ -63,7 +65,7 @@ class Pass {
 // Holds the pages that were asked for last. To go back to any other means to start again.
 class InflatedSource final : public ByteSource {
  public:
-  InflatedSource(const ByteSource& packed, const Codec& codec, Budget& budget)
+  InflatedSource(const ByteSource& packed, std::string_view codec, Budget& budget)
       : packed_(packed), codec_(codec), budget_(budget) {
     for (Pass pass(packed, codec, budget); size_ == pass.pages() * page_bytes;) {
       const std::string_view page = pass.next_page();
@@ -114,7 +116,7 @@ class InflatedSource final : public ByteSource {
   }
 
   const ByteSource& packed_;
-  const Codec& codec_;
+  std::string_view codec_;
   Budget& budget_;
   std::uint64_t size_ = 0;
   mutable std::unique_ptr<Pass> pass_;
@@ -124,7 +126,7 @@ class InflatedSource final : public ByteSource {
 
 }  // namespace
 
-SharedSource inflated(const ByteSource& packed, const Codec& codec, Budget& budget) {
+SharedSource inflated(const ByteSource& packed, std::string_view codec, Budget& budget) {
   return std::make_shared<InflatedSource>(packed, codec, budget);
 }
 

@@ -142,6 +142,14 @@ class ZipArchive final : public Archive {
     return std::make_shared<Entry>(*this, std::move(path));
   }
 
+  SharedSource front(const std::string& path) override {
+    constexpr std::uint64_t small = 64 << 10;
+    OpenEntry located = locate(path);
+    if (located.stat.size <= small) return entry(path);
+    rewind(located);
+    return std::make_shared<Front>(*this, std::move(located));
+  }
+
  private:
   class Entry final : public ByteSource {
    public:
@@ -163,6 +171,20 @@ class ZipArchive final : public Archive {
     FileHandle file;  // null if `bytes` has the whole entry
     std::uint64_t position = 0;
     std::string bytes;  // those just before `position`, since going back means inflating anew
+  };
+
+  class Front final : public ByteSource {
+   public:
+    Front(ZipArchive& archive, OpenEntry entry) : archive_(archive), entry_(std::move(entry)) {}
+    [[nodiscard]] std::uint64_t size() const override { return entry_.stat.size; }
+
+   private:
+    void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+      archive_.read_at(entry_, offset, bytes);
+    }
+
+    ZipArchive& archive_;
+    mutable OpenEntry entry_;
   };
 
   [[noreturn]] void damaged(const OpenEntry& entry, std::string_view cause) const {
@@ -206,12 +228,7 @@ class ZipArchive final : public Archive {
     if (read_some(entry, {&extra, 1}) != 0) damaged(entry, "it is longer than it claims");
   }
 
-  // Two entries stay open, because a search goes back and forth between the pickle and the tensors.
-  OpenEntry& open(const std::string& path) {
-    if (recent_[0].path != path) std::swap(recent_[0], recent_[1]);
-    if (recent_[0].path == path) return recent_[0];
-    if (recent_[0].file && !recent_[1].file) std::swap(recent_[0], recent_[1]);  // keep a large one
-
+  OpenEntry locate(const std::string& path) {
     OpenEntry entry;
     entry.path = path;
     errno = 0;
@@ -222,8 +239,18 @@ class ZipArchive final : public Archive {
     const auto method = entry.stat.comp_method;
     if ((method != ZIP_CM_STORE && method != ZIP_CM_DEFLATE) || entry.stat.encryption_method != 0) {
       fail(ErrorCode::unsupported, "ZIP entry ", quote(path),
-           " is encrypted, or compressed in a way that PyTorch does not read");
+           " is encrypted, or compressed in a way that PyTorch and NumPy do not write");
     }
+    return entry;
+  }
+
+  // Two entries stay open, because a search goes back and forth between the pickle and the tensors.
+  OpenEntry& open(const std::string& path) {
+    if (recent_[0].path != path) std::swap(recent_[0], recent_[1]);
+    if (recent_[0].path == path) return recent_[0];
+    if (recent_[0].file && !recent_[1].file) std::swap(recent_[0], recent_[1]);  // keep a large one
+
+    OpenEntry entry = locate(path);
     rewind(entry);
     if (entry.stat.size <= max_held_bytes) {
       budget_.spend(entry.stat.size);
@@ -314,7 +341,7 @@ namespace {
 
 [[noreturn]] void refuse() {
   fail(ErrorCode::unsupported,
-       "torch.save files are ZIP archives, and this twistate was built without libzip");
+       "torch.save and .npz files are ZIP archives, and this twistate was built without libzip");
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ class Archive {
   // Looks for the entry only when it is first used, and then checks it against its CRC unless it is
   // huge. Must not outlive the archive.
   virtual SharedSource entry(std::string path) = 0;
+  // The same, for a look at how an entry starts: a large one is neither read through nor checked.
+  virtual SharedSource front(const std::string& path) = 0;
 };
 
 // Reads the directory and nothing else.

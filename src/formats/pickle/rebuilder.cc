@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "formats/io/limits.h"
+#include "formats/io/text.h"
+#include "formats/safetensors/container.h"
 
 namespace twistate::tree {
 namespace {
 
-// About what a source and a storage take, with their control blocks.
-constexpr std::size_t storage_overhead = 160;
 constexpr std::size_t max_dimensions = 64;
 
 struct NamedType {
@@ -68,6 +68,27 @@ ElementType numpy_type(const Value& dtype) {
 std::optional<std::uint64_t> count_of(const Value& value) {
   const auto* integer = std::get_if<std::int64_t>(&value);
   return integer && *integer >= 0 ? std::optional<std::uint64_t>(*integer) : std::nullopt;
+}
+
+// Empty if the elements are pickled. Where the code does not give the size, the sixth item of the
+// state does, and the eighth has a flag for objects. A dtype of a newer kind has no such state.
+std::optional<std::uint64_t> numpy_element_bytes(const Value& dtype) {
+  const Object* object = as<Object>(dtype);
+  const Sequence* arguments = object ? as<Sequence>(object->arguments) : nullptr;
+  const Sequence* state = object ? as<Sequence>(object->state) : nullptr;
+  if (!arguments || arguments->size < 1 || !state || state->size < 8) return std::nullopt;
+  const std::string_view code = text_of(arguments->at(0));
+  if (code.empty() || code[0] == 'O' || count_of(state->at(7)).value_or(0) % 2 != 0)
+    return std::nullopt;
+  const std::optional<std::uint64_t> size = count_of(state->at(5));
+  return size ? size : parse_unsigned(code.substr(1));
+}
+
+// Protocols 0 and 1 pass the class to a function.
+bool is_joblib_array(const Object& object) {
+  const Sequence* arguments = as<Sequence>(object.arguments);
+  const Value type = arguments && arguments->size > 0 ? arguments->at(0) : object.callable;
+  return name_of(type).ends_with("joblib.numpy_pickle.NumpyArrayWrapper");
 }
 
 using Counts = std::vector<std::uint64_t>;
@@ -147,14 +168,8 @@ std::optional<Array> Rebuilder::ndarray(const Value& data, const Value& dtype, c
   const std::optional<Counts> sizes = counts_of(shape);
   SharedSource bytes = bytes_of(data);
   if (!sizes || !bytes) return std::nullopt;
-  Counts strides(sizes->size());
-  for (std::uint64_t i = 0, stride = 1; i < strides.size(); ++i) {
-    const std::size_t axis = is_column_major ? i : strides.size() - 1 - i;
-    strides[axis] = std::exchange(stride, stride * (*sizes)[axis]);
-  }
-  heap_.charge(strides.size() * sizeof(Array::Axis));
-  return shaped(std::make_shared<SourceStorage>(std::move(bytes), numpy_type(dtype)), 0, *sizes,
-                strides);
+  heap_.charge(sizes->size() * sizeof(Array::Axis));
+  return dense_array(std::move(bytes), numpy_type(dtype), *sizes, is_column_major);
 }
 
 // The arguments are storage, offset, shape, strides, requires_grad, hooks and perhaps a dtype.
@@ -262,6 +277,30 @@ void Rebuilder::set_state(const Value& object, const Value& state) {
   if (auto array = ndarray(data, parts->at(2), parts->at(1), is_column_major && *is_column_major)) {
     std::get<Node*>(object)->content = std::move(*array);
   }
+}
+
+void Rebuilder::take_inline_array(const Value& wrapper, Cursor& cursor,
+                                  const std::function<Value()>& read_pickle) {
+  Object* object = as<Object>(wrapper);
+  const Dict* fields = object && is_joblib_array(*object) ? as<Dict>(object->state) : nullptr;
+  if (!fields) return;
+  if (fields->entries.size() > 64) fail(ErrorCode::invalid_format, "a joblib array is malformed");
+  const auto field = [&](std::string_view key) { return member(*fields, key).value_or(None{}); };
+  const std::optional<std::uint64_t> element_bytes = numpy_element_bytes(field("dtype"));
+  if (!element_bytes) {
+    if (cursor.remaining() > 0 && !cursor.ahead(1).starts_with('\x80'))
+      fail(ErrorCode::unsupported, "a joblib array has a dtype that twistate does not know");
+    return void(object->state = read_pickle());
+  }
+  const std::optional<Counts> shape = counts_of(field("shape"));
+  const auto size = !shape                ? std::nullopt
+                    : *element_bytes == 0 ? std::optional<std::uint64_t>(0)
+                                          : safetensors::bytes_in(*shape, *element_bytes);
+  if (!size) fail(ErrorCode::invalid_format, "a joblib array's shape is malformed");
+  if (!is_none(field("numpy_array_alignment_bytes"))) cursor.skip(cursor.byte());
+  heap_.charge(storage_overhead + shape->size() * sizeof(Array::Axis));
+  std::get<Node*>(wrapper)->content = dense_array(cursor.skip(*size), numpy_type(field("dtype")),
+                                                  *shape, text_of(field("order")) == "F");
 }
 
 // torch.save's id is 'storage', the class, the key, the device and the length. The legacy format

@@ -17,6 +17,9 @@ struct TensorData {
   std::function<std::shared_ptr<Storage>(SharedSource bytes)> embedded{};
 };
 
+// For a pickle that is not from torch.save.
+TensorData embedded_tensors(Budget& budget);
+
 class Rebuilder {
  public:
   // Longer strings and bytes objects stay in the file, but for their start.
@@ -31,6 +34,10 @@ class Rebuilder {
 
   Value call(const Value& callable, const Value& arguments);
   void set_state(const Value& object, const Value& state);
+  // joblib writes an array's elements just after the object that describes it, in mid-pickle, and
+  // objects as a pickle of their own. Does nothing for any other object.
+  void take_inline_array(const Value& wrapper, Cursor& cursor,
+                         const std::function<Value()>& read_pickle);
   Value persistent(const Value& id);
   // Keeps the arguments of a call within reach of a search, though its result is dropped.
   void keep_effect(const Value& call);

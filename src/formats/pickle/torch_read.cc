@@ -96,11 +96,15 @@ class EmbeddedStorage final : public Storage {
   std::shared_ptr<Storage> storage_;
 };
 
+}  // namespace
+
 TensorData embedded_tensors(Budget& budget) {
   return {.embedded = [&budget](SharedSource bytes) {
     return std::make_shared<EmbeddedStorage>(std::move(bytes), budget);
   }};
 }
+
+namespace {
 
 // Whether torch.save makes an entry of this path, below the archive's folder.
 bool is_own_entry(std::string_view path) {

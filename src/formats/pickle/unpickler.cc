@@ -136,10 +136,9 @@ class Unpickler {
 
   Value global(std::string_view module, std::string_view name) {
     heap_.charge(module.size() + name.size());
-    if (module == "joblib.numpy_pickle") {
+    if (module.ends_with("joblib.numpy_pickle") && name.ends_with("NDArrayWrapper")) {
       fail(ErrorCode::unsupported,
-           "it is a joblib file with arrays, which twistate does not read; "
-           "load it there and save the state with pickle");
+           "it is from joblib before 0.10, which kept arrays in other files");
     }
     return heap_.make(Global{concat(module, ".", name.substr(0, Rebuilder::max_held_bytes))});
   }
@@ -190,6 +189,12 @@ class Unpickler {
     const Value target = stack_[top(1)];
     if (as<Sequence>(target) || as<Dict>(target)) damaged(describe(target), " is given a state");
     rebuilder_.set_state(target, state);
+    rebuilder_.take_inline_array(target, cursor_, [&] {
+      if (is_inline_) damaged("a joblib array lies inside another");
+      Unpickler inner(cursor_, rebuilder_);
+      inner.is_inline_ = true;
+      return inner.run();
+    });
   }
 
   void check_protocol(unsigned protocol) {
@@ -304,6 +309,7 @@ class Unpickler {
   std::vector<std::optional<Value>> memo_;
   std::uint64_t memo_count_ = 0;
   std::uint64_t opcode_at_ = 0;
+  bool is_inline_ = false;
 };
 
 }  // namespace

@@ -245,7 +245,7 @@ class DocumentReader {
   Input& input_;
   const ByteSource& text_;
   bool may_be_checkpoint_;
-  tree::Heap heap_;
+  tree::Heap heap_{input_.budget.heap_bytes(max_heap_bytes)};
   tree::LiteralReader reader_;
   std::vector<Value> values_;
 };

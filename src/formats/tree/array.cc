@@ -25,4 +25,20 @@ std::string SourceStorage::read(std::uint64_t first, std::uint64_t count, std::u
   return bytes;
 }
 
+Array dense_array(SharedSource bytes, ElementType type, const std::vector<std::uint64_t>& shape,
+                  bool is_column_major) {
+  Array array{.storage = std::make_shared<SourceStorage>(std::move(bytes), type)};
+  if (shape.empty()) return array;
+  array.outer.resize(shape.size());
+  for (std::uint64_t i = 0, stride = 1; i < shape.size(); ++i) {
+    const std::size_t axis = is_column_major ? i : shape.size() - 1 - i;
+    array.outer[axis] = {shape[axis], stride};
+    stride *= shape[axis];
+  }
+  array.length = array.outer.back().length;
+  array.stride = array.outer.back().stride;
+  array.outer.pop_back();
+  return array;
+}
+
 }  // namespace twistate::tree

@@ -59,4 +59,11 @@ struct Array {
   }
 };
 
+// About what a source and a storage take, with their control blocks.
+inline constexpr std::size_t storage_overhead = 160;
+
+// Elements that follow each other without gaps, as NumPy writes them.
+Array dense_array(SharedSource bytes, ElementType type, const std::vector<std::uint64_t>& shape,
+                  bool is_column_major);
+
 }  // namespace twistate::tree

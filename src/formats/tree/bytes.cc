@@ -7,7 +7,6 @@
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
 #include "formats/checkpoint/layout.h"
-#include "formats/compressed/codecs.h"
 #include "formats/io/cursor.h"
 #include "formats/io/skipped.h"
 #include "formats/io/text.h"
@@ -131,7 +130,8 @@ Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, b
   }
   const std::string_view start = strip_marks(opening);
   const bool is_spelled = !start.empty() && (is_digit(start[0]) || is_one_of(start[0], "{[(\n"));
-  const bool is_packed = !foreign_container(opening).empty() || codec_of(opening) != nullptr ||
+  const bool is_packed = !foreign_container(opening).empty() || !compression_of(opening).empty() ||
+                         looks_like_npy(opening) || looks_like_safetensors(opening) ||
                          (may_fit && (is_bytes || is_base64(opening)));
   if ((expected && is_packed) || (is_spelled && spells_state(open())))
     return read_within(*open(), true, budget);

@@ -1,0 +1,94 @@
+#include "formats/tree/named_arrays.h"
+
+#include <algorithm>
+#include <map>
+
+#include "mt/recurrence.h"
+
+namespace twistate::tree {
+namespace {
+
+bool has_length(const Value& value, std::uint64_t length) {
+  const Array* array = as<Array>(value);
+  return array && array->outer.empty() && array->length == length;
+}
+
+class Gatherer {
+ public:
+  Gatherer(Heap& heap, const NamedArrays& arrays)
+      : heap_(heap), left_(arrays.begin(), arrays.end()) {}
+
+  // NumPy's tuple or CPython's.
+  void gather_tuple(const Value& dict) {
+    const bool is_numpy = text_of(at("arr_0")) == "MT19937" && has_length(at("arr_1"), block_words);
+    const bool is_cpython = number_of(at("arr_0")) == 3 &&
+                            has_length(at("arr_1"), block_words + 1) &&
+                            (is_none(at("arr_2")) || std::holds_alternative<double>(at("arr_2")));
+    if (!is_numpy && !is_cpython) return;
+    const std::size_t size = is_numpy ? 5 : 3;
+    for (std::size_t i = 0; i < size; ++i) {
+      if (!is_left(concat("arr_", i))) return;
+    }
+    const Value tuple = heap_.sequence();
+    for (std::size_t i = 0; i < size; ++i)
+      heap_.append(tuple, left_.extract(concat("arr_", i)).mapped());
+    heap_.insert(dict, heap_.text(""), tuple);
+  }
+
+  // By the names in NumPy's dictionary, or those that its manual gives to the items of its tuple.
+  void gather_fields(const Value& dict, const std::string& key) {
+    if (!(key.ends_with("key") || key.ends_with("keys")) || !has_length(at(key), block_words))
+      return;
+    const std::string prefix = key.substr(0, key.rfind("key"));
+    if (!number_of(at(prefix + "pos"))) return;
+    const Value fields = heap_.dict();
+    const auto take = [&](const std::string& name, const char* field) {
+      const auto entry = left_.extract(name);
+      if (entry) heap_.insert(fields, heap_.text(field), entry.mapped());
+      return !entry.empty();
+    };
+    take(key, "key");
+    take(prefix + "pos", "pos");
+    take(prefix + "has_gauss", "has_gauss");
+    for (const char* name : {"gauss", "cached_gaussian", "cached_gauss"}) {
+      if (take(prefix + name, "gauss")) break;
+    }
+    heap_.insert(dict, heap_.text(prefix.substr(0, prefix.find_last_not_of("_./") + 1)), fields);
+  }
+
+  [[nodiscard]] bool is_left(const std::string& name) const { return left_.contains(name); }
+
+ private:
+  [[nodiscard]] Value at(const std::string& name) const {
+    const auto found = left_.find(name);
+    return found == left_.end() ? Value() : found->second;
+  }
+
+  Heap& heap_;
+  std::map<std::string, Value> left_;
+};
+
+}  // namespace
+
+Value array_or_number(Heap& heap, SharedSource bytes, ElementType type, const Shape& shape,
+                      bool is_column_major) {
+  if (std::all_of(shape.begin(), shape.end(), [](std::uint64_t length) { return length == 1; })) {
+    const std::string element = bytes->head(type.bytes);
+    return type.kind == '?' ? Value(element[0] != 0) : element_at(element, type, 0);
+  }
+  heap.charge(storage_overhead + shape.size() * sizeof(Array::Axis));
+  return heap.make(dense_array(std::move(bytes), type, shape, is_column_major));
+}
+
+Value dict_of(Heap& heap, NamedArrays arrays) {
+  const Value dict = heap.dict();
+  Gatherer gatherer(heap, arrays);
+  gatherer.gather_tuple(dict);
+  for (const auto& [name, value] : arrays) gatherer.gather_fields(dict, name);
+  for (auto& [name, value] : arrays) {
+    if (gatherer.is_left(name)) heap.insert(dict, heap.text(std::move(name)), value);
+  }
+  return dict;
+}
+
+}  // namespace twistate::tree
