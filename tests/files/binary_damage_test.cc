@@ -124,7 +124,11 @@ TEST_CASE_FIXTURE(BinaryFile, "what a binary checkpoint may replace, and what ma
         foreign_file(replaced(header, "\n", " "), data),
         edited(ours, "version\":\"1", "version\":\"2")}) {
     put(other);
-    check_error(unsupported, "twistate", [&] { (void)load(path); });
+    if (other.find("twistate") == other.npos) {
+      CHECK(load(path, {.allow_no_streams = true}).holds_more);
+    } else {
+      check_error(unsupported, "twistate", [&] { (void)load(path); });
+    }
     check_error(unsupported, "twistate", [&] { CheckpointReader{path}; });
     check_error(would_lose_data, path, [&] { writer.save(path); });
     check_error(would_lose_data, path, [&] { save(path, full_snapshot()); });

@@ -6,7 +6,8 @@ fuzz_seeds = custom_target(
   command: [find_program('python3'), files('seeds.py'), '@OUTPUT@'],
   build_always_stale: true,
 )
-foreach name : ['checkpoint', 'decode', 'pickle', 'rds', 'text', 'trace'] + (zip_dep.found() ? ['torch_save'] : [])
+zip_targets = zip_dep.found() ? ['arrays', 'torch_save'] : []
+foreach name : ['checkpoint', 'compressed', 'decode', 'pickle', 'rds', 'text', 'trace'] + zip_targets
   fuzzer = executable(
     name + '_fuzzer',
     name + '_fuzzer.cc',

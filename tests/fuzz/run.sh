@@ -3,19 +3,20 @@
 #
 #   tests/fuzz/run.sh [SECONDS [TARGET...]]
 #
-# SECONDS is for each target (default 600; 0 only builds). The targets are pickle, rds, torch_save,
-# checkpoint, decode, text and trace. CXX names the compiler, and FUZZ_DIR the folder for the programs,
+# SECONDS is for each target (default 600; 0 only builds). The targets are the files
+# NAME_fuzzer.cc. CXX names the compiler, and FUZZ_DIR the folder for the programs,
 # their corpora and any failing input (default build-fuzz).
 set -euo pipefail
 
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(pickle rds torch_save checkpoint decode text trace)
+((${#targets[@]})) || targets=(arrays compressed pickle rds torch_save checkpoint decode text trace)
 out=$(realpath -m "${FUZZ_DIR:-$(dirname "$0")/../../build-fuzz}")
 cd "$(dirname "$0")/../.."
 
 [ -e "$out/build.ninja" ] || CXX=${CXX:-clang++} meson setup "$out" -Dtests=true -Dcli=false \
-  -Dzip=enabled -Ddefault_library=static -Doptimization=1 -Db_ndebug=false -Db_lundef=false \
+  -Dzip=enabled -Dcompression=enabled \
+  -Ddefault_library=static -Doptimization=1 -Db_ndebug=false -Db_lundef=false \
   -Db_sanitize=address,undefined -Dcpp_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all \
   -gline-tables-only -D_GLIBCXX_ASSERTIONS -DHWY_COMPILE_ONLY_STATIC"
 

@@ -1,9 +1,13 @@
 """seeds.py FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET."""
 
+import bz2
+import gzip
 import json
+import lzma
 import shutil
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
@@ -59,7 +63,15 @@ def many_blocks() -> bytes:
 def seeds_by_target() -> dict[str, Seeds]:
     saved = fixtures("pickle/*.pkl", "pickle/*.pt*")
     archives = [path for path in saved if zipfile.is_zipfile(path)]
+    arrays = contents(fixtures("containers/*.np?", "containers/*.joblib", "containers/model.*"))
     return {
+        "arrays": arrays,
+        "compressed": {
+            f"{name}.{module.__name__}": module.compress(data[:99]) + module.compress(data[99:])
+            for name, data in arrays.items()
+            for module in (bz2, gzip, lzma, zlib)
+        }
+        | arrays,
         "pickle": contents([path for path in saved if path not in archives]),
         "torch_save": contents(archives) | pickles_inside(archives),
         "checkpoint": {

@@ -158,8 +158,10 @@ def test_the_parents_targets_are_reused(tmp_path):
         add_library(nlohmann_json::nlohmann_json ALIAS nlohmann_json)
         add_subdirectory({ROOT} twistate)"""
     )
-    shell("cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DTWISTATE_ZIP=OFF", tmp_path)
+    without = "-DTWISTATE_ZIP=OFF -DTWISTATE_COMPRESSION=OFF"
+    shell(f"cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {without}", tmp_path)
     (command,) = compile_commands(tmp_path / "build", "kernels/block.cc")
+    assert "-DTWISTATE_WITHOUT_LZMA" in (tmp_path / "build/compile_commands.json").read_text()
     assert {"-DPARENTS_hwy", "-DPARENTS_nlohmann_json", "-DTWISTATE_HAVE_ZIP=0", "-O2"} <= set(
         command
     )

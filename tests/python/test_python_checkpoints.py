@@ -285,8 +285,7 @@ def test_sound_files_are_not_called_damaged_and_are_not_replaced(command, refuse
     torch.save({"w": torch.ones(5)}, "weights.pt")
     names = sorted(path.name for path in tmp_path.iterdir())
     found = json.loads(command(f"audit --json {' '.join(names)}", 1))
-    assert (found["damaged"], sorted(found["unread"])) == ({}, names)
-    assert "joblib file" in found["unread"]["plain.joblib"]
+    assert (found["damaged"], list(found["unread"])) == ({}, ["weights.pt"])
 
     torch.save({"w": torch.ones(5), "rng": FIXED}, "model.ckpt")
     torch.save({"cpu": FIXED, "numpy": numpy_rng().get_state()}, "dill.pt", pickle_module=dill)

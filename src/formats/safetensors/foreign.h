@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/findings.h"
+#include "formats/io/budget.h"
 #include "formats/safetensors/container.h"
 
 namespace twistate::safetensors {
