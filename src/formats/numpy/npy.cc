@@ -28,7 +28,7 @@ struct Dtype {
   std::uint64_t bytes = 0;
   bool big_endian = false;
   bool has_objects = false;
-  std::vector<Field> fields{};
+  std::vector<Field> fields;
 };
 
 // An array, or a member of a record.
@@ -66,7 +66,7 @@ Dtype dtype_of(const Value& descr) {
     fail(ErrorCode::unsupported, "twistate does not know the dtype ", quote(code));
   const std::optional<std::uint64_t> count = code[1] == 'O' ? 8 : parse_unsigned(code.substr(2));
   if (!count || *count >> 32 != 0) malformed("descr");
-  return {code[1], *count * (code[1] == 'U' ? 4 : 1), code[0] == '>', code[1] == 'O'};
+  return {code[1], *count * (code[1] == 'U' ? 4 : 1), code[0] == '>', code[1] == 'O', {}};
 }
 
 Field field_of(const Value& descr, const Value& shape) {
