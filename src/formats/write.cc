@@ -10,8 +10,9 @@ namespace {
 const FormatRow& writer_of(Format format) {
   const FormatRow& row = row_of(format);
   if (row.write == nullptr) {
-    fail(ErrorCode::unsupported, "format ", row.name,
-         " is read only; write numpy, cpython or pt instead");
+    const bool is_of_r = format == Format::rds || format == Format::rdata;
+    fail(ErrorCode::unsupported, "format ", row.name, " is read only; write ",
+         is_of_r ? "r" : "numpy, cpython or pt", " instead");
   }
   return row;
 }
