@@ -55,7 +55,8 @@ Dtype dtype_of(const Value& descr) {
       Field field = field_of(parts->at(1), parts->size == 3 ? parts->at(2) : Value());
       field.name = text_of(parts->at(0));
       dtype.has_objects |= field.dtype.has_objects;
-      if (!safetensors::bytes_in({dtype.bytes += field.bytes}, 1)) malformed("descr");
+      dtype.bytes += field.bytes;
+      if (!safetensors::bytes_in({dtype.bytes}, 1)) malformed("descr");
       dtype.fields.push_back(std::move(field));
     }
     return dtype;
