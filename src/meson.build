@@ -10,7 +10,7 @@ foreach name : ['sources', 'exact_flags', 'unwanted_targets']
 endforeach
 
 # The shared library hides these, so the command has its own copy.
-base_for_cli = files('base/natural.cc')
+base_for_cli = files('base/natural.cc', 'base/update_lock.cc')
 
 library_args = lists['exact_flags'] + [
   '-DTWISTATE_VERSION="@0@"'.format(meson.project_version()),

@@ -18,7 +18,7 @@ PUBLIC_HEADERS = {
     "augment": "batches crop json log_transform",
     "dialects": "cpython dialects numpy numpy_arguments pytorch r seed_search",
     "formats": "arrays formats",
-    "files": "binary_checkpoint checkpoint detail/elements files random series",
+    "files": "binary_checkpoint checkpoint detail/elements files random repair series",
     "standard": "libcxx libstdcxx",
     "compare": "compare",
     "fronts": "c_api c_api64 c_checkpoint c_series gsl gsl_state twistate",

@@ -27,6 +27,7 @@
 #include "twistate/pytorch.h"
 #include "twistate/r.h"
 #include "twistate/random.h"
+#include "twistate/repair.h"
 #include "twistate/seed_search.h"
 #include "twistate/series.h"
 #include "twistate/shuffle.h"

@@ -6,6 +6,7 @@
 #include "shared.h"
 #include "twistate/distributions.h"
 #include "twistate/jump.h"
+#include "twistate/repair.h"
 #include "twistate/seed_search.h"
 
 namespace twistate::binding {
@@ -165,6 +166,19 @@ void bind_moves(nb::class_<Shared<Rng>>& type) {
       "index"_a, "A new engine exactly index * 2**128 words ahead.");
 }
 
+using FormatName = std::optional<std::string_view>;
+
+// Calls change(path, stream, options).
+template <class Change>
+void change_in_place(nb::handle path, nb::handle stream, FormatName format, bool allow_loss,
+                     const Change& change) {
+  const std::string file = to_path(path);
+  const std::string name = stream.is_none() ? "" : to_text(stream, "stream");
+  const RepairOptions options{format ? std::optional(parse_format(*format)) : std::nullopt,
+                              allow_loss};
+  without_gil([&] { change(file, name, options); }, Handlers::wait);
+}
+
 void bind_jumps(nb::module_& module) {
   public_class<Jump>(module, "twistate", "Jump", "A distance prepared to be applied many times.")
       .def(
@@ -179,6 +193,31 @@ void bind_jumps(nb::module_& module) {
         return nb::int_(imported("decimal", "Decimal")(to_string(self.distance())));
       });
 
+  module.def(
+      "advance_in_place",
+      [](nb::handle path, nb::handle distance, nb::handle stream, FormatName format) {
+        const Distance words = nb::isinstance<Jump>(distance)
+                                   ? nb::cast<const Jump&>(distance).distance()
+                                   : to_distance(distance, "distance");
+        change_in_place(path, stream, format, false, [&](const auto& file, const auto&... rest) {
+          advance_in_place(file, words, rest...);
+        });
+      },
+      "path"_a, "distance"_a, "stream"_a = nb::none(), nb::kw_only(), "format"_a = nb::none(),
+      "Moves one state inside a file, atomically, and keeps all else in it.");
+  module.def(
+      "put_in_place",
+      [](nb::handle path, nb::handle source, nb::handle stream, FormatName format,
+         bool allow_loss) {
+        const AnySnapshot snapshot = to_any_snapshot(source);
+        change_in_place(
+            path, stream, format, allow_loss, [&](const auto& file, const auto&... rest) {
+              std::visit([&](const auto& one) { put_in_place(file, one, rest...); }, snapshot);
+            });
+      },
+      "path"_a, "source"_a, "stream"_a = nb::none(), nb::kw_only(), "format"_a = nb::none(),
+      "allow_loss"_a = false,
+      "Replaces one state inside a file, atomically, and keeps all else in it.");
   module.def(
       "advance",
       [](nb::handle source, nb::handle distance) {

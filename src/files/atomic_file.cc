@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <poll.h>
 
 #include <optional>
 
@@ -11,22 +10,6 @@ namespace twistate {
 namespace {
 
 constexpr std::size_t buffer_bytes = 1 << 16;
-constexpr std::uint64_t writeback_bytes = 4 << 20;
-
-void write_all(int file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written =
-        uninterrupted([&] { return ::write(file, bytes.data(), bytes.size()); });
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {  // an inherited pipe may be non-blocking
-      pollfd ready{.fd = file, .events = POLLOUT, .revents = 0};
-      ::poll(&ready, 1, -1);
-    } else {
-      fail_with_errno("cannot write");
-    }
-  }
-}
 
 }  // namespace
 
@@ -83,21 +66,9 @@ class AtomicFile::Writer {
     });
   }
 
-  [[nodiscard]] int descriptor() const {
-    return temporary_ ? temporary_->descriptor() : stream_.number();
-  }
-
   void pass_on(std::string_view bytes) {
-    write_all(descriptor(), bytes);
-    written_ += bytes.size();
-    if (!temporary_ || written_ - sent_ < writeback_bytes) return;
-    // The disk works while the rest is made. This is only advice: commit() hears of any failure.
-    const std::uint64_t end = written_ / writeback_bytes * writeback_bytes;
-#ifdef SYNC_FILE_RANGE_WRITE
-    ::sync_file_range(descriptor(), static_cast<off_t>(sent_), static_cast<off_t>(end - sent_),
-                      SYNC_FILE_RANGE_WRITE);
-#endif
-    sent_ = end;
+    if (temporary_) return temporary_->write(bytes);
+    write_all(stream_.number(), bytes);
   }
 
   void flush() {
@@ -114,8 +85,6 @@ class AtomicFile::Writer {
   std::optional<TemporaryFile> temporary_;
   Descriptor stream_;  // what cannot be replaced
   std::string buffer_;
-  std::uint64_t written_ = 0;
-  std::uint64_t sent_ = 0;  // on their way to the disk
 };
 
 AtomicFile::AtomicFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}

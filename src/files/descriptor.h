@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -57,6 +58,21 @@ auto uninterrupted(const Call& call) {
 [[noreturn]] inline void fail_with_errno(std::string_view action, ErrorCode code = ErrorCode::io) {
   const int error = errno;
   fail(code, action, ": ", std::generic_category().message(error));
+}
+
+inline void write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        uninterrupted([&] { return ::write(file, bytes.data(), bytes.size()); });
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // an inherited pipe may be non-blocking
+      pollfd ready{.fd = file, .events = POLLOUT, .revents = 0};
+      ::poll(&ready, 1, -1);
+    } else {
+      fail_with_errno("cannot write");
+    }
+  }
 }
 
 // Calls `call`, and starts the message of any Error with the path.

@@ -56,6 +56,10 @@ SharedSource open_source(const std::string& path) {
   if (!file)
     fail_with_errno("cannot open",
                     errno == ENOENT || errno == ENOTDIR ? ErrorCode::not_found : ErrorCode::io);
+  return source_of(std::move(file));
+}
+
+SharedSource source_of(Descriptor file) {
   struct stat status {};
   if (::fstat(file.number(), &status) != 0) fail_with_errno("cannot read");
   if (!S_ISREG(status.st_mode) || status.st_size == 0)

@@ -33,7 +33,8 @@ void check_overwrite(const std::string& path, Replacement replacement) {
                  : concat("what twistate cannot read in it (", error.what(), ")");
     }
     fail(ErrorCode::would_lose_data, "replacing it would lose ", loss,
-         "; write to another file, or allow the loss (--allow-loss)");
+         "; write to another file, or allow the loss (--allow-loss); 'advance --in-place' and "
+         "'put' change one state and keep the rest");
   });
 }
 

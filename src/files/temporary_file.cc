@@ -12,6 +12,7 @@ namespace twistate {
 namespace {
 
 constexpr int max_slots = 100'000;
+constexpr std::uint64_t writeback_bytes = 4 << 20;
 
 Descriptor open_folder(const std::string& path) {
   Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -82,8 +83,7 @@ void TemporaryFile::create(mode_t mode) {
     std::string name = name_of(slot);
     remove_if_stale(name);
     Descriptor file(uninterrupted([&] {
-      return ::openat(folder_.number(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                      mode);
+      return ::openat(folder_.number(), name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }));
     if (!file && errno != EEXIST) break;
     // Another writer may take the new file for a stale one before it is locked. Where there are no
@@ -98,10 +98,24 @@ void TemporaryFile::create(mode_t mode) {
   fail_with_errno("cannot create a file in its folder");
 }
 
-void TemporaryFile::replace_target() {
+void TemporaryFile::write(std::string_view bytes) {
+  write_all(descriptor(), bytes);
+  written_ += bytes.size();
+  if (written_ - sent_ < writeback_bytes) return;
+  // The disk works while the rest is made. This is only advice: the flush hears of any failure.
+  const std::uint64_t end = written_ / writeback_bytes * writeback_bytes;
+#ifdef SYNC_FILE_RANGE_WRITE
+  ::sync_file_range(descriptor(), static_cast<off_t>(sent_), static_cast<off_t>(end - sent_),
+                    SYNC_FILE_RANGE_WRITE);
+#endif
+  sent_ = end;
+}
+
+void TemporaryFile::replace_target(const std::function<void()>& last_check) {
   // Some file systems report a lost write only on a close. The lock lasts until the last copy of
   // the descriptor is closed, so a second one can ask.
   if (!flush(file_) || !duplicate(file_.number()).close()) fail_with_errno("cannot write");
+  if (last_check) last_check();
   if (::renameat(folder_.number(), name_.c_str(), folder_.number(), target_name_.c_str()) != 0) {
     fail_with_errno("cannot replace it");
   }

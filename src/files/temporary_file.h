@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include <cstdint>
+#include <functional>
 #include <string>
 
 #include "files/descriptor.h"
@@ -23,8 +25,11 @@ class TemporaryFile {
 
   [[nodiscard]] int descriptor() const { return file_.number(); }
 
+  void write(std::string_view bytes);
+
   // Flushes the file to the disk, checks that it closes, renames it, and flushes the folder.
-  void replace_target();
+  // `last_check` comes just before the rename, and may throw.
+  void replace_target(const std::function<void()>& last_check = {});
 
  private:
   void create(mode_t mode);
@@ -35,6 +40,8 @@ class TemporaryFile {
   std::string target_name_;
   std::string name_;  // empty once renamed
   Descriptor file_;
+  std::uint64_t written_ = 0;
+  std::uint64_t sent_ = 0;  // on their way to the disk
 };
 
 }  // namespace twistate

@@ -59,25 +59,6 @@ void add_stream(Contents& contents, Findings& findings, const std::string& name,
   streams.emplace_hint(streams.end(), name, snapshot);
 }
 
-// A name that is taken gets "#2", or the first such number that no other finding has.
-void make_names_unique(Findings& findings) {
-  std::map<std::string, std::size_t> uses;
-  for (auto& [name, finding] : findings.named) {
-    if (name.empty()) name = default_stream;
-    uses.emplace(name, 0);
-  }
-  // Streams come first, so that their names do not depend on what else was recognised.
-  for (const bool is_state : {true, false}) {
-    for (auto& [name, finding] : findings.named) {
-      if ((finding.kind == Kind::state) != is_state) continue;
-      const std::string path = name;
-      if (std::size_t& count = uses[path]; ++count > 1) {
-        while (uses.contains(name = concat(path, "#", count))) ++count;
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Finding Finding::of(const EitherSnapshot& snapshot, Format form) {
@@ -174,6 +155,24 @@ void withhold_doubtful_states(Findings& findings) {
     const Error cause(ErrorCode::invalid_format, finding.reason);
     if (!finding.is_enclosed) fail(cause.code(), cause.what());
     finding = Finding::of(Kind::unread, cause);  // the states beside it still open
+  }
+}
+
+void make_names_unique(Findings& findings) {
+  std::map<std::string, std::size_t> uses;
+  for (auto& [name, finding] : findings.named) {
+    if (name.empty()) name = default_stream;
+    uses.emplace(name, 0);
+  }
+  // Streams come first, so that their names do not depend on what else was recognised.
+  for (const bool is_state : {true, false}) {
+    for (auto& [name, finding] : findings.named) {
+      if ((finding.kind == Kind::state) != is_state) continue;
+      const std::string path = name;
+      if (std::size_t& count = uses[path]; ++count > 1) {
+        while (uses.contains(name = concat(path, "#", count))) ++count;
+      }
+    }
   }
 }
 

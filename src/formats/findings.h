@@ -12,6 +12,8 @@
 
 namespace twistate {
 
+struct Patch;
+
 // What is evidently a state, but not a valid one, is no finding but an Error.
 struct Finding {
   enum class Kind {
@@ -32,8 +34,9 @@ struct Finding {
   // Why it is no state or, of a state, why it may have been misread.
   std::string reason{};
   ErrorCode code = ErrorCode::unsupported;
-  std::string digest{};      // of what is unread
-  bool is_enclosed = false;  // in a string or in bytes, as a file within the file
+  std::string digest{};                  // of what is unread
+  bool is_enclosed = false;              // in a string or in bytes, as a file within the file
+  std::shared_ptr<const Patch> patch{};  // of a state that is to be repaired
 };
 
 struct Findings {
@@ -73,6 +76,9 @@ std::string join_names(const std::string& outer, const std::string& inner);
 
 // For a caller that gets no warnings: a state that may have been misread is an error instead.
 void withhold_doubtful_states(Findings& findings);
+
+// A name that is taken gets "#2", or the first such number that no other finding has.
+void make_names_unique(Findings& findings);
 
 // The public view: names are made unique, and what is in doubt gets a warning.
 Contents contents_of(Findings findings, const LoadOptions& options);

@@ -106,3 +106,20 @@ def test_a_newer_or_damaged_pickle_is_refused(refused):
     data[1000] ^= 1
     with refused("invalid_format", "checksum"):
         pickle.loads(data)
+
+
+def test_repair_in_place(tmp_path):
+    path = tmp_path / "run.pkl"
+    legacy = np.random.RandomState(4)
+    path.write_bytes(pickle.dumps({"numpy": legacy, "wide": Engine64(1), "step": 7}))
+    twistate.advance_in_place(path, twistate.Jump(1000), "numpy")
+    twistate.put_in_place(path, Engine64(2), "wide")
+    legacy.bytes(4000)
+    loaded = pickle.loads(path.read_bytes())
+    assert loaded["numpy"].bytes(3000) == legacy.bytes(3000)
+    assert (loaded["wide"], loaded["step"]) == (Engine64(2), 7)
+
+    before = path.read_bytes()
+    with pytest.raises(twistate.Error, match=r"run\.pkl: stream 'wide' .* other engine"):
+        twistate.put_in_place(path, legacy, "wide")
+    assert path.read_bytes() == before

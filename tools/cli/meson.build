@@ -37,7 +37,6 @@ twistate_cli = executable(
   'state_file.cc',
   'streams.cc',
   'traces.cc',
-  'update_lock.cc',
   base_for_cli,
   include_directories: private_includes,
   link_with: cli_parser,

@@ -25,17 +25,6 @@ volatile std::sig_atomic_t pipe_closed = 0;
 
 volatile std::sig_atomic_t interrupt = 0;
 
-// The next write acts on the signal. A second one of the kind kills at once.
-void hold_back_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
-    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
-    action.sa_handler = [](int number) { interrupt = number; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    sigaction(signal, &action, nullptr);
-  }
-}
-
 template <class Write>
 void watch_pipe(const Write& write) {
   check_interrupt();
@@ -95,6 +84,16 @@ bool is_more_than_a_result(const std::string& path) {
 }
 
 }  // namespace
+
+void hold_back_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = [](int number) { interrupt = number; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(signal, &action, nullptr);
+  }
+}
 
 void check_interrupt() {
   if (interrupt != 0) throw Interrupted();

@@ -21,6 +21,9 @@ struct PipeClosed : std::exception {};
 struct Interrupted : std::exception {};
 void check_interrupt();
 
+// From now on they only make check_interrupt() throw. A second one of the kind kills at once.
+void hold_back_interrupts();
+
 // Ends the process by the signal that was held back, if there was one.
 void obey_interrupt();
 

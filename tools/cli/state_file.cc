@@ -37,7 +37,8 @@ Format format_for(const std::string& path, const StateFile& file, const Argument
 
 [[noreturn]] void refuse_replacing(const std::string& path, const std::string& loss) {
   refuse(printable(path) + ": replacing it would lose " + loss +
-             "; write to another file, or pass --allow-loss",
+             "; write to another file, or pass --allow-loss ('advance --in-place' and 'put' change "
+             "one state and keep the rest)",
          ErrorCode::would_lose_data);
 }
 
@@ -104,7 +105,7 @@ StateFile StateFile::read(const std::string& path, const Arguments& arguments) {
   StateFile file{path};
   const std::string target = arguments.text("--save", arguments.text("--output", standard_stream));
   if (is_same_file(path, target)) {
-    file.lock = std::make_shared<UpdateLock>(target);
+    file.lock = std::make_shared<UpdateLock>(target, note, warn);
     if (path == standard_stream) file.path = target;  // which may have been replaced meanwhile
   }
   file.contents = load_contents(file.path, arguments);

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "arguments.h"
+#include "base/update_lock.h"
 #include "output.h"
 #include "streams.h"
 #include "twistate/formats.h"
-#include "update_lock.h"
 
 namespace twistate::cli {
 

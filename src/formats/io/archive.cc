@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/progress.h"
+#include "formats/io/zip_edit.h"
 
 #if TWISTATE_HAVE_ZIP
 
@@ -110,7 +111,8 @@ class Bridge {
 
 class ZipArchive final : public Archive {
  public:
-  ZipArchive(const ByteSource& source, Budget& budget) : bridge_(source), budget_(budget) {
+  ZipArchive(const ByteSource& source, Budget& budget)
+      : bridge_(source), edited_(borrowed(source)), budget_(budget) {
     ZipError error;
     zip_source_t* const input = zip_source_function_create(Bridge::callback, &bridge_, &error);
     if (!input) throw std::bad_alloc();
@@ -155,6 +157,12 @@ class ZipArchive final : public Archive {
    public:
     Entry(ZipArchive& archive, std::string path) : archive_(archive), path_(std::move(path)) {}
     [[nodiscard]] std::uint64_t size() const override { return archive_.open(path_).stat.size; }
+    [[nodiscard]] const ByteSource* holder() const override { return &archive_.edited_; }
+    [[nodiscard]] Splices in_holder(Splices splices) const override {
+      const std::uint64_t start = archive_.edited_.data_offset(archive_.open(path_).stat.index);
+      for (Splice& splice : splices) splice.offset += start;
+      return splices;
+    }
 
    private:
     void read_within(std::uint64_t offset, std::span<char> bytes) const override {
@@ -285,6 +293,7 @@ class ZipArchive final : public Archive {
   }
 
   Bridge bridge_;
+  EditedArchive edited_;
   Budget& budget_;
   ZipHandle zip_;
   std::array<OpenEntry, 2> recent_;

@@ -8,6 +8,8 @@
 
 namespace twistate {
 
+struct Repair;
+
 class Budget {
  public:
   explicit Budget(std::uint64_t file_bytes) : file_bytes_(file_bytes) {}
@@ -49,7 +51,8 @@ class Budget {
                 "streams in input of this size");
   }
 
-  std::size_t depth = 0;  // of serialised values inside each other
+  std::size_t depth = 0;           // of serialised values inside each other
+  const Repair* repair = nullptr;  // that this reading is to prepare
 
  private:
   // A list of empty lists, the worst of honest pickles, takes about 64 bytes for each of its own.

@@ -13,6 +13,7 @@ class Cursor {
  public:
   explicit Cursor(SharedSource source) : source_(std::move(source)), size_(source_->size()) {}
 
+  [[nodiscard]] const SharedSource& source() const { return source_; }
   [[nodiscard]] std::uint64_t position() const { return start_ + next_; }
   [[nodiscard]] std::uint64_t remaining() const { return size_ - position(); }
 

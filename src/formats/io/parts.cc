@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "formats/io/cursor.h"
+#include "formats/io/text.h"
 
 namespace twistate {
 namespace {
@@ -27,6 +28,11 @@ class Slice final : public ByteSource {
   Slice(SharedSource source, std::uint64_t offset, std::uint64_t size)
       : source_(std::move(source)), offset_(offset), size_(size) {}
   [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] const ByteSource* holder() const override { return source_.get(); }
+  [[nodiscard]] Splices in_holder(Splices splices) const override {
+    for (Splice& splice : splices) splice.offset += offset_;
+    return splices;
+  }
 
  private:
   void read_within(std::uint64_t offset, std::span<char> bytes) const override {
@@ -50,6 +56,23 @@ class Latin1Source final : public ByteSource {
       size_ = count;
     }
     return *size_;
+  }
+
+  [[nodiscard]] const ByteSource* holder() const override { return text_.get(); }
+  [[nodiscard]] Splices in_holder(Splices splices) const override {
+    Cursor cursor(text_);
+    std::uint64_t decoded = 0;
+    const auto place_of = [&](std::uint64_t offset) {
+      for (; decoded < offset; ++decoded) next_byte(cursor);
+      return cursor.position();
+    };
+    for (Splice& splice : splices) {
+      std::string text;
+      for (const unsigned char byte : splice.bytes) append_utf8(text, byte);
+      const std::uint64_t start = place_of(splice.offset);
+      splice = {start, place_of(splice.offset + splice.count) - start, std::move(text)};
+    }
+    return splices;
   }
 
  private:

@@ -7,10 +7,19 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/fail.h"
 
 namespace twistate {
+
+// `bytes` take the place of `count` bytes.
+struct Splice {
+  std::uint64_t offset;
+  std::uint64_t count;
+  std::string bytes;
+};
+using Splices = std::vector<Splice>;
 
 class ByteSource {
  public:
@@ -36,6 +45,11 @@ class ByteSource {
 
   // The same bytes, in a source that may outlive this one. By default they are copied.
   [[nodiscard]] virtual std::shared_ptr<const ByteSource> shared() const;
+
+  // The source that these bytes are part of, if a change to them can be made there.
+  [[nodiscard]] virtual const ByteSource* holder() const { return nullptr; }
+  // That change. The splices come in order and do not overlap. May throw Error.
+  [[nodiscard]] virtual Splices in_holder(Splices splices) const { return splices; }
 
  private:
   virtual void read_within(std::uint64_t offset, std::span<char> bytes) const = 0;

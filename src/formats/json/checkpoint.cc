@@ -129,6 +129,16 @@ Findings read_checkpoint(const Value& value, std::string_view user_json) {
   return found;
 }
 
+std::uint64_t checksum_with(const Findings& checkpoint, std::string_view stream,
+                            const EitherSnapshot& snapshot) {
+  Checksum checksum;
+  for (const auto& entry : checkpoint.named) {
+    std::visit([&](const auto& one) { checksum.add_stream(entry.first, one); },
+               entry.first == stream ? snapshot : *entry.second.snapshot);
+  }
+  return checksum.with(read_user_data(checkpoint.user_json, ErrorCode::invalid_format));
+}
+
 bool opens_as_checkpoint(std::string_view text) {
   for (std::uint32_t version = 1; version <= latest_version; ++version) {
     if (text.starts_with(opening(version) + "\n")) return true;

@@ -16,6 +16,9 @@ bool is_checkpoint(const tree::Value& object);
 
 // `user_json` is the text of its user data, or empty.
 Findings read_checkpoint(const tree::Value& object, std::string_view user_json);
+// The checksum of what that gave, if `stream` were `snapshot`.
+std::uint64_t checksum_with(const Findings& checkpoint, std::string_view stream,
+                            const EitherSnapshot& snapshot);
 
 // Whether `text` starts as a checkpoint that we write.
 bool opens_as_checkpoint(std::string_view text);

@@ -156,7 +156,7 @@ Findings read_file(Input& input) {
   NpyArray last{};
   do {
     last = read_npy(*rest, rest, heap, input.budget);
-    heap.append(arrays, last.value);
+    add_array(heap, arrays, last.value);
     const std::uint64_t left = rest->size() - last.file_bytes;
     rest = slice(file, file->size() - left, left);
   } while (looks_like_npy(rest->head(8)));

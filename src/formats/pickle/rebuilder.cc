@@ -122,6 +122,7 @@ class TypedView final : public Storage {
       : bytes_(std::move(bytes)), type_(type) {}
 
   ElementType element_type() override { return type_; }
+  const ByteSource* source() override { return bytes_->source(); }
   std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) override {
     const std::uint64_t width = type_.bytes;
     std::string bytes;

@@ -29,6 +29,7 @@ class Rebuilder {
       : heap_(heap), budget_(budget), tensors_(std::move(tensors)) {}
 
   Heap& heap() { return heap_; }
+  Budget& budget() { return budget_; }
 
   Value text(Text text);
 

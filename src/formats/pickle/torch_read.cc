@@ -7,6 +7,7 @@
 #include "base/naming.h"
 #include "base/progress.h"
 #include "formats/io/archive.h"
+#include "formats/io/edits.h"
 #include "formats/io/zip_bounds.h"
 #include "formats/pickle/torch_save.h"
 #include "formats/pickle/unpickler.h"
@@ -32,6 +33,7 @@ class Placeholder final : public ByteSource {
   SharedSource bytes;
 
   [[nodiscard]] std::uint64_t size() const override { return bytes ? bytes->size() : 0; }
+  [[nodiscard]] const ByteSource* holder() const override { return bytes.get(); }
 
  private:
   void read_within(std::uint64_t offset, std::span<char> out) const override {
@@ -74,6 +76,7 @@ class EmbeddedStorage final : public Storage {
   EmbeddedStorage(SharedSource file, Budget& budget) : file_(std::move(file)), budget_(budget) {}
 
   ElementType element_type() override { return opened().element_type(); }
+  const ByteSource* source() override { return opened().source(); }
   std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) override {
     return opened().read(first, count, stride);
   }
@@ -222,8 +225,12 @@ class PartsReader {
                                                 !looks_like_pickle(pieces[1].bytes->head(16)));
     for (const ZipPiece& piece : pieces) {
       if (piece.is_archive) {
-        add_part(has_one,
-                 [&](bool is_whole) { return read_archive(*piece.bytes, is_whole, budget_); });
+        // Archives in a row are found through an index elsewhere, as a .distcp file's are.
+        const SharedSource bytes =
+            pieces.size() == 1
+                ? piece.bytes
+                : fixed_length(piece.bytes, "what follows its archive must not move");
+        add_part(has_one, [&](bool is_whole) { return read_archive(*bytes, is_whole, budget_); });
         continue;
       }
       Cursor cursor(piece.bytes);

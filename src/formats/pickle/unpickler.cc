@@ -1,11 +1,14 @@
 #include "formats/pickle/unpickler.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "base/file_marks.h"
+#include "formats/io/edits.h"
 #include "formats/pickle/literals.h"
 #include "formats/pickle/opcodes.h"
+#include "formats/pickle/spelling.h"
 
 namespace twistate::tree {
 namespace {
@@ -13,7 +16,14 @@ namespace {
 class Unpickler {
  public:
   Unpickler(Cursor& cursor, Rebuilder& rebuilder)
-      : cursor_(cursor), rebuilder_(rebuilder), heap_(rebuilder.heap()) {}
+      : cursor_(cursor), rebuilder_(rebuilder), heap_(rebuilder.heap()) {
+    if (rebuilder.budget().repair == nullptr) return;
+    counted_ = std::make_shared<CountedRanges>(cursor.source());
+    spelling_ = std::make_shared<Spelling>(
+        Spelling{counted_, false, [protocol = protocol_](const Value& value, std::string_view) {
+                   return pickled_number(value, *protocol);
+                 }});
+  }
 
   Value run() {
     for (Opcode previous = Opcode::stop;;) {
@@ -21,6 +31,7 @@ class Unpickler {
       const auto opcode = static_cast<Opcode>(cursor_.byte());
       if (opcode == Opcode::stop) break;
       step(opcode, std::exchange(previous, opcode));
+      if (spelling_) note_place(opcode);
     }
     const Value result = pop();
     // Python would ignore leftovers, but they mean damage, and may be parts of a state.
@@ -46,7 +57,37 @@ class Unpickler {
     items.push_back(item);
   }
 
-  void push(Value value) { grow(stack_, value); }
+  void push(Value value) {
+    grow(stack_, value);
+    if (!spelling_) return;
+    spans_.resize(stack_.size());
+    spans_.back() = {};
+  }
+
+  // A number can be written over if one opcode gives it, and nothing else refers to it.
+  void note_place(Opcode opcode) {
+    const auto is_among = [&](std::initializer_list<Opcode> opcodes) {
+      return std::find(opcodes.begin(), opcodes.end(), opcode) != opcodes.end();
+    };
+    using enum Opcode;
+    if (is_among({none, newtrue, newfalse, text_int, text_long, binint, binint1, binint2, long1,
+                  long4, text_float, binfloat})) {
+      spans_.back() = {opcode_at_, cursor_.position() - opcode_at_};
+    }
+    if (is_among({put, binput, long_binput, memoize})) spans_[top(1)] = {};
+    if (opcode == dup) spans_[top(2)] = {};
+    if (opcode == binput) *protocol_ = std::max(*protocol_, 1U);
+  }
+
+  void note_item(const Value& container, std::size_t index) {
+    if (spelling_) heap_.note(container, spelling_, spans_[index]);
+  }
+
+  // The next `size` bytes have their length in the opcode's argument.
+  void note_length(std::uint64_t size) {
+    cursor_.require(size);
+    if (counted_) counted_->add(cursor_.position(), size, cursor_.position() - opcode_at_ - 1);
+  }
 
   // Where the top `count` values start. Values below the last mark are out of reach.
   [[nodiscard]] std::size_t top(std::size_t count) const {
@@ -68,7 +109,10 @@ class Unpickler {
   }
 
   void append_from(std::size_t start, const Value& sequence) {
-    for (std::size_t i = start; i < stack_.size(); ++i) heap_.append(sequence, stack_[i]);
+    for (std::size_t i = start; i < stack_.size(); ++i) {
+      heap_.append(sequence, stack_[i]);
+      note_item(sequence, i);
+    }
     stack_.resize(start);
   }
 
@@ -76,6 +120,7 @@ class Unpickler {
     if ((stack_.size() - start) % 2 != 0) damaged("a key has no value");
     for (std::size_t i = start; i < stack_.size(); i += 2) {
       heap_.insert(dict, stack_[i], stack_[i + 1]);
+      note_item(dict, i + 1);
     }
     stack_.resize(start);
   }
@@ -120,7 +165,22 @@ class Unpickler {
     constexpr std::size_t held = Rebuilder::max_held_bytes;
     if (size <= held) return push_held_string(cursor_.bytes(size), is_text);
     std::string start(cursor_.ahead(held).substr(0, held));
-    push(rebuilder_.text({std::move(start), cursor_.skip(size), size, !is_text}));
+    note_length(size);
+    SharedSource whole = cursor_.skip(size);
+    if (counted_) whole = slice(counted_, cursor_.position() - size, size);
+    push(rebuilder_.text({std::move(start), std::move(whole), size, !is_text}));
+  }
+
+  void push_line(bool is_text) {
+    const std::string spelled = line();
+    Text text{.text = well_formed((is_text ? parse_unicode_line : parse_quoted_line)(spelled)),
+              .is_bytes = !is_text};
+    if (counted_ && text.text.size() > Rebuilder::max_held_bytes) {
+      text.stored_bytes = text.text.size();
+      text.whole = spelled_source(text.text, slice(counted_, opcode_at_ + 1, spelled.size()),
+                                  is_text ? unicode_line : quoted_line);
+    }
+    push(rebuilder_.text(std::move(text)));
   }
 
   void push_held_string(std::string bytes, bool is_text) {
@@ -189,15 +249,21 @@ class Unpickler {
     const Value target = stack_[top(1)];
     if (as<Sequence>(target) || as<Dict>(target)) damaged(describe(target), " is given a state");
     rebuilder_.set_state(target, state);
+    const std::uint64_t array_at = cursor_.position();
     rebuilder_.take_inline_array(target, cursor_, [&] {
       if (is_inline_) damaged("a joblib array lies inside another");
       Unpickler inner(cursor_, rebuilder_);
       inner.is_inline_ = true;
       return inner.run();
     });
+    if (counted_ && cursor_.position() > array_at && as<Array>(target) &&
+        !is_none(member(*as<Dict>(state), "numpy_array_alignment_bytes").value_or(None{}))) {
+      counted_->add_padding(array_at);
+    }
   }
 
   void check_protocol(unsigned protocol) {
+    *protocol_ = protocol;
     if (protocol <= highest_pickle_protocol) return;
     fail(ErrorCode::unsupported, "pickle protocol ", protocol, " is newer than ",
          highest_pickle_protocol);
@@ -209,7 +275,7 @@ class Unpickler {
     // clang-format off
     switch (opcode) {
       case Opcode::proto: return check_protocol(cursor_.byte());
-      case Opcode::frame: return cursor_.require(number(8));
+      case Opcode::frame: return note_length(number(8));
       case Opcode::mark: return grow(marks_, stack_.size());
       case Opcode::dup: return push(stack_[top(1)]);
       case Opcode::pop_mark: return stack_.resize(pop_mark());
@@ -236,8 +302,8 @@ class Unpickler {
       case Opcode::text_float: return push(well_formed(parse_float_line(line())));
       case Opcode::binfloat: return push(element_at(cursor_.bytes(8), {'f', 8, true}, 0));
 
-      case Opcode::string: return push_held_string(well_formed(parse_quoted_line(line())), false);
-      case Opcode::unicode: return push_held_string(well_formed(parse_unicode_line(line())), true);
+      case Opcode::string: return push_line(false);
+      case Opcode::unicode: return push_line(true);
       case Opcode::short_binunicode: return push_string(number(1), true);
       case Opcode::binunicode: return push_string(number(4), true);
       case Opcode::binunicode8: return push_string(number(8), true);
@@ -310,6 +376,11 @@ class Unpickler {
   std::uint64_t memo_count_ = 0;
   std::uint64_t opcode_at_ = 0;
   bool is_inline_ = false;
+  std::shared_ptr<unsigned> protocol_ = std::make_shared<unsigned>(0);
+  // Only for a repair: frames and long strings, and where the values on the stack are written.
+  std::shared_ptr<CountedRanges> counted_;
+  std::shared_ptr<const Spelling> spelling_;
+  std::vector<Span> spans_;
 };
 
 }  // namespace

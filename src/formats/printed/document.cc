@@ -5,6 +5,7 @@
 #include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/printed/literal.h"
+#include "formats/repair/repair.h"
 #include "formats/tree/search.h"
 
 namespace twistate {
@@ -126,7 +127,7 @@ class DocumentReader {
         text_(input.text()),
         may_be_checkpoint_(starts_as_checkpoint()),
         heap_(may_be_checkpoint_ ? UINT64_MAX : max_heap_bytes),
-        reader_(text_, heap_) {}
+        reader_(text_, heap_, input.budget.repair) {}
 
   Findings read() {
     check_limit(text_.size(), may_be_checkpoint_ ? max_json_bytes : max_text_bytes,
@@ -173,6 +174,7 @@ class DocumentReader {
     const SharedSource& user = reader_.user_text;
     if (user) check_limit(user->size(), max_text_bytes + (1 << 20), "bytes in one value");
     Findings found = read_checkpoint(values_[0], user ? user->head(user->size()) : "");
+    if (input_.budget.repair) prepare_repair(found, *input_.budget.repair);
     found.holds_more |= reader_.skipped.holds_data();
     found.kept = states_beside_streams();
     return found;
@@ -184,6 +186,18 @@ class DocumentReader {
     });
     return states_to_compare(text_, reader_.user_text,
                              [&] { return find_states(heap_, values_[0], false, input_.budget); });
+  }
+
+  void prepare_repair(Findings& found, const Repair& repair) {
+    const Value streams = member(*tree::as<tree::Dict>(values_[0]), "streams").value_or(Value());
+    for (auto& entry : found.named) {
+      if (!repair.concerns(entry.first, entry.second)) continue;
+      repair.attempt(entry.second, [&](Edits& edits) {
+        const Value object = member(*tree::as<tree::Dict>(streams), entry.first).value_or(Value());
+        edit_state(heap_, object, Format::json, 0, repair.to, edits);
+        edit_checksum(heap_, values_[0], checksum_with(found, entry.first, repair.to), edits);
+      });
+    }
   }
 
   void skip_text(std::size_t length) { reader_.skipped.add(reader_.cursor.bytes(length)); }

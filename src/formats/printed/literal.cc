@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "formats/io/text.h"
 #include "formats/json/state.h"
+#include "formats/repair/repair.h"
 #include "formats/tree/search.h"
 
 namespace twistate::tree {
@@ -27,6 +28,31 @@ std::optional<Value> constant_named(std::string_view word) {
 }
 
 }  // namespace
+
+LiteralReader::LiteralReader(const ByteSource& text, Heap& heap, const Repair* repair)
+    : cursor(borrowed(text)), text_(text), heap_(heap), repair_(repair) {
+  if (repair == nullptr) return;
+  spelling_ = std::make_shared<Spelling>(Spelling{
+      borrowed(text), true, [this](const Value& value, auto old) { return spelled(value, old); }});
+}
+
+// Keeps the quotes around a number, and R's L after it.
+std::string LiteralReader::spelled(const Value& value, std::string_view old) const {
+  const bool is_json = old == "true" || old == "false" || !is_python_;
+  if (is_none(value)) return is_json ? "null" : "None";
+  if (const bool* flag = std::get_if<bool>(&value); flag && is_json)
+    return *flag ? "true" : "false";
+  const double* real = std::get_if<double>(&value);
+  const std::string text = real ? real_text(*real) : spell(value).value_or("");
+  const std::string_view mark = old.starts_with('\'')                     ? "'"
+                                : old.starts_with('"') || as<Text>(value) ? "\""
+                                                                          : "";
+  return concat(mark, text, mark, old.ends_with('L') ? "L" : "");
+}
+
+void LiteralReader::note_place(const Value& container) {
+  if (spelling_) heap_.note(container, spelling_, last_value_);
+}
 
 void LiteralReader::refuse(std::string_view where) {
   const std::string_view next = cursor.ahead(20).substr(0, 20);
@@ -92,8 +118,17 @@ bool LiteralReader::take_separator(char closer) {
 }
 
 Value LiteralReader::read_value() {
+  peek();
+  const std::uint64_t start = cursor.position();
+  const Value value = read_here();
+  last_value_ = {start, cursor.position() - start};
+  return value;
+}
+
+Value LiteralReader::read_here() {
   const char first = peek();
   expect_json(first != '\'' && first != '<' && first != '(' && first != '`');
+  is_python_ |= first == '\'' || first == '(';
   if (first == '"' || first == '\'' || first == '`') return read_string(false);
   if (first == '<') return skip_object();
   if (first != '{' && first != '[' && first != '(') return read_word();
@@ -119,6 +154,7 @@ Value LiteralReader::read_sequence(char closer) {
   const Value sequence = heap_.sequence();
   while (!take(closer)) {
     heap_.append(sequence, read_item());
+    note_place(sequence);
     take_separator(closer);
   }
   return sequence;
@@ -133,6 +169,7 @@ Value LiteralReader::read_dict() {
     if (take(':')) {
       const std::uint64_t start = cursor.position();
       heap_.insert(dict, key, read_item());
+      note_place(dict);
       if (depth_ == 1 && text_of(key) == "user") {
         user_text = slice(borrowed(text_), start, cursor.position() - start);
       }
@@ -145,8 +182,9 @@ Value LiteralReader::read_dict() {
   }
   std::optional<Finding> state = plain_state_object(dict);
   if (!state) return dict;
-  heap_.release(mark);
-  return heap_.make(Found{std::make_unique<Finding>(std::move(*state))});
+  const bool is_kept = repair_ != nullptr && repair_->concerns("", *state);
+  if (!is_kept) heap_.release(mark);
+  return heap_.make(Found{std::make_unique<Finding>(std::move(*state)), is_kept ? dict : Value()});
 }
 
 Value LiteralReader::read_word() {
@@ -165,6 +203,7 @@ Value LiteralReader::read_word() {
   if (is_decimal && word != "-") return heap_.integer(word);
   if (const auto real = parse_real(word)) return *real;
   expect_json(word == "null" || word == "true" || word == "false");
+  is_python_ |= word == "None" || word == "True" || word == "False";
   if (const auto integer = parse_integer(word)) return *integer;
   if (const auto large = parse_unsigned(word)) return heap_.integer(concat(*large));
   if (const auto constant = constant_named(word)) return *constant;
@@ -199,6 +238,7 @@ Value LiteralReader::read_call(bool is_r_vector) {
     if (take('=')) {
       const Value key = std::exchange(value, read_item());
       heap_.insert(keywords, key, value);
+      note_place(keywords);
       heap_.drops_data |= first && text_of(key) != "dtype" && text_of(key) != "device";
     } else if (!is_r_vector && (!first || (!may_hold_state(*first) && may_hold_state(value)))) {
       heap_.drops_data |= first && !is_none(*first);
@@ -206,6 +246,7 @@ Value LiteralReader::read_call(bool is_r_vector) {
       heap_.append(arguments, None{});
     } else {
       heap_.append(arguments, value);
+      note_place(arguments);
       heap_.drops_data |= !is_r_vector;
     }
     containers += may_hold_state(value) ? 1 : 0;

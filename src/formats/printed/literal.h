@@ -16,8 +16,7 @@ namespace twistate::tree {
 // objects become Found at once, so that memory holds snapshots and never all the text.
 class LiteralReader {
  public:
-  LiteralReader(const ByteSource& text, Heap& heap)
-      : cursor(borrowed(text)), text_(text), heap_(heap) {}
+  LiteralReader(const ByteSource& text, Heap& heap, const Repair* repair = nullptr);
 
   // Passes over white space and comments. False if the text ends there.
   bool skip_space();
@@ -38,7 +37,12 @@ class LiteralReader {
   bool take(char wanted);
   bool take_separator(char closer);
 
+  [[nodiscard]] std::string spelled(const Value& value, std::string_view old) const;
+  // Of the value that read_value() has just given.
+  void note_place(const Value& container);
+
   Value read_item();
+  Value read_here();
   Value read_sequence(char closer);
   Value read_dict();
   Value read_word();
@@ -51,6 +55,10 @@ class LiteralReader {
   const ByteSource& text_;
   Heap& heap_;
   std::size_t depth_ = 0;
+  const Repair* repair_;
+  std::shared_ptr<const Spelling> spelling_;  // only for a repair
+  Span last_value_;
+  bool is_python_ = false;  // it has a tuple, single quotes, None, True or False
 };
 
 }  // namespace twistate::tree

@@ -1,6 +1,48 @@
 #include "formats/tree/array.h"
 
+#include "formats/io/edits.h"
+
 namespace twistate::tree {
+namespace {
+
+class RowSource final : public ByteSource {
+ public:
+  explicit RowSource(const Array& row) : row_(row), bytes_(row.read(row.length)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+  [[nodiscard]] const ByteSource* holder() const override { return row_.storage->source(); }
+  [[nodiscard]] Splices in_holder(Splices splices) const override {
+    if (growth_of(splices) != 0)
+      refuse_edit("the new state takes another number of bytes, and it lies in an array");
+    if (splices.empty()) return splices;
+    std::string bytes = bytes_;
+    for (auto one = splices.rbegin(); one != splices.rend(); ++one)
+      bytes.replace(one->offset, one->count, one->bytes);
+    return row_.splices(0, bytes);
+  }
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    MemorySource(bytes_).read(offset, bytes);
+  }
+
+  Array row_;
+  std::string bytes_;
+};
+
+}  // namespace
+
+Splices Array::splices(std::uint64_t first, const std::string& bytes) const {
+  if (storage->source() == nullptr) refuse_edit("its array is not stored element by element");
+  const std::size_t width = storage->element_type().bytes;
+  const std::size_t step = stride == 1 ? bytes.size() : width;
+  Splices all;
+  for (std::size_t at = 0; at < bytes.size(); at += step)
+    all.push_back({offset * width + (first * width + at) * stride, step, bytes.substr(at, step)});
+  return all;
+}
+
+SharedSource Array::row_source() const { return std::make_shared<RowSource>(*this); }
 
 std::string SourceStorage::read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) {
   constexpr std::uint64_t max_span_bytes = 4 << 20;

@@ -25,6 +25,8 @@ class Storage {
   virtual ElementType element_type() = 0;
   // The bytes of `count` elements, `stride` elements apart.
   virtual std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) = 0;
+  // Where the elements lie one after another, if they do.
+  virtual const ByteSource* source() { return nullptr; }
 };
 
 // Elements that lie one after another in a source.
@@ -34,6 +36,7 @@ class SourceStorage final : public Storage {
 
   ElementType element_type() override { return type_; }
   std::string read(std::uint64_t first, std::uint64_t count, std::uint64_t stride) override;
+  const ByteSource* source() override { return source_.get(); }
 
  private:
   SharedSource source_;
@@ -57,6 +60,10 @@ struct Array {
   [[nodiscard]] std::string read(std::uint64_t count) const {
     return count == 0 ? "" : storage->read(offset, count, stride);
   }
+  // What puts these elements into the first row, in storage->source(). Throws if there is none.
+  [[nodiscard]] Splices splices(std::uint64_t first, const std::string& bytes) const;
+  // The bytes of the first row, which can be changed.
+  [[nodiscard]] SharedSource row_source() const;
 };
 
 // About what a source and a storage take, with their control blocks.

@@ -11,6 +11,7 @@
 #include "formats/io/skipped.h"
 #include "formats/io/text.h"
 #include "formats/read.h"
+#include "formats/repair/repair.h"
 #include "formats/tree/forms.h"
 
 namespace twistate::tree {
@@ -84,6 +85,7 @@ Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
     budget.spend(std::min(bytes.size(), max_number_list_bytes));
     Input input(bytes, budget, std::nullopt);
     found = read_findings(input);
+    if (budget.repair) patch_plain_states(found, input);
     for (auto& entry : found.named) entry.second.is_enclosed = true;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
@@ -170,7 +172,7 @@ Findings recognise_row(const Value& value, bool expected, Budget& budget) {
   if (length == pytorch_state_bytes) return recognise_bytes(row.read(length), expected);
   return recognise_opening(row.read(opening_bytes), length, true, expected, budget, [&] {
     budget.spend(length);
-    return owned_source(row.read(length));
+    return row.row_source();
   });
 }
 

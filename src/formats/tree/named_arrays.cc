@@ -13,6 +13,13 @@ bool has_length(const Value& value, std::uint64_t length) {
   return array && array->outer.empty() && array->length == length;
 }
 
+Value as_number(const Value& value) {
+  if (!has_length(value, 1)) return value;
+  const ElementType type = as<Array>(value)->storage->element_type();
+  const std::string element = as<Array>(value)->read(1);
+  return type.kind == '?' ? Value(element[0] != 0) : element_at(element, type, 0);
+}
+
 class Gatherer {
  public:
   Gatherer(Heap& heap, const NamedArrays& arrays)
@@ -31,7 +38,7 @@ class Gatherer {
     }
     const Value tuple = heap_.sequence();
     for (std::size_t i = 0; i < size; ++i)
-      heap_.append(tuple, left_.extract(concat("arr_", i)).mapped());
+      add_array(heap_, tuple, left_.extract(concat("arr_", i)).mapped());
     heap_.insert(dict, heap_.text(""), tuple);
   }
 
@@ -44,7 +51,7 @@ class Gatherer {
     const Value fields = heap_.dict();
     const auto take = [&](const std::string& name, const char* field) {
       const auto entry = left_.extract(name);
-      if (entry) heap_.insert(fields, heap_.text(field), entry.mapped());
+      if (entry) add_array(heap_, fields, entry.mapped(), field);
       return !entry.empty();
     };
     take(key, "key");
@@ -61,7 +68,7 @@ class Gatherer {
  private:
   [[nodiscard]] Value at(const std::string& name) const {
     const auto found = left_.find(name);
-    return found == left_.end() ? Value() : found->second;
+    return found == left_.end() ? Value() : as_number(found->second);
   }
 
   Heap& heap_;
@@ -72,12 +79,27 @@ class Gatherer {
 
 Value array_or_number(Heap& heap, SharedSource bytes, ElementType type, const Shape& shape,
                       bool is_column_major) {
-  if (std::all_of(shape.begin(), shape.end(), [](std::uint64_t length) { return length == 1; })) {
-    const std::string element = bytes->head(type.bytes);
-    return type.kind == '?' ? Value(element[0] != 0) : element_at(element, type, 0);
-  }
+  const bool is_one = std::ranges::all_of(shape, [](std::uint64_t length) { return length == 1; });
   heap.charge(storage_overhead + shape.size() * sizeof(Array::Axis));
-  return heap.make(dense_array(std::move(bytes), type, shape, is_column_major));
+  return heap.make(dense_array(std::move(bytes), type, is_one ? Shape{1} : shape, is_column_major));
+}
+
+void add_array(Heap& heap, const Value& container, const Value& value, std::string key) {
+  if (as<Dict>(container)) {
+    heap.insert(container, heap.text(std::move(key)), as_number(value));
+  } else {
+    heap.append(container, as_number(value));
+  }
+  if (!has_length(value, 1)) return;
+  const ElementType type = as<Array>(value)->storage->element_type();
+  const auto spell = [type](const Value& number, std::string_view /*old*/) {
+    const bool* flag = std::get_if<bool>(&number);
+    return flag ? std::string(1, static_cast<char>(*flag)) : element_bytes(number, type);
+  };
+  heap.charge(2 * storage_overhead);
+  heap.note(container,
+            std::make_shared<Spelling>(Spelling{as<Array>(value)->row_source(), false, spell}),
+            {0, type.bytes});
 }
 
 Value dict_of(Heap& heap, NamedArrays arrays) {
@@ -86,7 +108,7 @@ Value dict_of(Heap& heap, NamedArrays arrays) {
   gatherer.gather_tuple(dict);
   for (const auto& [name, value] : arrays) gatherer.gather_fields(dict, name);
   for (auto& [name, value] : arrays) {
-    if (gatherer.is_left(name)) heap.insert(dict, heap.text(std::move(name)), value);
+    if (gatherer.is_left(name)) add_array(heap, dict, value, std::move(name));
   }
   return dict;
 }

@@ -11,9 +11,13 @@ namespace twistate::tree {
 
 using NamedArrays = std::vector<std::pair<std::string, Value>>;
 
-// An array of one element is that number, since these files have no other way to hold one.
+// An array of one element becomes that number once it is added to a container, since these files
+// have no other way to hold one.
 Value array_or_number(Heap& heap, SharedSource bytes, ElementType type, const Shape& shape,
                       bool is_column_major = false);
+
+// Appends to a Sequence, or inserts into a Dict under `key`.
+void add_array(Heap& heap, const Value& container, const Value& value, std::string key = {});
 
 // Gathers "rng_key", "rng_pos" and so on under "rng", and np.savez(file, *state) under "".
 Value dict_of(Heap& heap, NamedArrays arrays);

@@ -6,6 +6,8 @@
 #include "base/names.h"
 #include "base/progress.h"
 #include "formats/io/text.h"
+#include "formats/json/checkpoint.h"
+#include "formats/repair/repair.h"
 #include "formats/tree/forms.h"
 
 namespace twistate::tree {
@@ -38,15 +40,15 @@ std::string key_name(const Value& key, std::size_t index) {
 // seeing. Values that hold no state, or lie on a cycle, are searched only once.
 class Search {
  public:
-  explicit Search(Budget& budget) : budget_(budget) {}
+  Search(const Heap& heap, Budget& budget) : heap_(heap), budget_(budget) {}
 
-  Findings run(const Heap& heap, const Value& root, bool expected) {
-    budget_.admit_tree(heap.bytes());
-    found_.holds_more = heap.drops_data;
+  Findings run(const Value& root, bool expected) {
+    budget_.admit_tree(heap_.bytes());
+    found_.holds_more = heap_.drops_data;
     visit(root, expected);
     skips_seen_ = true;
-    for (std::size_t i = 0; i < heap.side_effects.size(); ++i) {
-      visit_under(concat("side effect ", i), heap.side_effects[i], false);
+    for (std::size_t i = 0; i < heap_.side_effects.size(); ++i) {
+      visit_under(concat("side effect ", i), heap_.side_effects[i], false);
     }
     return std::move(found_);
   }
@@ -79,20 +81,36 @@ class Search {
     }
   }
 
-  void record(const Findings& own) {
+  // Gives a patch to the findings that `value` has just made, if a repair is about them.
+  void prepare_repair(const Value& value, std::size_t count) {
+    const Repair* repair = budget_.repair;
+    for (std::size_t i = 0; repair != nullptr && i < count; ++i) {
+      auto& [name, finding] = found_.named[found_.named.size() - count + i];
+      if (finding.is_enclosed || !repair->concerns(name, finding)) continue;
+      repair->attempt(finding, [&, form = finding.form](Edits& edits) {
+        if (checkpoints_open_ > 0)
+          refuse_edit("its checkpoint lies within other data, and has a checksum of its own");
+        edit_state(heap_, value, form, i, repair->to, edits);
+      });
+    }
+  }
+
+  void record(const Findings& own, const Value& value) {
     const std::string name = path();
     for (const auto& entry : own.named) {
       budget_.step(name.size() + keys_.size());
       budget_.count_name(entry.second.kind == Kind::state);
     }
     found_.add(name, own);
+    prepare_repair(value, own.named.size());
   }
 
   void visit(const Value& value, bool expected) {
     if (!may_hold_state(value)) return void(found_.holds_more = true);
     if (const Found* found = as<Found>(value)) {
       found_.is_one_state |= keys_.empty();
-      return found_.add(path(), *found->finding);
+      found_.add(path(), *found->finding);
+      return prepare_repair(value, 1);
     }
     const auto [entry, is_new] = visits_.try_emplace(std::get<Node*>(value));
     Visit& seen = entry->second;
@@ -104,13 +122,17 @@ class Search {
       if (!own.named.empty()) seen.own = std::make_unique<Findings>(std::move(own));
     }
     const std::size_t found_before = found_.named.size();
-    if (seen.own) record(*seen.own);
+    if (seen.own) record(*seen.own, value);
 
     check_limit(++depth_, max_depth, "levels of nesting");
     const std::uint64_t cycles_before = cycles_met_;
+    const bool has_checksum =
+        budget_.repair && is_checkpoint(value) && member(*as<Dict>(value), "checksum");
+    checkpoints_open_ += has_checksum;
     seen.is_open = true;
     visit_parts(value, expected, seen.own ? &seen.own->named[0].second : nullptr);
     seen.is_open = false;
+    checkpoints_open_ -= has_checksum;
     seen.is_on_cycle = cycles_met_ != cycles_before;
     seen.is_barren[expected] = found_.named.size() == found_before;
     --depth_;
@@ -213,7 +235,7 @@ class Search {
       Node row{array};
       const Findings own = examine(&row, expected || is_in_stack_);
       const Kind kind = own.named.empty() ? Kind::resemblance : own.named[0].second.kind;
-      if (kind != Kind::resemblance) record(own);
+      if (kind != Kind::resemblance) record(own, &row);
       found_.holds_more |= kind == Kind::resemblance;
       is_in_stack_ |= kind == Kind::state || kind == Kind::other;
       return is_in_stack_ || (kind == Kind::unread && array.storage->element_type().is_byte());
@@ -231,11 +253,13 @@ class Search {
     return goes_on;
   }
 
+  const Heap& heap_;
   Budget& budget_;
   Findings found_;
   std::uint64_t examined_ = 0;
   std::uint64_t cycles_met_ = 0;
   std::size_t depth_ = 0;
+  std::size_t checkpoints_open_ = 0;
   bool skips_seen_ = false;
   bool is_in_stack_ = false;
   std::vector<std::string> keys_;
@@ -252,7 +276,7 @@ bool may_hold_state(const Value& value) {
 }
 
 Findings find_states(const Heap& heap, const Value& root, bool expected, Budget& budget) {
-  return Search(budget).run(heap, root, expected);
+  return Search(heap, budget).run(root, expected);
 }
 
 }  // namespace twistate::tree

@@ -63,7 +63,7 @@ Value Heap::integer(std::string_view digits) {
 }
 
 void Heap::release(const Mark& mark) {
-  while (nodes_.size() > mark.nodes) nodes_.pop_back();
+  for (; nodes_.size() > mark.nodes; nodes_.pop_back()) written_.erase(&nodes_.back());
   bytes_ = mark.bytes;
 }
 
@@ -85,6 +85,22 @@ void Heap::append(const Value& sequence, const Value& item) {
 void Heap::insert(const Value& dict, const Value& key, const Value& value) {
   charge(sizeof key + sizeof value);
   as<Dict>(dict)->entries.emplace_back(key, value);
+}
+
+void Heap::note(const Value& container, const std::shared_ptr<const Spelling>& spelling,
+                Span span) {
+  const Dict* dict = as<Dict>(container);
+  const std::size_t size = dict ? dict->entries.size() : as<Sequence>(container)->size;
+  if (!spelling || span.count == 0 || size > Sequence::max_plain_items) return;
+  std::vector<Written>& written = written_[std::get<Node*>(container)];
+  written.resize(size);
+  written.back() = {spelling, span};
+}
+
+const Written* Heap::written(const Value& container, std::size_t index) const {
+  const auto found = written_.find(std::get<Node*>(container));
+  if (found == written_.end() || index >= found->second.size()) return nullptr;
+  return found->second[index].spelling ? &found->second[index] : nullptr;
 }
 
 void Heap::charge(std::uint64_t bytes) {
@@ -134,6 +150,20 @@ Value element_at(std::string_view bytes, const ElementType& type, std::size_t in
     return double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))};
   }
   return None{};
+}
+
+std::string element_bytes(const Value& number, const ElementType& type) {
+  const std::optional<double> real = number_of(number);
+  auto bits = static_cast<std::uint64_t>(whole_number(number, -0x1p53, 0x1p53).value_or(0));
+  if (real && type.kind == 'f') {
+    bits = type.bytes == 8 ? std::bit_cast<std::uint64_t>(*real)
+                           : std::bit_cast<std::uint32_t>(static_cast<float>(*real));
+  }
+  std::string bytes;
+  append_unsigned(bytes, bits, type.bytes, type.big_endian);
+  if (!real || number_of(element_at(bytes, type, 0)) != real)
+    fail(ErrorCode::unsupported, "the type of its array cannot hold ", describe(number));
+  return bytes;
 }
 
 std::string describe(const Value& value) {

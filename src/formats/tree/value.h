@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -78,6 +80,7 @@ struct Global {
 // What a reader made of a value at once, to keep no more of it.
 struct Found {
   std::unique_ptr<Finding> finding;
+  Value object{};  // kept only for a repair
 };
 
 struct Node {
@@ -105,6 +108,25 @@ inline std::string_view name_of(const Value& value) {
 
 inline bool is_none(const Value& value) { return std::holds_alternative<None>(value); }
 
+// How a reader's source writes None, bools and numbers.
+struct Spelling {
+  SharedSource source;
+  bool is_text;  // which has strings too
+  std::function<std::string(const Value& value, std::string_view old)> spell;
+};
+
+// Bytes of a source. None if a value cannot simply be written over.
+struct Span {
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
+};
+
+// Where an item of a Sequence, or a value of a Dict, is written.
+struct Written {
+  std::shared_ptr<const Spelling> spelling;
+  Span span;
+};
+
 // Makes and owns nodes. Throws Error (limit_exceeded) once they take more than `max_bytes`.
 class Heap {
  public:
@@ -130,6 +152,11 @@ class Heap {
   void append(const Value& sequence, const Value& item);
   void insert(const Value& dict, const Value& key, const Value& value);
 
+  // For a repair, a reader notes where it read what it has just appended or inserted.
+  void note(const Value& container, const std::shared_ptr<const Spelling>& spelling, Span span);
+  // Null if nothing was noted.
+  [[nodiscard]] const Written* written(const Value& container, std::size_t index) const;
+
   // Counts memory that a reader holds beside the nodes.
   void charge(std::uint64_t bytes);
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
@@ -149,6 +176,7 @@ class Heap {
 
  private:
   std::deque<Node> nodes_;
+  std::unordered_map<const Node*, std::vector<Written>> written_;
   std::uint64_t bytes_ = 0;
   std::uint64_t max_bytes_;
 };
@@ -165,6 +193,9 @@ std::optional<Value> member(const Dict& dict, std::string_view key);
 
 // Element `index` of bytes that a Storage gave. Only kinds 'u', 'i' and 'f' are numbers.
 Value element_at(std::string_view bytes, const ElementType& type, std::size_t index);
+
+// The inverse, for a number. Throws Error (unsupported) if the type cannot hold it.
+std::string element_bytes(const Value& number, const ElementType& type);
 
 // For a message: "None", "-1", "'PCG64'", "a sequence of 3 items".
 std::string describe(const Value& value);

@@ -10,10 +10,11 @@ namespace twistate::cli {
 namespace {
 
 std::vector<Command> define_commands() {
-  std::vector<Command> all{
-      seed_command(),    dump_command(),    inspect_command(),    convert_command(), draw_command(),
-      advance_command(), split_command(),   diff_command(),       audit_command(),   crop_command(),
-      batches_command(), kernels_command(), completion_command(), man_command()};
+  std::vector<Command> all{seed_command(),    dump_command(),       inspect_command(),
+                           convert_command(), draw_command(),       advance_command(),
+                           put_command(),     split_command(),      diff_command(),
+                           audit_command(),   crop_command(),       batches_command(),
+                           kernels_command(), completion_command(), man_command()};
   all.push_back(help_command(all));
   return all;
 }

@@ -17,6 +17,7 @@ Command inspect_command();
 Command convert_command();
 Command draw_command();
 Command advance_command();
+Command put_command();
 Command split_command();
 Command diff_command();
 Command audit_command();

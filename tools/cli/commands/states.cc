@@ -1,10 +1,11 @@
-// The commands whose result is a state file: seed, dump, convert, advance and split.
+// The commands whose result is a state file: seed, dump, convert, advance, put and split.
 #include "commands/commands.h"
 #include "messages.h"
 #include "seeds.h"
 #include "state_file.h"
 #include "twistate/engine.h"
 #include "twistate/jump.h"
+#include "twistate/repair.h"
 
 namespace twistate::cli {
 namespace {
@@ -46,8 +47,45 @@ Distance distance_by(const Arguments& arguments) {
   return words < 0 ? -magnitude : magnitude;
 }
 
+// Calls change(path, stream, options) for FILE.
+template <class Change>
+Exit change_in_place(const Arguments& arguments, const Change& change) {
+  const std::string path = arguments.text("FILE");
+  if (path == standard_stream) refuse("standard input cannot be changed in place");
+  RepairOptions options{.allow_loss = arguments.has("--allow-loss"), .notify = note};
+  if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
+  hold_back_interrupts();
+  change(path, arguments.text("--stream", ""), options);
+  return Exit::done;
+}
+
+Exit run_put(const Arguments& arguments) {
+  Arguments for_source;
+  if (arguments.has("--source-from")) for_source.set("--from", arguments.all("--source-from"));
+  const std::string path = arguments.text("SOURCE");
+  std::string name = arguments.text("--source-stream", arguments.text("--stream", ""));
+  if (!name.empty()) for_source.set("--stream", {name});
+  StateFile source{path, load_contents(path, for_source)};
+  if (!arguments.has("--source-stream") && source.contents.lone_state) name.clear();
+  if (name.empty() && stream_count(source.contents) > 1)
+    refuse(display_name(path) + " has several streams; choose with --stream or --source-stream");
+  const AnySnapshot stream = source.choose(name);
+  return change_in_place(arguments, [&](const std::string& file, const auto&... rest) {
+    std::visit([&](const auto& held) { put_in_place(file, held, rest...); }, stream);
+  });
+}
+
 Exit run_advance(const Arguments& arguments) {
   const Distance distance = distance_by(arguments);
+  if (arguments.has("--in-place")) {
+    for (const char* option : {"--output", "--to"}) {
+      if (arguments.has(option))
+        refuse(concat("--in-place keeps the file and its format, so it takes no ", option));
+    }
+    return change_in_place(arguments, [&](const std::string& file, const auto&... rest) {
+      advance_in_place(file, distance, rest...);
+    });
+  }
   StateFile file = StateFile::read(arguments.text("FILE"), arguments);
   AnySnapshot stream = file.choose(arguments.text("--stream", ""));
   std::visit([&](auto& held) { held.state = advance(held.state, distance); }, stream);
@@ -139,20 +177,46 @@ Command convert_command() {
 Command advance_command() {
   return {.name = "advance",
           .summary = "Move a state on or back by any number of words",
-          .details = "A checkpoint keeps its other streams, its user data and its arrays.",
+          .details =
+              "A checkpoint keeps its other streams, its user data and its arrays. Of another "
+              "program's file, -o writes only the states, and --in-place keeps everything.",
           .parameters = {file_parameter(),
                          {.name = "--by",
                           .value = "N",
                           .help = "words to move, back if negative: 10, -5, 1e12, 2^128",
                           .required = true},
                          stream_option(),
+                         {.name = "--in-place",
+                          .help = "change the state in FILE, and keep all else in it"},
                          from_option(),
                          optional_to_option(),
                          allow_loss_flag(),
                          output_option()},
           .examples = {"twistate advance state.json --by 1e12 -o later.json",
-                       "twistate advance rng_state.pth --stream cpu --by -2 -o repaired.pth"},
+                       "twistate advance rng_state.pth --stream cpu --by -2 --in-place"},
           .run = run_advance};
+}
+
+Command put_command() {
+  Parameter source_from = from_option();
+  source_from.name = "--source-from";
+  source_from.help = "the same for SOURCE";
+  return {.name = "put",
+          .summary = "Replace one state inside a file, and keep all else in it",
+          .details = "The new state is SOURCE's lone state, or else its stream of the same name.",
+          .parameters = {file_parameter("SOURCE"),
+                         {.name = "FILE",
+                          .help = "the file to change, whole or not at all",
+                          .required = true,
+                          .is_path = true},
+                         stream_option("the stream to replace, if FILE has several"),
+                         {"--source-stream", "NAME", "take this stream of SOURCE"},
+                         from_option(),
+                         source_from,
+                         {.name = "--allow-loss",
+                          .help = "leave out a dialect or a spare normal that FILE cannot hold"}},
+          .examples = {"twistate put unbroken/rng_state.pth resumed/rng_state.pth --stream numpy"},
+          .run = run_put};
 }
 
 Command split_command() {

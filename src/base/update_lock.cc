@@ -1,4 +1,4 @@
-#include "update_lock.h"
+#include "base/update_lock.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,9 +9,9 @@
 #include <cstring>
 #include <utility>
 
-#include "messages.h"
+#include "base/names.h"
 
-namespace twistate::cli {
+namespace twistate {
 namespace {
 
 // Not flock where there is a choice: a script may run the command under flock(1) on the same file.
@@ -35,21 +35,26 @@ bool is_at(int file, const std::string& path) {
 }  // namespace
 
 // A save puts a new file in the old one's place, so whoever has waited starts again.
-UpdateLock::UpdateLock(const std::string& path) {
+UpdateLock::UpdateLock(const std::string& path, const Listener& on_wait, const Listener& on_failure,
+                       const std::function<void()>& on_signal)
+    : UpdateLock() {
   bool has_waited = false;
   while ((file_ = open(path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) >= 0) {
     bool is_locked = lock(file_, false);
     if (!is_locked && (errno == EAGAIN || errno == EACCES)) {
-      if (!std::exchange(has_waited, true)) note("waiting for another update of " + quote(path));
+      if (!std::exchange(has_waited, true) && on_wait)
+        on_wait("waiting for another update of " + quote(path, path.size()));
       is_locked = lock(file_, true);
     }
     if (is_locked && is_at(file_, path)) return;
     if (!is_locked && errno != EINTR) {
       const std::string cause = std::strerror(errno);
-      warn(concat(path, ": cannot lock it (", cause,
-                  "), so another update at this time may be lost"));
+      if (on_failure)
+        on_failure(concat(printable(path), ": cannot lock it (", cause,
+                          "), so another update at this time may be lost"));
       return;
     }
+    if (!is_locked && on_signal) on_signal();
     close(file_);
   }
 }
@@ -58,4 +63,4 @@ UpdateLock::~UpdateLock() {
   if (file_ >= 0) close(file_);
 }
 
-}  // namespace twistate::cli
+}  // namespace twistate
