@@ -207,7 +207,7 @@ class Recorder {
       if (!is_set) words = distance_between(watch.last, now, longest_draw);
       if (!is_set && !words && rival != 0) return;  // caught in the middle of a twist
       if (is_set ? now != watch.last : words != 0) {
-        write(concat(watch.stream, "\t", words > 0 ? std::to_string(*words) : "set", "\t",
+        write(concat(watch.stream, "\t", words > 0 ? concat(words.value_or(0)) : "set", "\t",
                      fingerprint(now), "\t", printable(callee.name), "\t", where, "\n"));
       }
     } catch (const Error& error) {
@@ -293,11 +293,14 @@ class Recorder {
 };
 
 // Never destroyed, since the interpreter may be gone by then.
-std::shared_ptr<Recorder>& recorder = *new std::shared_ptr<Recorder>;
+std::shared_ptr<Recorder>& recorder() {
+  static auto* const current = new std::shared_ptr<Recorder>;
+  return *current;
+}
 
 // False with a Python error set.
 bool look(const Event& event, PyObject* calling = nullptr) noexcept {
-  const std::shared_ptr<Recorder> held = recorder;
+  const std::shared_ptr<Recorder> held = recorder();
   try {
     if (held) held->look(event, calling);
   } catch (nb::python_error& error) {
@@ -364,24 +367,25 @@ void bind_trace(nb::module_& module) {
       all.emplace_back(text_of(folder[0]), nb::cast<int>(folder[1]),
                        nb::cast<std::size_t>(folder[2]));
     }
-    recorder = std::make_shared<Recorder>(file, std::move(all), std::move(refresh));
+    recorder() = std::make_shared<Recorder>(file, std::move(all), std::move(refresh));
     return nb::make_tuple(callback<Moment::call>(), callback<Moment::native_return>(),
                           callback<Moment::entry>(), callback<Moment::exit>());
   });
   module.def("_trace_watch", [](std::string stream, nb::object owner, std::uintptr_t block,
                                 std::uintptr_t counter, bool counts_down) {
-    if (!recorder) return;
-    recorder->watch({std::move(stream), std::move(owner), at<std::uint32_t>(block),
-                     at<std::int32_t>(counter), counts_down});
+    if (!recorder()) return;
+    recorder()->watch({std::move(stream), std::move(owner), at<std::uint32_t>(block),
+                       at<std::int32_t>(counter), counts_down});
   });
-  module.def("_trace_follow",
-             [](std::uintptr_t slot) { recorder->follow(at<std::uintptr_t>(slot)); });
+  module.def("_trace_follow", [](std::uintptr_t slot) {
+    if (recorder()) recorder()->follow(at<std::uintptr_t>(slot));
+  });
   module.def("_trace_thread", [](bool profiles) {
     PyEval_SetTrace(on_old_event, nullptr);
     if (profiles) PyEval_SetProfile(on_old_native_event, nullptr);
   });
   module.def("_trace_stop", [] {
-    const std::shared_ptr<Recorder> last = std::exchange(recorder, nullptr);
+    const std::shared_ptr<Recorder> last = std::exchange(recorder(), nullptr);
     if (!last) return std::string();
     return std::exchange(last->failure, "stopped");
   });

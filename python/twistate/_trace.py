@@ -57,7 +57,8 @@ def _folders() -> list[tuple[str, int, int]]:
     libraries = [root for root, _, owner in found if owner == _PACKAGE]
     found += [(root, name, _RUNTIME) for root in libraries for name in ("numpy/", "torch/")]
     found.append((__file__.removesuffix("twistate/_trace.py"), "twistate/", _RUNTIME))
-    found += [("", made_up, _RUNTIME) for made_up in ("<frozen ", "<eval_with_key>")]
+    compiled = os.path.join(os.environ.get("TMPDIR", "/tmp"), "torchinductor_")
+    found += [("", made, _RUNTIME) for made in ("<frozen ", "<eval_with_key>", compiled)]
     folders = [(root + name, owner, len(os.fsencode(root))) for root, name, owner in found]
     return sorted(folders, key=lambda folder: len(folder[0]))
 

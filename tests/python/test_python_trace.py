@@ -264,6 +264,13 @@ def test_a_trace_may_begin_at_the_resume(diff):
     assert "run.py:3, having started from different states" in diff("c.trace", "d.trace")
 
 
+def test_a_resume_may_seed_each_epoch_instead_of_restoring(diff):
+    code = "for epoch in range(first, 4):\n    random.seed(epoch)\n    random.random()\n"
+    run("run.py", code, "a.trace", first=0)
+    run("run.py", code, "b.trace", first=2)
+    assert "3 calls in common since the runs met" in diff("a.trace", "b.trace", status=0)
+
+
 @pytest.mark.parametrize(
     ("a", "b", "cause", "place"),
     [

@@ -117,14 +117,16 @@ bool join(Run& run, std::size_t index, Run& other) {
   }
   const std::uint64_t position = run.records[index].position;
   auto visit = std::ranges::lower_bound(other.visits, std::pair(position, other.at));
+  const auto seeds_alike = [&](std::size_t i) {
+    return other.records[i].words == 0 && other.line(i) == run.line(index);
+  };
   std::optional<std::size_t> best;
   std::size_t longest = 0;
   for (std::size_t tried = 0;
        visit != other.visits.end() && visit->first == position && tried < horizon;
        ++visit, ++tried) {
-    // Two runs that merely come to the same seeding have not resumed each other.
-    if (index != 0 && visit->second != other.at && other.records[visit->second].words == 0 &&
-        other.line(visit->second) == run.line(index)) {
+    // To come to the same seeding is to resume only if whole epochs, each so seeded, are skipped.
+    if (visit->second != other.at && seeds_alike(visit->second) && !seeds_alike(other.at + 1)) {
       continue;
     }
     std::size_t length = 1;

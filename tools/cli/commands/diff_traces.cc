@@ -66,7 +66,7 @@ const std::string& place_of(const Parting& parting, const Pair& files) {
 }
 
 std::string verdict(const Parting& parting, const Pair& files) {
-  const std::string at = "the runs part at " + place_of(parting, files);
+  std::string at = "the runs part at " + place_of(parting, files);
   switch (parting.cause) {
     case Cause::none:
       return parting.agreed == 0 ? "no calls to compare" : "the calls agree";
