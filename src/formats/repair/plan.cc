@@ -69,6 +69,7 @@ RepairPlan::RepairPlan(const ByteSource& file, std::string_view stream,
                        std::optional<Format> format, bool allow_loss, const Change& change)
     : stream_(stream), format_(format), before_(read(file)) {
   std::vector<std::string> paths;
+  paths.reserve(before_.named.size());
   for (const auto& entry : before_.named) paths.push_back(entry.first);
   make_names_unique(before_);
   index_ = index_of_stream(before_, stream);
