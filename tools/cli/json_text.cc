@@ -39,4 +39,11 @@ std::string json_object(const JsonMembers& members, JsonLayout layout) {
   return enclose('{', items, '}', layout);
 }
 
+std::string json_inner(std::string_view outermost) {
+  std::string text;
+  outermost.remove_suffix(1);
+  for (const char c : outermost) text.append(1, c).append(c == '\n' ? 4 : 0, ' ');
+  return text;
+}
+
 }  // namespace twistate::cli

@@ -25,6 +25,9 @@ std::string json_array(const std::vector<std::string>& values,
                        JsonLayout layout = JsonLayout::one_line);
 std::string json_object(const JsonMembers& members, JsonLayout layout = JsonLayout::one_line);
 
+// An outermost value, indented to be a member of a nested one.
+std::string json_inner(std::string_view outermost);
+
 // An object of strings.
 template <class Entries>
 std::string json_texts(const Entries& entries, JsonLayout layout = JsonLayout::nested) {

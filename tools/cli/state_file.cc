@@ -83,7 +83,7 @@ Contents load_contents(const std::string& path, const Arguments& arguments, Load
   if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
   options.allow_streams64 = true;
   const std::vector<std::string> streams = arguments.all("--stream");
-  if (streams.size() == 1) options.wanted_stream = streams[0];
+  if (streams.size() == 1 && !has_wildcards(streams[0])) options.wanted_stream = streams[0];
   Contents contents = load(path == standard_stream ? "/dev/stdin" : path, options);
   for (const std::string& warning : contents.warnings) warn(warning);
   return contents;

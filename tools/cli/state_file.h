@@ -19,6 +19,9 @@ std::string display_name(const std::string& path);
 // pt for .pt and .pth, safetensors for .safetensors, and otherwise json.
 Format format_by_name(const std::string& path);
 
+// Whether a --stream may stand for several.
+inline bool has_wildcards(std::string_view name) { return name.find_first_of("*?[") != name.npos; }
+
 // Honours --from, and shows the warnings on standard error. With --stream, a binary checkpoint's
 // arrays stay in the file.
 Contents load_contents(const std::string& path, const Arguments& arguments,

@@ -42,6 +42,12 @@ Parameter file_parameter(const std::string& name) {
           .is_path = true};
 }
 
+Parameter file_or_folder_parameter(const std::string& name) {
+  Parameter parameter = file_parameter(name);
+  parameter.help = "a state file in any known format, a folder, or - for standard input";
+  return parameter;
+}
+
 Parameter stream_option(const std::string& help) { return {"--stream", "NAME", help}; }
 
 Parameter from_option() {

@@ -32,6 +32,7 @@ Command help_command(const std::vector<Command>& others);
 std::optional<Exit> diff_traces(const Arguments& arguments);
 
 Parameter file_parameter(const std::string& name = "FILE");
+Parameter file_or_folder_parameter(const std::string& name = "FILE");
 Parameter stream_option(const std::string& help = "the stream to use, if the file has several");
 Parameter from_option();
 Parameter to_option(const std::string& help);

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <utility>
 
 #include "commands/commands.h"
+#include "folders/folder.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -149,16 +151,145 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
                      JsonLayout::outermost);
 }
 
+// Holds one pair of files at a time.
+class FolderDiff {
+ public:
+  explicit FolderDiff(const Arguments& arguments)
+      : arguments_(arguments),
+        a_(arguments.text("A"), arguments),
+        b_(arguments.text("B"), arguments) {}
+
+  Exit run() {
+    if (arguments_.all("--stream").size() > 1)
+      refuse("with folders, --stream may be given once; it may have wildcards");
+    const std::size_t files = compare_all();
+    a_.settle(failures_, &b_);
+    b_.settle(failures_, &a_);
+    std::erase_if(only_in_, [&](const auto& entry) {
+      return a_.has_failed(entry.first) || b_.has_failed(entry.first);
+    });
+    if (a_.lacks_selection() && b_.lacks_selection()) require_streams(arguments_, {});
+    if (compared_ == 0 && only_in_.empty() && failures_.empty())
+      refuse_stateless(a_.root() + " and " + b_.root(), files);
+    print_result(arguments_, arguments_.has("--json") ? json() : text());
+    return is_identical() ? Exit::done : Exit::found_something;
+  }
+
+ private:
+  std::size_t compare_all() {
+    std::set<std::string> names = a_.names();
+    names.insert(b_.names().begin(), b_.names().end());
+    Progress progress(names.size(), "files", false);
+    std::size_t done = 0;
+    for (const std::string& name : names) {
+      std::optional<StateFile> a = a_.read(name), b = b_.read(name);
+      if (a && b) {
+        compare(name, *a, *b);
+      } else if (a || b) {
+        only_in_[name] = a ? Presence::only_in_a : Presence::only_in_b;
+      }
+      progress.update(++done);
+    }
+    return a_.names().size() + b_.names().size();
+  }
+
+  void compare(const std::string& name, StateFile& a, StateFile& b) {
+    if (!arguments_.has("--stream")) pair_up(a, b, {});
+    // A search that finds nothing is the slow one, so they get shorter as more fail.
+    const Diff difference = diff(
+        a.contents, b.contents, search_bound(arguments_).value_or(default_audit_words(unrelated_)));
+    for (const auto& entry : difference.streams) unrelated_ += entry.second.distance ? 0 : 1;
+    ++compared_;
+    differing_ += difference.identical() ? 0 : 1;
+    if (arguments_.has("--json")) {
+      reports_.emplace_back(name, json_inner(report_json(difference, a.contents, b.contents)));
+      return;
+    }
+    const auto is_shared = [](const auto& entry) {
+      return entry.second.presence == Presence::both;
+    };
+    if (difference.identical() && std::ranges::all_of(difference.others, is_shared)) {
+      text_ += printable(name) + ": identical\n";
+      return;
+    }
+    text_ += printable(name) + ":\n";
+    for (const char c : report_text(difference, a.contents, b.contents, printable(a_.root()),
+                                    printable(b_.root()))) {
+      text_.append(text_.ends_with('\n') ? 2 : 0, ' ').append(1, c);
+    }
+  }
+
+  [[nodiscard]] bool is_identical() const {
+    return differing_ == 0 && only_in_.empty() && failures_.empty();
+  }
+
+  [[nodiscard]] std::vector<std::string> passed_over() const {
+    std::vector<std::string> paths = a_.passed_over();
+    std::ranges::move(b_.passed_over(), std::back_inserter(paths));
+    return paths;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text = text_;
+    for (const auto& [name, side] : only_in_) {
+      const bool is_in_both = a_.names().contains(name) && b_.names().contains(name);
+      text += concat(printable(name), is_in_both ? ": has states " : ": ",
+                     only_in(side, printable(a_.root()), printable(b_.root())), "\n");
+    }
+    return concat(text, failures_.text(), count_of(compared_, "pair"), " of files: ", differing_,
+                  " different; ", only_in_.size(), " on one side only, ",
+                  failures_.damaged.size() + failures_.unread.size(), " not read, ",
+                  passed_over().size(), " passed over\n");
+  }
+
+  [[nodiscard]] std::string json() const {
+    JsonMembers sides;
+    for (const auto& [name, side] : only_in_) sides.emplace_back(name, side_json(side));
+    return json_object({{"identical", json_bool(is_identical())},
+                        {"files", json_object(reports_, JsonLayout::nested)},
+                        {"only_in", json_object(sides, JsonLayout::nested)},
+                        {"damaged", json_texts(failures_.damaged)},
+                        {"unread", json_texts(failures_.unread)},
+                        {"passed_over", json_strings(passed_over())}},
+                       JsonLayout::outermost);
+  }
+
+  const Arguments& arguments_;
+  Folder a_, b_;
+  std::size_t compared_ = 0, differing_ = 0, unrelated_ = 0;
+  std::string text_;
+  JsonMembers reports_;
+  std::map<std::string, Presence> only_in_;
+  Failures failures_;
+};
+
+// As for diff(1), a folder opposite a file stands for its file of the same name.
+std::string file_opposite(const std::string& path, const std::string& other) {
+  if (!is_folder(path)) return path;
+  std::error_code ignored;
+  if (other == standard_stream) refuse("standard input cannot be compared with a folder");
+  if (!std::filesystem::exists(other, ignored))
+    refuse(printable(other) + ": there is no such file or folder", ErrorCode::not_found);
+  return path / std::filesystem::path(other).filename();
+}
+
 Exit run_diff(const Arguments& arguments) {
+  if (is_folder(arguments.text("A")) && is_folder(arguments.text("B")))
+    return FolderDiff(arguments).run();
   if (const std::optional<Exit> exit = diff_traces(arguments)) return *exit;
   const std::uint64_t within = search_bound(arguments).value_or(default_search_words);
   if (arguments.text("A") == standard_stream && arguments.text("B") == standard_stream) {
     refuse("only one of A and B can be standard input");
   }
   const std::vector<std::string> names = arguments.all("--stream");
-  StateFile a = StateFile::examine(arguments.text("A"), arguments, names.empty() ? "" : names[0]);
-  StateFile b =
-      StateFile::examine(arguments.text("B"), arguments, names.empty() ? "" : names.back());
+  const std::string path_a = file_opposite(arguments.text("A"), arguments.text("B"));
+  const std::string path_b = file_opposite(arguments.text("B"), arguments.text("A"));
+  if (is_same_file(path_a, arguments.text("--output", standard_stream)) ||
+      is_same_file(path_b, arguments.text("--output", standard_stream))) {
+    refuse(printable(arguments.text("--output")) + ": the report would replace this state file");
+  }
+  StateFile a = StateFile::examine(path_a, arguments, names.empty() ? "" : names[0]);
+  StateFile b = StateFile::examine(path_b, arguments, names.empty() ? "" : names.back());
   pair_up(a, b, names);
   const Diff difference = diff(a.contents, b.contents, within);
   const auto label = [&](const StateFile& file) {
@@ -181,10 +312,12 @@ Command diff_command() {
               "Streams are paired by name, unless each file has just one. The distance runs from A "
               "to B, so advancing A by it gives B. GPU states, NumPy's other generators and a "
               "binary checkpoint's arrays are "
-              "compared too. Exits with 1 if anything differs.",
-          .parameters = {file_parameter("A"), file_parameter("B"), stream, within_option("2^40"),
-                         from_option(), json_flag(), output_option()},
-          .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth"},
+              "compared too. The files of two folders are paired by relative path, and those "
+              "without states are passed over. Exits with 1 if anything differs.",
+          .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
+                         within_option("2^40"), from_option(), json_flag(), output_option()},
+          .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
+                       "twistate diff unbroken resumed"},
           .run = run_diff};
 }
 

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "commands/commands.h"
+#include "folders/folder.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -50,8 +51,9 @@ const Snapshot& extras_of(const Snapshot64* /*stream*/) {
   return none;
 }
 
-std::vector<StreamFacts> gather_facts(const Contents& contents,
-                                      std::optional<std::uint64_t> within) {
+// `streams` counts those of all files that are inspected.
+std::vector<StreamFacts> gather_facts(const Contents& contents, std::optional<std::uint64_t> within,
+                                      std::size_t streams) {
   const auto has_seed = [](const auto& stream) { return stream.second.state.seed != 0; };
   const auto with_seed = std::ranges::count_if(contents.streams, has_seed) +
                          std::ranges::count_if(contents.streams64, has_seed);
@@ -59,15 +61,14 @@ std::vector<StreamFacts> gather_facts(const Contents& contents,
   const auto add = [&]<class Stream>(const std::string& name, const Stream& stream) {
     const auto& state = stream.state;
     const std::optional<std::uint64_t> bound =
-        within ? within
-               : affordable_bound(stream_count(contents), with_seed == 1 && state.seed != 0);
+        within ? within : affordable_bound(streams, with_seed == 1 && state.seed != 0);
     facts.push_back({name, EngineOf<Stream>::name, fingerprint(state), state.seed,
                      state.state.size(),
                      state.state.size() + 1 - static_cast<std::size_t>(state.left),
                      extras_of(&stream), bound, bound ? words_since_seed(stream, *bound) : bound});
     if (StreamFacts& added = facts.back(); bound && !added.seed_is_known()) {
-      added.searched_back = recovery_bound(
-          *bound, within.has_value(), stream_count(contents) - static_cast<std::size_t>(with_seed));
+      added.searched_back =
+          recovery_bound(*bound, within.has_value(), streams - static_cast<std::size_t>(with_seed));
       added.recovered = recover_seed(state, *added.searched_back);
     }
   };
@@ -208,14 +209,62 @@ std::string report_json(const StateFile& file, const std::vector<StreamFacts>& s
                      JsonLayout::outermost);
 }
 
+Exit inspect_folder(const Arguments& arguments) {
+  const std::optional<std::uint64_t> within = search_bound(arguments);
+  Folder folder(arguments.text("FILE"), arguments);
+  std::map<std::string, StateFile> files;
+  std::size_t streams = 0, done = 0;
+  for (const std::string& name : folder.names()) {
+    show_task({"reading files", done++, folder.names().size()});
+    std::optional<StateFile> file = folder.read(name);
+    if (!file) continue;
+    for (auto& entry : file->contents.arrays) entry.second.bytes.reset();  // or it stays open
+    streams += stream_count(file->contents);
+    files.emplace(name, std::move(*file));
+  }
+  Failures failures;
+  folder.settle(failures);
+  if (folder.lacks_selection()) require_streams(arguments, {});
+  if (files.empty() && failures.empty()) refuse_stateless(folder.root(), folder.names().size());
+  std::string text;
+  JsonMembers reports;
+  done = 0;
+  for (const auto& [name, file] : files) {
+    show_task({"describing files", done++, files.size()});
+    const std::vector<StreamFacts> facts = gather_facts(file.contents, within, streams);
+    if (arguments.has("--json")) {
+      reports.emplace_back(name, json_inner(report_json(file, facts)));
+    } else {
+      text += report_text(file, facts) + "\n";
+    }
+  }
+  const std::vector<std::string> passed_over = folder.passed_over();
+  text += concat(failures.text(), count_of(streams, "stream"), " in ",
+                 count_of(files.size(), "file"), "; ", passed_over.size(), " passed over\n");
+  print_result(arguments, !arguments.has("--json")
+                              ? text
+                              : json_object({{"folder", json_string(folder.root())},
+                                             {"files", json_object(reports, JsonLayout::nested)},
+                                             {"damaged", json_texts(failures.damaged)},
+                                             {"unread", json_texts(failures.unread)},
+                                             {"passed_over", json_strings(passed_over)}},
+                                            JsonLayout::outermost));
+  if (failures.empty()) return Exit::done;
+  refuse(concat(printable(folder.root()), ": ",
+                count_of(failures.damaged.size() + failures.unread.size(), "file"),
+                " could not be read"));
+}
+
 Exit run_inspect(const Arguments& arguments) {
+  if (is_folder(arguments.text("FILE"))) return inspect_folder(arguments);
   const std::optional<std::uint64_t> within = search_bound(arguments);
   StateFile file{arguments.text("FILE"), load_contents(arguments.text("FILE"), arguments)};
   if (arguments.has("--stream")) {
     const AnySnapshot only = file.choose(arguments.text("--stream"));
     put_only_stream(file.contents, file.chosen, only);
   }
-  const std::vector<StreamFacts> facts = gather_facts(file.contents, within);
+  const std::vector<StreamFacts> facts =
+      gather_facts(file.contents, within, stream_count(file.contents));
   print_result(arguments,
                arguments.has("--json") ? report_json(file, facts) : report_text(file, facts));
   return Exit::done;
@@ -225,13 +274,13 @@ Exit run_inspect(const Arguments& arguments) {
 
 Command inspect_command() {
   return {.name = "inspect",
-          .summary = "Describe a state file",
+          .summary = "Describe a state file, or those of a folder",
           .details =
               "Shows its format and, for each stream, the engine, the fingerprint, the spare "
               "normal and how many words were drawn since the seed, where that can be proven. A "
               "seed that the file does not record is searched for. A file that is not valid is an "
               "error that names the cause.",
-          .parameters = {file_parameter(), stream_option("describe this stream alone"),
+          .parameters = {file_or_folder_parameter(), stream_option("describe this stream alone"),
                          within_option("up to 2^40, and fewer with many streams"), from_option(),
                          json_flag(), output_option()},
           .examples = {"twistate inspect rng_state.pth"},

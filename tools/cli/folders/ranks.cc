@@ -1,0 +1,219 @@
+#include "folders/ranks.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "folders/names.h"
+#include "messages.h"
+
+namespace twistate::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The files that a checkpoint's metadata names, which are strings in a pickle. Empty unless the
+// metadata, which is written last, is there to its end. Without collectives each rank has its own.
+std::optional<std::set<std::string>> distcp_files_of(const fs::path& folder) {
+  std::optional<std::set<std::string>> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder / ".", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = without_numbers(entry->path().filename().string());
+    std::error_code ignored;
+    if ((name != ".metadata" && name != "__#.metadata") || !entry->is_regular_file(ignored))
+      continue;
+    if (!names) names.emplace();
+    std::ifstream file(entry->path(), std::ios::binary);
+    std::string before;
+    for (std::string piece; std::getline(file, piece, '.'); before = piece) {
+      if (file.eof()) return std::nullopt;  // a pickle ends with a dot
+      if (const std::size_t at = before.rfind("__");
+          piece.starts_with("distcp") && at != piece.npos)
+        names->insert(before.substr(at) + ".distcp");
+    }
+    if (before.empty()) return std::nullopt;
+  }
+  return names;
+}
+
+// Trainer pickles Accelerate's state with its arguments, and torch.save does not compress. The key
+// is followed by BINPUT or LONG_BINPUT, and then by BININT1 or BININT2.
+std::optional<std::uint64_t> trainer_ranks(const fs::path& folder) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view key = "X\x0d\0\0\0num_processes"sv;
+  const fs::path path = folder / "training_args.bin";
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+  std::string bytes(1 << 18, '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes) - 16);
+  std::size_t at = bytes.find(key);
+  if (at == bytes.npos) return std::nullopt;
+  at += key.size();
+  at += bytes[at] == 'q' ? 2 : bytes[at] == 'r' ? 5 : 0;
+  if (bytes[at] != 'K' && bytes[at] != 'M') return std::nullopt;
+  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(bytes[at + i]); };
+  return byte(1) + (bytes[at] == 'M' ? 256 * byte(2) : 0);
+}
+
+// "rank 2 is missing", "ranks 0, 4 to 7 are missing", or nothing.
+std::string say_missing(const std::set<std::uint64_t>& found, std::uint64_t count) {
+  std::vector<std::string> gaps;
+  std::uint64_t next = 0, missing = 0;
+  const auto reach = [&](std::uint64_t rank) {
+    if (rank > next)
+      gaps.push_back(rank - next == 1 ? concat(next) : concat(next, " to ", rank - 1));
+    missing += rank - next;
+    next = rank + 1;
+  };
+  for (const std::uint64_t rank : found) {
+    if (rank < count) reach(rank);
+  }
+  reach(count);
+  if (missing == 0) return "";
+  return concat(missing == 1 ? "rank " : "ranks ", join(gaps), missing == 1 ? " is" : " are",
+                " missing");
+}
+
+struct Family {
+  std::set<std::uint64_t> ranks{};
+  std::string holder{};  // one of its files that has a state
+};
+
+template <class Cut>
+std::map<std::string, Family> families_of(const std::set<std::string>& names,
+                                          const std::set<std::string>& holders, const Cut& cut) {
+  std::map<std::string, Family> families;
+  for (const std::string& name : names) {
+    const std::optional<NumberedPath> path = cut(name);
+    if (!path) continue;
+    Family& family = families[path->before + "*" + path->after];
+    family.ranks.insert(path->number);
+    if (holders.contains(name)) family.holder = name;
+  }
+  std::erase_if(families, [](const auto& entry) { return entry.second.holder.empty(); });
+  return families;
+}
+
+void complain(RankReport& report, const std::string& path, const std::string& cause) {
+  report.incomplete.emplace(path, concat(printable(path), ": ", cause));
+}
+
+void check_count(RankReport& report, const std::string& pattern,
+                 const std::set<std::uint64_t>& found, std::optional<std::uint64_t> expected) {
+  report.saves.push_back({pattern, found.size(), expected});
+  const std::uint64_t last = *found.rbegin();
+  if (const std::string gaps = say_missing(found, expected.value_or(last + 1)); !gaps.empty()) {
+    complain(report, pattern, gaps);
+  } else if (expected && last >= *expected) {
+    complain(report, pattern,
+             concat("there is a rank ", last, " in a run of ", count_of(*expected, "rank")));
+  }
+}
+
+void check_gathered(RankReport& report, const fs::path& root, const std::set<std::string>& holders,
+                    std::uint64_t ranks) {
+  for (const std::string& name : holders) {
+    const std::string path = root / name;
+    if (const auto inner = report.inner_ranks.find(path); inner != report.inner_ranks.end()) {
+      report.gathered.insert(path);
+      check_count(report, path, inner->second, ranks);
+    } else {
+      complain(report, path, "neither it nor its streams are numbered by rank");
+    }
+  }
+}
+
+void check_distcp(RankReport& report, const fs::path& root, const std::set<std::string>& names) {
+  std::set<fs::path> folders;
+  for (const std::string& name : names) {
+    if (is_distcp(name)) folders.insert((root / name).parent_path());
+  }
+  for (const fs::path& folder : folders) {
+    const auto files = distcp_files_of(folder);
+    if (!files) {
+      complain(report, folder / ".metadata", "it is missing or cut short");
+      continue;
+    }
+    for (const std::string& file : *files) {
+      std::error_code ignored;
+      if (is_distcp(file) && !fs::exists(folder / file, ignored))
+        complain(report, folder / file, "the metadata names it, but it is missing");
+    }
+  }
+}
+
+// A step that has no state, though others of its kind do.
+void check_steps(RankReport& report, const fs::path& root, const std::set<std::string>& names,
+                 const std::set<std::string>& holders) {
+  std::set<std::string> whole, kinds;
+  for (const std::string& name : holders) {
+    kinds.insert(without_numbers(*whole.insert(step_of(name).folder).first));
+  }
+  for (const std::string& name : names) {
+    const std::string folder = step_of(name).folder;
+    if (!folder.empty() && !whole.contains(folder) && kinds.contains(without_numbers(folder)))
+      complain(report, root / folder, "it has no state, though other steps do");
+  }
+}
+
+// Orders files by their bytes, and reads only as far as they agree.
+bool has_lesser_bytes(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  if (const auto in_a = fs::file_size(a, ignored), in_b = fs::file_size(b, ignored); in_a != in_b)
+    return in_a < in_b;
+  std::ifstream first(a, std::ios::binary), second(b, std::ios::binary);
+  std::string one(1 << 13, '\0'), other = one;
+  while (first && one == other) {
+    first.read(one.data(), std::ssize(one));
+    second.read(other.data(), std::ssize(other));
+  }
+  return one < other;
+}
+
+}  // namespace
+
+void check_ranks(RankReport& report, const std::string& root, const std::set<std::string>& names,
+                 const std::set<std::string>& holders, std::optional<std::uint64_t> ranks) {
+  if (!root.empty()) {
+    check_distcp(report, root, names);
+    check_steps(report, root, names, holders);
+  }
+  std::map<std::string, Family> families = families_of(names, holders, rank_in);
+  if (families.empty() && ranks > 1) {
+    families = families_of(names, holders, last_number_in);
+    if (families.empty()) check_gathered(report, root, holders, *ranks);
+  }
+  for (const auto& [name, family] : families) {
+    const fs::path pattern = fs::path(root) / name;
+    const bool is_certain = prospect_of(family.holder) == Prospect::certain;
+    std::optional<std::uint64_t> expected = ranks;
+    if (!expected && is_certain) expected = trainer_ranks(pattern.parent_path());
+    const std::uint64_t last = *family.ranks.rbegin();
+    // The metadata has told; and a lone lora_rank_8.pt is not the last of nine.
+    if (!expected && !is_certain && (is_distcp(family.holder) || 2 * family.ranks.size() <= last))
+      continue;
+    check_count(report, pattern, family.ranks, expected);
+  }
+}
+
+bool is_idle_distcp(const std::string& path) {
+  std::error_code error;
+  if (!is_distcp(path) || fs::file_size(path, error) != 0) return false;
+  const auto files = distcp_files_of(fs::path(path).parent_path());
+  return files && !files->contains(fs::path(path).filename());
+}
+
+std::vector<std::vector<std::string>> find_copies(const std::vector<std::string>& paths) {
+  std::map<std::string, std::vector<std::string>, decltype(&has_lesser_bytes)> groups(
+      has_lesser_bytes);
+  for (const std::string& path : paths) groups[path].push_back(path);
+  std::vector<std::vector<std::string>> copies;
+  for (auto& [first, group] : groups) {
+    if (group.size() > 1) copies.push_back(std::move(group));
+  }
+  std::ranges::sort(copies);
+  return copies;
+}
+
+}  // namespace twistate::cli
