@@ -135,6 +135,10 @@ bool join(Run& run, std::size_t index, Run& other) {
     longest = std::max(longest, length);
   }
   if (!best || (index == run.at && *best == other.at)) return false;
+  // A second run in one process starts where the first ended, which says nothing.
+  if (index == 0 && (!other.has(*best + 1) || (run.has(1) && run.records[1].words == 0))) {
+    return false;
+  }
   run.at = index;
   other.at = *best;
   return true;
