@@ -180,7 +180,7 @@ void check_ranks(RankReport& report, const std::string& root, const std::set<std
     check_steps(report, root, names, holders);
   }
   std::map<std::string, Family> families = families_of(names, holders, rank_in);
-  if (families.empty() && ranks > 1) {
+  if (families.empty() && ranks && *ranks > 1) {
     families = families_of(names, holders, last_number_in);
     if (families.empty()) check_gathered(report, root, holders, *ranks);
   }
