@@ -227,10 +227,19 @@ def advance(source: Engine64 | Snapshot64, distance: int | str | Jump) -> Snapsh
 @overload
 def advance(source: Source, distance: int | str | Jump) -> AnySnapshot: ...
 def advance_in_place(
-    path: Path, distance: int | str | Jump, stream: str | None = None, *, format: Format | None = None
+    path: Path,
+    distance: int | str | Jump,
+    stream: str | None = None,
+    *,
+    format: Format | None = None,
 ) -> None: ...
 def put_in_place(
-    path: Path, source: Source, stream: str | None = None, *, format: Format | None = None, allow_loss: bool = False
+    path: Path,
+    source: Source,
+    stream: str | None = None,
+    *,
+    format: Format | None = None,
+    allow_loss: bool = False,
 ) -> None: ...
 def distance_between(a: Source, b: Source, within: int = ...) -> int | None: ...
 def words_since_seed(source: Source, within: int = ...) -> int | None: ...
