@@ -36,7 +36,7 @@ class LongWork(CliCase):
     def test_the_line_is_wiped_before_the_result(self):
         self.call("seed 1 -o a.json")
         self.call("seed 2 -o b.json")
-        for bits in range(48, 62, 2):
+        for bits in range(38, 62, 2):
             line = f"diff a.json b.json --within 2^{bits}"
             with terminal() as (screen, end):
                 subprocess.run(command(line), stdout=end, stderr=end)
