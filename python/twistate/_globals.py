@@ -47,7 +47,8 @@ def restore_globals(checkpoint: Checkpoint | Contents | Mapping[str, Any]) -> No
     else:
         kind = type(checkpoint).__name__
         raise TypeError(f"expected a Checkpoint or a dictionary of states, not {kind}")
-    spelling = max(_SPELLINGS, key=lambda names: len(streams.keys() & names))
+    likeliest = max(_SPELLINGS, key=lambda names: len(streams.keys() & names))
+    spelling = _SPELLINGS[0] if "cpython" in streams else likeliest  # the rest are the user's own
     names = dict(zip(_SPELLINGS[0], spelling, strict=True))
 
     generators = _generators()

@@ -166,6 +166,7 @@ def test_globals_come_back_from_the_files_of_trainer_and_accelerate(names, tmp_p
 def test_a_checkpoint_without_pytorch_warns():
     checkpoint = twistate.capture_globals()
     del checkpoint.streams["pytorch"]
+    checkpoint.streams |= {name: checkpoint.stream("numpy") for name in ("python", "cpu")}
     with pytest.warns(RuntimeWarning, match="pytorch"):
         twistate.restore_globals(checkpoint)
 
