@@ -187,13 +187,18 @@ def trace(path: Path) -> Iterator[None]:
             _monitor(callbacks, stack)
         else:
             _set_trace(stack)
+        has_ended = False  # a crash or Ctrl-C cuts a trace short, as a kill does
         try:
             yield
+            has_ended = True
+        except SystemExit:
+            has_ended = True
+            raise
         finally:
             if stack in _running:  # not so in a forked child
                 failure = _core._trace_stop() or watcher.failure
                 try:
-                    if not failure:
+                    if has_ended and not failure:
                         os.write(file, b"end\n")
                 except OSError as error:
                     failure = str(error.strerror)

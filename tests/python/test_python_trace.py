@@ -179,6 +179,15 @@ with twistate.trace("{}.trace"):
     assert report["streams"]["cpython"]["calls_in_common"] == 5
 
 
+@pytest.mark.parametrize("error", [KeyError, KeyboardInterrupt, SystemExit])
+def test_a_crash_cuts_a_trace_short_and_an_exit_does_not(error, diff):
+    with pytest.raises(error), twistate.trace("a.trace"):
+        random.random()
+        raise error
+    has_crashed = error is not SystemExit
+    assert ("cut short" in diff("a.trace", "a.trace", status=has_crashed)) == has_crashed
+
+
 def test_pytorch_may_come_late_and_a_full_disk_does_not_stop_the_run(run_python):
     printed = run_python("""
 import numpy, random, resource, twistate, warnings
@@ -290,6 +299,15 @@ def test_a_later_seeding_hides_nothing(a, b, cause, place, diff):
     assert streams["cpython"]["cause"] is None  # unseeded, and unused
 
 
+@pytest.mark.parametrize("line", ["y = np.random.rand(3)", "pass"])
+def test_nor_does_a_seeding_whose_line_was_edited(line, diff):
+    code = "np.random.seed(1)\n{}\nnp.random.seed({})\nnp.random.rand()\n"
+    run("a.py", code.format("x = np.random.rand(2)", "2"), "a.trace")
+    run("b.py", code.format(line, "1 + 1"), "b.trace")
+    for files in ("a.trace", "b.trace"), ("b.trace", "a.trace"):
+        assert "a.py:2 in <module>" in diff(*files)
+
+
 def test_traces_of_version_1_keep_opening(fixtures_dir, diff):
     for name in ("unbroken.trace", "resumed.trace"):
         shutil.copy(fixtures_dir / "trace-v1" / name, name)
@@ -304,6 +322,7 @@ def test_traces_of_version_1_keep_opening(fixtures_dir, diff):
         (text.replace("\t116\t", "\tmany\t"), "the words 'many'"),
         (text.replace("\tstart\t", "\tstart\tf"), "line 2: the fingerprint"),
         (text + text, "follows the end"),
+        (text.replace("\n", "\r"), "CR alone"),
         ("{}", "not a trace"),
     ]:
         Path("bad.trace").write_text(damaged)

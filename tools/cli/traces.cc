@@ -80,11 +80,13 @@ struct Run {
   std::span<const TraceRecord> records;
   std::vector<std::size_t> lines{};  // for each site, a number that the other run shares
   std::set<std::size_t> used{};      // of those numbers
+  std::vector<bool> seedings{};      // for each site
   std::vector<std::pair<std::uint64_t, std::size_t>> visits{};  // positions and indices, sorted
   std::size_t at = 0;
 
   [[nodiscard]] bool has(std::size_t index) const { return index < records.size(); }
   [[nodiscard]] std::size_t line(std::size_t index) const { return lines[records[index].site]; }
+  [[nodiscard]] bool seeds(std::size_t index) const { return seedings[records[index].site]; }
   [[nodiscard]] std::optional<TraceRecord> record(std::size_t index) const {
     return has(index) ? std::optional(records[index]) : std::nullopt;
   }
@@ -117,14 +119,17 @@ bool join(Run& run, std::size_t index, Run& other) {
   }
   const std::uint64_t position = run.records[index].position;
   auto visit = std::ranges::lower_bound(other.visits, std::pair(position, other.at));
+  // Whatever their lines, which may have been edited.
+  const auto both_seed = [&](std::size_t i) { return run.seeds(index) && other.seeds(i); };
   const auto seeds_alike = [&](std::size_t i) {
-    return other.records[i].words == 0 && other.line(i) == run.line(index);
+    return both_seed(i) || (other.records[i].words == 0 && other.line(i) == run.line(index));
   };
   std::optional<std::size_t> best;
   std::size_t longest = 0;
   for (std::size_t tried = 0;
        visit != other.visits.end() && visit->first == position && tried < horizon;
        ++visit, ++tried) {
+    if (index > run.at + 1 && both_seed(visit->second)) continue;
     // To come to the same seeding is to resume only if whole epochs, each so seeded, are skipped.
     if (visit->second != other.at && seeds_alike(visit->second) && !seeds_alike(other.at + 1)) {
       continue;
@@ -199,6 +204,8 @@ Trace read_trace(std::istream& in) {
       if (!starts_as_trace(text)) fail(ErrorCode::invalid_format, "it is not a trace");
       const std::string_view version = without_bom(text).substr(magic.size());
       if (version == "1") continue;
+      if (version.starts_with("1\r"))
+        fail(ErrorCode::invalid_format, "its lines end in CR alone; they must end in LF or CR LF");
       fail(ErrorCode::unsupported, "line 1: this release reads traces of version 1, not ",
            quote(version, 40));
     }
@@ -217,6 +224,7 @@ Parting find_parting(const Trace& trace_a, const Trace& trace_b, const std::stri
     if (trace.streams.contains(stream)) run.records = trace.streams.at(stream);
     for (const Site& site : trace.sites) {
       run.lines.push_back(numbers.emplace(site.identity(), numbers.size()).first->second);
+      run.seedings.push_back(site.call == "seed" || site.call == "manual_seed");
     }
     for (std::size_t i = 1; run.has(i); ++i) run.used.insert(run.line(i));
     return run;

@@ -306,19 +306,21 @@ Exit run_diff(const Arguments& arguments) {
 Command diff_command() {
   Parameter stream = stream_option("compare this stream alone; given twice, one of A and one of B");
   stream.repeats = true;
-  return {.name = "diff",
-          .summary = "Tell how many words apart two states are",
-          .details =
-              "Streams are paired by name, unless each file has just one. The distance runs from A "
-              "to B, so advancing A by it gives B. GPU states, NumPy's other generators and a "
-              "binary checkpoint's arrays are "
-              "compared too. The files of two folders are paired by relative path, and those "
-              "without states are passed over. Exits with 1 if anything differs.",
-          .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
-                         within_option("2^40"), from_option(), json_flag(), output_option()},
-          .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
-                       "twistate diff unbroken resumed"},
-          .run = run_diff};
+  return {
+      .name = "diff",
+      .summary = "Tell how many words apart two states are",
+      .details =
+          "Streams are paired by name, unless each file has just one. The distance runs from A "
+          "to B, so advancing A by it gives B. GPU states, NumPy's other generators and a "
+          "binary checkpoint's arrays are "
+          "compared too. The files of two folders are paired by relative path, and those "
+          "without states are passed over. Of two traces, it names the first call at which they "
+          "part. Exits with 1 if anything differs.",
+      .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
+                     within_option("2^40"), from_option(), json_flag(), output_option()},
+      .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
+                   "twistate diff unbroken resumed"},
+      .run = run_diff};
 }
 
 }  // namespace twistate::cli
