@@ -102,3 +102,6 @@ def test_inspect_shares_its_bound_between_streams(cli_path, tmp_path):
         assert last["recovered"] == (
             bound and dict(seed=str(count), rule="init_by_array", words="0")
         )
+    path.write_bytes(pickle.dumps([random.Random(1 + seed) for seed in range(2)]))
+    streams = json.loads(inspect(cli_path, path, "--json", "--within", "2^38"))["streams"]
+    assert streams["0"]["recovery_within"] == str(2**35)
