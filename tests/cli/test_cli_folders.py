@@ -345,3 +345,28 @@ def test_more_files_than_may_be_open(twistate):
 
     for line in "diff a a", "inspect a --within 0", "audit a --same-seed --ranks 200":
         assert "200 " in twistate(line, preexec_fn=limit)
+
+
+def test_a_torch_save_file_may_be_called_tar(twistate):
+    for folder, words in ("a", 0), ("b", 5):
+        save(states(1), f"{folder}/rng_state.pth")
+        save({"rng": states(2, words)}, f"{folder}/checkpoint.pth.tar")
+        shutil.make_archive(f"{folder}/data", "tar", folder, "rng_state.pth")
+    assert "5 words ahead" in twistate("diff a b", 1)
+    cut_short("a/checkpoint.pth.tar")
+    report = twistate(f"audit a {GATE} --json", 1)
+    assert [*report["damaged"], *report["passed_over"]] == ["a/checkpoint.pth.tar", "a/data.tar"]
+
+
+def test_a_rank_without_a_state_fails_the_gate(twistate):
+    checkpoint("a", name="rank_{}/state.pt")
+    save({"weights": torch.ones(3)}, "a/rank_2/state.pt")
+    for ranks in "", "--ranks 3":
+        assert "rank_2/state.pt has no state" in twistate(f"audit a {GATE} {ranks}", 1)
+
+
+def test_a_writer_is_no_iteration(twistate):
+    checkpoint("a", seeds=(1, 1), name="writer_{}/state.pt")
+    checkpoint("b", seeds=(1, 1), name="iter_{}/state.pt")
+    assert "duplicates" in twistate(f"audit a {GATE}", 1)
+    assert "2 steps" in twistate(f"audit b {GATE}")

@@ -130,6 +130,16 @@ def test_audit_compares_the_shards_of_one_step(cli_path, tmp_path, array_of):
     assert audit(cli_path, tmp_path, "--no-streams")[0] == 0
 
 
+def test_audit_of_a_series_reads_what_it_is_given_and_no_more(cli_path, tmp_path):
+    run, other = tmp_path / "run", tmp_path / "other.json"
+    save_on(1, run, 1, lambda rows: {"agents": [Engine(i) for i in rows]})
+    (run / "model-2.pt").write_bytes(b"PK")
+    assert audit(cli_path, run, "--step", "1", "--no-streams")[0] == 0
+    twistate.save(other, Engine(0))
+    status, text = audit(cli_path, run, other, "--within", "1000")
+    assert (status, "1 duplicate group" in text) == (1, True)
+
+
 def test_one_rank_s_refusal_to_fall_back_stops_all(tmp_path):
     for step in 1, 2:
         save_on(2, tmp_path, step, lambda rows: {"x": np.array(rows)})

@@ -134,11 +134,12 @@ bool read_file(Survey& survey, const std::string& path, const std::string& step 
 }
 
 // Audits the step that a resume would take. `step` is that of the folder's own name, if any.
-void read_series(Survey& survey, const std::string& folder, const std::string& step) {
+// Returns whether there is a series.
+bool read_series(Survey& survey, const std::string& folder, const std::string& step) {
   const std::optional<SeriesReport> report = examine_series(folder, survey.arguments);
-  if (!report) return;
+  if (!report) return false;
   survey.series.push_back(*report);
-  if (!report->resumed) return;
+  if (!report->resumed) return true;
   const int shards = report->resumed->shards();
   if (survey.ranks && *survey.ranks != static_cast<std::uint64_t>(shards)) {
     survey.rank_report.incomplete[folder] =
@@ -148,9 +149,21 @@ void read_series(Survey& survey, const std::string& folder, const std::string& s
   survey.files += shards;
   for (int shard = 0; shard < shards && survey.has_streams; ++shard)
     read_file(survey, report->resumed->path(shard), step);
+  return true;
+}
+
+bool is_series(const std::string& folder) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (is_series_shard(entry->path())) return true;
+  }
+  return false;
 }
 
 void read_folder(Survey& survey, const std::string& root) {
+  // What lies beside a series, such as weights that are being written, has no say in its verdict.
+  if (is_series(root) && read_series(survey, root, {})) return;
   Folder folder(root, survey.arguments);
   std::set<std::string> series;
   std::size_t done = 0;

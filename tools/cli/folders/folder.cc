@@ -34,6 +34,12 @@ bool starts_like_a_container(const std::string& path) {
          (head.starts_with("PK") && has("data.pkl")) || has("\"twistate");
 }
 
+// PyTorch's tutorials name a torch.save file ".tar", and data sets come in real ones.
+Prospect prospect_at(const std::string& path) {
+  const bool is_misnamed = path.ends_with(".tar") && starts_like_a_container(path);
+  return is_misnamed ? Prospect::possible : prospect_of(path);
+}
+
 bool contains(const fs::path& folder, const fs::path& path) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
@@ -136,7 +142,7 @@ void Folder::list(const std::string& prefix, std::vector<fs::path>& way,
 }
 
 std::optional<StateFile> Folder::open(const std::string& name) {
-  const Prospect prospect = prospect_of(name);
+  const Prospect prospect = prospect_at(path(name));
   if (prospect == Prospect::never) return std::nullopt;
   StateFile file{path(name)};
   const std::string place = printable(file.path) + ": ";
@@ -189,7 +195,7 @@ std::optional<StateFile> Folder::read(const std::string& name) {
 
 bool Folder::is_suspect(const std::string& name, const Error& error) const {
   if (unlisted_.contains(name) || holder_patterns_.contains(without_numbers(name))) return true;
-  const Prospect prospect = prospect_of(name);
+  const Prospect prospect = prospect_at(path(name));
   if (prospect != Prospect::unknown) return prospect > Prospect::unknown;
   // A link to a step on a disk that is not mounted.
   if (error.code() == ErrorCode::not_found) return step_of(name + "/").folder == name;

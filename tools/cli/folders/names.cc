@@ -38,6 +38,8 @@ bool has_word(const std::string& name, Words words) {
 // Where the number starts in "word7", "word_7", "word-7" or "word=7", if `text` has such.
 std::size_t number_after(const std::string& text, std::string_view word) {
   for (std::size_t at = text.find(word); at != none; at = text.find(word, at + 1)) {
+    // "writer_0" is not iteration 0.
+    if (word == "iter" && at > 0 && text[at - 1] >= 'a' && text[at - 1] <= 'z') continue;
     std::size_t start = at + word.size();
     if (text[start] == '_' || text[start] == '-' || text[start] == '=') ++start;
     if (is_digit(text[start])) return start;

@@ -77,7 +77,8 @@ std::string say_missing(const std::set<std::uint64_t>& found, std::uint64_t coun
 
 struct Family {
   std::set<std::uint64_t> ranks{};
-  std::string holder{};  // one of its files that has a state
+  std::string holder{};     // one of its files that has a state
+  std::string stateless{};  // and one that has none
 };
 
 template <class Cut>
@@ -89,7 +90,7 @@ std::map<std::string, Family> families_of(const std::set<std::string>& names,
     if (!path) continue;
     Family& family = families[path->before + "*" + path->after];
     family.ranks.insert(path->number);
-    if (holders.contains(name)) family.holder = name;
+    (holders.contains(name) ? family.holder : family.stateless) = name;
   }
   std::erase_if(families, [](const auto& entry) { return entry.second.holder.empty(); });
   return families;
@@ -194,6 +195,8 @@ void check_ranks(RankReport& report, const std::string& root, const std::set<std
     if (!expected && !is_certain && (is_distcp(family.holder) || 2 * family.ranks.size() <= last))
       continue;
     check_count(report, pattern, family.ranks, expected);
+    if (!family.stateless.empty() && !is_distcp(family.stateless))
+      complain(report, pattern, printable(family.stateless) + " has no state, though others do");
   }
 }
 
