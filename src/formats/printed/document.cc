@@ -126,7 +126,7 @@ class DocumentReader {
       : input_(input),
         text_(input.text()),
         may_be_checkpoint_(starts_as_checkpoint()),
-        heap_(may_be_checkpoint_ ? UINT64_MAX : max_heap_bytes),
+        heap_(most_heap_bytes()),
         reader_(text_, heap_, input.budget.repair) {}
 
   Findings read() {
@@ -153,6 +153,13 @@ class DocumentReader {
   [[nodiscard]] bool starts_as_checkpoint() const {
     const std::string head = text_.head(1 << 16);
     return head.find("\"streams\"") != npos || head.find("\"user\"") != npos;
+  }
+
+  // In proportion to the file, which may be far smaller than its text. A large checkpoint has no
+  // bound, since whatever we wrote must open.
+  [[nodiscard]] std::uint64_t most_heap_bytes() const {
+    const std::uint64_t bytes = input_.budget.heap_bytes(max_heap_bytes);
+    return may_be_checkpoint_ && bytes == max_heap_bytes ? UINT64_MAX : bytes;
   }
 
   // A state in another library's JSON is JSON too.
@@ -259,7 +266,7 @@ class DocumentReader {
   Input& input_;
   const ByteSource& text_;
   bool may_be_checkpoint_;
-  tree::Heap heap_{input_.budget.heap_bytes(max_heap_bytes)};
+  tree::Heap heap_;
   tree::LiteralReader reader_;
   std::vector<Value> values_;
 };
@@ -285,7 +292,7 @@ OtherStates states_in_user_data(const std::string& json, Budget& budget) {
   const SharedSource text = owned_source(concat(R"({"user":)", json, "}"));
   const MemorySource user(json);
   return states_to_compare(*text, borrowed(user), [&] {
-    tree::Heap heap;
+    tree::Heap heap(budget.heap_bytes(max_heap_bytes));
     return find_states(heap, tree::LiteralReader(*text, heap).read_value(), false, budget);
   });
 }
