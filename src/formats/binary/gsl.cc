@@ -28,11 +28,24 @@ bool is_narrow(std::string_view bytes) {
   return bytes.size() == narrow_state_bytes && !has_widened_fields(bytes);
 }
 
+// Its first word may be a magic number, as the seeds 93 and 376 are, but the others settle it.
+bool is_evident_narrow_state(std::string_view bytes) {
+  if (!is_narrow(bytes)) return false;
+  Block block;
+  for (std::size_t i = 0; i < block_words; ++i)
+    block[i] = load_little_endian<std::uint32_t>(&bytes[4 * i]);
+  const auto position = load_little_endian<std::uint32_t>(&bytes[4 * block_words]);
+  // Zeros follow the recurrence too.
+  return position > 0 && position <= block_words && block.back() != 0 &&
+         (follows_recurrence(block) || block == state_from_seed(block[0]).state);
+}
+
 Fit detect(Input& input) {
   const std::string& head = input.head;
   if (head.size() == state_bytes && has_widened_fields(head) && !has_pytorch_header(head)) {
     return Fit::by_shape;
   }
+  if (is_evident_narrow_state(head)) return Fit::by_shape;
   return fit_if(is_narrow(head) && head.ends_with(std::string(2, '\0')) && !input.is_text(),
                 Fit::by_size);
 }
