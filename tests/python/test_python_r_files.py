@@ -58,6 +58,7 @@ put("hook", list(new.env(), seed(1)), refhook = function(e) "name")
 put("na_word", replace(seed(1), 6, NA))
 put("bad_position", replace(seed(1), 2, 700L))
 put("bad_copy", list(good = seed(1), bad = seed(2)[1:600], cut = serialize(seed(3), NULL)[1:99]))
+put("bare", list(good = seed(1), words = seed(2)[3:626], rest = seed(3)[-1], times = 1.7e9 + 1:624))
 put("deep", Reduce(function(inner, i) list(inner), 1:2000, NULL))
 both <- file("two.rds", "wb"); saveRDS(seed(1), both); saveRDS(seed(2), both); close(both)
 put("kinds", suppressWarnings(list(
@@ -149,6 +150,7 @@ def test_other_kinds_are_reported(folder, words):
 def test_what_was_not_read_is_reported(folder):
     contents = twistate.load(folder / "bad_copy.rds")
     assert (list(contents.streams), list(contents.unread)) == (["good"], ["bad", "cut"])
+    assert list(twistate.load(folder / "bare.rds").unread) == ["rest", "words"]
     assert list(twistate.load(folder / "two.rds").unread) == ["other data"]
 
 
@@ -191,6 +193,13 @@ def test_an_ascii_file_without_seeds_is_not_replaced(tmp_path, refused):
     path.write_text("A\n2\n262658\n131840\n14\n1\n2.5\n")  # saveRDS(2.5, ascii = TRUE, version = 2)
     with refused("would_lose_data"):
         twistate.save(path, twistate.Engine(1))
+
+
+def test_a_result_does_not_replace_a_file_without_seeds(folder, cli_path, tmp_path):
+    path = tmp_path / "old"
+    path.write_bytes(old := (folder / "none.rds").read_bytes())
+    done = subprocess.run([cli_path, "draw", "words", "-n", "1", "--seed", "1", "-o", path])
+    assert (done.returncode, path.read_bytes()) == (2, old)
 
 
 def test_a_state_of_pytorch_whose_seed_spells_the_header():

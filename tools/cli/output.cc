@@ -76,7 +76,8 @@ bool is_more_than_a_result(const std::string& path) {
     return true;
   try {
     const Contents old = load(path, {.allow_no_streams = true, .allow_streams64 = true});
-    return old.format == Format::pt || old.format == Format::pickle ||
+    return old.format == Format::pt || old.format == Format::pickle || old.format == Format::rds ||
+           old.format == Format::rdata ||
            (stream_count(old) != 0 && (old.holds_more || !old.lone_state));
   } catch (const Error&) {
     return looks_like_pickle(head);
@@ -172,8 +173,8 @@ std::string result_path(const Arguments& arguments) {
   }
   if (!arguments.has("--allow-loss") && is_more_than_a_result(path)) {
     refuse(quote(path) +
-               " is an archive, a pickle, a safetensors file or a document with states, and the "
-               "result would take its place; write to another file, or remove it first",
+               " is an archive, a pickle, a safetensors or R file, or a document with states, "
+               "and the result would take its place; write to another file, or remove it first",
            ErrorCode::would_lose_data);
   }
   return path;

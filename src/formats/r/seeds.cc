@@ -19,6 +19,10 @@ bool is_code_with_inversion(std::int64_t number) {
   return number > 0 && number < 200000 && number / 100 % 100 == 4;
 }
 
+bool is_code_of_twister(std::int64_t number) {
+  return is_code_with_inversion(number) && number % 100 == 3;
+}
+
 // Counts and ids may start with a number that looks like a code.
 bool has_random_words(std::span<const std::int64_t> numbers) {
   const auto large = std::ranges::count_if(numbers, [](std::int64_t number) {
@@ -29,6 +33,28 @@ bool has_random_words(std::span<const std::int64_t> numbers) {
 
 Node node_of(Findings found) { return {.own = std::make_unique<Findings>(std::move(found))}; }
 
+Node doubt(Finding::Kind kind, const Error& cause, const std::vector<std::int64_t>& numbers) {
+  std::string text;
+  for (const std::int64_t number : numbers) text += concat(number, " ");
+  return node_of(Findings::lone(Finding::of(kind, cause, digest_of(MemorySource(text)))));
+}
+
+// A seed without its code, or without its position too.
+bool has_length_of_words(std::uint64_t length) {
+  return length == block_words || length == block_words + 1;
+}
+
+// Half of a seed's words are negative, unlike times and ids.
+Node bare_words_from(const std::vector<std::int64_t>& numbers) {
+  const auto negative = std::ranges::count_if(
+      numbers, [](std::int64_t number) { return number < 0 && number != not_available; });
+  if (!has_random_words(numbers) || 4 * negative < std::ssize(numbers)) return {};
+  const Error cause(
+      ErrorCode::invalid_format,
+      concat("it has ", numbers.size(), " words, like .Random.seed without its code"));
+  return doubt(Finding::Kind::unread, cause, numbers);
+}
+
 Node seed_from(const NumberList& list, Evidence evidence) {
   const std::vector<std::int64_t>& numbers = list.numbers;
   const bool is_named_so = evidence == Evidence::is_named_so;
@@ -36,6 +62,8 @@ Node seed_from(const NumberList& list, Evidence evidence) {
     if (!is_named_so) return {};
     fail(ErrorCode::invalid_format, "R's .Random.seed has numbers that are no 32-bit integers");
   }
+  if (!is_named_so && has_length_of_words(numbers.size()) && !is_code_of_twister(numbers[0]))
+    return bare_words_from(numbers);
   const bool is_random = has_random_words(numbers);
   const bool has_usual_shape = numbers.size() == r_seed_length && numbers[0] == 10403;
   if (!is_named_so && !(looks_like_r_seed(list) && (is_random || has_usual_shape))) return {};
@@ -44,10 +72,7 @@ Node seed_from(const NumberList& list, Evidence evidence) {
   } catch (const Error& error) {
     if (is_named_so) fail(error.code(), "stream '.Random.seed': ", error.what());
     if (is_random && evidence == Evidence::is_whole_file) throw;
-    std::string text;
-    for (const std::int64_t number : numbers) text += concat(number, " ");
-    const auto kind = is_random ? Finding::Kind::unread : Finding::Kind::resemblance;
-    return node_of(Findings::lone(Finding::of(kind, error, digest_of(MemorySource(text)))));
+    return doubt(is_random ? Finding::Kind::unread : Finding::Kind::resemblance, error, numbers);
   }
 }
 
@@ -92,14 +117,15 @@ Node read_numbers(Scanner& scanner, Graph& graph, std::uint64_t length, bool are
   read_up_to(std::min<std::uint64_t>(length, 1));
   const bool has_code = length > 0 && is_code_with_inversion(list.numbers[0]);
   const bool is_named_so = evidence == Evidence::is_named_so;
-  if (has_code && list.numbers[0] % 100 == 3 && length > r_seed_length &&
+  if (length > r_seed_length && is_code_of_twister(list.numbers[0]) &&
       length % r_seed_length == 0) {
     graph.charge(length * sizeof(std::int64_t));
     list.numbers.reserve(length);
     read_up_to(length);
     return seeds_in_matrix(graph, list.numbers);
   }
-  if (length < 2 * r_seed_length && (is_named_so || has_code || length == r_seed_length)) {
+  const bool has_length = length == r_seed_length || has_length_of_words(length);
+  if (length < 2 * r_seed_length && (is_named_so || has_code || has_length)) {
     read_up_to(length);
     return seed_from(list, evidence);
   }
