@@ -120,6 +120,21 @@ def test_a_seed_or_a_length_that_equals_a_magic_number(command, holds):
     holds("model", rng=TORCH)
 
 
+@pytest.mark.parametrize("seed", [0x088B1F, 376, 93])
+def test_a_narrow_state_of_gsl_that_starts_with_a_magic_number(command, seed):
+    words = np.random.RandomState(seed).get_state()[1]
+    np.append(words, 624).astype("<u4").tofile("narrow")
+    np.append(words, 624).astype("<u8").tofile("wide")
+    command("diff narrow wide")
+    command("diff narrow wide --from gsl")
+
+
+@pytest.mark.parametrize("key", [b"user", b"other"])
+def test_compressed_text_takes_memory_in_proportion_to_the_file(command, key):
+    Path("bomb").write_bytes(gzip.compress(b'{"%b": [%b0]}' % (key, b"[]," * 800_000)))
+    assert "which is the limit" in command("inspect bomb", 2)
+
+
 def test_large_files_take_little_memory(command):
     cap = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (80 << 20,) * 2)}
     Path("bomb").write_bytes(gzip.compress(bytes(16 << 20)) * 256)
@@ -173,6 +188,10 @@ def test_npz(command, holds, save):
     names = ("rng_name", "rng_keys", "rng_pos", "rng_has_gauss", "rng_cached_gaussian")
     save("a.npz", **dict(zip(names, STATE, strict=True)))
     holds("a.npz", rng=STATE)
+    names = ("rng.state.key", "rng.state.pos", "rng.has_gauss", "rng.gauss")
+    table = np.zeros(400, [(f"column{i}", "f4") for i in range(700)])
+    save("a.npz", table=table, **dict(zip(names, STATE[1:], strict=True)))
+    holds("a.npz", **{"rng.state": STATE})
     for state in (STATE, PYTHON):
         save("a.npz", *state)
         holds("a.npz", default=state)

@@ -1,5 +1,6 @@
 #include "formats/numpy/npy.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/byte_order.h"
@@ -88,6 +89,13 @@ Field field_of(const Value& descr, const Value& shape) {
   return field;
 }
 
+// A table has none, however many columns it has.
+bool has_room_for_words(const Dtype& dtype) {
+  if (dtype.fields.empty()) return dtype.bytes >= sizeof(Block);
+  return std::ranges::any_of(dtype.fields,
+                             [](const Field& field) { return field.bytes >= sizeof(Block); });
+}
+
 class ElementReader {
  public:
   ElementReader(Heap& heap, Budget& budget) : heap_(heap), budget_(budget) {}
@@ -103,7 +111,7 @@ class ElementReader {
     }
     if (!is_one_of(dtype.letter, "SUV")) return None{};
     if (field.bytes == dtype.bytes) return element(dtype, bytes);
-    if (dtype.bytes < sizeof(Block) || field.bytes > max_searched_bytes) return None{};
+    if (!has_room_for_words(dtype) || field.bytes > max_searched_bytes) return None{};
     const Value items = heap_.sequence();
     for (std::uint64_t at = 0; at < field.bytes; at += dtype.bytes)
       heap_.append(items, element(dtype, slice(bytes, at, dtype.bytes)));

@@ -56,11 +56,15 @@ class Gatherer {
     };
     take(key, "key");
     take(prefix + "pos", "pos");
-    take(prefix + "has_gauss", "has_gauss");
+    // RandomState's dictionary has the Gaussian fields beside "state", and the others within it.
+    const std::string stem = prefix.substr(0, prefix.find_last_not_of("_./") + 1);
+    const bool is_nested = stem.ends_with("state") && !is_left(prefix + "has_gauss");
+    const std::string outer = is_nested ? stem.substr(0, stem.rfind("state")) : prefix;
+    take(outer + "has_gauss", "has_gauss");
     for (const char* name : {"gauss", "cached_gaussian", "cached_gauss"}) {
-      if (take(prefix + name, "gauss")) break;
+      if (take(outer + name, "gauss")) break;
     }
-    heap_.insert(dict, heap_.text(prefix.substr(0, prefix.find_last_not_of("_./") + 1)), fields);
+    heap_.insert(dict, heap_.text(stem), fields);
   }
 
   [[nodiscard]] bool is_left(const std::string& name) const { return left_.contains(name); }
