@@ -10,6 +10,7 @@
 #include "files/file_source.h"
 #include "files/paths.h"
 #include "files/temporary_file.h"
+#include "formats/io/edits.h"
 #include "formats/repair/plan.h"
 
 namespace twistate {
@@ -74,6 +75,13 @@ void repair(const std::string& path, std::string_view stream, const RepairOption
 
     const SharedSource file = open_source(target);
     const RepairPlan plan(*file, stream, options.format, options.allow_loss, change);
+    // Its bytes do not show what it is if it holds only one archive.
+    if ((path.ends_with(".distcp") || target.ends_with(".distcp")) &&
+        growth_of(plan.splices()) != 0) {
+      refuse_edit(
+          "the new state takes another number of bytes, and the .metadata of a .distcp "
+          "file records its length");
+    }
     TemporaryFile copy(target, &old);
     write_spliced(*file, plan.splices(), copy);
     plan.prove(*source_of(duplicate(copy.descriptor())));

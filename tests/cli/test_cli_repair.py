@@ -282,6 +282,57 @@ def test_text_around_an_engine(twistate, tmp_path):
     assert (tmp_path / "run.txt").read_text() == text(1000)
 
 
+def test_a_position_with_two_readings_is_not_written_over(twistate, refused, tmp_path):
+    twistate("seed 5 -o seed.json")
+    words = twistate("advance seed.json --by 1000 --to std")
+    (tmp_path / "step.txt").write_text(words + "12\n")
+    column = twistate("advance seed.json --by 1000 --to octave").split("\n", 1)[1]
+    (tmp_path / "column.txt").write_text(column)
+    (tmp_path / "memory").write_bytes(struct.pack("<625Q", *map(int, words.split()), 0))
+    for name, advice in [("step.txt", "std"), ("column.txt", "octave"), ("memory", "gsl")]:
+        refused(f"advance {name} --by 7 --in-place", f"--from {advice}")
+    twistate("advance step.txt --from std --by 7 --in-place")
+    moved = twistate("advance seed.json --by 1007 --to std")
+    assert (tmp_path / "step.txt").read_text() == moved + "12\n"
+
+
+def test_numpy_fields_beside_the_name_and_in_hexadecimal(twistate, tmp_path):
+    def text(words):
+        _, key, pos, *_ = states(numpy=words)["numpy"]
+        return json.dumps({"bit_generator": "MT19937", "key": list(map(hex, key)), "pos": pos})
+
+    (tmp_path / "run").write_text(text(200))
+    twistate("advance run --by 5000 --in-place")
+    assert (tmp_path / "run").read_text() == text(5200)
+
+
+@pytest.mark.parametrize("frame", ["{}\n", "list(step = 3L, seed = {})\n"])
+def test_r_keeps_its_integers_and_its_sample_kind(twistate, tmp_path, frame):
+    def text(state):
+        signed = np.array(state, np.uint32).view(np.int32)
+        words = ["NA" if word == -(2**31) else f"{word}L" for word in signed[:-1]]
+        return frame.format(f"c(403L, {state[-1]}L, {', '.join(words)})")
+
+    used, fresh = states()["python"][1], random.Random(1).getstate()[1]
+    assert fresh[0] == 2**31
+    (tmp_path / "run").write_text(text(used))
+    for state in (fresh, used):
+        (tmp_path / "good").write_text(" ".join(map(str, state)) + "\n")
+        twistate("put good run")
+        assert (tmp_path / "run").read_text() == text(state)
+
+
+def test_joblib_aligns_what_follows_an_array_of_objects(twistate, tmp_path):
+    def dump(name, words):
+        joblib.dump({"rng": in_array(states(python=words)["python"]), "last": np.eye(3)}, name)
+
+    dump("run", 200)
+    for words in (900, 1600, 2300):
+        twistate("advance run --by 700 --in-place")
+        dump("expected", words)
+        assert (tmp_path / "run").read_bytes() == (tmp_path / "expected").read_bytes()
+
+
 def test_refusals(twistate, refused, tmp_path):
     one = states(normals=1)
     torch.save(one, "run.pt")
@@ -303,6 +354,10 @@ def test_refusals(twistate, refused, tmp_path):
     # Words of 0 are the shortest, and no padding makes up for so many.
     (tmp_path / "zeros.json").write_text(json.dumps([3, [1 << 31, *[0] * 623, 624], None]))
     refused("put zeros.json parts --stream 0/python", "must not move")
+    (tmp_path / "__0_0.distcp").write_bytes(saved(one["python"]))
+    refused("put zeros.json __0_0.distcp", "records its length")
+    np.save("bytes.npy", np.void(pickle.dumps(one["python"])))
+    refused("put zeros.json bytes.npy", "it lies in an array")
     refused("advance scalar.pkl --by 1 --in-place", "plain number")
     refused("advance run.pt --by 1 --in-place", "there are 3 streams")
     refused("advance run.pt --stream gpu --by 1 --in-place", "there is no stream 'gpu'")
@@ -317,6 +372,9 @@ def test_refusals(twistate, refused, tmp_path):
     twistate("put run.pt bits.pkl --source-stream numpy --allow-loss")
     state = pickle.loads((tmp_path / "bits.pkl").read_bytes()).state["state"]
     assert plain([state["key"], state["pos"]]) == plain(one["numpy"][1:3])
+    (tmp_path / "short.pkl").write_bytes(pickle.dumps(states()["numpy"][:3]))
+    twistate("put run.pt short.pkl --source-stream numpy --allow-loss")
+    assert plain(pickle.loads((tmp_path / "short.pkl").read_bytes())) == plain(one["numpy"][:3])
     twistate("advance parts --stream 0/cpu --by 100 --in-place")
     assert (tmp_path / "parts").read_bytes().endswith(saved(one))
 

@@ -76,6 +76,7 @@ Findings read(Input& input) {
     found.warn(
         "read position 0 as GSL's, whose next word is the block's first; the memory of libc++'s "
         "std::mt19937 looks the same, and is 624 words further on (--from gsl confirms the form)");
+    if (input.budget.repair) found.named[0].second.reason = found.warnings.back();
   }
   return found;
 }

@@ -29,6 +29,8 @@ Findings read_with_position(Input& input) {
   Findings found = findings_of(list, SnapshotOf<Word>{checked_state_at(block, last, "position")},
                                Format::libstdcxx);
   if (input.declared) return found;
+  // A repair must not write a position over what may be something else.
+  const bool is_repair = input.budget.repair != nullptr;
   const bool is_among_data = list.holds_more && list.is_one_plain_line && last != length;
   if (list.ends_apart || is_among_data) {
     found.holds_more = true;
@@ -39,7 +41,7 @@ Findings read_with_position(Input& input) {
                " (--from libstdc++ or --from std settles it)");
     found.warn(doubt);
     // Release 1.0 loads MT19937's in every call, and such files must keep opening.
-    if (!list.wide.empty() && last != length) found.named[0].second.reason = doubt;
+    if (is_repair || (!list.wide.empty() && last != length)) found.named[0].second.reason = doubt;
   } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
              follows_recurrence(block)) {
     // Position 0 has no counterpart in Octave, and only position 624 goes with a seeded block.
@@ -47,6 +49,7 @@ Findings read_with_position(Input& input) {
                       ", has two readings: it is taken as the position,"
                       " as in libstdc++ and CPython, but in Octave's state it means position ",
                       length + 1 - last, " (--from libstdc++ or --from octave settles it)"));
+    if (is_repair) found.named[0].second.reason = found.warnings.back();
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #include "base/byte_order.h"
 #include "base/file_marks.h"
 #include "base/naming.h"
+#include "formats/io/edits.h"
 #include "formats/io/text.h"
 #include "formats/pickle/unpickler.h"
 #include "formats/printed/literal.h"
@@ -134,7 +135,9 @@ class ElementReader {
     constexpr std::size_t held = Rebuilder::max_held_bytes;
     heap_.charge(2 * held);
     return heap_.make(
-        Text{bytes->head(held), bytes->size() > held ? bytes : nullptr, bytes->size(), true});
+        Text{bytes->head(held),
+             bytes->size() > held ? fixed_length(bytes, "it lies in an array") : nullptr,
+             bytes->size(), true});
   }
 
   // UTF-32, padded with zeros. A state is spelled in ASCII.

@@ -15,10 +15,11 @@ namespace {
 
 class Unpickler {
  public:
-  Unpickler(Cursor& cursor, Rebuilder& rebuilder)
+  // `outer` is the same bytes, as seen by the pickle that this one lies in.
+  Unpickler(Cursor& cursor, Rebuilder& rebuilder, const SharedSource& outer = nullptr)
       : cursor_(cursor), rebuilder_(rebuilder), heap_(rebuilder.heap()) {
     if (rebuilder.budget().repair == nullptr) return;
-    counted_ = std::make_shared<CountedRanges>(cursor.source());
+    counted_ = std::make_shared<CountedRanges>(outer ? outer : cursor.source());
     spelling_ = std::make_shared<Spelling>(
         Spelling{counted_, false, [protocol = protocol_](const Value& value, std::string_view) {
                    return pickled_number(value, *protocol);
@@ -252,7 +253,7 @@ class Unpickler {
     const std::uint64_t array_at = cursor_.position();
     rebuilder_.take_inline_array(target, cursor_, [&] {
       if (is_inline_) damaged("a joblib array lies inside another");
-      Unpickler inner(cursor_, rebuilder_);
+      Unpickler inner(cursor_, rebuilder_, counted_);
       inner.is_inline_ = true;
       return inner.run();
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/hex.h"
 #include "base/names.h"
 #include "formats/io/text.h"
 #include "formats/json/state.h"
@@ -36,14 +37,21 @@ LiteralReader::LiteralReader(const ByteSource& text, Heap& heap, const Repair* r
       borrowed(text), true, [this](const Value& value, auto old) { return spelled(value, old); }});
 }
 
-// Keeps the quotes around a number, and R's L after it.
+// Keeps a number's base, the quotes around it, and R's L after it.
 std::string LiteralReader::spelled(const Value& value, std::string_view old) const {
   const bool is_json = old == "true" || old == "false" || !is_python_;
   if (is_none(value)) return is_json ? "null" : "None";
   if (const bool* flag = std::get_if<bool>(&value); flag && is_json)
     return *flag ? "true" : "false";
   const double* real = std::get_if<double>(&value);
-  const std::string text = real ? real_text(*real) : spell(value).value_or("");
+  std::string text = real ? real_text(*real) : spell(value).value_or("");
+  if (const auto word = parse_unsigned(text); word && old.find_first_of("xX") <= 2) {
+    const std::string digits = hex_digits(*word);
+    text = "0x" + digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
+  }
+  // R has no integer of these bits but NA, and one double in .Random.seed makes it seed anew.
+  if (old.ends_with('L') && text == "-2147483648") return "NA";
+  if (old == "NA") return text == "-2147483648" ? "NA" : text + "L";
   const std::string_view mark = old.starts_with('\'')                     ? "'"
                                 : old.starts_with('"') || as<Text>(value) ? "\""
                                                                           : "";

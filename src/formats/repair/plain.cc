@@ -55,11 +55,13 @@ void edit_numbers(const ByteSource& source, Format form, std::size_t twins, cons
     std::size_t count = first;
     while (count < from.size() && take_number(rest) == from[count]) ++count;
     if (count < from.size() || twins-- > 0) continue;
+    bool has_suffixes = false;  // R's dput ends each number in L, but not NA
     for (std::size_t i = first; i < from.size(); ++i) {
       const auto at = static_cast<std::uint64_t>(take_number(start).data() - text.data());
-      // R's dput ends each number in L, but not NA.
-      const bool loses_suffix = to[i] == "NA" && start.starts_with('L');
-      if (from[i] != to[i]) edits.add(source, {at, from[i].size() + loses_suffix, to[i]});
+      const bool had_suffix = form == Format::r && start.starts_with('L');
+      if (from[i] != "NA") has_suffixes = had_suffix;
+      const std::string number = to[i] + (has_suffixes && to[i] != "NA" ? "L" : "");
+      if (from[i] != to[i]) edits.add(source, {at, from[i].size() + had_suffix, number});
     }
     return;
   }

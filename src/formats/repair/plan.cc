@@ -35,7 +35,8 @@ Snapshot fitted(Snapshot to, const Finding& place, bool allow_loss) {
   const bool is_ours = place.form == Format::json || place.form == Format::portable ||
                        place.form == Format::safetensors;
   if (is_ours && !place.is_enclosed) return to;
-  const Dialect dialect = std::get<Snapshot>(*place.snapshot).dialect;
+  const Snapshot& old = std::get<Snapshot>(*place.snapshot);
+  const Dialect dialect = old.dialect;
   const DialectInfo& info = dialect_info(dialect);
   const auto lose = [&](bool is_lost, std::string_view what) {
     if (!is_lost || allow_loss) return;
@@ -46,10 +47,10 @@ Snapshot fitted(Snapshot to, const Finding& place, bool allow_loss) {
            !(is_numpy(to.dialect) && is_numpy(dialect)),
        concat("the dialect ", to_string(to.dialect)));
   lose(to.spare_normal && !info.holds_spare_normal, "the spare normal");
+  if (to.dialect != dialect) to.sample_kind = old.sample_kind;
   to.dialect = dialect;
   if (!info.holds_spare_normal) to.spare_normal.reset();
   if (!info.holds_spare_normal_float32) to.spare_normal_float32.reset();
-  if (!info.holds_sample_kind) to.sample_kind = SampleKind::rejection;
   return to;
 }
 
@@ -83,8 +84,16 @@ RepairPlan::RepairPlan(const ByteSource& file, std::string_view stream,
                   ", and the new state is of the other engine");
     }
     std::visit([](const auto& snapshot) { validate(snapshot); }, to_);
-    if (Snapshot* narrow = std::get_if<Snapshot>(&to_)) *narrow = fitted(*narrow, old, allow_loss);
-    splices_ = find_splices(file, paths[index_]);
+    Snapshot* const narrow = std::get_if<Snapshot>(&to_);
+    if (narrow) *narrow = fitted(*narrow, old, allow_loss);
+    try {
+      splices_ = find_splices(file, paths[index_]);
+    } catch (const Error& error) {
+      // NumPy's tuple of three has no field for a spare normal, although its dialect has.
+      if (error.code() != ErrorCode::would_lose_data || !allow_loss || !narrow) throw;
+      narrow->spare_normal.reset();
+      splices_ = find_splices(file, paths[index_]);
+    }
   });
 }
 

@@ -51,9 +51,7 @@ class Editor {
       return;
     }
     const Value state = field(value, "state");
-    const bool is_flat = text_of(field(value, "bit_generator")) != "MT19937" &&
-                         !is_none(field(value, "pos")) && !is_none(field(value, "key"));
-    const Value inner = is_flat ? value : state;
+    const Value inner = as<Dict>(state) && is_block(field(state, "key")) ? state : value;
     set_all(field(inner, "key"), words_of(to.state));
     set(inner, "pos", position_value(to.state));
     set(value, "has_gauss", has_gauss);
@@ -103,6 +101,11 @@ class Editor {
 
   static Value field(const Value& dict, std::string_view key) {
     return member(*as<Dict>(dict), key).value_or(None{});
+  }
+
+  static bool is_block(const Value& words) {
+    if (const Array* array = as<Array>(words)) return array->length == block_words;
+    return as<Sequence>(words) && as<Sequence>(words)->size == block_words;
   }
 
   static bool is_set(const Value& flag) { return spell(flag) == "True" || number_of(flag) == 1.0; }
