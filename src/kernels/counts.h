@@ -26,8 +26,9 @@ template <class Real>
 inline constexpr Real twice_atanh[] = {2, 2.F / 3, 2.F / 5, 2.F / 7, 2.F / 9, 2.F / 11};
 inline constexpr double least_log_error = 4e-4;
 inline constexpr double root_two_pi = std::numbers::sqrt2 / std::numbers::inv_sqrtpi;
+// GCC exports a variable template, whatever the default visibility.
 template <class Real>
-inline constexpr auto reciprocals = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto reciprocals = [] {
   std::array<Real, 256> table{};
   for (std::size_t k = 0; k < table.size(); ++k) table[k] = 1 / static_cast<Real>(k + 1);
   return table;

@@ -168,7 +168,7 @@ def test_a_likeness_costs_a_file_nothing(value):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda n: saved({"cpu": FIXED, "rng": zlib.compress(pickle.dumps(python_rng(n)))}),
+        lambda n: saved({"cpu": FIXED, "rng": pickle.dumps(python_rng(n))[::-1]}),
         lambda n: saved({"cpu": FIXED, "inner": python_rng(n).getstate()[1]}),
         lambda n: saved({"cpu": FIXED, "inner": saved(torch_state(n))[:-30]}),
         lambda n: saved({"cpu": FIXED, "rng": torch_state(n).int()}),
@@ -185,6 +185,12 @@ def test_what_is_unread_is_named_and_never_identical_unless_equal(make):
     assert twistate.diff(a, same).identical
     assert not twistate.diff(a, b).identical
     assert list(twistate.diff(a, b).unread) == list(twistate.audit(a).unread) == list(a.unread)
+
+
+def test_a_compressed_state_inside_a_checkpoint_is_read():
+    packed = zlib.compress(pickle.dumps(python_rng(1)))
+    contents = twistate.decode(saved({"cpu": FIXED, "rng": packed}))
+    assert contents.streams["rng"] == twistate.snapshot(python_rng(1))
 
 
 def with_entry(archive, name, text):

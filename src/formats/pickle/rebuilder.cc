@@ -286,6 +286,7 @@ void Rebuilder::take_inline_array(const Value& wrapper, Cursor& cursor,
   const Dict* fields = object && is_joblib_array(*object) ? as<Dict>(object->state) : nullptr;
   if (!fields) return;
   if (fields->entries.size() > 64) fail(ErrorCode::invalid_format, "a joblib array is malformed");
+  heap_.drops_data = true;  // no save would write joblib's layout
   const auto field = [&](std::string_view key) { return member(*fields, key).value_or(None{}); };
   const std::optional<std::uint64_t> element_bytes = numpy_element_bytes(field("dtype"));
   if (!element_bytes) {
