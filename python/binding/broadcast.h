@@ -38,6 +38,7 @@ inline nb::tuple shape_for(nb::handle out, std::initializer_list<Argument> argum
   const bool has_out = !out.is_none();
   nb::tuple shape = has_out ? nb::tuple(shape_of(out)) : nb::tuple();
   for (const auto& [name, value] : arguments) {
+    if (!is_array(value)) continue;
     const nb::tuple own(shape_of(value));
     // NumPy's rule takes longer than a short fill, and the usual cases do not need it.
     if (!has_out && shape.empty()) shape = own;
@@ -57,7 +58,9 @@ inline nb::tuple shape_for(nb::handle out, std::initializer_list<Argument> argum
 
 // One parameter for each element. Reals are never taken for integers.
 inline Array broadcast(const Argument& argument, nb::handle shape, Dtype dtype) {
-  const nb::object values = imported("numpy", "asarray")(argument.value);
+  nb::object given = nb::borrow(argument.value);
+  if (!is_array(given) && nb::hasattr(given, "numel")) given = Callable{given.attr("item")}();
+  const nb::object values = imported("numpy", "asarray")(given);
   const nb::object found = values.attr("dtype");
   const std::string_view kinds = dtype.kind == 'f' ? "biuf" : "biu";
   if (kinds.find(nb::cast<char>(found.attr("kind"))) == kinds.npos &&

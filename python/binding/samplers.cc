@@ -141,7 +141,7 @@ nb::object bernoulli_in(const Call& call, nb::handle p) {
 }
 
 nb::object bernoulli_of(const Call& call, nb::handle p) {
-  // An array costs what its elements would, and those of a tensor count as doubles.
+  // Only NumPy's own float32 counts as a float: a list or a tensor holds doubles.
   const bool is_float32 =
       is_array(p)
           ? is_instance(p, "numpy", "ndarray") && text_of(p.attr("dtype").attr("char")) == "f"

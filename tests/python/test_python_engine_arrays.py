@@ -53,6 +53,12 @@ def test_a_tensor_of_one_element_is_a_number_as_in_release_1(name):
     assert (type(value), value, rng) == (type(expected), expected, plain)
 
 
+def test_a_tensor_of_one_element_is_a_number_beside_an_array():
+    expected = twistate.normal(Engine(), 1.0, np.ones(3))
+    for mean in torch.nn.Parameter(torch.ones(1)), torch.ones(1).bfloat16(), torch.ones(1, 1):
+        assert np.array_equal(twistate.normal(Engine(), mean, np.ones(3)), expected)
+
+
 def test_a_float32_tensor_of_chances_equals_single_draws():
     chances, rng = torch.linspace(0, 1, 100), Engine()
     singly = [twistate.bernoulli(rng, p) for p in chances]

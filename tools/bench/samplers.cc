@@ -5,7 +5,7 @@
 namespace twistate::bench {
 namespace {
 
-// From 8 on, these are the lengths at which fills change their method.
+// Among them is a length on each side of those at which fills change their method.
 constexpr std::size_t short_lengths[] = {1, 3, 8, 32, 48, 64, 128};
 constexpr std::size_t short_total = 1152;  // a multiple of each
 
