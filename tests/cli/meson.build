@@ -12,7 +12,7 @@ if cli_python.found() and not meson.is_cross_build()
       },
       depends: twistate_cli,
       suite: 'cli',
-      timeout: 600,
+      timeout: get_option('b_sanitize') == 'none' ? 600 : 1800,
     )
   endforeach
 endif
