@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -92,6 +93,10 @@ struct Optional : Required<T> {
 constexpr Required<double> real(const char* name) { return {name}; }
 constexpr Optional<double> real(const char* name, double fallback) { return {{name}, fallback}; }
 constexpr Optional<bool> flag(const char* name, bool fallback) { return {{name}, fallback}; }
+
+// A call that takes a list draws rows of values, each as long as the list. It is `by_hand`.
+using List = std::span<const double>;
+constexpr Required<List> reals(const char* name) { return {name}; }
 
 template <class T = AnyInteger>
 constexpr Required<T> whole(const char* name) {

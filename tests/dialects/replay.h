@@ -22,7 +22,8 @@ struct Form {
 };
 
 // The habits of a recorder. Every one writes a call's size and then its parameters. If it spells
-// single draws as it does the bulk call, a negative size asks for them.
+// single draws as it does the bulk call, a negative size asks for them. The size of a call that
+// takes a list counts rows.
 struct Recorder {
   std::string (*spell)(const Form&);
   std::set<std::string> libm_calls{};  // among those that are no row
@@ -39,9 +40,11 @@ std::string dtype_name() {
 }
 
 template <class T>
-T parameter_at(const Arguments& a, std::size_t i) {
+auto parameter_at(const Arguments& a, std::size_t i) {
   if constexpr (std::is_same_v<T, double>) {
     return a.real(i);
+  } else if constexpr (std::is_same_v<T, twistate::calls::List>) {
+    return a.reals(i);
   } else if constexpr (std::is_same_v<T, AnyInteger>) {
     return a.any_integer(i);
   } else {
@@ -68,7 +71,12 @@ void draw(std::span<T> out, bool is_single, Generator& g, Parameters... values) 
 template <class T, class Callee, class Generator, class... Parameters>
 Values run_row(Generator& g, const Arguments& a, bool is_single, bool has_one_nan) {
   if (a.tokens.size() != 1 + sizeof...(Parameters)) throw std::invalid_argument("their number");
-  const auto size = static_cast<std::size_t>(std::abs(a.integer(0)));
+  auto size = static_cast<std::size_t>(std::abs(a.integer(0)));
+  std::size_t token = 0;
+  for (const bool is_list : {false, std::is_same_v<Parameters, twistate::calls::List>...}) {
+    if (is_list) size *= a.reals(token).size();
+    ++token;
+  }
   const auto storage = std::make_unique<T[]>(size);
   const std::span<T> out(storage.get(), size);
   [&]<std::size_t... i>(std::index_sequence<i...>) {

@@ -48,6 +48,8 @@ template <class T>
 T parameter_at(Params p, std::size_t index) {
   if constexpr (std::is_same_v<T, double>) {
     return p.real(index);
+  } else if constexpr (std::is_same_v<T, calls::List>) {
+    return p.list(index);
   } else {
     return static_cast<T>(p.whole(index));
   }
