@@ -6,7 +6,7 @@ fuzz_seeds = custom_target(
   command: [find_program('python3'), files('seeds.py'), '@OUTPUT@'],
   build_always_stale: true,
 )
-zip_targets = zip_dep.found() ? ['arrays', 'torch_save'] : []
+zip_targets = zip_dep.found() ? ['arrays', 'repair', 'torch_save'] : []
 foreach name : ['checkpoint', 'compressed', 'decode', 'pickle', 'rds', 'text', 'trace'] + zip_targets
   fuzzer = executable(
     name + '_fuzzer',

@@ -10,7 +10,8 @@ set -euo pipefail
 
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(arrays compressed pickle rds torch_save checkpoint decode text trace)
+((${#targets[@]})) ||
+  targets=(arrays compressed pickle rds torch_save checkpoint decode text trace repair)
 out=$(realpath -m "${FUZZ_DIR:-$(dirname "$0")/../../build-fuzz}")
 cd "$(dirname "$0")/../.."
 

@@ -64,6 +64,7 @@ def seeds_by_target() -> dict[str, Seeds]:
     saved = fixtures("pickle/*.pkl", "pickle/*.pt*")
     archives = [path for path in saved if zipfile.is_zipfile(path)]
     arrays = contents(fixtures("containers/*.np?", "containers/*.joblib", "containers/model.*"))
+    states = contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt"))
     return {
         "arrays": arrays,
         "compressed": {
@@ -79,7 +80,8 @@ def seeds_by_target() -> dict[str, Seeds]:
         }
         | {"many-blocks": many_blocks()},
         "rds": contents(fixtures("r/*")),
-        "decode": contents(fixtures("states/**/*", "format-v*/*", "binary-v*/*", "cpp/*_*.txt")),
+        "decode": states,
+        "repair": states | arrays | contents(saved) | pickles_inside(archives),
         "trace": {"pair": b"\0".join(contents(fixtures("trace-v*/*")).values())},
         "text": contents(fixtures("states/boost.txt", "states/lib*cxx.txt"))
         | {f"distance-{index}": text.encode() for index, text in enumerate(DISTANCES)},
