@@ -93,6 +93,7 @@ def walk_project(language, source, target, get_twistate=FETCH):
         target_link_libraries(walk PRIVATE twistate::{target})"""
 
 
+@pytest.mark.builds_with_cmake
 def test_a_cxx17_project_checkpoints_and_resumes(build):
     folder = build(PROJECT)
     check_resume(folder / "restart")
@@ -108,6 +109,7 @@ def test_a_cxx17_project_checkpoints_and_resumes(build):
     assert not (folder / "installed").exists()
 
 
+@pytest.mark.builds_with_cmake
 @pytest.mark.parametrize("shared", ["OFF", "ON"])
 def test_the_bits_are_those_of_the_meson_build(build, shared, build_dir, tmp_path):
     folder = build(PROJECT + BITS, BUILD_SHARED_LIBS=shared)
@@ -129,6 +131,7 @@ def test_the_bits_are_those_of_the_meson_build(build, shared, build_dir, tmp_pat
         assert "set_fast_math" not in shell(f"nm _deps/twistate-build/{name}", folder)
 
 
+@pytest.mark.builds_with_cmake
 @pytest.mark.parametrize("walk", [("C", "walk.c", "c"), ("Fortran", "walk.f90", "fortran")])
 def test_a_project_without_cxx(build, walk, tmp_path):
     folder = build(walk_project(*walk), TWISTATE_INSTALL="ON")
