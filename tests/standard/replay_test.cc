@@ -33,9 +33,17 @@ struct Side {
 
 #include "standard/script.h"
 
+// The logarithm of a long double is an x87 instruction, whose last bit depends on the CPU's maker.
+std::string fixture_folder() {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("intel")) return twistate::test::fixture_path("standard/intel");
+#endif
+  return twistate::test::fixture_path("standard");
+}
+
 TEST_CASE("the transcript of the real library") {
   const char* const folder = std::getenv("TWISTATE_TRANSCRIPTS");
-  std::ifstream in((folder != nullptr ? folder : twistate::test::fixture_path("standard")) +
+  std::ifstream in((folder != nullptr ? folder : fixture_folder()) +
                    (Side::libcxx ? "/libcxx.txt" : "/libstdcxx.txt"));
   std::string name;
   REQUIRE(std::getline(in, name));  // the versions

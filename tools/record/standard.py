@@ -1,7 +1,8 @@
 """Records the real libstdc++ and libc++ running tests/standard/script.h.
 
-`fixtures` rewrites the small transcripts in tests/fixtures/standard. `differential` records large
-ones with a new seed and replays them against a build. Needs g++ 12, and clang++-19 with libc++ 19.
+`fixtures` rewrites the small transcripts in tests/fixtures/standard, or on an Intel CPU those in its
+folder `intel`. `differential` records large ones with a new seed and replays them against a build.
+Needs g++ 12, and clang++-19 with libc++ 19.
 """
 
 import argparse
@@ -57,9 +58,10 @@ def main() -> int:
     if arguments.action == "differential":
         results = [differential(library, arguments) for library in libraries]
         return 0 if all(results) else 1
+    is_intel = "GenuineIntel" in Path("/proc/cpuinfo").read_text()
+    folder = ROOT / "tests" / "fixtures" / "standard" / ("intel" if is_intel else "")
     for library in libraries:
-        transcript = ROOT / "tests" / "fixtures" / "standard" / f"{library}.txt"
-        record(COMPILERS[library], transcript, FIXTURE_SEED, FIXTURE_VALUES)
+        record(COMPILERS[library], folder / f"{library}.txt", FIXTURE_SEED, FIXTURE_VALUES)
     return 0
 
 
