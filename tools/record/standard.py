@@ -1,7 +1,7 @@
 """Records the real libstdc++ and libc++ running tests/standard/script.h.
 
-`fixtures` rewrites the small transcripts in tests/fixtures/standard, or on an Intel CPU those in its
-folder `intel`. `differential` records large ones with a new seed and replays them against a build.
+`fixtures` rewrites the small transcripts in tests/fixtures/standard, or on an Intel CPU those in
+`intel` there. `differential` records large ones with a new seed and replays them against a build.
 Needs g++ 12, and clang++-19 with libc++ 19.
 """
 
