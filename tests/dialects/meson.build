@@ -5,3 +5,4 @@ unit_tests += {'r': files('r_test.cc') + transcript}
 unit_tests += {'numpy': files('numpy_test.cc', 'numpy_transcript_test.cc') + transcript}
 unit_tests += {'progress': files('progress_test.cc'), 'dialect_table': files('table_test.cc')}
 unit_tests += {'long_fills': files('long_fills_test.cc')}
+unit_tests += {'other_generators': files('other_generators_test.cc')}

@@ -14,6 +14,7 @@ RECORDERS = {
     "dialects": ["fixtures"],
     "engine": [],
     "jumps": [],
+    "other_generators": [],
     "pickles": [],
     "r_files": [],
     "standard": ["fixtures"],
