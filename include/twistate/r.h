@@ -2,8 +2,9 @@
 // kinds, "Mersenne-Twister" and "Inversion".
 //
 // The output span comes first and stands for R's `n` (or `size`, in sample). A call of n values
-// equals n calls of one, sampling without replacement aside, so a loop stands in for R's vectors of
-// parameters. What R refuses, or answers with NaN or NA and a warning, is an Error.
+// equals n calls of one, so a loop stands in for R's vectors of parameters. The exceptions are
+// sampling without replacement, and rt and rbeta with an ncp. Parameters that R refuses, or always
+// answers with NaN or NA and a warning, are an Error.
 //
 // runif, rexp and sample use no libm. The others follow the platform's, as R's own do.
 #pragma once
@@ -28,6 +29,11 @@ namespace twistate::r {
 
 // Stands for R's named argument: rgamma(out, 2, Scale{3}) is rgamma(n, 2, scale = 3).
 struct Scale {
+  double value;
+};
+
+// Likewise, rnbinom(out, 2, Mu{3}) is rnbinom(n, 2, mu = 3).
+struct Mu {
   double value;
 };
 
@@ -69,6 +75,28 @@ class TWISTATE_API Generator {
   double rgamma(double shape, double rate = 1);
   double rgamma(double shape, Scale scale);
 
+  void rlnorm(std::span<double> out, double meanlog = 0, double sdlog = 1);
+  double rlnorm(double meanlog = 0, double sdlog = 1);
+
+  void rweibull(std::span<double> out, double shape, double scale = 1);
+  double rweibull(double shape, double scale = 1);
+
+  void rchisq(std::span<double> out, double df);
+  void rchisq(std::span<double> out, double df, double ncp);
+  double rchisq(double df);
+  double rchisq(double df, double ncp);
+
+  // With an ncp, even one of 0, these draw every numerator before the first denominator, as R does.
+  void rt(std::span<double> out, double df);
+  void rt(std::span<double> out, double df, double ncp);
+  double rt(double df);
+  double rt(double df, double ncp);
+
+  void rbeta(std::span<double> out, double shape1, double shape2);
+  void rbeta(std::span<double> out, double shape1, double shape2, double ncp);
+  double rbeta(double shape1, double shape2);
+  double rbeta(double shape1, double shape2, double ncp);
+
   // R gives doubles where counts outgrow its integers. The integer forms here refuse a lambda or a
   // size above 2^62; the double forms take any.
   void rpois(std::span<std::int64_t> out, double lambda);
@@ -79,6 +107,23 @@ class TWISTATE_API Generator {
   void rbinom(std::span<std::int64_t> out, double size, double prob);
   void rbinom(std::span<double> out, double size, double prob);
   std::int64_t rbinom(double size, double prob);
+
+  // These are Poisson counts with a random mean. The integer forms refuse parameters with which
+  // that could pass 2^62. The double forms give NaN for R's NA, where it overflows.
+  void rgeom(std::span<std::int64_t> out, double prob);
+  void rgeom(std::span<double> out, double prob);
+  std::int64_t rgeom(double prob);
+
+  void rnbinom(std::span<std::int64_t> out, double size, double prob);
+  void rnbinom(std::span<std::int64_t> out, double size, Mu mu);
+  void rnbinom(std::span<double> out, double size, double prob);
+  void rnbinom(std::span<double> out, double size, Mu mu);
+  std::int64_t rnbinom(double size, double prob);
+  std::int64_t rnbinom(double size, Mu mu);
+
+  // `out` holds R's matrix column by column: n runs of prob.size() counts. `size` is cut to a whole
+  // number, at most 2^31 - 1, and `prob` need not sum to 1.
+  void rmultinom(std::span<std::int64_t> out, double size, std::span<const double> prob);
 
   // sample.int(n, out.size(), replace, prob): numbers from 1 to n, where n is at most 4.5e15.
   // `prob` is empty, or holds n weights that need not sum to 1.

@@ -23,6 +23,41 @@ nb::object rgamma(const Self& self, nb::handle n, double shape, std::optional<do
   });
 }
 
+// R draws in another way once an ncp is given, even one of 0.
+template <class... Reals, class Callee>
+void def_noncentral(Class& type, Callee callee, const auto&... keywords) {
+  type.def(
+      callee.name,
+      [](const Self& self, nb::handle n, Reals... parameters, std::optional<double> ncp,
+         nb::handle dtype, nb::handle out) {
+        return draw<double>(self, {n, dtype, out}, [&](Generator& rng, std::span<double> span) {
+          ncp ? Callee()(rng, span, parameters..., *ncp) : Callee()(rng, span, parameters...);
+        });
+      },
+      "n"_a = nb::none(), keywords..., "ncp"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(),
+      "out"_a = nb::none());
+}
+
+nb::object rnbinom(const Self& self, nb::handle n, double size, std::optional<double> prob,
+                   std::optional<double> mu, nb::handle dtype, nb::handle out) {
+  if (prob.has_value() == mu.has_value()) refuse("give prob or mu, but not both");
+  return draw<int64_t, double>(self, {n, dtype, out}, [&](Generator& rng, auto span) {
+    mu ? rng.rnbinom(span, size, r::Mu{*mu}) : rng.rnbinom(span, size, *prob);
+  });
+}
+
+// R's matrix has a column for each draw, and is stored by columns: the transpose of NumPy's rows.
+nb::object rmultinom(const Self& self, nb::handle n, double size, nb::handle prob) {
+  const Doubles given(prob, "prob");
+  const auto weights = given.span().value_or(std::span<const double>());
+  const auto draws = n.is_none() ? 1 : to_any_integer(n, "n", 0, PTRDIFF_MAX).value;
+  const nb::tuple shape = nb::make_tuple(static_cast<int64_t>(draws), weights.size());
+  const nb::object rows = draw<int64_t>(
+      self, {shape},
+      [&](Generator& rng, std::span<int64_t> span) { rng.rmultinom(span, size, weights); });
+  return n.is_none() ? nb::object(rows[nb::int_(0)]) : nb::object(rows.attr("T"));
+}
+
 nb::object sample(const Self& self, nb::handle x, nb::handle size, bool replace, nb::handle prob,
                   nb::handle out) {
   const Population population(x, "x", {.out = out});
@@ -73,6 +108,13 @@ void bind_r(nb::handle module) {
 
   type.def("rgamma", rgamma, "n"_a = nb::none(), "shape"_a, "rate"_a = nb::none(), nb::kw_only(),
            "scale"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none());
+  def_noncentral<double>(type, TWISTATE_MEMBER(rchisq), "df"_a);
+  def_noncentral<double>(type, TWISTATE_MEMBER(rt), "df"_a);
+  def_noncentral<double, double>(type, TWISTATE_MEMBER(rbeta), "shape1"_a, "shape2"_a);
+  type.def("rnbinom", rnbinom, "n"_a = nb::none(), "size"_a, "prob"_a = nb::none(), nb::kw_only(),
+           "mu"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none());
+  type.def("rmultinom", rmultinom, "n"_a = nb::none(), "size"_a, "prob"_a,
+           "R's matrix, with a column for each of n draws. Without n, one vector of counts.");
   type.def("sample", sample, "x"_a, "size"_a = nb::none(), "replace"_a = false,
            "prob"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
 }

@@ -1,5 +1,6 @@
 #include "twistate/r.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -28,6 +29,23 @@ Values sample_each(Generator& g, Args a) {
   return repeated(a.natural(0), [&, n = a.integer(1)] { return g.sample(n); });
 }
 
+// Adds the bulk and the single form of a call whose parameters are reals; the last is a `Last`.
+template <class T, class Last = double, class Callee>
+void add_forms(Calls<Generator>& calls, const std::string& name, Callee callee, auto... earlier) {
+  for (const bool is_single : {false, true}) {
+    calls[is_single ? name + "_each" : name] = [=](Generator& g, Args a) {
+      return filled<T>(a.natural(0), [&](std::vector<T>& out) {
+        detail::draw<T, decltype(callee)>(std::span(out), is_single, g, a.real(earlier)...,
+                                          Last{a.real(sizeof...(earlier) + 1)});
+        if constexpr (std::is_floating_point_v<T>) {
+          const auto is_nan = [](T value) { return std::isnan(value); };
+          std::ranges::replace_if(out, is_nan, std::numeric_limits<T>::quiet_NaN());
+        }
+      });
+    };
+  }
+}
+
 Calls<Generator> irregular_calls() {
   Calls<Generator> calls{
       {"set_seed", [](Generator& g, Args a) { return g.set_seed(a.integer(0)), Values(); }},
@@ -36,12 +54,17 @@ Calls<Generator> irregular_calls() {
          g.set_sample_kind(a.flag(0) ? SampleKind::rounding : SampleKind::rejection);
          return Values();
        }},
-      {"rgamma_scale",
-       [](Generator& g, Args a) {
-         return filled<double>(a.natural(0),
-                               [&](auto& out) { g.rgamma(out, a.real(1), r::Scale{a.real(2)}); });
-       }},
   };
+  add_forms<double, r::Scale>(calls, "rgamma_scale", TWISTATE_MEMBER(rgamma), 1);
+  add_forms<double>(calls, "rchisq_ncp", TWISTATE_MEMBER(rchisq), 1);
+  add_forms<double>(calls, "rt_ncp", TWISTATE_MEMBER(rt), 1);
+  add_forms<double>(calls, "rbeta_ncp", TWISTATE_MEMBER(rbeta), 1, 2);
+  add_forms<std::int64_t, r::Mu>(calls, "rnbinom_mu", TWISTATE_MEMBER(rnbinom), 1);
+  add_forms<double, r::Mu>(calls, "rnbinom_mu_double", TWISTATE_MEMBER(rnbinom), 1);
+  add_forms<double>(calls, "rgeom_quiet", TWISTATE_MEMBER(rgeom));
+  add_forms<double>(calls, "rnbinom_quiet", TWISTATE_MEMBER(rnbinom), 1);
+  add_forms<double>(calls, "rt_quiet", TWISTATE_MEMBER(rt));
+  calls["rchisq_ncp_quiet"] = calls["rchisq_ncp"];
   for (const std::string name : {"sample", "rounding_sample"}) {
     calls[name + "_each"] = sample_each;
     for (const char* algorithm :
@@ -57,7 +80,12 @@ std::string spell(const Form& form) {
 }
 
 TEST_CASE("transcript r") {
-  replay("r", Generator(1), irregular_calls(), {.spell = spell, .libm_calls = {"rgamma_scale"}});
+  replay("r", Generator(1), irregular_calls(),
+         {.spell = spell,
+          .libm_calls = {"rgamma_scale", "rchisq_ncp", "rchisq_ncp_each", "rchisq_ncp_quiet",
+                         "rt_ncp", "rt_ncp_each", "rt_quiet", "rbeta_ncp", "rbeta_ncp_each",
+                         "rgeom_quiet", "rnbinom_quiet"},
+          .has_one_nan = true});
 }
 
 TEST_CASE("seed 1 gives R's first uniform") {
@@ -133,6 +161,16 @@ TEST_CASE("refusals name the parameter and change nothing") {
   refuses("scale", [&] { g.rgamma(1, r::Scale{-1}); });
   refuses("lambda must be at most 2^62", [&] { g.rpois(1e19); });
   refuses("size must be at most 2^62", [&] { g.rbinom(1e19, 0.5); });
+  refuses("rlnorm: sdlog", [&] { g.rlnorm(0, -1); });
+  refuses("rweibull: shape", [&] { g.rweibull(0); });
+  refuses("rchisq: ncp", [&] { g.rchisq(1, -1); });
+  refuses("rt: with an ncp, df", [&] { g.rt(-1, 1); });
+  refuses("rbeta: shape2", [&] { g.rbeta(1, -1); });
+  refuses("rgeom: prob 1e-18 may give counts above 2^62", [&] { g.rgeom(1e-18); });
+  refuses("size 2 with mu 1e+18 may give counts above 2^62", [&] { g.rnbinom(2, r::Mu{1e18}); });
+  Counts three(3);
+  refuses("'out' has 3", [&] { g.rmultinom(three, 5, std::array{1.0, 1.0}); });
+  refuses("rmultinom: prob[2]", [&] { g.rmultinom(three, 5, std::array{1.0, 1.0, -1.0}); });
   refuses("prob[1]", [&] { g.sample(2, true, std::array{1.0, -1.0}); });
   check_error(ErrorCode::would_lose_data, "spare_normal", [&] {
     g.restore({.state = Engine(1).snapshot(), .dialect = Dialect::numpy, .spare_normal = 0.5});

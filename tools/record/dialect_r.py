@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import struct
 import subprocess
 from collections.abc import Sequence
@@ -37,6 +38,7 @@ QUIET_KIND = 'suppressWarnings(RNGkind(sample.kind = if (rounding) "Rounding" el
 SAMPLE = "sample.int(n, size, replace == 1, if (length(prob)) prob)"
 
 # A name that ends in _each is replayed one value at a time, and one in _double into doubles.
+# One in _quiet is too, and R's warning about the NaNs among its values is no refusal.
 # Each of sample's algorithms has its own name in DRAWS, so that its values are counted apart.
 FUNCTIONS = {
     "set_seed": "set.seed",
@@ -48,8 +50,23 @@ FUNCTIONS = {
     "rgamma_scale": "function(n, shape, scale) rgamma(n, shape, scale = scale)",
     "rpois": "rpois",
     "rbinom": "rbinom",
+    "rlnorm": "rlnorm",
+    "rweibull": "rweibull",
+    "rchisq": "rchisq",
+    "rchisq_ncp": "rchisq",
+    "rt": "rt",
+    "rt_ncp": "rt",
+    "rt_ncp_each": "function(n, ...) vapply(seq_len(n), function(i) rt(1, ...), 0)",
+    "rbeta": "rbeta",
+    "rbeta_ncp": "rbeta",
+    "rbeta_ncp_each": "function(n, ...) vapply(seq_len(n), function(i) rbeta(1, ...), 0)",
+    "rgeom": "rgeom",
+    "rnbinom": "rnbinom",
+    "rnbinom_mu": "function(n, size, mu) rnbinom(n, size, mu = mu)",
+    "rmultinom": "rmultinom",
     "sample": f"function(size, n, replace, prob) {SAMPLE}",
 }
+COUNTS = ("rpois", "rbinom", "rgeom", "rnbinom", "rnbinom_mu", "rmultinom", "sample")
 LOAD = """function(position, key) {
   words <- suppressWarnings(as.integer(ifelse(key < 2^31, key, key - 2^32)))
   .Random.seed <<- c(.Random.seed[1], as.integer(position), words)
@@ -71,10 +88,14 @@ class R:
         self.version = "".join(chr(int(letter)) for letter in letters)
 
     def call(self, name: str, *args: Any) -> Any:
-        base = "sample" if "sample" in name else name.removesuffix("_each").removesuffix("_double")
-        values = self._run(FUNCTIONS[base], *args)
-        is_whole = base in ("rpois", "rbinom", "sample") and not name.endswith("_double")
-        return values.astype(np.int64) if is_whole else values
+        base = "sample" if "sample" in name else re.sub("_(each|double|quiet)$", "", name)
+        function = FUNCTIONS.get(name, FUNCTIONS[base])
+        if name.endswith("_quiet"):
+            function = f"function(...) suppressWarnings(({function})(...))"
+        values = self._run(function, *args)
+        if base in COUNTS and not name.endswith(("_double", "_quiet")):
+            return values.astype(np.int64)
+        return np.where(np.isnan(values), NAN, values)
 
     def state(self) -> PeerState:
         kinds, position = self._seed[:2]
@@ -156,6 +177,43 @@ def huge_binomial(rng: random.Random, size: int) -> Sequence[Any]:
     return size, trials, chance(rng, trials)
 
 
+def weibull(rng: random.Random, size: int) -> Sequence[Any]:
+    return size, spread(rng, *rng.choice([(0.2, 5), (1e-3, 1e3)])), spread(rng, 0.1, 10)
+
+
+def degrees(rng: random.Random, size: int) -> Sequence[Any]:
+    return size, 2 * gamma(rng, size)[1]
+
+
+def beta(rng: random.Random, size: int) -> Sequence[Any]:
+    ranges = [(1e-3, 1), (0.3, 3), (1, 100), (1, 1e12)]
+    return size, spread(rng, *rng.choice(ranges)), spread(rng, *rng.choice(ranges))
+
+
+def noncentral(central: ArgumentMaker) -> ArgumentMaker:
+    return lambda rng, size: (*central(rng, size), 2 * poisson(rng, size)[1])
+
+
+def geometric(rng: random.Random, size: int) -> Sequence[Any]:
+    return size, rng.choice([1 - rng.random(), spread(rng, 1e-3, 1), spread(rng, 1e-15, 1)])
+
+
+def negative_binomial_mu(rng: random.Random, size: int) -> Sequence[Any]:
+    return size, gamma(rng, size)[1], spread(rng, 0.01, rng.choice([30, 1e3, 1e12]))
+
+
+def negative_binomial(rng: random.Random, size: int) -> Sequence[Any]:
+    _, successes, mean = negative_binomial_mu(rng, size)
+    return size, successes, successes / (successes + mean)
+
+
+def multinomial(rng: random.Random, size: int) -> Sequence[Any]:
+    prob = weights(rng, rng.randint(1, rng.choice([4, 12, 300 if size > 2500 else 20])))
+    rng.shuffle(prob)
+    trials = float(round(spread(rng, 1, rng.choice([30, 3000, INT_MAX]))))
+    return -(-size // len(prob)), trials, prob
+
+
 def replacing(rng: random.Random, size: int) -> Sequence[Any]:
     return size, round(spread(rng, 1, rng.choice([1e5, 4.5e15]))), 1, []
 
@@ -200,6 +258,30 @@ DRAWS: dict[str, ArgumentMaker] = {
     "rbinom": binomial,
     "rbinom_each": binomial,
     "rbinom_double": huge_binomial,
+    "rlnorm": normal,
+    "rlnorm_each": normal,
+    "rweibull": weibull,
+    "rweibull_each": weibull,
+    "rchisq": degrees,
+    "rchisq_each": degrees,
+    "rchisq_ncp": noncentral(degrees),
+    "rchisq_ncp_each": noncentral(degrees),
+    "rt": degrees,
+    "rt_each": degrees,
+    "rt_ncp": lambda rng, size: (*degrees(rng, size), rng.uniform(-9, 9)),
+    "rbeta": beta,
+    "rbeta_each": beta,
+    "rbeta_ncp": noncentral(beta),
+    "rgeom": geometric,
+    "rgeom_each": geometric,
+    "rgeom_double": geometric,
+    "rnbinom": negative_binomial,
+    "rnbinom_each": negative_binomial,
+    "rnbinom_double": negative_binomial,
+    "rnbinom_mu": negative_binomial_mu,
+    "rnbinom_mu_each": negative_binomial_mu,
+    "rnbinom_mu_double": negative_binomial_mu,
+    "rmultinom": multinomial,
     "sample_replacing": replacing,
     "sample_each": replacing,
     "sample_pooled": pooled,
@@ -221,11 +303,32 @@ def record_domains(t: Transcript) -> None:
         for second in special:
             for name in ("runif", "rnorm", "rgamma", "rgamma_scale"):
                 t.call(name, 1, first, second)
+            for name in ("rlnorm", "rweibull", "rbeta", "rchisq_ncp", "rt_ncp"):
+                t.call(name, 2, first, second)
+            t.call("rnbinom_mu_double", 2, first, second)
+        for name in ("rchisq", "rt", "rgeom"):
+            t.call(name, 2, first)
+        t.call("rnbinom_double", 2, first, 0.5)
+        t.call("rnbinom", 2, 3.0, first)
+        for parameters in ((first, 1.0, 1.0), (1.0, first, 1.0), (0.0, 0.0, first)):
+            t.call("rbeta_ncp", 2, *parameters)
+        t.call("rmultinom", 2, first, [1, 2])
+        t.call("rmultinom", 2, 5.0, [1.0, first, 1.0])
         t.call("rbinom", 2, first, 0.5)
         t.call("rbinom", 2, 7.0, first)
     t.call("runif", 2, -1e308, 1e308)
     t.call("rexp", 2, 5e-324)
     t.call("rbinom", 2, 2.5, 0.5)
+    for name in ("rchisq", "rt", "rgeom_double"):
+        t.call(name, 2, 5e-324)
+    for name in ("rchisq_ncp", "rnbinom_double", "rnbinom_mu"):
+        t.call(name, 2, 3.0, 5e-324)
+    t.call("rnbinom_mu_double", 2, 5e-324, 3.0)
+    t.call("rbeta_ncp", 2, 1.0, 1e308, 1.0)
+    for trials in (-0.5, 2.7, INT_MAX + 0.5, INT_MAX + 1.0):
+        t.call("rmultinom", 2, trials, [1, 2, 3])
+    for shares in ([], [0, 0], [3], [0, 1, 0], [1e308, 1e308], [1.0, 1e-30, 1e-30], [5e-324] * 3):
+        t.call("rmultinom", 2, 5.0, shares)
     for size, n in ((0, 0), (1, 0), (0, -1), (3, 2), (1, 45 * 10**14), (1, 45 * 10**14 + 1)):
         t.call("sample", size, n, 0, [])
         t.call("sample", size, n, 1, [])
@@ -255,6 +358,50 @@ def record_branches(t: Transcript) -> None:
     t.call("sample", 90, 90, 0, [0.5**i for i in range(90)])  # shares below the sums' rounding
 
 
+# Each branch of the calls that are built on other variates, and the parameters that overflow.
+COMPOUND_BRANCHES: dict[str, list[Sequence[Any]]] = {
+    "rlnorm": [(0.0, 1.0), (0.0, 400.0)],
+    "rweibull": [(shape, 3.0) for shape in (5e-324, 2e-3, 0.5, 1.0, 2.0, 1e300)],
+    "rchisq": [(1.0,), (2.0,), (10.0,), (30.0,)],
+    "rchisq_ncp": [(0.0, 3.0), (1.0, 19.99), (5.0, 20.0), (5.0, 0.0), (1.0, 1e300)],
+    "rt": [(0.01,), (1.0,), (2.0,), (10.0,), (30.0,), (INF,)],
+    "rt_ncp": [(1.0, 0.0), (5.0, -2.0)],
+    "rbeta": [
+        *((2.0, 5.0), (5.0, 2.0), (1.001, 1.001), (1e200, 1e200), (1e308, 1e308), (2.0, 1e308)),
+        *((1.0, 1.0), (0.5, 3.0), (3.0, 0.5), (1e-3, 2e-3), (5e-324, 1.0), (1e308, 0.5)),
+        (0.0, 0.0),
+    ],
+    "rbeta_ncp": [(2.0, 5.0, 3.0), (1e-3, 1e-3, 0.0)],
+    "rgeom": [(1.0,), (0.5,), (0.1,), (1e-3,), (1e-10,), (1e-17,)],
+    "rgeom_quiet": [(1e-308,)],
+    "rnbinom": [(1e-3, 0.5), (0.5, 0.05), (3.0, 0.5), (10.0, 0.5), (50.0, 0.01), (3.0, 1e-10)],
+    "rnbinom_quiet": [(2.0, 1e-308)],
+    "rnbinom_mu": [(0.5, 3.0), (5.0, 10.0), (1e12, 9.9999999), (INF, 4.0), (INF, 1e12)],
+    "rmultinom": [
+        (1.0, [1, 2, 3]),
+        (20.0, [1, 0, 7, 2, 0]),
+        (150.0, [1, 1, 1, 1]),
+        (3000.0, [7, 2, 1]),
+        (1e9, [0.3, 1e-9, 0.6, 0.1]),
+        (float(INT_MAX), [1e-9, 1.0, 1.0]),
+    ],
+}
+
+
+def record_compound_branches(t: Transcript) -> None:
+    for name, branches in COMPOUND_BRANCHES.items():
+        for parameters in branches:
+            t.call(name, max(2000, t.values_per_call), *parameters)
+    t.call("rt_ncp_each", 9, 3.0, 1.0)
+    t.call("rbeta_ncp_each", 9, 2.0, 3.0, 1.0)
+    t.script(2**31, 0)  # a normal of 0, over a chi-squared of 0
+    t.call("rt_quiet", 2, 1e-300)
+    t.script(LAST_WORD, LAST_WORD)  # an infinite normal
+    t.call("rnbinom_quiet", 2, 3.0, 0.5)
+    t.script(LAST_WORD, LAST_WORD)
+    t.call("rchisq_ncp_quiet", 2, 3.0, 40.0)
+
+
 def record_extreme_words(t: Transcript) -> None:
     calls: list[tuple[Any, ...]] = [
         ("runif", 9, 0.0, 1.0),
@@ -270,6 +417,13 @@ def record_extreme_words(t: Transcript) -> None:
         ("rbinom", 9, 3e9, 0.999),
         ("rbinom", 12, 3e9, 0.3),
         ("rbinom", 12, 1e12, 1e-7),
+        ("rlnorm", 9, 0.0, 1.0),
+        ("rweibull", 40, 2.0, 1.0),
+        ("rt", 40, 3.0),
+        ("rbeta", 40, 2.0, 5.0),
+        ("rbeta", 40, 0.5, 0.01),
+        ("rgeom", 40, 0.3),
+        ("rmultinom", 4, 100.0, [1, 5, 4]),
     ]
     tail_edge = int(0.075 * 2**32)
     for words in (
@@ -287,6 +441,8 @@ def record_extreme_words(t: Transcript) -> None:
     for prob in (1e-8, 1.1e-8, 1.2e-8):  # masses whose rounded sum may fall short of the uniform
         t.script(LAST_WORD)
         t.call("rbinom", 2, 2e9, prob)
+    t.script(2**31)  # the rounding of the masses decides between 6 and 7
+    t.call("rpois", 1, 6.6696370745497715)
     t.script(4027286465)  # R's search runs up against the size, and stays there
     t.call("rbinom", 1, 3e9, 0.995)
 
@@ -313,6 +469,7 @@ def record_samples(t: Transcript) -> None:
 def record(t: Transcript) -> None:
     record_domains(t)
     record_branches(t)
+    record_compound_branches(t)
     record_extreme_words(t)
     reseeds: dict[str, ArgumentMaker] = {
         "set_seed": lambda rng, _: [rng.randint(-INT_MAX, INT_MAX)]

@@ -1,172 +1,15 @@
-// rgamma, by two algorithms of Ahrens and Dieter.
+#include "dialects/r/gamma.h"
+
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/fail.h"
 #include "dialects/r/normal_sources.h"
-#include "dialects/r/variates.h"
 #include "engine/words.h"
-#include "kernels/screening.h"
 #include "twistate/r.h"
-#include "variates/libm_batches.h"
 
 namespace twistate::r {
 namespace {
-
-// GS (Computing 12, 1974), for a shape below 1: the hat is a power up to 1, then an exponential.
-class SmallShape {
- public:
-  explicit SmallShape(double shape) : shape_(shape), hat_area_(1 + 0.36787944117144233 * shape) {}
-
-  double draw(Engine& rng) const {
-    for (;;) {
-      const double point = hat_area_ * draw_uniform(rng);
-      const auto [value, excess] = point >= 1 ? in_tail(point) : in_body(std::log(point));
-      if (draw_exponential(rng) >= excess) return value;
-    }
-  }
-
-  // Makes an attempt for each element, and returns how many values it left at the front. The C
-  // library's calls overlap when no branch lies between them.
-  std::size_t attempt(Engine& rng, std::span<double> out, double scale) const {
-    double points[batch];
-    double limits[batch];
-    const std::size_t count = std::min(batch, out.size());
-    for (std::size_t i = 0; i < count; ++i) {
-      points[i] = hat_area_ * draw_uniform(rng);
-      limits[i] = draw_exponential(rng);
-    }
-    std::uint64_t room[batch];
-    const auto between = [&](double low, double high) {
-      return std::span(room, kernel::indices_between(points, count, low, high, room));
-    };
-    Candidate candidates[batch];
-    for (const std::size_t i : between(1, 2)) candidates[i] = in_tail(points[i]);
-    const std::span body = between(0, 1);
-    take_logs(std::span(points, count));
-    for (const std::size_t i : body) candidates[i] = in_body(points[i]);
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      out[kept] = scale * candidates[i].value;
-      kept += limits[i] >= candidates[i].excess ? 1 : 0;
-    }
-    return kept;
-  }
-
- private:
-  static constexpr std::size_t batch = 256;
-
-  // Accepted if an exponential reaches the excess.
-  struct Candidate {
-    double value;
-    double excess;
-  };
-
-  [[nodiscard]] Candidate in_body(double log_point) const {
-    const double value = std::exp(log_point / shape_);
-    return {value, value};
-  }
-
-  [[nodiscard]] Candidate in_tail(double point) const {
-    const double value = -std::log((hat_area_ - point) / shape_);
-    return {value, (1 - shape_) * std::log(value)};
-  }
-
-  double shape_;
-  double hat_area_;
-};
-
-// GD (Communications of the ACM 25(1), 1982), for a shape of 1 or more. The result is
-// (center + t / 2)^2, where t is nearly normal. A normal t that is rejected is made up for from the
-// difference of the two densities, under a Laplace hat.
-class LargeShape {
- public:
-  explicit LargeShape(double shape)
-      : center_squared_(shape - 0.5),
-        center_(std::sqrt(center_squared_)),
-        squeeze_(5.656854 - center_ * 12),
-        log_ratio_at_0_(polynomial(stirling_fit, 1 / shape)),
-        hat_(hat_for(shape)) {}
-
-  template <class Source>
-  double draw(Source& source, double scale) const {
-    const double t = source.normal();
-    auto& rng = source.words();
-    const double root = center_ + 0.5 * t;
-    if (t >= 0 || keeps_negative(t, draw_uniform(rng))) return scale * (root * root);
-    const double other_root = center_ + 0.5 * draw_difference(rng);
-    return scale * other_root * other_root;
-  }
-
- private:
-  struct Hat {
-    double location;
-    double spread;
-    double height;
-  };
-
-  static constexpr std::array stirling_fit{2.424e-4,   2.4511e-4,  -7.388e-5,  0.00144121,
-                                           0.00801191, 0.02083148, 0.04166669, 0.0};
-  static constexpr std::array log_fit{0.1233795, -0.1367177, 0.1423657, -0.1662921,
-                                      0.2000062, -0.250003,  0.3333333};
-
-  [[nodiscard]] Hat hat_for(double shape) const {
-    if (shape <= 3.686) {
-      return {0.463 + center_ + 0.178 * center_squared_, 1.235,
-              0.195 / center_ - 0.079 + 0.16 * center_};
-    }
-    if (shape <= 13.022) {
-      return {1.654 + 0.0076 * center_squared_, 1.68 / center_ + 0.275, 0.062 / center_ + 0.024};
-    }
-    return {1.77, 0.75, 0.1515 / center_};
-  }
-
-  // The logarithm of t's true density over the normal one.
-  [[nodiscard]] double log_ratio(double t) const {
-    const double relative = t / (2 * center_);
-    if (std::abs(relative) <= 0.25) {
-      return log_ratio_at_0_ + 0.5 * t * t * polynomial(log_fit, relative) * relative;
-    }
-    return log_ratio_at_0_ - center_ * t + 0.25 * t * t +
-           2 * center_squared_ * std::log(1 + relative);
-  }
-
-  [[nodiscard]] bool keeps_negative(double t, double uniform) const {
-    if (squeeze_ * uniform <= t * t * t) return true;
-    return center_ + 0.5 * t > 0 && std::log(1 - uniform) <= log_ratio(t);
-  }
-
-  // Whether level <= expm1(x) * factor, for a positive x. Its series settles most cases.
-  static bool is_under(double level, double x, double factor) {
-    const double least = x + 0.5 * x * x;
-    if (level < least * factor * (1 - 1e-9)) return true;
-    if (x < 1 && level > (least + 0.25 * x * x * x) * factor * (1 + 1e-9)) return false;
-    return level <= std::expm1(x) * factor;
-  }
-
-  template <class Words>
-  double draw_difference(Words& rng) const {
-    constexpr double lowest_crossing = -0.71874483771719;
-    for (;;) {
-      const double distance = draw_exponential(rng);
-      const double side = 2 * draw_uniform(rng) - 1;
-      const double t = hat_.location + std::copysign(hat_.spread * distance, side);
-      if (t < lowest_crossing) continue;
-      const double excess = log_ratio(t);
-      if (excess > 0 &&
-          is_under(hat_.height * std::abs(side), excess, std::exp(distance - 0.5 * t * t))) {
-        return t;
-      }
-    }
-  }
-
-  double center_squared_;
-  double center_;
-  double squeeze_;
-  double log_ratio_at_0_;
-  Hat hat_;
-};
 
 // As in R, a shape or a scale of 0 excuses a negative value of the other.
 void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) {
@@ -176,10 +19,8 @@ void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) 
   require(is_allowed(shape, scale), "rgamma: shape must be at least 0, not ", shape);
   require(is_allowed(scale, shape), "rgamma: scale, which is 1 / rate, must be at least 0, not ",
           scale);
-  if (shape == 0 || scale == 0) {
-    std::fill(out.begin(), out.end(), 0);
-  } else if (std::isinf(shape) || std::isinf(scale)) {
-    std::fill(out.begin(), out.end(), std::numeric_limits<double>::infinity());
+  if (const auto constant = constant_gamma(shape, scale)) {
+    std::fill(out.begin(), out.end(), *constant);
   } else if (shape < 1) {
     const SmallShape sampler(shape);
     const Stoppable stoppable(rng, out.size());
@@ -190,7 +31,7 @@ void fill_gamma(Engine& rng, std::span<double> out, double shape, double scale) 
     for (double& value : out.subspan(done)) value = scale * sampler.draw(rng);
   } else {
     const LargeShape sampler(shape);
-    with_normals(rng, out.size(), [&](auto& source) {
+    with_normals(rng, out.size(), Normals::dense, [&](auto& source) {
       for (double& value : Watched(rng, out)) value = sampler.draw(source, scale);
     });
   }

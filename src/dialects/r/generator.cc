@@ -1,16 +1,18 @@
-// Seeding, snapshots, and the calls that only scale a standard variate.
+// Seeding, snapshots, and the calls that only transform a standard variate.
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/fail.h"
 #include "base/natural.h"
+#include "dialects/r/pieces.h"
 #include "dialects/r/variates.h"
 #include "dialects/snapshot.h"
 #include "engine/words.h"
 #include "mt/seed_arithmetic.h"
 #include "mt/seeding.h"
 #include "twistate/r.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::r {
 namespace {
@@ -25,7 +27,7 @@ State seeded_state(std::int32_t seed) noexcept {
   return fresh_state(block, static_cast<std::uint32_t>(seed));
 }
 
-// These two check the parameters, and tell whether the result is random at all.
+// These three check the parameters, and tell whether the result is random at all.
 bool uniform_varies(double min, double max) {
   require(std::isfinite(min) && std::isfinite(max) && min <= max,
           "runif: min and max must be finite and in order, not ", min, " and ", max);
@@ -36,6 +38,21 @@ bool normal_varies(double mean, double sd) {
   require(!std::isnan(mean), "rnorm: mean must not be NaN");
   require(std::isfinite(sd) && sd >= 0, "rnorm: sd must be finite and at least 0, not ", sd);
   return sd != 0 && std::isfinite(mean);
+}
+
+bool weibull_varies(double shape, double scale) {
+  if (scale == 0) return false;
+  require(std::isfinite(shape) && shape > 0, "rweibull: shape must be finite and above 0, not ",
+          shape);
+  require(std::isfinite(scale) && scale > 0, "rweibull: scale must be finite and at least 0, not ",
+          scale);
+  return true;
+}
+
+void check_lognormal(double meanlog, double sdlog) {
+  require(!std::isnan(meanlog), "rlnorm: meanlog must not be NaN");
+  require(std::isfinite(sdlog) && sdlog >= 0, "rlnorm: sdlog must be finite and at least 0, not ",
+          sdlog);
 }
 
 inline double exponential_scale(double rate) {
@@ -96,6 +113,36 @@ void Generator::rexp(std::span<double> out, double rate) {
 double Generator::rexp(double rate) {
   const double scale = exponential_scale(rate);
   return scale == 0 ? 0 : scale * draw_exponential(engine_);
+}
+
+void Generator::rlnorm(std::span<double> out, double meanlog, double sdlog) {
+  check_lognormal(meanlog, sdlog);
+  const auto exp = libm_exp();
+  in_pieces(engine_, out, [&](std::span<double> piece) {
+    rnorm(piece, meanlog, sdlog);
+    for (double& value : piece) value = exp(value);
+  });
+}
+
+double Generator::rlnorm(double meanlog, double sdlog) {
+  check_lognormal(meanlog, sdlog);
+  return std::exp(rnorm(meanlog, sdlog));
+}
+
+void Generator::rweibull(std::span<double> out, double shape, double scale) {
+  if (!weibull_varies(shape, scale)) return std::fill(out.begin(), out.end(), 0);
+  in_pieces(engine_, out, [&](std::span<double> piece) {
+    runif(piece);
+    take_logs(piece);
+    for (double& value : piece) value = -value;
+    take_powers(piece, 1 / shape);
+    for (double& value : piece) value *= scale;
+  });
+}
+
+double Generator::rweibull(double shape, double scale) {
+  if (!weibull_varies(shape, scale)) return 0;
+  return scale * std::pow(-std::log(draw_uniform(engine_)), 1 / shape);
 }
 
 }  // namespace twistate::r

@@ -1,4 +1,4 @@
-// The words of samplers that begin each value with one normal: rgamma's and rpois's.
+// The words of samplers that draw normals among other things.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "dialects/r/variates.h"
+#include "engine/words.h"
 #include "twistate/engine.h"
 
 namespace twistate::r {
@@ -18,15 +19,20 @@ struct SingleNormals {
   Engine& rng;
 };
 
-// For many. It draws the words that they are sure to need, and works out the normal
-// that would start at each, since what lies between two normals is not known beforehand.
+// Whether normals start often enough to work them all out beforehand.
+enum class Normals : bool { sparse, dense };
+
+// For many. It reads the engine's block in place, and works out the normal that would start at each
+// word, since what lies between two normals is not known beforehand.
 class NormalsAhead {
  public:
-  NormalsAhead(Engine& rng, std::size_t normals) : rng_(rng), normals_left_(normals) {}
+  NormalsAhead(Engine& rng, Normals normals) : rng_(rng), normals_(normals) {}
 
   [[gnu::always_inline]] double normal() {
-    if (size_ - at_ < 2) refill();
-    --normals_left_;
+    if (at_ >= known_ && (normals_ == Normals::sparse || !work_ahead())) {
+      const std::uint32_t first = (*this)();
+      return normal_of(first, (*this)());
+    }
     const std::size_t start = at_;
     at_ += 2;
     return may_lie_in_tail(words_[start]) ? normal_of(words_[start], words_[start + 1])
@@ -34,39 +40,63 @@ class NormalsAhead {
   }
 
   NormalsAhead& words() { return *this; }
-  std::uint32_t operator()() { return at_ < size_ ? words_[at_++] : rng_(); }
+
+  [[gnu::always_inline]] std::uint32_t operator()() {
+    if (at_ == words_.size()) [[unlikely]] {
+      next_block();
+    }
+    return words_[at_++];
+  }
+
+  // The words that are left of the block, which may be none, and a way to pass some by.
+  [[nodiscard]] std::span<const std::uint32_t> coming() const { return words_.subspan(at_); }
+  void skip(std::size_t count) { at_ += count; }
+
+  // Moves the engine past the words that were used.
+  void finish() { EngineAccess::consume(rng_, at_); }
 
  private:
-  static constexpr std::size_t capacity = 1024;
+  // Short, for the samplers that seldom need a normal.
+  static constexpr std::size_t stretch = block_words / 3;
 
-  [[gnu::noinline]] void refill() {
-    const std::size_t left = size_ - at_;
-    if (left != 0) words_[0] = words_[at_];
-    at_ = 0;
-    size_ = 2 * std::min(capacity / 2, normals_left_);
-    rng_.fill(words_ + left, size_ - left);
-    // Unlike 0, minus zero changes nothing that it is added to.
-    kernel::r_middle_normals(words_, middles_[0], size_ / 2, -0.0, 1);
-    kernel::r_middle_normals(words_ + 1, middles_[1], size_ / 2 - 1, -0.0, 1);
+  [[gnu::noinline]] void next_block() {
+    finish();
+    words_ = peek_words(rng_);
+    at_ = known_ = 0;
+  }
+
+  // Returns whether the next normal is now known.
+  [[gnu::noinline]] bool work_ahead() {
+    if (at_ == words_.size()) next_block();
+    if (at_ + 1 == words_.size()) return false;
+    const std::size_t first = at_ / stretch * stretch;
+    known_ = std::min(first + stretch, words_.size() - 1);
+    for (const std::size_t odd : {0, 1}) {
+      // Unlike 0, minus zero changes nothing that it is added to.
+      kernel::r_middle_normals(&words_[first + odd], &middles_[odd][first / 2],
+                               (known_ - first + 1 - odd) / 2, -0.0, 1);
+    }
+    return true;
   }
 
   Engine& rng_;
-  std::size_t normals_left_;
+  Normals normals_;
+  std::span<const std::uint32_t> words_;
   std::size_t at_ = 0;
-  std::size_t size_ = 0;
-  alignas(64) std::uint32_t words_[capacity];
-  double middles_[2][capacity / 2];
+  std::size_t known_ = 0;  // where the normals that were worked out end
+  alignas(64) double middles_[2][block_words / 2];
 };
 
-// Calls `fill(source)` with the quicker of those two for that many normals.
+// Calls `fill(source)` with the quicker of those two for that many values.
 template <class Fill>
-void with_normals(Engine& rng, std::size_t normals, const Fill& fill) {
-  if (normals < 32) {
+void with_normals(Engine& rng, std::size_t values, Normals normals, const Fill& fill) {
+  if (values < 32) {
     SingleNormals source{rng};
     fill(source);
   } else {
     NormalsAhead source(rng, normals);
     fill(source);
+    source.finish();
   }
 }
 

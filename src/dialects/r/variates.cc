@@ -45,6 +45,21 @@ constexpr auto log_2_multiples = [] {
   return multiples;
 }();
 
+// Ahrens and Dieter's algorithm SA (Communications of the ACM 15(10), 1972). A word's leading zeros
+// give whole multiples of log 2, and its other bits the remainder.
+template <class Words>
+double exponential_from(Words& rng) {
+  const std::uint32_t word = rng();
+  const int zeros = std::countl_zero(std::max(word, 1U) - 1);
+  const double whole = log_2_multiples[static_cast<std::size_t>(zeros)];
+  const double rest = uniform_of(word) * static_cast<double>(std::int64_t{2} << zeros) - 1;
+  if (rest <= log_2_series[0]) return whole + rest;
+
+  std::uint32_t least = rng();
+  for (std::size_t i = 0; rest > log_2_series[i]; ++i) least = std::min(least, rng());
+  return whole + uniform_of(least) * std::numbers::ln2;
+}
+
 }  // namespace
 
 double normal_quantile(double p) {
@@ -84,22 +99,25 @@ void fill_normals(Engine& rng, std::span<double> out, double mean, double sd) {
   draw_in_chunks<2>(rng, out.size(), convert);
 }
 
-// Ahrens and Dieter's algorithm SA (Communications of the ACM 15(10), 1972). A word's leading zeros
-// give whole multiples of log 2, and its other bits the remainder.
-template <class Words>
-double draw_exponential(Words& rng) {
-  const std::uint32_t word = rng();
-  const int zeros = std::countl_zero(std::max(word, 1U) - 1);
-  const double whole = log_2_multiples[static_cast<std::size_t>(zeros)];
-  const double rest = uniform_of(word) * static_cast<double>(std::int64_t{2} << zeros) - 1;
-  if (rest <= log_2_series[0]) return whole + rest;
+double draw_exponential(Engine& rng) { return exponential_from(rng); }
 
-  std::uint32_t least = rng();
-  for (std::size_t i = 0; rest > log_2_series[i]; ++i) least = std::min(least, rng());
-  return whole + uniform_of(least) * std::numbers::ln2;
+// The same with no branch to mispredict, for the 99.8% that take at most five words.
+double draw_exponential(NormalsAhead& rng) {
+  const auto words = rng.coming();
+  if (words.size() < 5) return exponential_from(rng);
+  const int zeros = std::countl_zero(words[0] - 1);
+  const std::uint64_t rest = (std::uint64_t{words[0]} << (zeros + 1)) - (std::uint64_t{1} << 32);
+  const auto passes = [rest](std::size_t i) -> std::uint32_t {
+    return rest > static_cast<std::uint64_t>(log_2_series[i] * 0x1p32);
+  };
+  if (passes(3) != 0) return exponential_from(rng);
+  rng.skip(1 + 2 * passes(0) + passes(1) + passes(2));
+  const std::uint32_t least =
+      std::min(std::min(words[1], words[2]),
+               std::min(words[3] | (passes(1) - 1), words[4] | (passes(2) - 1)));
+  const double remainders[] = {static_cast<std::uint32_t>(rest) * 0x1p-32,
+                               uniform_of(least) * std::numbers::ln2};
+  return log_2_multiples[static_cast<std::size_t>(zeros)] + remainders[passes(0)];
 }
-
-template double draw_exponential(Engine&);
-template double draw_exponential(NormalsAhead&);
 
 }  // namespace twistate::r

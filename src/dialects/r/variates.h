@@ -59,8 +59,8 @@ inline bool may_lie_in_tail(std::uint32_t first_word) {
 double draw_normal(Engine& rng);
 void fill_normals(Engine& rng, std::span<double> out, double mean, double sd);
 
-// For an Engine or a NormalsAhead.
-template <class Words>
-double draw_exponential(Words& rng);
+class NormalsAhead;
+double draw_exponential(Engine& rng);
+double draw_exponential(NormalsAhead& rng);
 
 }  // namespace twistate::r

@@ -27,18 +27,7 @@ struct Outcome {
 using Outcomes = std::vector<Outcome>;
 
 Outcomes normalise(std::span<const double> weights, std::size_t positives_needed) {
-  require(weights.size() <= std::numeric_limits<std::int32_t>::max(),
-          "sample: prob must have fewer than 2^31 weights, not ", weights.size());
-  double total = 0;
-  std::size_t positives = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    require(std::isfinite(weights[i]) && weights[i] >= 0, "sample: prob[", i,
-            "] must be finite and at least 0, not ", weights[i]);
-    total += weights[i];
-    positives += weights[i] > 0 ? 1 : 0;
-  }
-  require(positives >= positives_needed, "sample: prob has ", positives,
-          " positive weights, but needs ", positives_needed);
+  const double total = checked_total("sample", weights, positives_needed);
   Outcomes outcomes(weights.size());
   for (std::size_t i = 0; i < weights.size(); ++i) {
     outcomes[i] = {weights[i] / total, static_cast<std::int64_t>(i + 1)};
@@ -189,6 +178,23 @@ bool suits_alias_method(const Outcomes& outcomes) {
 }
 
 }  // namespace
+
+double checked_total(const char* call, std::span<const double> weights,
+                     std::size_t positives_needed) {
+  require(weights.size() <= std::numeric_limits<std::int32_t>::max(), call,
+          ": prob must have fewer than 2^31 weights, not ", weights.size());
+  double total = 0;
+  std::size_t positives = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    require(std::isfinite(weights[i]) && weights[i] >= 0, call, ": prob[", i,
+            "] must be finite and at least 0, not ", weights[i]);
+    total += weights[i];
+    positives += weights[i] > 0 ? 1 : 0;
+  }
+  require(positives >= positives_needed, call, ": prob has ", positives,
+          " positive weights, but needs ", positives_needed);
+  return total;
+}
 
 void sample_by_weight(Engine& rng, SampleKind kind, std::span<std::int64_t> out, bool replace,
                       std::span<const double> weights) {

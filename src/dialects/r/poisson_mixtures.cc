@@ -1,0 +1,171 @@
+// rgeom and rnbinom: Poisson counts whose mean is an exponential or a gamma variate.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "base/fail.h"
+#include "dialects/r/counts.h"
+#include "dialects/r/gamma.h"
+#include "dialects/r/normal_sources.h"
+#include "dialects/r/pieces.h"
+#include "dialects/r/poisson.h"
+#include "kernels/counts.h"
+#include "twistate/r.h"
+
+namespace twistate::r {
+namespace {
+
+// A small mean takes one word whatever its count, so the counts can wait and be found together.
+class WaitingCounts {
+ public:
+  static constexpr std::size_t most = kernel::CountBatch::most;
+  static_assert(least_large_mean <= kernel::least_mean_for_rejection);
+
+  void add(std::size_t place, double mean, std::uint32_t word) {
+    places_[size_] = place;
+    means_[size_] = mean;
+    words_[size_++] = word;
+  }
+
+  // The kernel inverts the same distribution function, and stops where it is in doubt.
+  template <class Count>
+  void settle(std::span<Count> out) {
+    const bool is_many = size_ >= 8;
+    kernel::CountBatch batch;
+    if (is_many) {
+      std::fill_n(words_ + size_, kernel::count_padding, 0);
+      kernel::prepare_poisson(means_, size_, batch);
+    }
+    std::int64_t counts[most];
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (is_many) i += kernel::poisson_run(batch, i, words_ + i, size_ - i, counts + i).counts;
+      if (i < size_) counts[i] = to_count<std::int64_t>(SmallMean(means_[i]).count_of(words_[i]));
+    }
+    for (std::size_t i = 0; i < size_; ++i) out[places_[i]] = static_cast<Count>(counts[i]);
+  }
+
+ private:
+  std::size_t size_ = 0;
+  std::size_t places_[most];
+  double means_[most];
+  std::uint32_t words_[most + kernel::count_padding];
+};
+
+template <class Count, class DrawMean>
+void fill_mixture(Engine& rng, std::span<Count> out, const DrawMean& draw_mean) {
+  with_normals(rng, out.size(), Normals::dense, [&](auto& source) {
+    in_pieces<WaitingCounts::most>(rng, out, [&](std::span<Count> piece) {
+      WaitingCounts waiting;
+      for (std::size_t i = 0; i < piece.size(); ++i) {
+        const double mean = draw_mean(source);
+        if (mean == 0) {
+          piece[i] = 0;
+        } else if (mean < least_large_mean) {
+          waiting.add(i, mean, source.words()());
+        } else {
+          piece[i] =
+              to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw_once(source)
+                                                  : std::numeric_limits<double>::quiet_NaN());
+        }
+      }
+      waiting.settle(piece);
+    });
+  });
+}
+
+// `what` names the parameters.
+template <class Count, class... What>
+void check_scale(double scale, double largest_mean, const What&... what) {
+  require(std::isfinite(scale), what..., " gives counts beyond the range of doubles");
+  require(std::is_floating_point_v<Count> || largest_mean <= 0x1p62, what...,
+          " may give counts above 2^62, too large for integer results; ask for doubles");
+}
+
+double odds_of_failure(const char* call, double prob) {
+  require(prob > 0 && prob <= 1, call, ": prob must be above 0 and at most 1, not ", prob);
+  return (1 - prob) / prob;
+}
+
+template <class Count>
+void fill_geometric(Engine& rng, std::span<Count> out, double prob) {
+  constexpr double largest_exponential = 23;
+  const double scale = odds_of_failure("rgeom", prob);
+  check_scale<Count>(scale, scale * largest_exponential, "rgeom: prob ", prob);
+  fill_mixture(rng, out,
+               [scale](auto& source) { return draw_exponential(source.words()) * scale; });
+}
+
+// R stands a huge size in for an infinite one.
+double gamma_shape(double size) {
+  require(size > 0, "rnbinom: size must be above 0, not ", size);
+  return std::isinf(size) ? std::numeric_limits<double>::max() / 2 : size;
+}
+
+// The gamma's scale, and the parameter that it comes from.
+struct Spread {
+  Spread(double /*shape*/, double prob)
+      : name("prob"), given(prob), scale(odds_of_failure("rnbinom", prob)) {}
+  Spread(double shape, Mu mu) : name("mu"), given(mu.value), scale(mu.value / shape) {
+    require(std::isfinite(given) && given >= 0, "rnbinom: mu must be finite and at least 0, not ",
+            given);
+  }
+
+  const char* name;
+  double given;
+  double scale;
+};
+
+template <class Count>
+void fill_gamma_mixture(Engine& rng, std::span<Count> out, const Gamma& gamma) {
+  fill_mixture(rng, out, [&gamma](auto& source) { return gamma.draw(source); });
+}
+
+template <class Count, class ProbOrMu>
+void fill_negative_binomial(Engine& rng, std::span<Count> out, double size, ProbOrMu parameter) {
+  const double shape = gamma_shape(size);
+  const Spread spread(shape, parameter);
+  // No gamma variate has a larger root, since no exponential is above 23.
+  const double largest_root = std::sqrt(shape) + 16;
+  check_scale<Count>(spread.scale, spread.scale * largest_root * largest_root, "rnbinom: size ",
+                     size, " with ", spread.name, ' ', spread.given);
+  fill_gamma_mixture(rng, out, Gamma(shape, spread.scale, out.size()));
+}
+
+}  // namespace
+
+void Generator::rgeom(std::span<std::int64_t> out, double prob) {
+  fill_geometric(engine_, out, prob);
+}
+
+void Generator::rgeom(std::span<double> out, double prob) { fill_geometric(engine_, out, prob); }
+
+std::int64_t Generator::rgeom(double prob) {
+  return one_value<std::int64_t>([&](auto out) { rgeom(out, prob); });
+}
+
+void Generator::rnbinom(std::span<std::int64_t> out, double size, double prob) {
+  fill_negative_binomial(engine_, out, size, prob);
+}
+
+void Generator::rnbinom(std::span<std::int64_t> out, double size, Mu mu) {
+  fill_negative_binomial(engine_, out, size, mu);
+}
+
+void Generator::rnbinom(std::span<double> out, double size, double prob) {
+  fill_negative_binomial(engine_, out, size, prob);
+}
+
+void Generator::rnbinom(std::span<double> out, double size, Mu mu) {
+  fill_negative_binomial(engine_, out, size, mu);
+}
+
+std::int64_t Generator::rnbinom(double size, double prob) {
+  return one_value<std::int64_t>([&](auto out) { rnbinom(out, size, prob); });
+}
+
+std::int64_t Generator::rnbinom(double size, Mu mu) {
+  return one_value<std::int64_t>([&](auto out) { rnbinom(out, size, mu); });
+}
+
+}  // namespace twistate::r
