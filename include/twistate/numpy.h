@@ -25,6 +25,10 @@
 
 namespace twistate::numpy {
 
+namespace detail {
+struct SpareAccess;
+}  // namespace detail
+
 // numpy.random.SeedSequence with the default pool size.
 class TWISTATE_API SeedSequence {
  public:
@@ -149,7 +153,32 @@ class TWISTATE_API RandomState {
   void binomial(std::span<std::int64_t> out, AnyInteger n, double p);
   std::int64_t binomial(AnyInteger n, double p);
 
+  void chisquare(std::span<double> out, double df);
+  double chisquare(double df);
+  void standard_t(std::span<double> out, double df);
+  double standard_t(double df);
+  void weibull(std::span<double> out, double a);
+  double weibull(double a);
+  void laplace(std::span<double> out, double loc = 0, double scale = 1);
+  double laplace(double loc = 0, double scale = 1);
+
+  // Needs no libm.
+  void triangular(std::span<double> out, double left, double mode, double right);
+  double triangular(double left, double mode, double right);
+
+  // The trials up to and including the first success, and the failures before the nth.
+  void geometric(std::span<std::int64_t> out, double p);
+  std::int64_t geometric(double p);
+  void negative_binomial(std::span<std::int64_t> out, double n, double p);
+  std::int64_t negative_binomial(double n, double p);
+
+  // `out` takes whole rows, each as long as the list. One row is size=None.
+  void multinomial(std::span<std::int64_t> out, AnyInteger n, std::span<const double> pvals);
+  void dirichlet(std::span<double> out, std::span<const double> alpha);
+
  private:
+  friend struct detail::SpareAccess;  // the Python binding shares the spare normal with NumPy
+
   Engine engine_;
   std::optional<double> spare_normal_;
 };
@@ -270,6 +299,29 @@ class TWISTATE_API Generator {
 
   void binomial(std::span<std::int64_t> out, AnyInteger n, double p);
   std::int64_t binomial(AnyInteger n, double p);
+
+  void chisquare(std::span<double> out, double df);
+  double chisquare(double df);
+  void standard_t(std::span<double> out, double df);
+  double standard_t(double df);
+  void weibull(std::span<double> out, double a);
+  double weibull(double a);
+  void laplace(std::span<double> out, double loc = 0, double scale = 1);
+  double laplace(double loc = 0, double scale = 1);
+
+  // Needs no libm.
+  void triangular(std::span<double> out, double left, double mode, double right);
+  double triangular(double left, double mode, double right);
+
+  // The trials up to and including the first success, and the failures before the nth.
+  void geometric(std::span<std::int64_t> out, double p);
+  std::int64_t geometric(double p);
+  void negative_binomial(std::span<std::int64_t> out, double n, double p);
+  std::int64_t negative_binomial(double n, double p);
+
+  // `out` takes whole rows, each as long as the list. One row is size=None.
+  void multinomial(std::span<std::int64_t> out, AnyInteger n, std::span<const double> pvals);
+  void dirichlet(std::span<double> out, std::span<const double> alpha);
 
  private:
   Engine engine_;

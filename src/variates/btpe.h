@@ -52,6 +52,8 @@ class Btpe {
     return y >= 0 && y <= n_ && !exceeds_mass(level, y) ? y : -1;
   }
 
+  [[nodiscard]] std::int64_t trials() const { return n_; }
+
   // Beyond this the kernel's margins, which grow with n, leave too many doubts.
   [[nodiscard]] bool has_judge() const { return n_ < std::int64_t{1} << 44; }
 
@@ -76,6 +78,8 @@ class Btpe {
   }
 
  private:
+  static constexpr double sixth = 1.0 / 6;
+
   static double real(std::int64_t count) { return static_cast<double>(count); }
   static double tail_rate(double slope) { return slope * (1 + slope / 2); }
 
@@ -83,13 +87,26 @@ class Btpe {
   [[nodiscard]] bool exceeds_mass(double level, std::int64_t y) const {
     const auto steps = static_cast<std::uint64_t>(std::abs(y - mode_));
     const auto k = static_cast<double>(steps);
-    if (k <= 20 || k >= variance_ / 2 - 1) return level > mass_ratio(y);
+    if (k >= variance_ / 2 - 1) return level > mass_ratio(y);
+    if (k <= 20) return exceeds_near_mass(level, y, k);
     const double estimate =
         real(static_cast<typename Rules::Wrapping>(0 - steps * steps)) / (2 * variance_);
     const double error = k / variance_ * ((k * (k / 3 + 0.625) + Rules::sixth) / variance_ + 0.5);
     const double log_level = std::log(level);
     if (log_level < estimate - error) return false;
     return log_level > estimate + error || log_level > log_mass_ratio(y);
+  }
+
+  // The peers multiply out k ratios. With V = (n + 1) p q, the logarithm of the one at peak + t is
+  // -t / V + (q - p) t^2 / (2 V^2), to within 2/3 |t / V|^3, and summing those settles most cases.
+  [[nodiscard]] bool exceeds_near_mass(double level, std::int64_t y, double k) const {
+    const double inverse = 1 / (peak_ * q_);
+    const auto integral = [&](double t) { return t * t * ((q_ - p_) * sixth * inverse * t - 0.5); };
+    const double estimate = (integral(real(y) + 0.5 - peak_) - integral(center_ - peak_)) * inverse;
+    const double cubes = k * (k + 1) * k * (k + 1) * inverse;
+    const double error = (cubes + k / 4) * sixth * inverse * inverse + 1e-9;
+    const double excess = std::log(level) - estimate;
+    return has_judge() && std::abs(excess) > error ? excess > 0 : level > mass_ratio(y);
   }
 
   [[nodiscard]] double mass_ratio(std::int64_t y) const {
@@ -131,7 +148,7 @@ class Btpe {
 
   // The triangle, and the shapes beside it.
   double center_ = real(mode_) + 0.5;
-  double radius_ = std::floor(2.195 * std::sqrt(variance_) - 4.6 * q_) + 0.5;
+  double radius_ = real(static_cast<std::int64_t>(2.195 * std::sqrt(variance_) - 4.6 * q_)) + 0.5;
   double left_ = center_ - radius_;
   double right_ = center_ + radius_;
   double height_ = 0.134 + 20.5 / (15.3 + real(mode_));

@@ -51,7 +51,7 @@ void for_each_by_range(std::span<const Real> values, std::initializer_list<Real>
 void take_logs(std::span<double> values);
 void take_logs(std::span<float> values);
 
-// Replaces such values, or zeros, by their powers. The exponent is at least 1.
+// Replaces such values by their powers. The exponent is not negative, and for a zero at least 1.
 void take_powers(std::span<double> values, double exponent);
 void take_powers(std::span<float> values, float exponent);
 

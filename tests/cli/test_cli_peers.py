@@ -88,6 +88,15 @@ NUMPY = {
     "binomial --trials 200 --p 0.3": lambda g, n: g.binomial(200, 0.3, n),
     "choice --weights 1,0,2,4": lambda g, n: g.choice(4, n, p=np.array([1, 0, 2, 4]) / 7),
     "sample --population 1e5": lambda g, n: g.choice(10**5, n, replace=False),
+    "chi-squared --degrees 3": lambda g, n: g.chisquare(3, n),
+    "student-t --degrees 1.5": lambda g, n: g.standard_t(1.5, n),
+    "weibull --shape 1.5 --scale 3": lambda g, n: 3 * g.weibull(1.5, n),
+    "laplace --mean -2 --scale 0.3": lambda g, n: g.laplace(-2, 0.3, n),
+    "triangular --low -1 --mode 0 --high 3": lambda g, n: g.triangular(-1, 0, 3, n),
+    "geometric --p 0.2": lambda g, n: g.geometric(0.2, n),
+    "negative-binomial --successes 2.5 --p 0.2": lambda g, n: g.negative_binomial(2.5, 0.2, n),
+    "multinomial --trials 9 --weights 1,2,4": lambda g, n: g.multinomial(9, [1 / 7, 2 / 7, 0], n),
+    "dirichlet --concentrations 0.5,1,4": lambda g, n: g.dirichlet([0.5, 1, 4], n),
 }
 RANDOM_STATE = NUMPY | {
     "integers --low -5 --high 1000": lambda g, n: g.randint(-5, 1000, n),
@@ -114,7 +123,9 @@ def test_numpy(draw, dialect, kind):
         else:
             generator, call = np.random.Generator(np.random.MT19937(SEED)), GENERATOR[kind]
         values, after = draw(dialect, kind, count)
-        assert_same(values, call(generator, count))
+        expected = call(generator, count)
+        assert_same(values, expected)
+        assert values.shape == expected.shape
         assert after == generator.random(2).tolist()
 
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "support/support.h"
+#include "twistate/progress.h"
 
 namespace twistate::test {
 namespace {
@@ -125,6 +126,63 @@ TEST_CASE("a shuffle of more than 2^32 items masks as randint does") {
   CHECK(engine == model.engine());
 }
 
+TEST_CASE("calls from which NumPy never returns") {
+  // The running sums of this p stop short of the largest uniform.
+  const Snapshot top{.state = scripted_engine({0xffffffff, 0xffffffff}).snapshot()};
+  std::vector<std::int64_t> trials(300);
+  RandomState(top).geometric(trials, 0.35);
+  CHECK(trials[0] == RandomState(top).geometric(0.35));
+  CHECK(trials[0] > 50);
+
+  std::array<double, 2> shares{};
+  Generator(1).dirichlet(shares, std::array{-0.0, 0.05});
+  CHECK(shares == std::array{0.0, 1.0});
+}
+
+TEST_CASE_TEMPLATE("Dirichlet rows do not depend on their number", G, RandomState, Generator) {
+  // Too long for tables, too long for a whole batch of them, and with small concentrations.
+  for (const auto& [length, unit] : {std::pair(2049U, 0.25), {70U, 0.25}, {70U, 0.01}}) {
+    std::vector<double> alpha(length);
+    for (std::size_t i = 0; i < length; ++i) alpha[i] = unit * static_cast<double>(1 + i % 7);
+    std::vector<double> together(std::size_t{257} * length);
+    std::vector<double> apart = together;
+    G one(5);
+    G other(5);
+    one.dirichlet(together, alpha);
+    for (std::size_t i = 0; i < apart.size(); i += length) {
+      other.dirichlet(std::span(apart).subspan(i, length), alpha);
+    }
+    CHECK((together == apart));
+    CHECK(one.snapshot() == other.snapshot());
+  }
+}
+
+TEST_CASE_TEMPLATE("a stopped fill of each derived sampler draws nothing", G, RandomState,
+                   Generator) {
+  struct Stop {};
+  const ProgressWatcher watcher([](const ProgressReport&) { throw Stop(); },
+                                std::chrono::milliseconds(0));
+  G rng(1);
+  rng.normal();  // RandomState now has a spare
+  const Snapshot start = rng.snapshot();
+  std::vector<double> reals(300'000);
+  std::vector<std::int64_t> counts(300'000);
+  const auto stops = [&](const std::function<void()>& fill) {
+    CHECK_THROWS_AS(fill(), Stop);
+    CHECK(rng.snapshot() == start);
+  };
+  stops([&] { rng.standard_t(reals, 5); });
+  stops([&] { rng.weibull(reals, 2); });
+  stops([&] { rng.laplace(reals); });
+  stops([&] { rng.triangular(reals, 0, 1, 2); });
+  stops([&] { rng.multinomial(counts, 9, std::array{0.5, 0.5}); });
+  for (const double x : {0.05, 0.9}) {
+    stops([&] { rng.geometric(counts, x); });
+    stops([&] { rng.negative_binomial(counts, 3 * x, 0.5); });
+    stops([&] { rng.dirichlet(reals, std::array{x, 1.5 * x}); });
+  }
+}
+
 TEST_CASE("refusals name the argument and its value") {
   const auto refuses = [](std::string_view fragment, const std::function<void()>& call) {
     check_error(ErrorCode::invalid_argument, fragment, call);
@@ -136,6 +194,19 @@ TEST_CASE("refusals name the argument and its value") {
   refuses("low is 3 and high is 3", [&] { rng.randint(3, 3); });
   refuses("sigma must not be negative, but is -2", [&] { rng.lognormal(0, -2); });
   refuses("sums to 0.75", [&] { rng.choice(2, true, std::array{0.5, 0.25}); });
+  refuses("df must be positive, but is 0", [&] { rng.chisquare(0); });
+  refuses("left is 2 and mode is 1", [&] { rng.triangular(2, 1, 3); });
+  refuses("n 1 and p 1e-19", [] { Generator(1).negative_binomial(1, 1e-19); });
+  std::array<std::int64_t, 3> counts{};
+  refuses("has 3 elements where pvals has 2", [&] {
+    rng.multinomial(counts, 5, std::array{0.5, 0.5});
+  });
+  refuses("sum to 1.25", [&] { rng.multinomial(counts, 5, std::array{0.5, 0.75, 0.0}); });
+  std::array<double, 2> shares{};
+  refuses("alpha[1] must be positive, but is 0", [&] {
+    rng.dirichlet(shares, std::array{1.0, 0.0});
+  });
+  refuses("has 2 elements where alpha has 0", [&] { rng.dirichlet(shares, {}); });
   check_error(ErrorCode::limit_exceeded, "do not fit", [&] { rng.choice(1ULL << 62, false); });
   CHECK(rng.snapshot() == RandomState(1).snapshot());
 }

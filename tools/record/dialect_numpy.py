@@ -52,3 +52,4 @@ def record(t: Transcript) -> None:
             "from_key": lambda rng, _: ([rng.getrandbits(32) for _ in range(rng.randint(1, 9))],),
         },
     )
+    numpy_calls.record_branches(t)

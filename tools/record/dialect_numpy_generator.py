@@ -151,3 +151,4 @@ def record(t: Transcript) -> None:
     t.script(0, 0x100)
     t.call("standard_normal", 2)  # minus zero
     t.mix(DRAWS, RESEEDS)
+    numpy_calls.record_branches(t)

@@ -1,6 +1,7 @@
 """The calls that NumPy's RandomState and Generator share.
 
 A sampler's first argument is its size. A negative size stands for that many calls with size=None.
+The size of multinomial and dirichlet counts rows.
 """
 
 import math
@@ -123,6 +124,23 @@ def population(rng: random.Random, size: int) -> int:
     return size + rng.choice((1, rng.randint(1, 3 * size + 1)))
 
 
+def success_chance(rng: random.Random) -> float:
+    return rng.choice((1 - rng.random(), magnitude(rng, -3, 0), magnitude(rng, -19, 0)))
+
+
+def multinomial_arguments(rng: random.Random, size: int) -> tuple[int, int, list[float]]:
+    weights = [rng.choice((0, 1, 9, 999)) * rng.random() for _ in range(rng.randint(1, 6))]
+    total = sum(weights) * rng.choice((1, 1.25)) or 1
+    return size, binomial_parameters(rng)[0], [weight / total for weight in weights]
+
+
+def dirichlet_arguments(rng: random.Random, size: int) -> tuple[int, list[float]]:
+    length = rng.randint(1, 6)
+    mixed = [gamma_shape(rng) for _ in range(length)]
+    small = [magnitude(rng, -4, -1) for _ in range(length)]
+    return size, rng.choice((mixed, mixed[:1] * length, small))
+
+
 DRAWS: dict[str, ArgumentMaker] = {
     "random": sampler(),
     "uniform": sampler(lambda rng: sorted(rng.uniform(-99, 99) for _ in range(2))),
@@ -146,7 +164,56 @@ DRAWS: dict[str, ArgumentMaker] = {
     "beta": sampler(beta_shapes),
     "poisson": sampler(poisson_mean),
     "binomial": sampler(binomial_parameters),
+    "chisquare": sampler(lambda rng: (2 * gamma_shape(rng),)),
+    "standard_t": sampler(lambda rng: (2 * gamma_shape(rng),)),
+    "weibull": sampler(lambda rng: (magnitude(rng, -3, 3),)),
+    "laplace": sampler(location_and_scale),
+    "triangular": sampler(lambda rng: sorted(rng.uniform(-99, 99) for _ in range(3))),
+    "geometric": sampler(lambda rng: (success_chance(rng),)),
+    "negative_binomial": sampler(lambda rng: (gamma_shape(rng), success_chance(rng))),
+    "multinomial": multinomial_arguments,
+    "dirichlet": dirichlet_arguments,
 }
+
+# Parameters for each branch of these samplers, ours and NumPy's. Each gets a long run of its own.
+BRANCHES: dict[str, list[Sequence[Any]]] = {
+    "chisquare": [(1.0,), (2.0,), (5.0,)],
+    "standard_t": [(0.01,), (1.0,), (2.0,), (2.1,), (30.0,)],
+    "weibull": [(0.0,), (0.004,), (0.5,), (1.0,), (1.5,), (1e9,)],
+    "laplace": [(1.0, 3.0)],
+    "triangular": [(-1.0, 0.5, 3.0), (1.0, 1.0, 2.0), (1.0, 2.0, 2.0)],
+    "geometric": [(p,) for p in (1.0, 0.9, 1 / 3, math.nextafter(1 / 3, 0), 1e-4, 1e-13, 2e-19)],
+    "negative_binomial": [
+        *((n, p) for n in (0.002, 0.5, 1.0, 5.0) for p in (1.0, 0.5, 0.05)),
+        (1e6, 0.001),
+        (0.01, 2e-19),  # some means are beyond 2^63
+    ],
+    "multinomial": [
+        *((n, [0.125, 0.0, 0.625, 0.25]) for n in (0, 1, 20, 200, 1000, 10**6, 2**63 - 1)),
+        (90, [0.3, 0.7 + 5e-13, 0.0, 0.5]),  # the second share of the rest is above 1
+        (10**17, [1e-16, 0.5, 0.5]),
+        (300, [0.25, 0.75]),
+    ],
+    "dirichlet": [
+        ([0.5] * 3,),
+        ([1.0] * 3,),
+        ([2.0, 3.0],),
+        ([0.25, 1.0, 4.0],),
+        ([0.0, 0.5],),
+        ([0.1, 0.001],),
+        # Generator breaks sticks for these: by Johnk's method, by gammas, and by coin flips.
+        ([0.05, 0.03, 0.001],),
+        ([0.0625] * 20,),
+        ([0.0, 0.05, 0.02, 0.0, 0.0],),
+        ([1e-110, 2e-110],),
+    ],
+}
+
+
+def record_branches(t: Transcript) -> None:
+    for name, branches in BRANCHES.items():
+        for parameters in branches:
+            t.call(name, max(3001, t.values_per_call), *parameters)
 
 
 def record_parameter_edges(t: Transcript) -> None:
@@ -181,6 +248,33 @@ def record_parameter_edges(t: Transcript) -> None:
     t.call("binomial", 10 * LONG_RUN, 300, 0.4)  # where the two APIs' corrections disagree
     for n, p in ((9, 1.0), (9, 1.5), (50, 0.9), (900, 0.9), (10**17, 1e-16), (2**63 - 1, 1e-17)):
         t.call("binomial", LONG_RUN, n, p)
+
+
+def record_derived_edges(t: Transcript) -> None:
+    for value in (0.0, -0.0, -1.0, 5e-324, INF, NAN):
+        for name in ("chisquare", "standard_t", "weibull", "geometric"):
+            t.call(name, 300, value)
+        for name in ("laplace", "negative_binomial"):
+            t.call(name, 300, 0.5, value)
+            t.call(name, -2, value, 1.0)
+        t.call("triangular", 9, 0.0, value, 1.0)
+        t.call("triangular", -2, 0.0, 0.0, value)
+        t.call("multinomial", 2, 5, [0.5, value])
+        t.call("dirichlet", 300, [0.5, value])
+        t.call("dirichlet", 2, [value, value])
+    for name in ("chisquare", "standard_t", "weibull", "geometric"):
+        t.call(name, 0, -1.0)
+        t.call(name, -1, -1.0)
+        t.call(name, -3, 0.25)
+    t.call("geometric", -3, 0.5)
+    t.call("geometric", 1, 1.5)
+    for n, p in ((2.0, 1.5), (3.0, 0.0), (1.0, 1.2e-18), (1.0, 1.1e-18)):
+        t.call("negative_binomial", 9, n, p)
+    for n, pvals in ((5, []), (5, [0.25]), (-1, [1.0]), (2**63, [1.0]), (5, [0.5, 0.5, 1.0])):
+        t.call("multinomial", 2, n, pvals)
+    t.call("multinomial", 0, 5, [0.5, 0.5 + 2e-12, 0.0])
+    for alpha in ([], [0.05], [0.05, NAN], [0.05, -0.0], [0.0] + [0.0625] * 17):
+        t.call("dirichlet", 2, alpha)
 
 
 def record_choice_edges(t: Transcript) -> None:
@@ -228,11 +322,21 @@ def record_rare_branches(t: Transcript) -> None:
     for u in (0xF8000000, 0xFC000000, ONES):  # both tails, at infinity and far out
         after((u, 0, 0, 0), "binomial", 2, 100, 0.4)
         after((u, 0, 0, 64), "binomial", 2, 100, 0.4)
+    for size in (3, 300):
+        after((0, 0, *HALF, ONES, ONES, 1 << 31, 64), "laplace", size, -0.0, 1.0)
+        after((0, 0), "weibull", size, 3.0)
+        after((0, 0), "weibull", size, 1 / 3)
+        after((0, 0, *HALF, ONES, ONES), "geometric", size, 0.5)
+        after((0, 0, 1 << 30, 0, 7 << 28, 0), "geometric", size, 0.25)  # on the steps
+    after((ONES, ONES), "multinomial", 2, 1000, [0.001, 0.5, 0.499])
+    after((*HALF, 1 << 30, 0), "multinomial", 2, 1, [0.5, 0.25, 0.25])
+    after((0, 0, 0, 0, 0, 0, *HALF), "dirichlet", 300, [0.05, 0.03])
     after((0, 0, *HALF, ONES, ONES), "choice.replace", 3, 5, [0.0, 0.5, 0.0, 0.5, 0.0])
 
 
 def record_shared(t: Transcript) -> None:
     record_parameter_edges(t)
+    record_derived_edges(t)
     record_choice_edges(t)
     record_rare_branches(t)
     for name in ("standard_normal", "standard_exponential", "shuffle"):

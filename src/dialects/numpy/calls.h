@@ -30,6 +30,22 @@ void common_numpy_rows(const auto& row, auto standard) {
       real("lam", 1));
   row(size_last, TWISTATE_MEMBER(binomial), dtypes<std::int64_t>, {.kind = "binomial"}, whole("n"),
       real("p"));
+  row(size_last, TWISTATE_MEMBER(chisquare), dtypes<double>, {.kind = "chi-squared", .libm = true},
+      real("df"));
+  row(size_last, TWISTATE_MEMBER(standard_t), dtypes<double>, {.kind = "student-t", .libm = true},
+      real("df"));
+  row(size_last, TWISTATE_MEMBER(weibull), dtypes<double>, {.libm = true}, real("a"));
+  row(size_last, TWISTATE_MEMBER(laplace), dtypes<double>, {.kind = "laplace", .libm = true},
+      real("loc", 0), real("scale", 1));
+  row(size_last, TWISTATE_MEMBER(triangular), dtypes<double>, {.kind = "triangular"}, real("left"),
+      real("mode"), real("right"));
+  row(size_last, TWISTATE_MEMBER(geometric), dtypes<std::int64_t>, {.kind = "geometric"},
+      real("p"));
+  row(size_last, TWISTATE_MEMBER(negative_binomial), dtypes<std::int64_t>,
+      {.kind = "negative-binomial"}, real("n"), real("p"));
+  row(by_hand, TWISTATE_MEMBER(multinomial), dtypes<std::int64_t>, {}, whole("n"), reals("pvals"));
+  row(by_hand, TWISTATE_MEMBER(dirichlet), dtypes<double>, {.kind = "dirichlet", .libm = true},
+      reals("alpha"));
   row(by_hand, TWISTATE_MEMBER(permutation), dtypes<std::int64_t>, {.kind = "permutation"});
 }
 

@@ -21,19 +21,6 @@
 namespace twistate::numpy {
 namespace {
 
-// Kahan's sum. Its rounding decides which probabilities are close enough to 1.
-double compensated_sum(std::span<const double> terms) {
-  double sum = 0;
-  double excess = 0;
-  for (const double term : terms) {
-    const double adjusted = term - excess;
-    const double next = sum + adjusted;
-    excess = (next - sum) - adjusted;
-    sum = next;
-  }
-  return sum;
-}
-
 void check_probabilities(std::span<const double> p, AnyInteger a, std::size_t distinct_draws) {
   require(AnyInteger(p.size()).value == a.value, "p has ", p.size(), " entries, but a is ", a);
   std::size_t positive = 0;

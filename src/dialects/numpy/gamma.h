@@ -20,6 +20,7 @@
 #include <span>
 
 #include "dialects/numpy/checks.h"
+#include "dialects/numpy/reals.h"
 #include "engine/words.h"
 #include "kernels/screening.h"
 #include "variates/libm_batches.h"
@@ -44,6 +45,8 @@ class Gamma {
  public:
   explicit Gamma(Real shape) : shape_(shape) {}
 
+  [[nodiscard]] Real shape() const { return shape_; }
+
   template <class Source>
   [[gnu::always_inline]] Real operator()(Source& source) const {
     if (shape_ == 0) return 0;
@@ -56,6 +59,25 @@ class Gamma {
     const Real root = root_at(z);
     value = center_ * (root * root * root);
     return root > 0 && accepts(z, u);
+  }
+
+  // The variate of an accepted normal, for a shape above 1.
+  [[nodiscard]] Real value_at(Real z) const { return center_ * cube_at(z); }
+
+  // Draws attempts for a shape above 1 until one is accepted, and gives its normal's ticket. Most
+  // are decided by a bound on the normal, with the squeeze of accepts() for a root of 1/2 or more.
+  template <class Normals>
+  [[gnu::always_inline]] auto accepted_ticket(Engine& rng, Normals& normals) const {
+    for (;;) {
+      const auto ticket = normals.draw();
+      const auto [above, below, is_positive] = normals.bound_on_fourth_power(ticket);
+      const Real weight = above * (spread_ * spread_);
+      const bool has_root = is_positive | (16 * weight * (spread_ * spread_) < below);
+      if (!has_root && root_at(normals.now(ticket)) <= 0) continue;
+      const Real u = draw_real<Real>(rng);
+      if (has_root && weight < (clear_of_rounding_ - u) * 6 * below) return ticket;
+      if (accepts(normals.now(ticket), u)) return ticket;
+    }
   }
 
   // For a fill in which shapes above 1 take turns: values[i] is of `gammas[i % Count]`.
@@ -123,7 +145,7 @@ class Gamma {
     for (;;) {
       const Real z = source.normal();
       if (root_at(z) <= 0) continue;
-      if (accepts(z, source.uniform())) return center_ * cube_at(z);
+      if (accepts(z, source.uniform())) return value_at(z);
     }
   }
 
@@ -135,7 +157,7 @@ class Gamma {
 
 // The same variates in two steps. Below shape 1, begin() decides most attempts from a table and
 // gives the accepted uniform, and finish() makes the calls to the C library, one after another.
-// The shape must not be 0, and spans hold at most gamma_batch values.
+// Spans hold at most gamma_batch values.
 template <class Real, class Source>
 class GammaRun : public Gamma<Real> {
  public:
@@ -158,7 +180,7 @@ class GammaRun : public Gamma<Real> {
 
   template <class Stream>
   [[gnu::always_inline]] Real begin_up_to_one(Stream& source) const {
-    if (!is_tabled_) return source.exponential_seed();
+    if (!is_tabled_) return this->shape_ == 0 ? 0 : source.exponential_seed();
     for (;;) {
       const Real u = source.uniform();
       if (table_accepts(u, source.exponential_seed())) return u;
@@ -178,6 +200,8 @@ class GammaRun : public Gamma<Real> {
       values[done] = begin(source);
     }
   }
+
+  [[nodiscard]] Real finished_below_one(Real u) const { return this->point_at(u).x; }
 
   void finish(std::span<Real> values) const {
     if (this->shape_ == 1) {
@@ -213,14 +237,14 @@ class GammaRun : public Gamma<Real> {
     return x <= Source::exponential_of(seed) + tail;
   }
 
-  bool is_tabled_ = this->shape_ < 1;
+  bool is_tabled_ = this->shape_ > 0 && this->shape_ < 1;
   int bins_;
   Bounds bounds_[most_bins];
 };
 
 // Calls `fill(batch)` on each gamma_batch values of `out`.
-template <class Real, class Source, class Fill>
-void fill_in_batches(Source& source, std::span<Real> out, const Fill& fill) {
+template <class Value, class Source, class Fill>
+void fill_in_batches(Source& source, std::span<Value> out, const Fill& fill) {
   const Stoppable stoppable(source.rng, out.size(), source.spare_normal);
   for (std::size_t done = 0; done < out.size(); done += gamma_batch) {
     stoppable.reached(done);

@@ -5,9 +5,12 @@
 #include "base/progress.h"
 #include "dialects/numpy/beta.h"
 #include "dialects/numpy/choice.h"
+#include "dialects/numpy/continuous.h"
 #include "dialects/numpy/counts.h"
+#include "dialects/numpy/dirichlet.h"
 #include "dialects/numpy/gamma.h"
 #include "dialects/numpy/integers.h"
+#include "dialects/numpy/negative_binomial.h"
 #include "dialects/numpy/reals.h"
 #include "dialects/numpy/seeding.h"
 #include "dialects/numpy/ziggurat.h"
@@ -234,6 +237,86 @@ void Generator::binomial(std::span<std::int64_t> out, AnyInteger n, double p) {
 
 std::int64_t Generator::binomial(AnyInteger n, double p) {
   return one_value<std::int64_t>([&](auto out) { binomial(out, n, p); });
+}
+
+void Generator::chisquare(std::span<double> out, double df) {
+  require_positive("df", df);
+  gamma(out, df / 2, 2);
+}
+
+double Generator::chisquare(double df) {
+  require_positive("df", df);
+  return gamma(df / 2, 2);
+}
+
+void Generator::standard_t(std::span<double> out, double df) {
+  fill_students(Source<double>{engine_}, out, df);
+}
+
+double Generator::standard_t(double df) {
+  return one_value<double>([&](auto out) { standard_t(out, df); });
+}
+
+void Generator::weibull(std::span<double> out, double a) {
+  fill_weibulls(Source<double>{engine_}, out, a);
+}
+
+double Generator::weibull(double a) {
+  return one_value<double>([&](auto out) { weibull(out, a); });
+}
+
+void Generator::laplace(std::span<double> out, double loc, double scale) {
+  fill_laplaces(engine_, out, loc, scale);
+}
+
+double Generator::laplace(double loc, double scale) {
+  return one_value<double>([&](auto out) { laplace(out, loc, scale); });
+}
+
+void Generator::triangular(std::span<double> out, double left, double mode, double right) {
+  fill_triangulars(engine_, out, left, mode, right);
+}
+
+double Generator::triangular(double left, double mode, double right) {
+  return one_value<double>([&](auto out) { triangular(out, left, mode, right); });
+}
+
+void Generator::geometric(std::span<std::int64_t> out, double p) {
+  fill_geometrics(engine_, out, p);
+}
+
+std::int64_t Generator::geometric(double p) {
+  return one_value<std::int64_t>([&](auto out) { geometric(out, p); });
+}
+
+void Generator::negative_binomial(std::span<std::int64_t> out, double n, double p) {
+  require(n > 0, "n must be positive, but is ", n);
+  require_possible_success(p);
+  require(!((1 - p) / p * (n + 10 * std::sqrt(n)) > largest_lam()),
+          "the counts might not fit in 64 bits: n is too large or p too small, with n ", n,
+          " and p ", p);
+  fill_negative_binomials(Source<double>{engine_}, out, n, p);
+}
+
+std::int64_t Generator::negative_binomial(double n, double p) {
+  return one_value<std::int64_t>([&](auto out) { negative_binomial(out, n, p); });
+}
+
+void Generator::multinomial(std::span<std::int64_t> out, AnyInteger n,
+                            std::span<const double> pvals) {
+  fill_multinomials(engine_, out, n, pvals, BinomialRules::corrected);
+}
+
+void Generator::dirichlet(std::span<double> out, std::span<const double> alpha) {
+  require_whole_rows(out.size(), "alpha", alpha.size());
+  for (std::size_t i = 0; i < alpha.size(); ++i) {
+    require(!(alpha[i] < 0), "alpha[", i, "] must not be negative, but is ", alpha[i]);
+  }
+  if (out.empty()) return;
+  const Source<double> source{engine_};
+  std::ranges::all_of(alpha, [](double each) { return each < 0.1; })
+      ? fill_broken_sticks(source, out, alpha)
+      : fill_gamma_shares(source, out, alpha);
 }
 
 }  // namespace twistate::numpy

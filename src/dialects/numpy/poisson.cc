@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include "dialects/numpy/counts.h"
 #include "dialects/numpy/reals.h"
@@ -40,48 +41,87 @@ void fill_by_products(Engine& rng, std::span<std::int64_t> out, double lam) {
   }
 }
 
-// Transformed rejection with squeeze: Hörmann, Insurance: Mathematics and Economics 12, 1993.
-class Ptrs {
- public:
-  explicit Ptrs(double lam) {
-    hat_.mean = lam;
-    hat_.log_mean = std::log(lam);
-    hat_.b = 0.931 + 2.53 * std::sqrt(lam);
-    hat_.a = -0.059 + 0.02483 * hat_.b;
-    hat_.log_area = std::log(1.1239 + 1.1328 / (hat_.b - 3.4));
-    hat_.squeeze = 0.9277 - 3.6224 / (hat_.b - 2);
+// Transformed rejection with squeeze: Hörmann, Insurance: Mathematics and Economics 12, 1993. This
+// is the part that needs no logarithm.
+struct PtrsShape {
+  // An attempt, in the terms of the paper.
+  struct Point {
+    double v;
+    double margin;
+    std::int64_t k;
+  };
+
+  [[nodiscard, gnu::always_inline]] Point point_at(const double* uniforms) const {
+    const double u = uniforms[0] - 0.5;
+    const double margin = 0.5 - std::abs(u);
+    return {uniforms[1], margin, floor_to_count((2 * a / margin + b) * u + lam + 0.43)};
   }
+
+  [[nodiscard]] bool is_inside(const Point& at) const {
+    return at.margin >= 0.07 && at.v <= squeeze;
+  }
+  static bool is_outside(const Point& at) {
+    return at.k < 0 || (at.margin < 0.013 && at.v > at.margin);
+  }
+  [[nodiscard]] double area() const { return 1.1239 + 1.1328 / (b - 3.4); }
+
+  double lam;
+  double b = 0.931 + 2.53 * std::sqrt(lam);
+  double a = -0.059 + 0.02483 * b;
+  double squeeze = 0.9277 - 3.6224 / (b - 2);
+};
+
+class Ptrs : PtrsShape {
+ public:
+  explicit Ptrs(double mean) : PtrsShape{mean} {}
 
   static constexpr std::size_t uniforms_per_attempt = 2;
 
   [[gnu::always_inline]] std::int64_t attempt(const double* uniforms) const {
-    const auto& [lam, log_lam, b, a, log_area, squeeze] = hat_;
-    const double u = uniforms[0] - 0.5;
-    const double v = uniforms[1];
-    const double margin = 0.5 - std::abs(u);
-    const std::int64_t k = floor_to_count((2 * a / margin + b) * u + lam + 0.43);
-    if (margin >= 0.07 && v <= squeeze) return k;
-    if (k < 0 || (margin < 0.013 && v > margin)) return -1;
-    const double level = std::log(v) + log_area - std::log(a / (margin * margin) + b);
-    return level <= static_cast<double>(k) * log_lam - lam - log_factorial(k) ? k : -1;
+    const Point at = point_at(uniforms);
+    if (is_inside(at)) return at.k;
+    if (is_outside(at)) return -1;
+    const double level = std::log(at.v) + log_area_ - std::log(a / (at.margin * at.margin) + b);
+    return level <= static_cast<double>(at.k) * log_lam_ - lam - log_factorial(at.k) ? at.k : -1;
   }
 
   void judge(const double* uniforms, std::size_t attempts, double* verdicts) const {
-    kernel::judge_ptrs(uniforms, attempts, hat_, verdicts);
+    kernel::judge_ptrs(uniforms, attempts, {lam, log_lam_, b, a, log_area_, squeeze}, verdicts);
   }
 
  private:
-  kernel::PtrsHat hat_{};
+  double log_lam_ = std::log(lam);
+  double log_area_ = std::log(area());
 };
 
 }  // namespace
 
+// NumPy's last test takes five logarithms. Two decide it, unless it is closer than Stirling's
+// series and the rounding can tell.
+std::int64_t draw_large_poisson(Engine& rng, double lam) noexcept {
+  const PtrsShape shape{lam};
+  for (;;) {
+    const double uniforms[] = {draw_real<double>(rng), draw_real<double>(rng)};
+    const PtrsShape::Point at = shape.point_at(uniforms);
+    if (shape.is_inside(at)) return at.k < 0 ? unfit_count : at.k;
+    if (PtrsShape::is_outside(at)) continue;
+    const auto k = static_cast<double>(at.k);
+    const double inverse = 1 / (k + 1);
+    const double square = at.margin * at.margin;
+    const double height = at.v * shape.area() * square / (shape.a + shape.b * square);
+    const double room = k * std::log(lam * inverse) + (k + 1 - lam) - inverse * (1.0 / 12) -
+                        0.5 * std::log(height * height * 2 * std::numbers::pi * (k + 1));
+    const double doubt = 0.003 * inverse * inverse * inverse + 1e-9 + (k + lam) * 0x1p-43;
+    if (std::abs(room) > doubt ? room > 0 : Ptrs(lam).attempt(uniforms) >= 0) return at.k;
+  }
+}
+
 void fill_poissons(Engine& rng, std::span<std::int64_t> out, double lam) {
-  const double largest = 0x1p63 - std::sqrt(0x1p63) * 10;
+  const double largest = largest_lam();
   require(lam >= 0 && lam <= largest, "lam must be from 0 to ", largest, ", but is ", lam);
   if (lam == 0) {
     std::fill(out.begin(), out.end(), 0);
-  } else if (lam < 10) {
+  } else if (lam < least_rejected_lam) {
     fill_by_products(rng, out, lam);
   } else if (const Ptrs ptrs(lam); out.size() >= many_counts) {
     fill_by_attempts<2>(rng, out, ptrs, convert_reals, std::identity());

@@ -12,7 +12,6 @@
 namespace twistate::numpy {
 namespace {
 
-constexpr std::size_t words_per_attempt = 4;
 constexpr std::size_t chunk_attempts = chunk_words / words_per_attempt;
 
 // Returns how many pairs it wrote.
@@ -29,22 +28,6 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
   take_logs(std::span(scratch, kept));
   kernel::polar_normals(points, scratch, kept, out, loc, scale);
   return kept;
-}
-
-// Passes over up to two attempts whose first words put them outside the disc, without the branch
-// that one attempt in five would mispredict.
-void skip_misses(Engine& rng) {
-  if (EngineAccess::buffered_words(rng) <= 2 * words_per_attempt) return;
-  const std::uint32_t* const words = EngineAccess::peek(rng);
-  const auto misses = [](const std::uint32_t* attempt) -> std::size_t {
-    const auto square = [](std::int64_t word) {
-      return static_cast<std::uint64_t>((word - (1LL << 31)) * (word - (1LL << 31)));
-    };
-    return square(attempt[0]) + square(attempt[2]) > (1ULL << 62) + (1ULL << 42);
-  };
-  const std::size_t first = misses(words);
-  EngineAccess::consume(rng,
-                        words_per_attempt * (first + (first & misses(words + words_per_attempt))));
 }
 
 }  // namespace

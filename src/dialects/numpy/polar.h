@@ -5,9 +5,27 @@
 #include <optional>
 #include <span>
 
-#include "twistate/engine.h"
+#include "engine/words.h"
 
 namespace twistate::numpy {
+
+inline constexpr std::size_t words_per_attempt = 4;
+
+// Passes over up to two attempts whose first words put them outside the disc, without the branch
+// that one attempt in five would mispredict.
+[[gnu::always_inline]] inline void skip_misses(Engine& rng) {
+  if (EngineAccess::buffered_words(rng) <= 2 * words_per_attempt) return;
+  const std::uint32_t* const words = EngineAccess::peek(rng);
+  const auto misses = [](const std::uint32_t* attempt) -> std::size_t {
+    const auto square = [](std::int64_t word) {
+      return static_cast<std::uint64_t>((word - (1LL << 31)) * (word - (1LL << 31)));
+    };
+    return square(attempt[0]) + square(attempt[2]) > (1ULL << 62) + (1ULL << 42);
+  };
+  const std::size_t first = misses(words);
+  EngineAccess::consume(rng,
+                        words_per_attempt * (first + (first & misses(words + words_per_attempt))));
+}
 
 // Both take `spare` first if it is set, and leave the second of a pair there.
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept;

@@ -3,9 +3,12 @@
 
 #include "dialects/numpy/beta.h"
 #include "dialects/numpy/choice.h"
+#include "dialects/numpy/continuous.h"
 #include "dialects/numpy/counts.h"
+#include "dialects/numpy/dirichlet.h"
 #include "dialects/numpy/gamma.h"
 #include "dialects/numpy/integers.h"
+#include "dialects/numpy/negative_binomial.h"
 #include "dialects/numpy/polar.h"
 #include "dialects/numpy/reals.h"
 #include "dialects/snapshot.h"
@@ -203,6 +206,79 @@ void RandomState::binomial(std::span<std::int64_t> out, AnyInteger n, double p) 
 
 std::int64_t RandomState::binomial(AnyInteger n, double p) {
   return one_value<std::int64_t>([&](auto out) { binomial(out, n, p); });
+}
+
+void RandomState::chisquare(std::span<double> out, double df) {
+  require_positive("df", df);
+  gamma(out, df / 2, 2);
+}
+
+double RandomState::chisquare(double df) {
+  require_positive("df", df);
+  return gamma(df / 2, 2);
+}
+
+void RandomState::standard_t(std::span<double> out, double df) {
+  fill_students(Source{engine_, &spare_normal_}, out, df);
+}
+
+double RandomState::standard_t(double df) {
+  return one_value<double>([&](auto out) { standard_t(out, df); });
+}
+
+void RandomState::weibull(std::span<double> out, double a) {
+  fill_weibulls(Source{engine_, &spare_normal_}, out, a);
+}
+
+double RandomState::weibull(double a) {
+  return one_value<double>([&](auto out) { weibull(out, a); });
+}
+
+void RandomState::laplace(std::span<double> out, double loc, double scale) {
+  fill_laplaces(engine_, out, loc, scale);
+}
+
+double RandomState::laplace(double loc, double scale) {
+  return one_value<double>([&](auto out) { laplace(out, loc, scale); });
+}
+
+void RandomState::triangular(std::span<double> out, double left, double mode, double right) {
+  fill_triangulars(engine_, out, left, mode, right);
+}
+
+double RandomState::triangular(double left, double mode, double right) {
+  return one_value<double>([&](auto out) { triangular(out, left, mode, right); });
+}
+
+void RandomState::geometric(std::span<std::int64_t> out, double p) {
+  fill_frozen_geometrics(engine_, out, p);
+}
+
+std::int64_t RandomState::geometric(double p) {
+  return one_value<std::int64_t>([&](auto out) { geometric(out, p); });
+}
+
+void RandomState::negative_binomial(std::span<std::int64_t> out, double n, double p) {
+  require_positive("n", n);
+  require_probability(p);
+  fill_negative_binomials(Source{engine_, &spare_normal_}, out, n, p);
+}
+
+std::int64_t RandomState::negative_binomial(double n, double p) {
+  return one_value<std::int64_t>([&](auto out) { negative_binomial(out, n, p); });
+}
+
+void RandomState::multinomial(std::span<std::int64_t> out, AnyInteger n,
+                              std::span<const double> pvals) {
+  fill_multinomials(engine_, out, n, pvals, BinomialRules::frozen);
+}
+
+void RandomState::dirichlet(std::span<double> out, std::span<const double> alpha) {
+  require_whole_rows(out.size(), "alpha", alpha.size());
+  for (std::size_t i = 0; i < alpha.size(); ++i) {
+    require(!(alpha[i] <= 0), "alpha[", i, "] must be positive, but is ", alpha[i]);
+  }
+  if (!out.empty()) fill_gamma_shares(Source{engine_, &spare_normal_}, out, alpha);
 }
 
 }  // namespace twistate::numpy

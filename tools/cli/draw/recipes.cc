@@ -215,6 +215,19 @@ void add_numpy(Recipes<Generator>& recipes) {
   });
   recipes.template add<int64_t>(
       "sample", [](auto& g, Counts out, Params p) { g.choice(out, p.whole(0), false); });
+  recipes.template add<double>("weibull", [](auto& g, Reals out, Params p) {
+    const double scale = p.real(1);
+    if (!(scale > 0)) refuse("--scale must be above 0, not " + real_text(scale));
+    g.weibull(out, p.real(0));
+    for (double& value : out) value *= scale;
+  });
+  recipes.template add<int64_t>("multinomial", [](auto& g, Counts out, Params p) {
+    // NumPy would give every trial to the last.
+    if (std::ranges::all_of(p.list(1), [](double weight) { return weight == 0; })) {
+      refuse("--weights must not all be 0");
+    }
+    g.multinomial(out, p.whole(0), as_probabilities(p.list(1)));
+  });
 }
 
 void add_irregular(Recipes<numpy::RandomState>& recipes) { add_numpy<double>(recipes); }

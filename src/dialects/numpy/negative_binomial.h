@@ -1,0 +1,85 @@
+// Negative binomials: a Poisson variate whose mean is a gamma variate, from a Source of gamma.h.
+//
+// Where a value's words end depends on the value, so nothing can be worked out in bulk. But a count
+// seldom depends on the last bits of its mean, and bounds spare most calls to the C library.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "dialects/numpy/counts.h"
+#include "dialects/numpy/gamma.h"
+#include "dialects/numpy/reals.h"
+
+namespace twistate::numpy {
+
+// A little more than exp(-i / steps_per_unit).
+inline constexpr int steps_per_unit = 64;
+inline constexpr auto product_limits = [] {
+  std::array<double, static_cast<int>(least_rejected_lam) * steps_per_unit + 2> limits{1 + 1e-9};
+  for (std::size_t i = 1; i < limits.size(); ++i) limits[i] = limits[i - 1] * 0.9844964370054085;
+  return limits;
+}();
+
+// A Poisson variate whose mean, `lam()`, lies from `low` to `high`: above 0, and below
+// least_rejected_lam. It counts the uniforms whose product stays above exp(-lam()).
+template <class Lam>
+[[gnu::always_inline]] inline std::int64_t draw_small_poisson(Engine& rng, double low, double high,
+                                                              const Lam& lam) {
+  const double* const limits = product_limits.data();
+  std::int64_t count = 0;
+  double product = draw_real<double>(rng);
+  const auto count_down_to = [&](double limit) {
+    for (; product > limit; ++count) product *= draw_real<double>(rng);
+  };
+  count_down_to(limits[static_cast<int>(low * steps_per_unit)]);
+  if (product > (1 - 2e-9) * limits[static_cast<int>(high * steps_per_unit) + 1]) [[unlikely]] {
+    count_down_to(std::exp(-lam()));
+  }
+  return count;
+}
+
+[[gnu::always_inline]] inline std::int64_t draw_poisson(Engine& rng, double lam) {
+  if (lam >= least_rejected_lam) return draw_large_poisson(rng, lam);
+  if (lam > 0) return draw_small_poisson(rng, lam, lam, [=] { return lam; });
+  if (lam != 0) draw_real<double>(rng);  // NaN, or minus infinity from a p of -0.0
+  return 0;
+}
+
+// For a shape below 1, the bin of the accepted uniform bounds the mean.
+template <class Source>
+[[gnu::noinline]] void fill_binned_negative_binomials(Source source, std::span<std::int64_t> out,
+                                                      double shape, double scale) {
+  const GammaRun<double, Source> gamma(shape, out.size());
+  const auto lam_at = [&](double u) { return scale * gamma.finished_below_one(u); };
+  const int bins = bins_for(out.size());
+  double edges[most_bins + 1];
+  for (int bin = 0; bin <= bins; ++bin) edges[bin] = lam_at(static_cast<double>(bin) / bins);
+  edges[bins] = least_rejected_lam;
+  for (std::int64_t& value : Watched(source.rng, out)) {
+    const double u = gamma.begin_up_to_one(source);
+    const int bin = static_cast<int>(u * bins);
+    const double low = edges[bin] * (1 - 1e-6);
+    const double high = edges[bin + 1] * (1 + 1e-6);
+    value = low > 0 && high < least_rejected_lam
+                ? draw_small_poisson(source.rng, low, high, [&] { return lam_at(u); })
+                : draw_poisson(source.rng, lam_at(u));
+  }
+}
+
+// The two generators check `n` and `p` differently, and do so themselves.
+template <class Source>
+void fill_negative_binomials(Source source, std::span<std::int64_t> out, double n, double p) {
+  const double scale = (1 - p) / p;
+  if (n < 1 && out.size() >= least_tabled_gammas) {
+    return fill_binned_negative_binomials(source, out, n, scale);
+  }
+  const Gamma gamma(n);
+  for (std::int64_t& value : Watched(source.rng, out, source.spare_normal)) {
+    value = draw_poisson(source.rng, scale * gamma(source));
+  }
+}
+
+}  // namespace twistate::numpy
