@@ -27,13 +27,13 @@ GATE = "--between-files --within 1e6"
 def twistate(cli_path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(line, status=0, **options):
+    def run(line, status=0, says="", **options):
         done = subprocess.run(
             [cli_path, *shlex.split(line)], capture_output=True, text=True, timeout=60, **options
         )
         assert done.returncode == status, done.stdout + done.stderr
         if status != 2:
-            assert done.stderr == ""
+            assert says in done.stderr if says else done.stderr == ""
         return json.loads(done.stdout) if "--json" in line else done.stdout + done.stderr
 
     return run
@@ -237,6 +237,49 @@ def test_each_step_of_a_run_is_audited_alone(twistate):
     for path in Path("run/checkpoint-2").glob("rng*"):
         path.unlink()
     assert list(twistate(f"audit run {GATE} --json", 1)["incomplete"]) == ["run/checkpoint-2"]
+
+
+def test_an_empty_step_fails_the_gate(twistate):
+    checkpoint("run/checkpoint-1")
+    os.mkdir("run/logs")
+    twistate(f"audit run {GATE}")
+    os.mkdir("run/checkpoint-2")
+    assert list(twistate(f"audit run {GATE} --json", 1)["incomplete"]) == ["run/checkpoint-2"]
+    assert "step 1 is not complete" in twistate("audit run --step 1", 1, says="it has none")
+
+
+def test_steps_may_be_named_one_by_one(twistate):
+    for step in 1, 2:
+        checkpoint(f"run/checkpoint-{step}", words=step)
+    assert "2 steps" in twistate(f"audit run/checkpoint-1 run/checkpoint-2/ {GATE}")
+    shutil.copytree("run/checkpoint-1", "other/checkpoint-1")
+    for copy in "other/checkpoint-1", "other/checkpoint-1/rng_state_0.pth":
+        assert "duplicates" in twistate(f"audit run/checkpoint-1 {copy} {GATE}", 1)
+
+
+@pytest.mark.parametrize("source", [0, 1])
+def test_a_rank_that_is_copied_from_another_step(twistate, source):
+    # Nothing is drawn between the first two.
+    for step, words in (1, 0), (2, 0), (3, 9), (4, 20):
+        checkpoint(f"run/checkpoint-{step}", seeds=(42, 42, 42), words=words)
+    os.symlink("checkpoint-4", "run/latest")
+    twistate("audit run --same-seed")
+    old, new = f"run/checkpoint-3/rng_state_{source}.pth", "run/checkpoint-4/rng_state_1.pth"
+    shutil.copy(old, new)
+    for folders in "run", "run/checkpoint-3 run/checkpoint-4":
+        [copies] = twistate(f"audit {folders} --same-seed --json", 1)["copies"]
+        assert {old, new} <= set(copies)
+
+
+def test_states_under_the_names_of_logs_and_tables(twistate, fixtures_dir):
+    checkpoint("a")
+    twistate("seed 7 --to libstdc++ -o a/walker.out")
+    shutil.copy(fixtures_dir / "states" / "r_table.csv", "a/table.csv")
+    Path("a/run.yaml").write_text(json.dumps(states(8)["python"]))
+    assert twistate(f"audit a {GATE} --json")["files"] == 6
+    Path("a/job.out").write_text(f"step 1\n{states(1)['python']}\n")
+    report = twistate(f"audit a {GATE} --json", says="a/job.out: passed over as a log")
+    assert "a/job.out" in report["passed_over"]
 
 
 def test_ranks_that_are_gathered_in_one_file(twistate):

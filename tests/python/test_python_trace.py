@@ -308,6 +308,20 @@ def test_nor_does_a_seeding_whose_line_was_edited(line, diff):
         assert "a.py:2 in <module>" in diff(*files)
 
 
+def test_without_calls_the_starts_are_compared(diff):
+    for name, seed in ("a", 1), ("b", 1), ("c", 2):
+        seed_all()
+        random.seed(seed)
+        run("idle.py", "pass", name)
+        run("busy.py", "np.random.rand()", name + "-busy")
+    diff("a", "b", status=0)
+    assert "cpython: no calls, and the runs start from different states" in diff("a", "c")
+    found = diff("a", "c", "--json")["streams"]["cpython"]
+    assert (found["cause"], found["place"]) == ("other_start", None)
+    diff("a-busy", "c-busy", status=0)
+    diff("a-busy", "c-busy", "--stream", "cpython")
+
+
 def test_traces_of_version_1_keep_opening(fixtures_dir, diff):
     for name in ("unbroken.trace", "resumed.trace"):
         shutil.copy(fixtures_dir / "trace-v1" / name, name)

@@ -161,9 +161,22 @@ bool is_series(const std::string& folder) {
   return false;
 }
 
-void read_folder(Survey& survey, const std::string& root) {
+// Of the folders that are named for steps, as in "run/checkpoint-*". A lone one is audited together
+// with whatever else is given.
+std::map<std::string, std::string> steps_among(const std::vector<std::string>& paths) {
+  std::map<std::string, std::string> steps;
+  for (const std::string& path : paths) {
+    const std::string name = (std::filesystem::path(path) / "").parent_path().filename();
+    const std::string label = step_of(name + "/").label;
+    if (!label.empty() && is_folder(path)) steps[path] = label + "/";
+  }
+  if (steps.size() == 1) steps.clear();
+  return steps;
+}
+
+void read_folder(Survey& survey, const std::string& root, const std::string& step) {
   // What lies beside a series, such as weights that are being written, has no say in its verdict.
-  if (is_series(root) && read_series(survey, root, {})) return;
+  if (is_series(root) && read_series(survey, root, step)) return;
   Folder folder(root, survey.arguments);
   std::set<std::string> series;
   std::size_t done = 0;
@@ -172,22 +185,24 @@ void read_folder(Survey& survey, const std::string& root) {
     if (is_series_shard(name)) {
       series.insert(std::filesystem::path(name).parent_path());
     } else if (std::optional<StateFile> file = folder.read(name)) {
-      add_file(survey, std::move(*file), step_of(name).label);
+      add_file(survey, std::move(*file), step + step_of(name).label);
     }
   }
   folder.settle(survey.failures);
   if (series.empty() && survey.arguments.has("--step")) {
-    if (!folder.holders().empty()) refuse(printable(root) + ": --step needs a series");
+    if (!folder.holders().empty())
+      note(printable(root) + ": --step is about a series, and it has none");
     series.emplace();
   }
   const std::size_t series_before = survey.series.size();
   for (const std::string& name : series)
-    read_series(survey, folder.path(name), "series " + step_of(name + "/").label);
+    read_series(survey, folder.path(name), step + "series " + step_of(name + "/").label);
   const bool has_series = survey.series.size() > series_before;
   if (!has_series && folder.lacks_selection())
     refuse(printable(root) + ": no file has a stream " +
            printable(join(survey.arguments.all("--stream"), " or ")));
   if (!has_series && folder.holders().empty()) refuse_stateless(root, folder.names().size());
+  check_steps(survey.rank_report, root, folder.folders(), folder.holders());
   // A series has its own count of ranks.
   check_ranks(survey.rank_report, root, folder.names(), folder.holders(),
               has_series ? std::nullopt : survey.ranks);
@@ -205,13 +220,14 @@ Survey read_files(const Arguments& arguments) {
   if (arguments.has("--ranks"))
     survey.ranks = static_cast<std::uint64_t>(arguments.integer_within("--ranks", 1, max_ranks));
   std::set<std::string> seen, files;
+  std::map<std::string, std::string> steps = steps_among(arguments.all("FILE"));
   bool has_opened = false;
   for (const std::string& path : arguments.all("FILE")) {
     if (!seen.insert(path).second) {
       note(display_name(path) + " is named twice, and is read once");
     } else if (is_folder(path)) {
       has_opened = true;
-      read_folder(survey, path);
+      read_folder(survey, path, steps[path]);
     } else {
       files.insert(path);
       has_opened |= read_file(survey, path);
@@ -250,6 +266,7 @@ Audit audit_moments(Survey& survey, std::optional<std::uint64_t> within) {
   Audit all{.within = has_one_seed ? 0
                                    : within.value_or(
                                          default_audit_words(survey.streams + survey.streams64))};
+  std::vector<Paths> files_by_step;
   for (const auto& [step, moment] : survey.moments) {
     Audit found = audit(moment.all, all.within);
     for (const auto& [name, cause] : found.damaged)
@@ -257,7 +274,7 @@ Audit audit_moments(Survey& survey, std::optional<std::uint64_t> within) {
     for (const auto& [name, cause] : found.unread)
       survey.failures.unread.emplace_back(name, concat(printable(name), ": ", cause));
     if (has_one_seed) {
-      std::ranges::move(find_copies(moment.paths), std::back_inserter(survey.copies));
+      files_by_step.push_back(moment.paths);
       continue;
     }
     if (survey.arguments.has("--between-files"))
@@ -265,6 +282,7 @@ Audit audit_moments(Survey& survey, std::optional<std::uint64_t> within) {
     std::ranges::move(found.duplicates, std::back_inserter(all.duplicates));
     std::ranges::move(found.overlaps, std::back_inserter(all.overlaps));
   }
+  survey.copies = find_copies(files_by_step);
   return all;
 }
 

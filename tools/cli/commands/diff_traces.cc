@@ -60,6 +60,10 @@ std::string call_text(const TraceFile& file, const std::optional<TraceRecord>& r
   return text;
 }
 
+bool has_place(const Parting& parting) {
+  return parting.cause != Cause::cut_short && parting.calls[parting.side];
+}
+
 const std::string& place_of(const Parting& parting, const Pair& files) {
   const auto& record = parting.calls[parting.side];
   return files[parting.side].trace.sites[record ? record->site : 0].place;
@@ -77,6 +81,7 @@ std::string verdict(const Parting& parting, const Pair& files) {
     case Cause::other_line:
       return at + ", which draws the same words as another line";
     case Cause::other_start:
+      if (!parting.calls[parting.side]) return "no calls, and the runs start from different states";
       return at + ", having started from different states";
     case Cause::cut_short:
       break;
@@ -88,7 +93,7 @@ std::string report_text(const Partings& partings, const Pair& files) {
   std::string text;
   for (const auto& [stream, parting] : partings) {
     text += concat(stream, ": ", verdict(parting, files), "\n");
-    if (parting.cause != Cause::none && parting.cause != Cause::cut_short) {
+    if (has_place(parting)) {
       text += call_text(files[parting.side], parting.calls[parting.side]);
       text += call_text(files[1 - parting.side], parting.calls[1 - parting.side]);
     }
@@ -128,7 +133,7 @@ std::string report_json(const Partings& partings, const Pair& files, bool is_ide
                                  "other_line", "other_start", "cut_short"};
   JsonMembers streams;
   for (const auto& [stream, parting] : partings) {
-    const bool parts = parting.cause != Cause::none && parting.cause != Cause::cut_short;
+    const bool parts = has_place(parting);
     const auto &a = parting.joined[0], &b = parting.joined[1];
     streams.emplace_back(
         stream,
@@ -148,6 +153,22 @@ std::string report_json(const Partings& partings, const Pair& files, bool is_ide
                       {"cut_short", json_strings(cut_short)},
                       {"streams", json_object(streams, JsonLayout::nested)}},
                      JsonLayout::outermost);
+}
+
+// Beside calls, a generator that is never used may start anywhere. Without any, that is all there
+// is.
+void compare_starts_if_no_calls(Partings& partings, const Pair& files) {
+  const auto &a = files[0].trace.streams, &b = files[1].trace.streams;
+  const auto has_calls = [&](const auto& entry) {
+    const std::string& name = entry.first;
+    return (a.contains(name) && a.at(name).size() > 1) ||
+           (b.contains(name) && b.at(name).size() > 1);
+  };
+  if (std::ranges::any_of(partings, has_calls)) return;
+  for (auto& [name, parting] : partings) {
+    if (a.contains(name) && b.contains(name) && a.at(name)[0].position != b.at(name)[0].position)
+      parting.cause = Cause::other_start;
+  }
 }
 
 // The stream that parts first comes first, by B's order of calls where B has the call.
@@ -180,11 +201,14 @@ std::optional<Exit> diff_traces(const Arguments& arguments) {
     streams = {names[0]};
   }
   Partings partings;
-  bool is_identical = files[0].trace.is_complete && files[1].trace.is_complete;
-  for (const std::string& stream : streams) {
+  partings.reserve(streams.size());
+  for (const std::string& stream : streams)
     partings.emplace_back(stream, find_parting(files[0].trace, files[1].trace, stream));
-    is_identical = is_identical && partings.back().second.cause == Cause::none;
-  }
+  compare_starts_if_no_calls(partings, files);
+  const bool is_identical = files[0].trace.is_complete && files[1].trace.is_complete &&
+                            std::ranges::all_of(partings, [](const auto& one) {
+                              return one.second.cause == Cause::none;
+                            });
   std::ranges::sort(partings, {}, order_of);
   print_result(arguments, arguments.has("--json") ? report_json(partings, files, is_identical)
                                                   : report_text(partings, files));

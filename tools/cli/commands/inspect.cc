@@ -41,8 +41,8 @@ std::optional<std::uint64_t> affordable_bound(std::size_t streams, bool deserves
 // A search for the seed itself takes time in proportion to its bound. So the streams share one, and
 // it does not follow --within to where that would be minutes.
 std::uint64_t recovery_bound(std::uint64_t searched, bool is_chosen, std::size_t without_seed) {
-  return std::min(searched,
-                  (is_chosen ? 16 : 2) * quick_search_words / std::bit_ceil(without_seed));
+  constexpr std::uint64_t by_default = 2 * quick_search_words, at_most = 16 * quick_search_words;
+  return std::min(searched, (is_chosen ? at_most : by_default) / std::bit_ceil(without_seed));
 }
 
 const Snapshot& extras_of(const Snapshot* stream) { return *stream; }

@@ -15,6 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::uintmax_t max_log_bytes = 1 << 20;
+
 bool has_states(const Contents& contents) {
   return stream_count(contents) > 0 || !contents.others.empty() || !contents.arrays.empty();
 }
@@ -117,6 +119,7 @@ void Folder::list(const std::string& prefix, std::vector<fs::path>& way,
   const fs::path real = fs::canonical(path(prefix), error);
   const auto is_below = [&](const fs::path& above) { return contains(real, above); };
   if (!error && std::ranges::any_of(way, is_below)) return;
+  folders_.insert(prefix);
   std::set<std::string> folders;
   fs::directory_iterator entry;
   if (!error) entry = fs::directory_iterator(real, error);
@@ -147,6 +150,8 @@ std::optional<StateFile> Folder::open(const std::string& name) {
   StateFile file{path(name)};
   const std::string place = printable(file.path) + ": ";
   std::error_code ignored;
+  if (prospect == Prospect::log && fs::file_size(file.path, ignored) > max_log_bytes)
+    return std::nullopt;
   // Reading a pipe could take forever.
   if (fs::is_other(file.path, ignored))
     refuse(place + "it is not a regular file", ErrorCode::unsupported);
@@ -159,6 +164,11 @@ std::optional<StateFile> Folder::open(const std::string& name) {
     }
     if (prospect == Prospect::certain)
       refuse(place + "found no MT19937 state", ErrorCode::unsupported);
+    return std::nullopt;
+  }
+  // A state that was printed to a log would repeat the one that was saved.
+  if (prospect == Prospect::log && (!contents.lone_state || contents.holds_more)) {
+    warn(place + "passed over as a log or table, but it holds a state; name the file to read it");
     return std::nullopt;
   }
   if (!select_streams(contents, patterns_, used_patterns_)) {

@@ -40,6 +40,8 @@ class Folder {
 
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] const std::set<std::string>& names() const { return names_; }
+  // Those of the folders, each with a slash at its end.
+  [[nodiscard]] const std::set<std::string>& folders() const { return folders_; }
   [[nodiscard]] std::string path(const std::string& name) const;
 
   // Empty if there is no such file, it has no state of those selected, or it cannot be read.
@@ -69,7 +71,7 @@ class Folder {
   LoadOptions options_;
   std::vector<std::string> patterns_;
   std::string output_;
-  std::set<std::string> names_, holders_, stateless_, unlisted_, used_patterns_;
+  std::set<std::string> names_, folders_, holders_, stateless_, unlisted_, used_patterns_;
   std::set<std::string> holder_patterns_;  // without their numbers
   std::map<std::string, Error> errors_;
   bool has_unselected_ = false;

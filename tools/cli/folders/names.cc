@@ -91,29 +91,13 @@ Prospect prospect_of(const std::string& path) {
                       "random.seed"})) {
     return Prospect::possible;
   }
-  if (matches(name, {"*.log",
-                     "*.out",
-                     "*.err",
-                     "*.csv",
-                     "*.tsv",
-                     "*.jsonl",
-                     "*.yaml",
-                     "*.yml",
-                     "*.toml",
-                     "*.jinja",
-                     "*.tar",
-                     "*.tgz",
-                     "*.arrow",
-                     "*.parquet",
-                     "*.onnx",
-                     "*.gguf",
-                     "*.wandb",
-                     "*.tfevents.*",
-                     "tokenizer*",
-                     "vocab.*",
-                     "merges.txt",
-                     "*.index.json",
-                     "trainer_state.json"})) {
+  if (matches(name, {"*.log", "*.out", "*.err", "*.csv", "*.tsv", "*.jsonl", "*.yaml", "*.yml",
+                     "*.toml"})) {
+    return Prospect::log;
+  }
+  if (matches(name, {"*.jinja", "*.tar", "*.tgz", "*.arrow", "*.parquet", "*.onnx", "*.gguf",
+                     "*.wandb", "*.tfevents.*", "tokenizer*", "vocab.*", "merges.txt",
+                     "*.index.json", "trainer_state.json"})) {
     return Prospect::never;
   }
   if (matches(name, {"model*.safetensors", "*_model*.safetensors", "*_model*.bin", "optimizer*",

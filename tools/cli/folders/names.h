@@ -13,7 +13,8 @@ bool is_ignored(const std::string& name);
 
 // Whether a file holds a state.
 enum class Prospect {
-  never,     // a log, a tokenizer, an image, source code: not even opened
+  never,     // a tokenizer, an image, source code: not even opened
+  log,       // or a table, or settings: it counts only if it is a state and no more
   unlikely,  // weights, an optimizer: if it cannot be read, nothing is amiss
   unknown,   // its bytes must tell
   possible,  // it is named for a state, or is a container that may hold one

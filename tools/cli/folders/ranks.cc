@@ -144,20 +144,6 @@ void check_distcp(RankReport& report, const fs::path& root, const std::set<std::
   }
 }
 
-// A step that has no state, though others of its kind do.
-void check_steps(RankReport& report, const fs::path& root, const std::set<std::string>& names,
-                 const std::set<std::string>& holders) {
-  std::set<std::string> whole, kinds;
-  for (const std::string& name : holders) {
-    kinds.insert(without_numbers(*whole.insert(step_of(name).folder).first));
-  }
-  for (const std::string& name : names) {
-    const std::string folder = step_of(name).folder;
-    if (!folder.empty() && !whole.contains(folder) && kinds.contains(without_numbers(folder)))
-      complain(report, root / folder, "it has no state, though other steps do");
-  }
-}
-
 // Orders files by their bytes, and reads only as far as they agree.
 bool has_lesser_bytes(const std::string& a, const std::string& b) {
   std::error_code ignored;
@@ -176,10 +162,7 @@ bool has_lesser_bytes(const std::string& a, const std::string& b) {
 
 void check_ranks(RankReport& report, const std::string& root, const std::set<std::string>& names,
                  const std::set<std::string>& holders, std::optional<std::uint64_t> ranks) {
-  if (!root.empty()) {
-    check_distcp(report, root, names);
-    check_steps(report, root, names, holders);
-  }
+  if (!root.empty()) check_distcp(report, root, names);
   std::map<std::string, Family> families = families_of(names, holders, rank_in);
   if (families.empty() && ranks && *ranks > 1) {
     families = families_of(names, holders, last_number_in);
@@ -200,6 +183,19 @@ void check_ranks(RankReport& report, const std::string& root, const std::set<std
   }
 }
 
+void check_steps(RankReport& report, const std::string& root, const std::set<std::string>& folders,
+                 const std::set<std::string>& holders) {
+  std::set<std::string> whole, kinds;
+  for (const std::string& name : holders) {
+    kinds.insert(without_numbers(*whole.insert(step_of(name).folder).first));
+  }
+  for (const std::string& name : folders) {
+    const std::string folder = step_of(name).folder;
+    if (!folder.empty() && !whole.contains(folder) && kinds.contains(without_numbers(folder)))
+      complain(report, fs::path(root) / folder, "it has no state, though other steps do");
+  }
+}
+
 bool is_idle_distcp(const std::string& path) {
   std::error_code error;
   if (!is_distcp(path) || fs::file_size(path, error) != 0) return false;
@@ -207,16 +203,38 @@ bool is_idle_distcp(const std::string& path) {
   return files && !files->contains(fs::path(path).filename());
 }
 
-std::vector<std::vector<std::string>> find_copies(const std::vector<std::string>& paths) {
-  std::map<std::string, std::vector<std::string>, decltype(&has_lesser_bytes)> groups(
-      has_lesser_bytes);
-  for (const std::string& path : paths) groups[path].push_back(path);
-  std::vector<std::vector<std::string>> copies;
-  for (auto& [first, group] : groups) {
-    if (group.size() > 1) copies.push_back(std::move(group));
+std::vector<Paths> find_copies(const std::vector<Paths>& steps) {
+  std::map<std::string, Paths, decltype(&has_lesser_bytes)> groups(has_lesser_bytes);
+  std::map<std::string, const Paths*> likes;
+  for (const Paths& step : steps) {
+    for (const std::string& path : step) {
+      Paths& group = groups[path];
+      group.push_back(path);
+      likes[path] = &group;
+    }
   }
-  std::ranges::sort(copies);
-  return copies;
+  std::set<Paths> copies;
+  for (const Paths& step : steps) {
+    std::map<const Paths*, Paths> within;
+    std::map<std::string, std::vector<const Paths*>> families;
+    for (const std::string& path : step) {
+      within[likes[path]].push_back(path);
+      if (const auto cut = rank_in(path))
+        families[cut->before + "*" + cut->after].push_back(likes[path]);
+    }
+    for (const auto& [all, here] : within) {
+      if (here.size() > 1) copies.insert(here);
+    }
+    // Where nothing is drawn, all ranks repeat another step. A copy does so more than the median.
+    for (auto& [pattern, ranks] : families) {
+      std::ranges::sort(ranks, {}, &Paths::size);
+      const std::size_t usual = ranks[(ranks.size() - 1) / 2]->size();
+      for (const Paths* all : ranks) {
+        if (all->size() > usual * within[all].size()) copies.insert(*all);
+      }
+    }
+  }
+  return {copies.begin(), copies.end()};
 }
 
 }  // namespace twistate::cli

@@ -30,11 +30,19 @@ struct RankReport {
 void check_ranks(RankReport& report, const std::string& root, const std::set<std::string>& names,
                  const std::set<std::string>& holders, std::optional<std::uint64_t> ranks);
 
+// Reports each of the `folders` below `root` that is a step without a state, though others have
+// one.
+void check_steps(RankReport& report, const std::string& root, const std::set<std::string>& folders,
+                 const std::set<std::string>& holders);
+
 // A rank of torch.distributed.checkpoint with nothing to save leaves an empty file, which the
 // metadata does not name.
 bool is_idle_distcp(const std::string& path);
 
-// The groups of files that have the same bytes.
-std::vector<std::vector<std::string>> find_copies(const std::vector<std::string>& paths);
+using Paths = std::vector<std::string>;
+
+// The groups of files that have the same bytes: within a step, or across steps if at least half of
+// the ranks have moved on.
+std::vector<Paths> find_copies(const std::vector<Paths>& steps);
 
 }  // namespace twistate::cli
