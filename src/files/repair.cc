@@ -75,6 +75,10 @@ void repair(const std::string& path, std::string_view stream, const RepairOption
 
     const SharedSource file = open_source(target);
     const RepairPlan plan(*file, stream, options.format, options.allow_loss, change);
+    if (options.notify) {
+      for (const std::string& warning : plan.warnings())
+        options.notify(concat(printable(path), ": ", warning));
+    }
     // Its bytes do not show what it is if it holds only one archive.
     if ((path.ends_with(".distcp") || target.ends_with(".distcp")) &&
         growth_of(plan.splices()) != 0) {

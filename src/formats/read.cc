@@ -95,9 +95,8 @@ std::string_view wrapper_of(const Input& input) {
   if (plain.is_text()) return {};
   const auto [format, fit] = best_fit(plain);
   const std::size_t size = row_of(format).fixed_bytes;
-  // GSL's state has two sizes, and fits only at those.
-  const bool has_size = size == 0 || size == input.source.size() || format == Format::gsl;
-  return fit >= Fit::by_shape && has_size ? "" : codec;
+  const bool has_size = size == 0 || size == input.source.size();
+  return fit == Fit::certain || (fit == Fit::by_shape && has_size) ? "" : codec;
 }
 
 Findings read_unwrapped(Input& input) {

@@ -282,6 +282,40 @@ def test_text_around_an_engine(twistate, tmp_path):
     assert (tmp_path / "run.txt").read_text() == text(1000)
 
 
+@pytest.mark.parametrize("frame", ["{0} {1}\nenergy -0.5\n", "step 12\n{2}\n{1}\n"])
+def test_the_length_before_an_engine_never_goes_stale(twistate, refused, tmp_path, frame):
+    def text(words):
+        engine = " ".join(map(str, states(python=words)["python"][1]))
+        return frame.format(len(engine), engine, len(engine) + 1)
+
+    (tmp_path / "run.txt").write_text(text(200))
+    refused("advance run.txt --from libstdc++ --by 700 --in-place", "seems to be its length")
+    twistate("advance run.txt --from libstdc++ --by 100 --in-place")
+    assert (tmp_path / "run.txt").read_text() == text(300)
+
+
+def test_a_shared_bit_generator(twistate, refused, tmp_path):
+    bits = np.random.MT19937(1)
+    value = {"bits": bits, "new": np.random.Generator(bits), "old": np.random.RandomState(bits)}
+    (tmp_path / "one").write_bytes(pickle.dumps(value))
+    (tmp_path / "two").write_bytes(pickle.dumps([np.random.RandomState(bits) for _ in range(2)]))
+    for place in "one --stream bits", "one --stream new", "two --stream 0", "two --stream 1":
+        refused(f"advance {place} --by 7 --in-place", "shares its bit generator")
+    twistate("advance one --stream old --by 7 --in-place")
+    loaded = pickle.loads((tmp_path / "one").read_bytes())
+    assert loaded["bits"].random_raw() == bits.random_raw(8)[-1]
+
+
+def test_the_warnings_of_a_load_are_given(twistate, tmp_path):
+    one = states()
+    (tmp_path / "run").write_bytes(pickle.dumps({"rng": one["python"], "raw": one["numpy"][1]}))
+    assert "run: left out 'raw'" in twistate("advance run --by 7 --in-place")
+    twistate("seed 5 -o seed.json")
+    twistate("advance seed.json --by 1000 --to std -o std.txt")
+    assert "--from std confirms" in twistate("advance std.txt --by 7 --in-place")
+    assert twistate("advance std.txt --from std --by 7 --in-place") == ""
+
+
 def test_a_position_with_two_readings_is_not_written_over(twistate, refused, tmp_path):
     twistate("seed 5 -o seed.json")
     words = twistate("advance seed.json --by 1000 --to std")

@@ -4,6 +4,7 @@
 #include "formats/binary/pytorch.h"
 #include "formats/binary/widened.h"
 #include "formats/position.h"
+#include "formats/repair/repair.h"
 #include "formats/table.h"
 #include "mt/seeding.h"
 
@@ -45,7 +46,7 @@ Fit detect(Input& input) {
   if (head.size() == state_bytes && has_widened_fields(head) && !has_pytorch_header(head)) {
     return Fit::by_shape;
   }
-  if (is_evident_narrow_state(head)) return Fit::by_shape;
+  if (is_evident_narrow_state(head)) return Fit::certain;
   return fit_if(is_narrow(head) && head.ends_with(std::string(2, '\0')) && !input.is_text(),
                 Fit::by_size);
 }
@@ -76,7 +77,7 @@ Findings read(Input& input) {
     found.warn(
         "read position 0 as GSL's, whose next word is the block's first; the memory of libc++'s "
         "std::mt19937 looks the same, and is 624 words further on (--from gsl confirms the form)");
-    if (input.budget.repair) found.named[0].second.reason = found.warnings.back();
+    forbid_repair(found.named[0].second, ErrorCode::invalid_format, found.warnings.back());
   }
   return found;
 }

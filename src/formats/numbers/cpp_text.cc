@@ -3,6 +3,7 @@
 // at the end.
 #include "formats/io/text.h"
 #include "formats/position.h"
+#include "formats/repair/repair.h"
 #include "formats/table.h"
 #include "mt/seeding.h"
 
@@ -30,7 +31,10 @@ Findings read_with_position(Input& input) {
                                Format::libstdcxx);
   if (input.declared) return found;
   // A repair must not write a position over what may be something else.
-  const bool is_repair = input.budget.repair != nullptr;
+  const auto warn = [&](const std::string& doubt) {
+    found.warn(doubt);
+    forbid_repair(found.named[0].second, ErrorCode::invalid_format, doubt);
+  };
   const bool is_among_data = list.holds_more && list.is_one_plain_line && last != length;
   if (list.ends_apart || is_among_data) {
     found.holds_more = true;
@@ -39,17 +43,16 @@ Findings read_with_position(Input& input) {
                ", has two readings: it is taken as the position, but may be a program's own"
                " data after the text of libc++ or Boost"
                " (--from libstdc++ or --from std settles it)");
-    found.warn(doubt);
+    warn(doubt);
     // Release 1.0 loads MT19937's in every call, and such files must keep opening.
-    if (is_repair || (!list.wide.empty() && last != length)) found.named[0].second.reason = doubt;
+    if (!list.wide.empty() && last != length) found.named[0].second.reason = doubt;
   } else if (list.wide.empty() && !list.is_one_plain_line && last != 0 &&
              follows_recurrence(block)) {
     // Position 0 has no counterpart in Octave, and only position 624 goes with a seeded block.
-    found.warn(concat("the last number, ", last,
-                      ", has two readings: it is taken as the position,"
-                      " as in libstdc++ and CPython, but in Octave's state it means position ",
-                      length + 1 - last, " (--from libstdc++ or --from octave settles it)"));
-    if (is_repair) found.named[0].second.reason = found.warnings.back();
+    warn(concat("the last number, ", last,
+                ", has two readings: it is taken as the position,"
+                " as in libstdc++ and CPython, but in Octave's state it means position ",
+                length + 1 - last, " (--from libstdc++ or --from octave settles it)"));
   }
   return found;
 }

@@ -41,6 +41,15 @@ std::vector<std::string> numbers_of(const EitherSnapshot& snapshot, Format form)
   return numbers;
 }
 
+// A program may write an engine's text as a string, after its length. Or that number is data of
+// its own, so it can neither be changed nor kept. The length may count a line end.
+void refuse_stale_length(std::string_view before, std::uint64_t length, std::int64_t growth) {
+  const std::uint64_t number = parse_unsigned(before).value_or(0);
+  if (growth == 0 || number < length || number > length + 2) return;
+  refuse_edit("the new state takes another number of bytes, and the ", number,
+              " before it seems to be its length");
+}
+
 // Finds the numbers as we would write them, past `twins` equal states, and keeps all between them.
 void edit_numbers(const ByteSource& source, Format form, std::size_t twins, const Repair& repair,
                   Edits& edits) {
@@ -50,20 +59,25 @@ void edit_numbers(const ByteSource& source, Format form, std::size_t twins, cons
   const std::vector<std::string> to = numbers_of(repair.to, form);
   // R's first number has kinds that a snapshot does not hold.
   const std::size_t first = form == Format::r && from[0] == to[0] ? 1 : 0;
-  for (std::string_view start = text; !start.empty(); take_number(start)) {
+  for (std::string_view start = text, before; !start.empty(); before = take_number(start)) {
     std::string_view rest = start;
     std::size_t count = first;
     while (count < from.size() && take_number(rest) == from[count]) ++count;
     if (count < from.size() || twins-- > 0) continue;
     bool has_suffixes = false;  // R's dput ends each number in L, but not NA
+    std::uint64_t begin = 0;
+    std::int64_t growth = 0;
     for (std::size_t i = first; i < from.size(); ++i) {
       const auto at = static_cast<std::uint64_t>(take_number(start).data() - text.data());
       const bool had_suffix = form == Format::r && start.starts_with('L');
       if (from[i] != "NA") has_suffixes = had_suffix;
       const std::string number = to[i] + (has_suffixes && to[i] != "NA" ? "L" : "");
-      if (from[i] != to[i]) edits.add(source, {at, from[i].size() + had_suffix, number});
+      if (i == first) begin = at;
+      if (from[i] == to[i]) continue;
+      edits.add(source, {at, from[i].size() + had_suffix, number});
+      growth += std::ssize(number) - std::ssize(from[i]) - had_suffix;
     }
-    return;
+    return refuse_stale_length(before, text.size() - rest.size() - begin, growth);
   }
   refuse_edit("its numbers are not spelled as format ", to_string(form), " writes them");
 }

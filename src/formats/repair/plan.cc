@@ -121,6 +121,14 @@ Splices RepairPlan::find_splices(const ByteSource& file, std::string_view path) 
   return patch->splices;
 }
 
+std::vector<std::string> RepairPlan::warnings() const {
+  Findings told{.warnings = before_.warnings};
+  for (std::size_t i = 0; i < before_.named.size(); ++i) {
+    if (i == index_ || !before_.named[i].second.snapshot) told.named.push_back(before_.named[i]);
+  }
+  return contents_of(std::move(told), both_engines).warnings;
+}
+
 void RepairPlan::prove(const ByteSource& repaired) const {
   naming_change(before_.named[index_].first, [&] {
     Findings after = naming("the result would not open: ", [&] { return read(repaired); });

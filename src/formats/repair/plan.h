@@ -19,6 +19,9 @@ class RepairPlan {
 
   [[nodiscard]] const Splices& splices() const { return splices_; }
 
+  // Those of a load, but for doubts about the other streams.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
   // Throws unless `repaired` holds the new state, and all else as the file did.
   void prove(const ByteSource& repaired) const;
 

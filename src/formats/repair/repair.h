@@ -17,6 +17,11 @@ struct Patch {
   std::optional<Error> refusal{};
 };
 
+// The state may be loaded, but not changed where it lies.
+inline void forbid_repair(Finding& finding, ErrorCode code, const std::string& cause) {
+  finding.patch = std::make_shared<Patch>(Patch{.refusal = Error(code, cause)});
+}
+
 struct Repair {
   // `inner` is a finding's name so far. One that passes may still be another state.
   [[nodiscard]] bool concerns(std::string_view inner, const Finding& finding) const {

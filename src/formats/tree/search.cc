@@ -1,6 +1,7 @@
 #include "formats/tree/search.h"
 
 #include <array>
+#include <set>
 #include <unordered_map>
 
 #include "base/names.h"
@@ -50,6 +51,7 @@ class Search {
     for (std::size_t i = 0; i < heap_.side_effects.size(); ++i) {
       visit_under(concat("side effect ", i), heap_.side_effects[i], false);
     }
+    forbid_futile_repairs();
     return std::move(found_);
   }
 
@@ -59,6 +61,12 @@ class Search {
     bool is_on_cycle = false;
     std::array<bool, 2> is_barren{};  // by whether a state was expected
     std::unique_ptr<Findings> own{};  // what the value itself is
+  };
+
+  struct User {
+    std::size_t finding;
+    const Object* object;
+    const Object* bit_generator;
   };
 
   [[nodiscard]] std::string path() const {
@@ -92,6 +100,26 @@ class Search {
           refuse_edit("its checkpoint lies within other data, and has a checksum of its own");
         edit_state(heap_, value, form, i, repair->to, edits);
       });
+    }
+  }
+
+  // Notes the findings from `first` on, which are those of a NumPy object.
+  void note_bit_generator(const Object& object, std::size_t first) {
+    const Sequence* arguments = as<Sequence>(object.arguments);
+    const Object* bits = arguments && arguments->size > 0 ? as<Object>(arguments->at(0)) : nullptr;
+    if (bits && may_hold_state(object.state)) setters_[bits].insert(&object);
+    for (std::size_t i = first; i < found_.named.size(); ++i) {
+      if (found_.named[i].second.patch) users_.push_back({i, &object, bits ? bits : &object});
+    }
+  }
+
+  // Loading a RandomState sets the state of its bit generator, whatever else shares that.
+  void forbid_futile_repairs() {
+    for (const auto& [index, object, bits] : users_) {
+      if (setters_[bits].size() == setters_[bits].count(object)) continue;
+      forbid_repair(found_.named[index].second, ErrorCode::unsupported,
+                    "it shares its bit generator with a RandomState, which sets the state anew "
+                    "when it is loaded");
     }
   }
 
@@ -209,7 +237,9 @@ class Search {
       if (text_of(arguments->at(1)).find('.') == name.npos) visit_items(*arguments, 3, false);
     }
     if (!may_hold_state(state)) return false;
+    const std::size_t first = found_.named.size();
     visit(state, true);
+    if (is_numpy && budget_.repair) note_bit_generator(object, first);
     return true;
   }
 
@@ -264,6 +294,8 @@ class Search {
   bool is_in_stack_ = false;
   std::vector<std::string> keys_;
   std::unordered_map<const Node*, Visit> visits_;
+  std::vector<User> users_;
+  std::unordered_map<const Object*, std::set<const Object*>> setters_;  // by bit generator
 };
 
 }  // namespace
