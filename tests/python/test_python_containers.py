@@ -216,3 +216,81 @@ def test_safetensors(command, holds):
     for size in (50, -1):
         Path("cut").write_bytes(Path("model").read_bytes()[:size])
         assert "cut short" in command("inspect cut", 2)
+
+
+def test_a_result_replaces_only_what_may_be_a_result(command, fixtures_dir):
+    def saved(*arrays):
+        file = io.BytesIO()
+        for array in arrays:
+            np.save(file, array)
+        return file.getvalue()
+
+    numbers = saved(np.arange(999))
+    packed = [pack(PICKLED * 2) for pack in PACKERS.values()]
+    in_r = [path.read_bytes() for path in (fixtures_dir / "r").iterdir()]
+    for old in (
+        *(data[:-9] for data in (numbers, *packed, *in_r)),
+        *packed,
+        b"X\n\0\0\0\3\0\4\2\2\0\3\5\0",
+        numbers + b"more",
+        saved(np.array(np.random.PCG64(1).state)),
+        saved(CLUTTER["records"]),
+    ):
+        Path("old").write_bytes(old)
+        assert "would take its place" in command("draw words -n 1 --seed 1 -o old", 2)
+        assert Path("old").read_bytes() == old
+    for _ in range(2):
+        command("draw words -n 624 --seed 1 --format npy -o words.npy")
+    values = np.random.RandomState(1)
+    for size in (4, 400, 40000):
+        for old in (
+            *(mark + values.bytes(size) for mark in (b"x\x01", b"x^", b"x\x9c", b"x\xda") * 3),
+            np.append(93, values.randint(1000, size=size)).astype("<i8").tobytes(),
+        ):
+            Path("old").write_bytes(old)
+            command("draw words -n 1 --seed 1 -o old")
+
+
+def test_strings_that_are_too_costly_to_search_do_not_hide_a_state(command):
+    for name, text in ("a", "x"), ("b", "x"), ("c", "y"):
+        np.savez_compressed(name, texts=np.full(9000, text, "U1000"), rng=TORCH.numpy())
+    report = json.loads(command("inspect --json a.npz"))
+    assert (list(report["streams"]), list(report["unread"])) == (["rng"], ["texts"])
+    command("diff a.npz b.npz")
+    command("diff a.npz c.npz", 1)
+
+
+@pytest.mark.parametrize("protocol", [None, 2, 5])
+def test_records_in_joblib_and_in_pickles(command, holds, protocol):
+    def dump(name, *states):
+        fields = [("has_gauss", "?"), ("key", ">u4", 624), ("pos", "i2"), ("gauss", "f8")]
+        rows = [(state[3], state[1], state[2], state[4]) for state in states]
+        images = np.zeros(3, [("label", "i8"), ("pixels", "u1", (32, 32, 3))])
+        value = {"ranks": np.array(rows, np.dtype(fields, align=True)), "images": images}
+        joblib.dump(value, name)
+        if protocol:
+            Path(name).write_bytes(pickle.dumps(value, protocol))
+
+    other = np.random.RandomState(1)
+    dump("file", STATE, other.get_state())
+    holds("file", **{"ranks/0": STATE, "ranks/1": other.get_state()})
+    other.bytes(4 * 700)
+    dump("later", STATE, other.get_state())
+    assert "700 words" in command("diff file later", 1)
+    command("advance file --stream ranks/1 --by 700 --in-place")
+    command("diff file later")
+    assert joblib.load("file")["ranks"][1]["key"].tolist() == other.get_state()[1].tolist()
+
+
+def test_files_within_a_pickle_under_any_name(command, holds):
+    def dump(name, blob):
+        Path(name).write_bytes(pickle.dumps({"python": PYTHON, "blob": blob}))
+
+    np.save(file := io.BytesIO(), TORCH.numpy())
+    for pack in (bytes, gzip.compress, zlib.compress, lzma.compress):
+        dump("file", pack(file.getvalue()))
+        holds("file", python=PYTHON, blob=TORCH)
+    for name, seed in ("a", 1), ("b", 1), ("c", 2):
+        dump(name, zlib.compress(pickle.dumps([random.Random(seed).randbytes(40000), STATE])))
+    command("diff a b")
+    assert "blob" in command("diff a c", 1)

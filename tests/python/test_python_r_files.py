@@ -59,6 +59,8 @@ put("na_word", replace(seed(1), 6, NA))
 put("bad_position", replace(seed(1), 2, 700L))
 put("bad_copy", list(good = seed(1), bad = seed(2)[1:600], cut = serialize(seed(3), NULL)[1:99]))
 put("bare", list(good = seed(1), words = seed(2)[3:626], rest = seed(3)[-1], times = 1.7e9 + 1:624))
+put("late", list(columns = cbind(NA, seed(1), 0L, seed(2)), rows = rbind(0L, seed(3)),
+                 wide = cbind(matrix(7L, 626, 700), seed(4)), counts = matrix(0:3, 626, 700)))
 put("deep", Reduce(function(inner, i) list(inner), 1:2000, NULL))
 both <- file("two.rds", "wb"); saveRDS(seed(1), both); saveRDS(seed(2), both); close(both)
 put("kinds", suppressWarnings(list(
@@ -133,6 +135,11 @@ def test_ascii_with_the_line_ends_of_windows(folder, words):
 
 def test_an_environment_that_a_hook_named(folder, words):
     assert next_words(twistate.load(folder / "hook.rds")) == {"[[2]]": words[0]}
+
+
+def test_a_matrix_that_does_not_start_with_a_seed(folder, words):
+    names = ["columns[,2]", "columns[,4]", "rows[2,]", "wide[,701]"]
+    assert next_words(twistate.load(folder / "late.rds")) == dict(zip(names, words, strict=False))
 
 
 def test_na_is_a_word(folder):

@@ -130,4 +130,8 @@ SharedSource inflated(const ByteSource& packed, std::string_view codec, Budget& 
   return std::make_shared<InflatedSource>(packed, codec, budget);
 }
 
+bool is_inflated(const ByteSource& source) {
+  return dynamic_cast<const InflatedSource*>(&source) != nullptr;
+}
+
 }  // namespace twistate

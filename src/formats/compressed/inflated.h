@@ -9,4 +9,7 @@ namespace twistate {
 // `codec` is from compression_of. The result must not outlive the arguments.
 SharedSource inflated(const ByteSource& packed, std::string_view codec, Budget& budget);
 
+// Whether inflated() gave it.
+bool is_inflated(const ByteSource& source);
+
 }  // namespace twistate

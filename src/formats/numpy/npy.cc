@@ -1,45 +1,22 @@
 #include "formats/numpy/npy.h"
 
-#include <algorithm>
-#include <bit>
-
 #include "base/byte_order.h"
 #include "base/file_marks.h"
 #include "base/naming.h"
-#include "formats/io/edits.h"
 #include "formats/io/text.h"
+#include "formats/numpy/elements.h"
 #include "formats/pickle/unpickler.h"
 #include "formats/printed/literal.h"
 #include "formats/safetensors/container.h"
 #include "formats/table.h"
 #include "formats/tree/named_arrays.h"
 #include "formats/tree/search.h"
-#include "mt/recurrence.h"
 
 namespace twistate {
 namespace tree {
 namespace {
 
 constexpr std::uint64_t max_header_bytes = 1 << 20;
-constexpr std::uint64_t max_string_bytes = 4 << 20;
-
-struct Field;
-
-struct Dtype {
-  char letter = 'V';
-  std::uint64_t bytes = 0;
-  bool big_endian = false;
-  bool has_objects = false;
-  std::vector<Field> fields;
-};
-
-// An array, or a member of a record.
-struct Field {
-  std::string name;
-  Dtype dtype;
-  Shape shape;
-  std::uint64_t bytes = 0;
-};
 
 [[noreturn]] void malformed(std::string_view key) {
   fail(ErrorCode::invalid_format, "field '", key, "' of the .npy header is missing or malformed");
@@ -56,6 +33,7 @@ Dtype dtype_of(const Value& descr) {
       if (!parts || parts->size < 2 || parts->size > 3) malformed("descr");
       Field field = field_of(parts->at(1), parts->size == 3 ? parts->at(2) : Value());
       field.name = text_of(parts->at(0));
+      field.offset = dtype.bytes;
       dtype.has_objects |= field.dtype.has_objects;
       dtype.bytes += field.bytes;
       if (!safetensors::bytes_in({dtype.bytes}, 1)) malformed("descr");
@@ -90,74 +68,6 @@ Field field_of(const Value& descr, const Value& shape) {
   return field;
 }
 
-// A table has none, however many columns it has.
-bool has_room_for_words(const Dtype& dtype) {
-  if (dtype.fields.empty()) return dtype.bytes >= sizeof(Block);
-  return std::ranges::any_of(dtype.fields,
-                             [](const Field& field) { return field.bytes >= sizeof(Block); });
-}
-
-class ElementReader {
- public:
-  ElementReader(Heap& heap, Budget& budget) : heap_(heap), budget_(budget) {}
-
-  // None for what cannot be or hold a state.
-  Value read(const Field& field, const SharedSource& bytes, bool is_column_major = false) {
-    const Dtype& dtype = field.dtype;
-    if (field.bytes == 0) return None{};
-    if (is_one_of(dtype.letter, "biuf") && std::has_single_bit(dtype.bytes) && dtype.bytes <= 8) {
-      const ElementType type{dtype.letter == 'b' ? '?' : dtype.letter, dtype.bytes,
-                             dtype.big_endian};
-      return array_or_number(heap_, bytes, type, field.shape, is_column_major);
-    }
-    if (!is_one_of(dtype.letter, "SUV")) return None{};
-    if (field.bytes == dtype.bytes) return element(dtype, bytes);
-    if (!has_room_for_words(dtype) || field.bytes > max_searched_bytes) return None{};
-    const Value items = heap_.sequence();
-    for (std::uint64_t at = 0; at < field.bytes; at += dtype.bytes)
-      heap_.append(items, element(dtype, slice(bytes, at, dtype.bytes)));
-    return items;
-  }
-
- private:
-  Value element(const Dtype& dtype, const SharedSource& bytes) {
-    if (dtype.fields.empty()) return dtype.letter == 'U' ? string(dtype, *bytes) : blob(bytes);
-    NamedArrays members;
-    std::uint64_t at = 0;
-    for (const Field& field : dtype.fields) {
-      members.emplace_back(field.name, read(field, slice(bytes, at, field.bytes)));
-      at += field.bytes;
-    }
-    return dict_of(heap_, std::move(members));
-  }
-
-  Value blob(const SharedSource& bytes) {
-    constexpr std::size_t held = Rebuilder::max_held_bytes;
-    heap_.charge(2 * held);
-    return heap_.make(
-        Text{bytes->head(held),
-             bytes->size() > held ? fixed_length(bytes, "it lies in an array") : nullptr,
-             bytes->size(), true});
-  }
-
-  // UTF-32, padded with zeros. A state is spelled in ASCII.
-  Value string(const Dtype& dtype, const ByteSource& bytes) {
-    if (dtype.bytes > max_string_bytes) return None{};
-    budget_.spend(dtype.bytes);
-    const std::string wide = bytes.head(dtype.bytes);
-    std::string text;
-    for (std::size_t at = 0; at < wide.size(); at += 4) {
-      const auto code = load_unsigned(std::string_view(wide).substr(at, 4), dtype.big_endian);
-      text += code < 0x80 ? static_cast<char>(code) : '?';
-    }
-    text.erase(text.find_last_not_of('\0') + 1);
-    return heap_.text(std::move(text));
-  }
-
-  Heap& heap_;
-  Budget& budget_;
-};
-
 // What several saves into one file leave reads as a list of their values.
 Findings read_file(Input& input) {
   const SharedSource file = borrowed(input.source);
@@ -185,7 +95,8 @@ Findings read_file(Input& input) {
 
 }  // namespace
 
-NpyArray read_npy(const ByteSource& front, const SharedSource& file, Heap& heap, Budget& budget) {
+NpyArray read_npy(const ByteSource& front, const SharedSource& file, Heap& heap, Budget& budget,
+                  const std::string& digest) {
   if (!looks_like_npy(front.head(8))) fail(ErrorCode::invalid_format, "it is not from np.save");
   char start[10];
   front.read(0, start);
@@ -228,7 +139,7 @@ NpyArray read_npy(const ByteSource& front, const SharedSource& file, Heap& heap,
          " bytes, but its header calls for ", array.bytes);
   }
   const SharedSource data = slice(file, data_at, array.bytes);
-  return {ElementReader(heap, budget).read(array, data, std::get<bool>(order)),
+  return {read_elements(array, data, std::get<bool>(order), heap, budget, digest),
           data_at + array.bytes};
 }
 

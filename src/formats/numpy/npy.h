@@ -14,7 +14,8 @@ struct NpyArray {
 };
 
 // `front` has the same bytes as `file`, and is asked only for the size and the header. Numbers stay
-// in the file, and an array of objects is a pickle.
-NpyArray read_npy(const ByteSource& front, const SharedSource& file, Heap& heap, Budget& budget);
+// in the file, and an array of objects is a pickle. `digest` is as for read_elements.
+NpyArray read_npy(const ByteSource& front, const SharedSource& file, Heap& heap, Budget& budget,
+                  const std::string& digest = {});
 
 }  // namespace twistate::tree

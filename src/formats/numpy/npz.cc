@@ -41,7 +41,8 @@ Findings read_archive(const ByteSource& source, Budget& budget) {
     const std::string name = path.substr(0, path.size() - suffix.size());
     naming(concat("array ", quote(name), ": "), [&] {
       const SharedSource front = archive->front(path);
-      const tree::NpyArray array = tree::read_npy(*front, archive->entry(path), heap, budget);
+      const tree::NpyArray array =
+          tree::read_npy(*front, archive->entry(path), heap, budget, archive->digest(path));
       if (array.file_bytes < front->size())
         rest.add(printable(path), unread("it has more than one array", archive->digest(path)));
       arrays.emplace_back(name, array.value);

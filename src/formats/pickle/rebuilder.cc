@@ -5,7 +5,9 @@
 
 #include "formats/io/limits.h"
 #include "formats/io/text.h"
+#include "formats/numpy/elements.h"
 #include "formats/safetensors/container.h"
+#include "mt/recurrence.h"
 
 namespace twistate::tree {
 namespace {
@@ -103,6 +105,50 @@ std::optional<Counts> counts_of(const Value& value) {
     counts.push_back(*count);
   }
   return counts;
+}
+
+// Empty for objects, and for what NumPy would not write. After the byte order, a dtype's state has
+// its base and shape if it is an array, then the names of its members, and each one's dtype and
+// offset by name.
+std::optional<Field> numpy_field(const Value& dtype, const Value& shape, Budget& budget,
+                                 std::size_t depth = 0) {
+  constexpr std::size_t max_depth = 16;
+  const std::optional<std::uint64_t> bytes = numpy_element_bytes(dtype);
+  const std::optional<Counts> lengths = is_none(shape) ? Counts() : counts_of(shape);
+  const auto total = bytes > 0 && lengths ? safetensors::bytes_in(*lengths, *bytes) : std::nullopt;
+  if (!total || depth > max_depth) return std::nullopt;
+  const Sequence& state = *as<Sequence>(as<Object>(dtype)->state);
+  if (const Sequence* base = as<Sequence>(state.at(2)); base && base->size == 2 && is_none(shape))
+    return numpy_field(base->at(0), base->at(1), budget, depth + 1);
+  const char letter = text_of(as<Sequence>(as<Object>(dtype)->arguments)->at(0))[0];
+  Field field{"", {letter, *bytes, text_of(state.at(1)) == ">"}, *lengths, *total};
+  const Dict* members = as<Dict>(state.at(4));
+  if (!members) return field;
+  for (const auto& [name, description] : members->entries) {
+    budget.step(4);  // members may share a dtype, at every level
+    const Sequence* parts = as<Sequence>(description);
+    if (!parts || parts->size < 2) return std::nullopt;
+    std::optional<Field> part = numpy_field(parts->at(0), None{}, budget, depth + 1);
+    const std::uint64_t offset = count_of(parts->at(1)).value_or(*bytes);
+    if (!part || offset > *bytes || part->bytes > *bytes - offset) continue;
+    part->name = text_of(name);
+    part->offset = offset;
+    field.dtype.fields.push_back(std::move(*part));
+  }
+  return field;
+}
+
+// Empty unless they are records that may hold a state. `open` gives their bytes, or null.
+template <class Open>
+std::optional<Object> records_of(const Value& dtype, const Value& shape, const Open& open,
+                                 Heap& heap, Budget& budget) {
+  if (numpy_element_bytes(dtype) < sizeof(Block)) return std::nullopt;
+  const std::optional<Field> array = numpy_field(dtype, shape, budget);
+  if (!array || array->dtype.fields.empty() || !has_room_for_words(array->dtype))
+    return std::nullopt;
+  const SharedSource bytes = open();
+  if (!bytes || array->bytes > bytes->size()) return std::nullopt;
+  return Object{.items = read_elements(*array, bytes, false, heap, budget)};
 }
 
 Array shaped(std::shared_ptr<Storage> storage, std::uint64_t offset, const Counts& shape,
@@ -227,6 +273,9 @@ std::optional<Value> Rebuilder::known_call(std::string_view name, const Sequence
     return array;
   }
   if (is_numpy(name, "_frombuffer") && arguments.size >= 4) {
+    const auto open = [&] { return bytes_of(first); };
+    if (const auto records = records_of(arguments.at(1), arguments.at(2), open, heap_, budget_))
+      return heap_.make(*records);
     const bool is_column_major = text_of(arguments.at(3)) == "F";
     if (auto array = ndarray(first, arguments.at(1), arguments.at(2), is_column_major)) {
       return heap_.make(std::move(*array));
@@ -273,6 +322,9 @@ void Rebuilder::set_state(const Value& object, const Value& state) {
     target->state = is_scalar ? objects->at(0) : data;
     return;
   }
+  const auto open = [&] { return bytes_of(data); };
+  if (const auto records = records_of(parts->at(2), parts->at(1), open, heap_, budget_))
+    return void(*target = *records);
   const Value order = parts->at(3);
   const bool* is_column_major = std::get_if<bool>(&order);
   if (auto array = ndarray(data, parts->at(2), parts->at(1), is_column_major && *is_column_major)) {
@@ -301,8 +353,12 @@ void Rebuilder::take_inline_array(const Value& wrapper, Cursor& cursor,
   if (!size) fail(ErrorCode::invalid_format, "a joblib array's shape is malformed");
   if (!is_none(field("numpy_array_alignment_bytes"))) cursor.skip(cursor.byte());
   heap_.charge(storage_overhead + shape->size() * sizeof(Array::Axis));
-  std::get<Node*>(wrapper)->content = dense_array(cursor.skip(*size), numpy_type(field("dtype")),
-                                                  *shape, text_of(field("order")) == "F");
+  const SharedSource bytes = cursor.skip(*size);
+  const auto open = [&] { return SharedSource(bytes); };
+  if (const auto records = records_of(field("dtype"), field("shape"), open, heap_, budget_))
+    return void(*object = *records);
+  std::get<Node*>(wrapper)->content =
+      dense_array(bytes, numpy_type(field("dtype")), *shape, text_of(field("order")) == "F");
 }
 
 // torch.save's id is 'storage', the class, the key, the device and the length. The legacy format

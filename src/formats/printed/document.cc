@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/compressed/inflated.h"
 #include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/printed/literal.h"
@@ -155,11 +156,12 @@ class DocumentReader {
     return head.find("\"streams\"") != npos || head.find("\"user\"") != npos;
   }
 
-  // In proportion to the file, which may be far smaller than its text. A large checkpoint has no
-  // bound, since whatever we wrote must open.
+  // In proportion to the file, which may be far smaller than its text. A large checkpoint that is
+  // the file itself has no bound, since whatever we wrote must open.
   [[nodiscard]] std::uint64_t most_heap_bytes() const {
     const std::uint64_t bytes = input_.budget.heap_bytes(max_heap_bytes);
-    return may_be_checkpoint_ && bytes == max_heap_bytes ? UINT64_MAX : bytes;
+    const bool is_file = input_.budget.depth == 0 && !is_inflated(input_.source);
+    return may_be_checkpoint_ && is_file && bytes == max_heap_bytes ? UINT64_MAX : bytes;
   }
 
   // A state in another library's JSON is JSON too.

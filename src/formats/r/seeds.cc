@@ -23,6 +23,16 @@ bool is_code_of_twister(std::int64_t number) {
   return is_code_with_inversion(number) && number % 100 == 3;
 }
 
+// Of any of R's generators and kinds of normals, or a cell that is not filled in.
+bool may_be_code(std::int64_t number) {
+  return number == not_available ||
+         (number >= 0 && number < 200000 && number % 100 <= 7 && number / 100 % 100 <= 5);
+}
+
+bool starts_a_seed(std::int64_t number) {
+  return may_be_code(number) && number > 100 && number % 100 == 3;
+}
+
 // Counts and ids may start with a number that looks like a code.
 bool has_random_words(std::span<const std::int64_t> numbers) {
   const auto large = std::ranges::count_if(numbers, [](std::int64_t number) {
@@ -76,6 +86,14 @@ Node seed_from(const NumberList& list, Evidence evidence) {
   }
 }
 
+void add_to_matrix(Graph& graph, Node& matrix, const NumberList& list, std::size_t index,
+                   bool is_column) {
+  Node seed = seed_from(list, Evidence::none);
+  graph.holds_more |= !seed.own;
+  graph.link(matrix, graph.add_if_useful(seed), "",
+             is_column ? concat("[,", index + 1, "]") : concat("[", index + 1, ",]"));
+}
+
 // One seed a column, as sapply() leaves them, or one a row. R stores a matrix by columns.
 Node seeds_in_matrix(Graph& graph, const std::vector<std::int64_t>& numbers) {
   const std::size_t count = numbers.size() / r_seed_length;
@@ -97,10 +115,31 @@ Node seeds_in_matrix(Graph& graph, const std::vector<std::int64_t>& numbers) {
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t i = 0; i < r_seed_length; ++i)
       list.numbers[i] = numbers[by_column ? k * r_seed_length + i : i * count + k];
-    Node seed = seed_from(list, Evidence::none);
-    graph.holds_more |= !seed.own;
-    graph.link(matrix, graph.add_if_useful(seed), "",
-               by_column ? concat("[,", k + 1, "]") : concat("[", k + 1, ",]"));
+    add_to_matrix(graph, matrix, list, k, by_column);
+  }
+  return matrix;
+}
+
+std::int64_t next_number(Scanner& scanner, bool are_doubles) {
+  return are_doubles ? word_from(scanner.real()) : scanner.integer();
+}
+
+// For what may be any large matrix, and so is not held. `first` has its first columns.
+Node seeds_in_columns(Scanner& scanner, Graph& graph, std::span<const std::int64_t> first,
+                      std::uint64_t count, bool are_doubles) {
+  Node matrix;
+  NumberList list{.numbers = std::vector<std::int64_t>(r_seed_length)};
+  graph.holds_more = true;
+  for (std::uint64_t k = 0, at = 0; k < count; ++k, at += r_seed_length) {
+    const auto cell = [&](std::size_t i) {
+      return at < first.size() ? first[at + i] : next_number(scanner, are_doubles);
+    };
+    if (starts_a_seed(list.numbers[0] = cell(0))) {
+      for (std::size_t i = 1; i < r_seed_length; ++i) list.numbers[i] = cell(i);
+      add_to_matrix(graph, matrix, list, k, true);
+    } else if (at >= first.size()) {
+      scanner.skip(r_seed_length - 1, are_doubles ? 8 : 4);
+    }
   }
   return matrix;
 }
@@ -111,18 +150,29 @@ Node read_numbers(Scanner& scanner, Graph& graph, std::uint64_t length, bool are
                   Evidence evidence) {
   NumberList list;
   const auto read_up_to = [&](std::uint64_t count) {
-    while (list.numbers.size() < count)
-      list.numbers.push_back(are_doubles ? word_from(scanner.real()) : scanner.integer());
+    while (list.numbers.size() < count) list.numbers.push_back(next_number(scanner, are_doubles));
   };
   read_up_to(std::min<std::uint64_t>(length, 1));
   const bool has_code = length > 0 && is_code_with_inversion(list.numbers[0]);
   const bool is_named_so = evidence == Evidence::is_named_so;
-  if (length > r_seed_length && is_code_of_twister(list.numbers[0]) &&
-      length % r_seed_length == 0) {
-    graph.charge(length * sizeof(std::int64_t));
-    list.numbers.reserve(length);
-    read_up_to(length);
-    return seeds_in_matrix(graph, list.numbers);
+  if (length > r_seed_length && length % r_seed_length == 0) {
+    const std::uint64_t count = length / r_seed_length;
+    bool is_held = is_code_of_twister(list.numbers[0]);
+    if (!is_held && !is_named_so) {
+      // Seeds in rows have all their codes first.
+      graph.charge(count * sizeof(std::int64_t));
+      read_up_to((count / r_seed_length + 1) * r_seed_length);
+      const auto codes = std::span(list.numbers).first(count);
+      is_held =
+          std::ranges::all_of(codes, may_be_code) && std::ranges::any_of(codes, starts_a_seed);
+      if (!is_held) return seeds_in_columns(scanner, graph, list.numbers, count, are_doubles);
+    }
+    if (is_held) {
+      graph.charge(length * sizeof(std::int64_t));
+      list.numbers.reserve(length);
+      read_up_to(length);
+      return seeds_in_matrix(graph, list.numbers);
+    }
   }
   const bool has_length = length == r_seed_length || has_length_of_words(length);
   if (length < 2 * r_seed_length && (is_named_so || has_code || has_length)) {

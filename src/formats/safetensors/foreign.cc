@@ -27,7 +27,7 @@ Findings read_foreign(const ByteSource& file, const Header& header, Budget& budg
              tensor.bytes, " bytes");
       }
       const SharedSource bytes = slice(borrowed(file), tensor.offset, tensor.bytes);
-      arrays.emplace_back(name, array_or_number(heap, bytes, type, tensor.shape));
+      arrays.emplace_back(name, make_array(heap, bytes, type, tensor.shape));
     }
   }
   const tree::Value metadata = heap.dict();

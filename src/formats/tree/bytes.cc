@@ -21,6 +21,8 @@ using Kind = Finding::Kind;
 
 constexpr std::size_t opening_bytes = 64;
 constexpr std::size_t max_files_within_files = 4;
+// Larger data could use up what the whole file may inflate.
+constexpr std::uint64_t max_unexpected_packed_bytes = 32 << 10;
 
 // One state takes this much room, in any spelling or compression.
 constexpr bool may_fit_one_state(std::uint64_t bytes) { return bytes >= 2496 && bytes <= 32768; }
@@ -137,7 +139,16 @@ Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, b
                          (may_fit && (is_bytes || is_base64(opening)));
   if ((expected && is_packed) || (is_spelled && spells_state(open())))
     return read_within(*open(), true, budget);
-  return {};
+  if (!is_bytes) return {};
+  if (looks_like_npy(opening) || looks_like_safetensors(opening))
+    return read_within(*open(), false, budget);
+  // Pixels and counts too often start as lzma's data does.
+  const std::string_view codec = compression_of(opening);
+  if (codec.empty() || codec == "lzma") return {};
+  if (most_bytes <= max_unexpected_packed_bytes) return read_within(*open(), false, budget);
+  const Error cause(ErrorCode::unsupported,
+                    concat("its ", codec, " data is opened only under a name such as 'rng'"));
+  return Findings::lone(Finding::of(Kind::unread, cause, digest_of(*open())));
 }
 
 // A cast to another type keeps the values.

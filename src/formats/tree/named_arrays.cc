@@ -81,8 +81,8 @@ class Gatherer {
 
 }  // namespace
 
-Value array_or_number(Heap& heap, SharedSource bytes, ElementType type, const Shape& shape,
-                      bool is_column_major) {
+Value make_array(Heap& heap, SharedSource bytes, ElementType type, const Shape& shape,
+                 bool is_column_major) {
   const bool is_one = std::ranges::all_of(shape, [](std::uint64_t length) { return length == 1; });
   heap.charge(storage_overhead + shape.size() * sizeof(Array::Axis));
   return heap.make(dense_array(std::move(bytes), type, is_one ? Shape{1} : shape, is_column_major));
