@@ -15,7 +15,7 @@ struct Dtype {
   std::uint64_t bytes = 0;
   bool big_endian = false;
   bool has_objects = false;
-  std::vector<Field> fields{};
+  std::vector<Field> fields;
 };
 
 // An array, or a member of a record.

@@ -113,15 +113,16 @@ std::optional<Counts> counts_of(const Value& value) {
 std::optional<Field> numpy_field(const Value& dtype, const Value& shape, Budget& budget,
                                  std::size_t depth = 0) {
   constexpr std::size_t max_depth = 16;
-  const std::optional<std::uint64_t> bytes = numpy_element_bytes(dtype);
+  const std::uint64_t bytes = numpy_element_bytes(dtype).value_or(0);
   const std::optional<Counts> lengths = is_none(shape) ? Counts() : counts_of(shape);
-  const auto total = bytes > 0 && lengths ? safetensors::bytes_in(*lengths, *bytes) : std::nullopt;
-  if (!total || depth > max_depth) return std::nullopt;
+  if (bytes == 0 || !lengths || depth > max_depth) return std::nullopt;
+  const std::optional<std::uint64_t> total = safetensors::bytes_in(*lengths, bytes);
+  if (!total) return std::nullopt;
   const Sequence& state = *as<Sequence>(as<Object>(dtype)->state);
   if (const Sequence* base = as<Sequence>(state.at(2)); base && base->size == 2 && is_none(shape))
     return numpy_field(base->at(0), base->at(1), budget, depth + 1);
   const char letter = text_of(as<Sequence>(as<Object>(dtype)->arguments)->at(0))[0];
-  Field field{"", {letter, *bytes, text_of(state.at(1)) == ">"}, *lengths, *total};
+  Field field{"", {letter, bytes, text_of(state.at(1)) == ">", false, {}}, *lengths, *total};
   const Dict* members = as<Dict>(state.at(4));
   if (!members) return field;
   for (const auto& [name, description] : members->entries) {
@@ -129,8 +130,8 @@ std::optional<Field> numpy_field(const Value& dtype, const Value& shape, Budget&
     const Sequence* parts = as<Sequence>(description);
     if (!parts || parts->size < 2) return std::nullopt;
     std::optional<Field> part = numpy_field(parts->at(0), None{}, budget, depth + 1);
-    const std::uint64_t offset = count_of(parts->at(1)).value_or(*bytes);
-    if (!part || offset > *bytes || part->bytes > *bytes - offset) continue;
+    const std::uint64_t offset = count_of(parts->at(1)).value_or(bytes);
+    if (!part || offset > bytes || part->bytes > bytes - offset) continue;
     part->name = text_of(name);
     part->offset = offset;
     field.dtype.fields.push_back(std::move(*part));

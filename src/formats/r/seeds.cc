@@ -134,7 +134,8 @@ Node seeds_in_columns(Scanner& scanner, Graph& graph, std::span<const std::int64
     const auto cell = [&](std::size_t i) {
       return at < first.size() ? first[at + i] : next_number(scanner, are_doubles);
     };
-    if (starts_a_seed(list.numbers[0] = cell(0))) {
+    list.numbers[0] = cell(0);
+    if (starts_a_seed(list.numbers[0])) {
       for (std::size_t i = 1; i < r_seed_length; ++i) list.numbers[i] = cell(i);
       add_to_matrix(graph, matrix, list, k, true);
     } else if (at >= first.size()) {
