@@ -203,6 +203,7 @@ BRANCHES: dict[str, list[Sequence[Any]]] = {
         ([0.1, 0.001],),
         # Generator breaks sticks for these: by Johnk's method, by gammas, and by coin flips.
         ([0.05, 0.03, 0.001],),
+        ([0.001, 0.002],),
         ([0.0625] * 20,),
         ([0.0, 0.05, 0.02, 0.0, 0.0],),
         ([1e-110, 2e-110],),

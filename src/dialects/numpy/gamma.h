@@ -201,7 +201,9 @@ class GammaRun : public Gamma<Real> {
     }
   }
 
-  [[nodiscard]] Real finished_below_one(Real u) const { return this->point_at(u).x; }
+  [[nodiscard]] Real finished_up_to_one(Real begun) const {
+    return is_tabled_ ? this->point_at(begun).x : Source::exponential_of(begun);
+  }
 
   void finish(std::span<Real> values) const {
     if (this->shape_ == 1) {

@@ -27,6 +27,7 @@ struct Source {
   Engine& rng;
   static constexpr std::optional<double>* spare_normal = nullptr;
   static constexpr bool has_polar_normals = false;
+  static constexpr bool has_uniform_seeds = false;
 
   [[gnu::always_inline]] Real uniform() { return draw_real<Real>(rng); }
   Real normal() { return Ziggurat<Real>::draw_normal(rng); }
@@ -56,6 +57,7 @@ struct Source {
   static double beta_of(const JohnkPoint& point, double a, double b) {
     if (point.x > 0 && point.y > 0) return point.x / (point.x + point.y);
     const double log_odds = std::log(point.u) / a - std::log(point.v) / b;
+    if (std::abs(log_odds) > 40) return log_odds > 0 ? 1 : std::exp(log_odds);  // log1p rounds away
     return log_odds > 0 ? std::exp(-std::log1p(std::exp(-log_odds)))
                         : std::exp(log_odds - std::log1p(std::exp(log_odds)));
   }

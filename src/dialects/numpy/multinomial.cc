@@ -103,12 +103,13 @@ void fill_rows(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
   std::vector<Category<Rules>> categories;
   categories.reserve(pvals.size() - 1);
   const std::size_t rows = out.size() / pvals.size();
-  // Once nothing remains, a category has taken every trial.
   double remaining = 1;
-  for (std::size_t i = 0; i + 1 < pvals.size() && remaining > 0; remaining -= pvals[i++]) {
+  for (std::size_t i = 0; i + 1 < pvals.size(); ++i) {
     const double mean = real(trials) * remaining;
     categories.emplace_back(pvals[i] / remaining)
         .expect(rows, mean, std::sqrt(mean * (1 - remaining)));
+    remaining -= pvals[i];
+    if (remaining <= 0) break;  // this category takes every trial that is left
   }
   const Stoppable stoppable(rng, out.size());
   for (std::size_t done = 0; done < out.size(); done += pvals.size()) {

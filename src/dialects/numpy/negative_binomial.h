@@ -1,4 +1,5 @@
-// Negative binomials: a Poisson variate whose mean is a gamma variate, from a Source of gamma.h.
+// Negative binomials: a Poisson variate whose mean is a gamma variate, from a Source of gamma.h
+// that also says whether it `has_uniform_seeds`.
 //
 // Where a value's words end depends on the value, so nothing can be worked out in bulk. But a count
 // seldom depends on the last bits of its mean, and bounds spare most calls to the C library.
@@ -48,12 +49,12 @@ template <class Lam>
   return 0;
 }
 
-// For a shape below 1, the bin of the accepted uniform bounds the mean.
+// Where a gamma variate begins as a uniform, the bin of that uniform bounds the mean.
 template <class Source>
 [[gnu::noinline]] void fill_binned_negative_binomials(Source source, std::span<std::int64_t> out,
                                                       double shape, double scale) {
   const GammaRun<double, Source> gamma(shape, out.size());
-  const auto lam_at = [&](double u) { return scale * gamma.finished_below_one(u); };
+  const auto lam_at = [&](double u) { return scale * gamma.finished_up_to_one(u); };
   const int bins = bins_for(out.size());
   double edges[most_bins + 1];
   for (int bin = 0; bin <= bins; ++bin) edges[bin] = lam_at(static_cast<double>(bin) / bins);
@@ -73,7 +74,8 @@ template <class Source>
 template <class Source>
 void fill_negative_binomials(Source source, std::span<std::int64_t> out, double n, double p) {
   const double scale = (1 - p) / p;
-  if (n < 1 && out.size() >= least_tabled_gammas) {
+  const bool begins_as_uniform = n < 1 || (n == 1 && Source::has_uniform_seeds);
+  if (begins_as_uniform && out.size() >= least_tabled_gammas) {
     return fill_binned_negative_binomials(source, out, n, scale);
   }
   const Gamma gamma(n);

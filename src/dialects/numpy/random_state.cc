@@ -32,6 +32,7 @@ struct Source {
   Engine& rng;
   std::optional<double>* spare_normal;
   static constexpr bool has_polar_normals = true;
+  static constexpr bool has_uniform_seeds = true;
 
   [[gnu::always_inline]] double uniform() { return draw_real<double>(rng); }
   double normal() { return draw_polar_normal(rng, *spare_normal); }
