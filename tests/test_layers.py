@@ -16,7 +16,7 @@ PUBLIC_HEADERS = {
     "variates": "",
     "sampling": "detail/partners detail/single_draws distributions shuffle threads",
     "augment": "batches crop json log_transform",
-    "dialects": "cpython dialects numpy numpy_arguments pytorch r seed_search",
+    "dialects": "cpython dialects numpy numpy_arguments pytorch pytorch_dtypes r seed_search",
     "formats": "arrays formats",
     "files": "binary_checkpoint checkpoint detail/elements files random repair series",
     "standard": "libcxx libstdcxx",

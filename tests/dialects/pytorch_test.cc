@@ -1,6 +1,7 @@
 #include "twistate/pytorch.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "dialects/pytorch/calls.h"
@@ -40,6 +41,30 @@ void add_real_calls(Calls& calls, const std::string& dtype) {
   };
 }
 
+template <class Real>
+void add_initialisers(Calls& calls, const std::string& dtype) {
+  const auto add = [&](const std::string& name, auto initialise) {
+    calls[name + dtype] = [=](Generator& g, Args a) {
+      const Shape shape = a.integers(0);
+      const auto size =
+          std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+      return filled<Real>(size, [&](auto& out) { initialise(g, out, shape, a); });
+    };
+  };
+  add("kaiming_uniform_", [](Generator& g, RealSpan out, const Shape& shape, Args a) {
+    g.kaiming_uniform_(out, shape, a.real(1), a.text(2), a.text(3));
+  });
+  add("kaiming_normal_", [](Generator& g, RealSpan out, const Shape& shape, Args a) {
+    g.kaiming_normal_(out, shape, a.real(1), a.text(2), a.text(3));
+  });
+  add("xavier_uniform_", [](Generator& g, RealSpan out, const Shape& shape, Args a) {
+    g.xavier_uniform_(out, shape, a.real(1));
+  });
+  add("xavier_normal_", [](Generator& g, RealSpan out, const Shape& shape, Args a) {
+    g.xavier_normal_(out, shape, a.real(1));
+  });
+}
+
 // A second argument keeps only every so-many-th element.
 template <class Int>
 Values randperm(Generator& g, Args a) {
@@ -66,6 +91,10 @@ Calls irregular_calls() {
   calls["randperm.i64"] = randperm<std::int64_t>;
   add_real_calls<float>(calls, ".f32");
   add_real_calls<double>(calls, ".f64");
+  add_initialisers<float>(calls, ".f32");
+  add_initialisers<double>(calls, ".f64");
+  add_initialisers<Half>(calls, ".f16");
+  add_initialisers<BFloat16>(calls, ".b16");
   return calls;
 }
 
@@ -76,13 +105,49 @@ std::string spell(const test::Form& form) {
          dtype.substr(dtype.find_first_of("1368"));
 }
 
-TEST_CASE("transcript pytorch") {
-  test::replay("pytorch", Generator(0), irregular_calls(), {spell});
+void replay(const std::string& name, CpuCapability capability) {
+  test::Recorder recorder{spell};
+  for (const char* dtype : {"f32", "f64", "f16", "b16"}) {
+    for (const std::string call : {"kaiming_normal_.", "xavier_normal_."}) {
+      recorder.libm_calls.insert(call + dtype);
+    }
+  }
+  test::replay(name, Generator(0, capability), irregular_calls(), recorder);
 }
 
-TEST_CASE("transcript pytorch-default") {
-  test::replay("pytorch-default", Generator(0, CpuCapability::default_), irregular_calls(),
-               {spell});
+TEST_CASE("transcript pytorch") { replay("pytorch", CpuCapability::avx2); }
+
+TEST_CASE("transcript pytorch-default") { replay("pytorch-default", CpuCapability::default_); }
+
+// Only the differential test records this one.
+TEST_CASE("transcript pytorch-avx512" * doctest::skip(!std::getenv("TWISTATE_TRANSCRIPTS"))) {
+  replay("pytorch-avx512", CpuCapability::avx2);
+}
+
+template <class Real>
+void check_rounding(std::uint16_t infinity) {
+  const auto from_bits = [](int bits) {
+    return std::bit_cast<Real>(static_cast<std::uint16_t>(bits));
+  };
+  int wrong = 0;
+  for (int bits = 0; bits < infinity; ++bits) {
+    const float value = from_bits(bits);
+    const float gap =
+        bits + 1 < infinity ? from_bits(bits + 1) - value : value - from_bits(bits - 1);
+    const float tie = value + gap / 2;
+    wrong += Real(value).bits != bits || Real(-value).bits != (bits | 0x8000) ||
+             Real(std::nextafter(tie, 0.0F)).bits != bits || Real(tie).bits != bits + bits % 2 ||
+             Real(std::nextafter(tie, INFINITY)).bits != bits + 1;
+  }
+  CHECK(wrong == 0);
+  CHECK(float{from_bits(infinity - 1)} == Real::largest);
+  CHECK(float{Real(INFINITY)} == INFINITY);
+  CHECK(std::isnan(float{Real(NAN)}));
+}
+
+TEST_CASE("the 16-bit dtypes round to the nearest, with ties to even") {
+  check_rounding<Half>(0x7c00);
+  check_rounding<BFloat16>(0x7f80);
 }
 
 TEST_CASE("randn changes its algorithm at 16 elements") {
@@ -143,6 +208,8 @@ TEST_CASE("spans of the wrong size are refused before any draw") {
   check_error(code, "rows of 3", [&] { generator.multinomial(indices, weights, 3); });
   check_error(code, "2 rows", [&] { generator.multinomial(indices, weights, 2); });
   check_error(code, "input has 5", [&] { generator.bernoulli(flips, weights); });
+  check_error(code, "shape has 6", [&] { generator.kaiming_normal_(flips, {2, 3}); });
+  check_error(code, "side of -2", [&] { generator.xavier_uniform_({flips.data(), 4}, {-2, -2}); });
   CHECK(generator.snapshot() == Generator(1).snapshot());
 }
 

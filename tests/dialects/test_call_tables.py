@@ -12,7 +12,8 @@ IRREGULAR = {
     "cpython.Random": "choices",
     "numpy.Generator": "choice",
     "numpy.RandomState": "choice",
-    "pytorch.Generator": "bernoulli multinomial",
+    "pytorch.Generator": "bernoulli multinomial kaiming_normal_ kaiming_uniform_ "
+    "xavier_normal_ xavier_uniform_",
     "r.Generator": "sample",
 }
 NOT_FILLS = {

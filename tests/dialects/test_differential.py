@@ -7,7 +7,15 @@ from pathlib import Path
 import pytest
 
 RECORDER = Path(__file__).resolve().parents[2] / "tools" / "record" / "dialects.py"
-TRANSCRIPTS = ["pytorch", "pytorch-default", "cpython", "numpy", "numpy-generator", "r"]
+TRANSCRIPTS = [
+    "pytorch",
+    "pytorch-default",
+    "pytorch-avx512",
+    "cpython",
+    "numpy",
+    "numpy-generator",
+    "r",
+]
 
 
 def differential(name, build_dir):
@@ -19,6 +27,8 @@ def differential(name, build_dir):
 def test_dialect_equals_its_peer(name, build_dir):
     result = differential(name, build_dir)
     assert result.returncode == 0, result.stdout + result.stderr
+    if f"{name}: skipped" in result.stdout:
+        pytest.skip(result.stdout)
     assert f"{name}: equal on every kernel" in result.stdout
 
 

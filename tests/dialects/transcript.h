@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -48,6 +49,9 @@ struct Values {
     for (const T value : values) {
       if constexpr (std::is_floating_point_v<T>) {
         bits.push_back(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
+      } else if constexpr (std::is_class_v<T>) {  // a real of 16 bits, recorded with one NaN
+        const double wide = value;
+        bits.push_back(std::bit_cast<std::uint64_t>(std::isnan(wide) ? std::abs(wide) : wide));
       } else {
         bits.push_back(static_cast<std::uint64_t>(value));
       }

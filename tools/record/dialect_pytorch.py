@@ -4,52 +4,89 @@ import math
 import os
 import random
 import struct
+import warnings
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader
 from transcript import ArgumentMaker, PeerState, Refused, Transcript
 
 DTYPES = {
+    "f16": torch.float16,
+    "b16": torch.bfloat16,
     "f32": torch.float32,
     "f64": torch.float64,
     "i32": torch.int32,
     "i64": torch.int64,
     "u8": torch.uint8,
 }
+HALVES = {"f16": 11, "b16": 8}  # and the bits of their uniforms
+REALS = ("f32", "f64", *HALVES)
+NONLINEARITIES = (
+    "linear",
+    "sigmoid",
+    "tanh",
+    "relu",
+    "leaky_relu",
+    "selu",
+    *(f"conv{kind}{n}d" for kind in ("", "_transpose") for n in (1, 2, 3)),
+)
 STATE = struct.Struct("<QiiQ624Q8xd8xi4xf?3x")
 ALL_ONES = 2**32 - 1
+AGREED_SEED = 1
+# Words on which every build rounds erfinv the wrong way, twice, and then just the right way.
+NEAR_TIES = {
+    "f32": [9936000, 7232375, 3654890, 446943],
+    "f64": [1637203, 4010326452, 528760, 176357862, 327487, 3992911057, 1482871, 307343197],
+}
 LARGE_PERMUTATION = 214_748_364  # the first size that takes the second algorithm
 
 
 class Torch:
-    """Calls are named METHOD.DTYPE, and their first argument is the size."""
+    """Calls are named METHOD.DTYPE, and their first argument is the size or the shape."""
 
     def __init__(self) -> None:
         torch.set_num_threads(1)
+        warnings.simplefilter("ignore", UserWarning)  # nn.init warns of the edge cases
         capability = torch.backends.cpu.get_cpu_capability()
         if capability.lower() != os.environ["ATEN_CPU_CAPABILITY"]:
             raise RuntimeError(f"this PyTorch runs its {capability} kernels")
         self.version = f"PyTorch {torch.__version__}, {capability}"
-        self.generator = torch.Generator()
+        self.generator = torch.default_generator  # dropout can use no other
 
     def call(self, name: str, *args: Any) -> Any:
         before = self.generator.get_state()
         method, _, dtype = name.partition(".")
         try:
+            if dtype in HALVES:
+                values = self._sample(method, DTYPES[dtype], *args).float()
+                return values.masked_fill(values.isnan(), math.nan).numpy()  # of one sign
             if dtype:
                 return self._sample(method, DTYPES[dtype], *args).numpy()
             if method == "manual_seed":
                 return [self.generator.manual_seed(*args).initial_seed()]
             self._change({628: args[0], 629: True, 630: args[1], 631: True})  # set_spares
             return None
-        except (RuntimeError, ValueError) as error:
+        except (RuntimeError, ValueError, ArithmeticError) as error:
             self.generator.set_state(before)
             raise Refused from error
 
-    def _sample(self, method: str, dtype: torch.dtype, size: int, *args: Any) -> Any:
+    def _sample(self, method: str, dtype: torch.dtype, size: Any, *args: Any) -> Any:
         generator = self.generator
+        if method.startswith(("kaiming", "xavier", "trunc")):
+            return getattr(torch.nn.init, method)(torch.empty(size, dtype=dtype), *args)
+        if method == "dropout_mask":
+            if dtype == torch.uint8:
+                return torch.nn.functional.dropout(torch.ones(size), *args) != 0
+            return torch.nn.functional.dropout(torch.ones(size, dtype=dtype), *args)
+        if method.endswith("_order"):
+            indices: Any = range(size)
+            loader = DataLoader(indices, 100, True, generator=generator if args[0] else None)
+            if method == "sampler_order":
+                return torch.tensor(list(loader.sampler))
+            return torch.cat(list(loader))
         if method.endswith("_"):
             return getattr(torch.empty(size, dtype=dtype), method)(*args, generator=generator)
         if method == "bernoulli":
@@ -137,6 +174,88 @@ def record_reals(t: Transcript, real: str) -> None:
         t.call(f"randn.{real}", 16)
 
 
+def record_halves(t: Transcript, half: str) -> None:
+    for size in (0, 1, 15, 16, 17, 255, 256, 2047, 2048, 2600):
+        t.call(f"rand.{half}", size)
+        t.call(f"randn.{half}", size)
+    for size in (3, 40):
+        for mean, std in ((0.1, 3.3), (-0.0, 0.0), (0.0, 1e-6), (6e4, 9e3), (0.0, math.inf)):
+            t.call(f"normal_.{half}", size, mean, std)
+        for mean, std in ((0.0, 1e-39), (3e38, 1e38), (1 + 2**-11 + 2**-30, 0.0), (0.0, -1.0)):
+            t.call(f"normal_.{half}", size, mean, std)
+    for size in (0, 21, 2100):
+        for ends in ((-0.1, 0.7), (1.0, 1.01), (-1e-7, 1e-4), (0.0, 1e-38), (1.0, 0.0)):
+            t.call(f"uniform_.{half}", size, *ends)
+        # The last two differ by too much only once they are rounded.
+        for ends in (
+            (0.0, 65504.0),
+            (0.0, 65505.0),
+            (0.0, 3.39e38),
+            (-16392.5, 49104.5),
+            (-8.541e37, 2.5351e38),
+        ):
+            t.call(f"uniform_.{half}", size, *ends)
+    for lambd in (0.3, 1e-5, 1e6, 0.0):
+        t.call(f"exponential_.{half}", 9, lambd)
+    # Every radius and angle, and the ends of erfinv.
+    t.call(f"randn.{half}", 60_000)
+    t.script(0, ALL_ONES)
+    t.call(f"trunc_normal_.{half}", 2, 0.0, 1.0, -math.inf, math.inf)
+    for bounds in ((-9.0, 9.0), (-0.001, 0.001), (0.0, 9.0), (2.5, 9.0)):
+        t.call(f"trunc_normal_.{half}", 20_000, 0.0, 1.0, *bounds)
+
+
+def record_trunc_normal(t: Transcript, real: str) -> None:
+    """In floats and doubles, MKL gives some words other values on other CPUs, but not these."""
+
+    def call(size: int, *parameters: float) -> None:
+        t.script(*map(random.Random(AGREED_SEED).getrandbits, [32] * 2 * size))
+        t.call(f"trunc_normal_.{real}", size, *parameters)
+
+    call(11, 0.0, 1.0, -2.0, 2.0)
+    call(3, 0.3, 0.02, -2.0, 2.0)
+    call(1, 0.0, 1.0, 3.0, math.inf)
+    call(1, 0.0, 1.0, -1e-3, 1e-3)
+    for size in (0, 2):
+        for std, a, b in ((0.0, -2, 2), (1.0, 2, -2), (-1.0, -2, 2), (1.0, math.nan, 2)):
+            t.call(f"trunc_normal_.{real}", size, 0.0, std, float(a), float(b))
+    for std, a, b in (
+        (-1.0, 2, -2),
+        (1.0, 20, 10),
+        (1.0, -9, -8.9),
+        (1.0, -1e5, -9),
+        (1.0, 9, 1e39),
+    ):
+        t.call(f"trunc_normal_.{real}", 2, 0.0, std, float(a), float(b))
+    if words := NEAR_TIES.get(real):
+        t.script(*words)
+        size = len(words) // (2 if real == "f64" else 1)
+        t.call(f"trunc_normal_.{real}", size, 0.0, 1 / math.sqrt(2), -math.inf, math.inf)
+
+
+def record_layers(t: Transcript) -> None:
+    for dtype in (*REALS, "u8"):
+        for p in (0.0, 1.0, 1e-20, 0.99999, -0.1, 1.5, math.nan):
+            t.call(f"dropout_mask.{dtype}", 9, p)
+        t.script(*[0] * 18)  # keeps all, with a factor too large for float16
+        t.call(f"dropout_mask.{dtype}", 9, 0.99999)
+    for law in ("uniform_", "normal_"):
+        for nonlinearity in (*NONLINEARITIES, "gelu"):
+            t.call(f"kaiming_{law}.f64", [2, 3], 0.2, "fan_in", nonlinearity)
+        for a in (-3.0, 1e200, math.inf, math.nan):
+            t.call(f"kaiming_{law}.f64", [2, 3], a, "fan_in", "leaky_relu")
+        for shape in ([], [4], [0], [0, 3], [0, 0], [3, 2, 0], [5, 4, 3, 2]):
+            for mode in ("FAN_out", "fan_avg"):
+                t.call(f"kaiming_{law}.f32", shape, 0.0, mode, "relu")
+            t.call(f"xavier_{law}.f32", shape, 1.0)
+        for gain in (0.0, -1.0, 1e6, math.nan):
+            t.call(f"xavier_{law}.f16", [2, 3], gain)
+    for call in ("dataloader_order", "sampler_order"):
+        for size in (0, 1, 2, 2600):
+            for own_generator in (False, True):
+                t.call(f"{call}.i64", size, own_generator)
+
+
 def record_integers(t: Transcript, integer: str) -> None:
     for high in (1, 2, 1000, 2**28 - 1, 2**28, 2**31, 2**31 + 1, 2**32, 2**63 - 1, 2**63, 0):
         t.call(f"randint.{integer}", 37, 0, high)
@@ -191,6 +310,22 @@ def random_multinomial(rng: random.Random, size: int) -> tuple[Any, ...]:
     return size // categories + 1, weights, categories, samples, replace
 
 
+def random_shape(rng: random.Random, size: int) -> list[int]:
+    sides = [rng.randint(1, 5) for _ in range(rng.randint(1, 4))]
+    sides.insert(rng.randrange(len(sides) + 1), size // math.prod(sides) + 1)
+    return sides
+
+
+def random_kaiming(rng: random.Random, size: int) -> tuple[Any, ...]:
+    nonlinearity = rng.choice(["leaky_relu", rng.choice(NONLINEARITIES)])
+    return random_shape(rng, size), rng.gauss(0, 1), rng.choice(["fan_in", "fan_out"]), nonlinearity
+
+
+def random_truncation(rng: random.Random, size: int) -> tuple[Any, ...]:
+    mean, std = rng.choice([0.0, rng.gauss(0, 1)]), rng.expovariate(1)
+    return size, mean, std, *sorted(rng.gauss(mean, 3 * std) for _ in range(2))
+
+
 def random_calls() -> dict[str, ArgumentMaker]:
     def size_only(rng: random.Random, size: int) -> tuple[int]:
         return (size,)
@@ -198,8 +333,11 @@ def random_calls() -> dict[str, ArgumentMaker]:
     calls: dict[str, ArgumentMaker] = {
         "bernoulli_.u8": lambda rng, n: (n, rng.random()),
         "randint_scalar.i64": partial(random_range, 64),
+        "dropout_mask.u8": lambda rng, n: (n, rng.random()),
+        "dataloader_order.i64": lambda rng, n: (n, rng.random() < 0.5),
+        "sampler_order.i64": lambda rng, n: (n, rng.random() < 0.5),
     }
-    for real in ("f32", "f64"):
+    for real in REALS:
         calls |= {
             f"rand.{real}": size_only,
             f"rand_scalar.{real}": size_only,
@@ -207,13 +345,21 @@ def random_calls() -> dict[str, ArgumentMaker]:
             f"randn_scalar.{real}": size_only,
             f"uniform_.{real}": lambda rng, n: (n, *sorted(rng.gauss(0, 9) for _ in range(2))),
             f"normal_.{real}": lambda rng, n: (n, rng.gauss(0, 9), rng.expovariate(1)),
-            f"bernoulli.{real}": lambda rng, n: (n, [rng.random() for _ in range(3)]),
             f"bernoulli_.{real}": lambda rng, n: (n, rng.random()),
             f"exponential_.{real}": lambda rng, n: (n, rng.expovariate(1)),
-            f"multinomial.{real}": random_multinomial,
+            f"dropout_mask.{real}": lambda rng, n: (n, rng.random()),
         }
+        for law in ("uniform_", "normal_"):
+            calls[f"kaiming_{law}.{real}"] = random_kaiming
+            calls[f"xavier_{law}.{real}"] = lambda rng, n: (
+                random_shape(rng, n),
+                rng.expovariate(1),
+            )
+    calls |= {f"trunc_normal_.{half}": random_truncation for half in HALVES}
     for bits in (32, 64):
         calls |= {
+            f"bernoulli.f{bits}": lambda rng, n: (n, [rng.random() for _ in range(3)]),
+            f"multinomial.f{bits}": random_multinomial,
             f"randint.i{bits}": partial(random_range, bits),
             f"random_.i{bits}": size_only,
             f"randperm.i{bits}": size_only,
@@ -225,9 +371,14 @@ def record(t: Transcript) -> None:
     record_seeds(t)
     for real in ("f32", "f64"):
         record_reals(t, real)
-    # The two capabilities share everything that follows.
+    for half in HALVES:
+        record_halves(t, half)
+    for real in REALS:
+        record_trunc_normal(t, real)
+    # The capabilities share the code for these.
     avx2 = os.environ["ATEN_CPU_CAPABILITY"] == "avx2"
-    if avx2:
+    if os.environ["ATEN_CPU_CAPABILITY"] != "default":
+        record_layers(t)
         for bits in (32, 64):
             record_integers(t, f"i{bits}")
             record_multinomial(t, f"f{bits}")

@@ -28,12 +28,22 @@ class Recorder:
     module: str  # has make_peer() and record(transcript)
     program: str  # the doctest program that replays the transcript
     environment: dict[str, str] = field(default_factory=dict)
+    cpu_flags: str = ""  # that the peer needs; a transcript that needs any has no fixture
+
+    def can_run(self) -> bool:
+        return all(flag in Path("/proc/cpuinfo").read_text() for flag in self.cpu_flags.split())
 
 
 RECORDERS = {
     "pytorch": Recorder("dialect_pytorch", "pytorch_test", {"ATEN_CPU_CAPABILITY": "avx2"}),
     "pytorch-default": Recorder(
         "dialect_pytorch", "pytorch_test", {"ATEN_CPU_CAPABILITY": "default"}
+    ),
+    "pytorch-avx512": Recorder(
+        "dialect_pytorch",
+        "pytorch_test",
+        {"ATEN_CPU_CAPABILITY": "avx512"},
+        "avx512vl avx512bw avx512dq",
     ),
     "cpython": Recorder("dialect_cpython", "cpython_test"),
     "numpy": Recorder("dialect_numpy", "numpy_test"),
@@ -79,6 +89,9 @@ def differential(names: list[str], seed: int, values: int, build: Path) -> bool:
     results = []
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
+            if not RECORDERS[name].can_run():
+                print(f"{name}: skipped, as it needs a CPU with {RECORDERS[name].cpu_flags}")
+                continue
             for call, count in sorted((+record(name, Path(folder), seed, values)).items()):
                 print(f"  {call:32}{count:14,}")
             results.append(replay(name, Path(folder), build))
@@ -99,7 +112,8 @@ def main() -> int:
     if options.action == "differential":
         return 0 if differential(names, options.seed, options.values, options.build) else 1
     for name in names:
-        record(name, ROOT / "tests" / "fixtures" / "dialects", FIXTURE_SEED, 0)
+        if not RECORDERS[name].cpu_flags:
+            record(name, ROOT / "tests" / "fixtures" / "dialects", FIXTURE_SEED, 0)
     return 0
 
 

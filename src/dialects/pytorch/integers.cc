@@ -1,4 +1,5 @@
-// randint, random_ and randperm. PyTorch takes plain remainders, bias and all.
+// randint, random_, randperm and a DataLoader's order. PyTorch takes plain remainders, bias and
+// all.
 #include <algorithm>
 #include <limits>
 
@@ -87,6 +88,24 @@ void fill_permutation(Engine& rng, std::span<Int> out) {
       });
 }
 
+std::int64_t draw_seed(Generator& generator) {
+  return one_value<std::int64_t>([&](auto out) { generator.random_(out); });
+}
+
+void fill_epoch(Generator& generator, std::span<std::int64_t> out, bool own_generator,
+                bool has_base_seed) {
+  require(!out.empty(), has_base_seed ? "dataloader_order" : "sampler_order",
+          ": the dataset must not be empty");
+  const Stoppable stoppable(generator.engine(), 2 * out.size());
+  if (has_base_seed) draw_seed(generator);
+  if (!own_generator) return Generator(draw_seed(generator)).randperm(out);
+  generator.randperm(out);
+  // At the end of the epoch, the sampler draws a second permutation and takes none of it.
+  const std::size_t unused =
+      out.size() < smallest_two_word_permutation ? out.size() - 1 : 2 * out.size();
+  draw_in_chunks<1>(generator.engine(), unused, [](auto... /*chunk*/) {});
+}
+
 }  // namespace
 
 void Generator::randint(std::span<std::int64_t> out, AnyInteger low, AnyInteger high) {
@@ -120,5 +139,13 @@ void Generator::random_(std::span<std::int32_t> out) {
 void Generator::randperm(std::span<std::int64_t> out) { fill_permutation(engine_, out); }
 
 void Generator::randperm(std::span<std::int32_t> out) { fill_permutation(engine_, out); }
+
+void Generator::dataloader_order(std::span<std::int64_t> out, bool own_generator) {
+  fill_epoch(*this, out, own_generator, true);
+}
+
+void Generator::sampler_order(std::span<std::int64_t> out, bool own_generator) {
+  fill_epoch(*this, out, own_generator, false);
+}
 
 }  // namespace twistate::pytorch

@@ -80,6 +80,38 @@ void convert_groups(const std::uint32_t* words, std::span<double> out, double me
   kernel::scale_and_shift(out.data(), out.size(), stddev, mean, avx2);
 }
 
+// The functions of each uniform that a 16-bit dtype has. Here and below, PyTorch rounds every step
+// to the dtype.
+template <HalfDtype Real>
+struct HalfBoxMuller {
+  HalfBoxMuller() {
+    for (std::uint32_t step = 0; step < unit_steps<Real>; ++step) {
+      const float unit = static_cast<float>(step) / unit_steps<Real>;
+      const float angle = narrowed<Real>(two_pi * unit);
+      radii[step] = Real(std::sqrt(-2 * Real(std::log(1 - unit))));
+      cosines[step] = Real(std::cos(angle));
+      sines[step] = Real(std::sin(angle));
+    }
+  }
+
+  float radii[unit_steps<Real>], cosines[unit_steps<Real>], sines[unit_steps<Real>];
+};
+
+template <HalfDtype Real>
+void convert_groups(const std::uint32_t* words, std::span<Real> out, float mean, float stddev,
+                    bool /*avx2*/) {
+  static const HalfBoxMuller<Real> table;
+  const auto scaled = [=](float z) { return Real(Real(Real(z) * stddev) + mean); };
+  for (std::size_t first = 0; first < out.size(); first += normal_group) {
+    for (std::size_t i = first; i < first + half_group; ++i) {
+      const float radius = table.radii[words[i] % unit_steps<Real>];
+      const std::uint32_t angle = words[i + half_group] % unit_steps<Real>;
+      out[i] = scaled(radius * table.cosines[angle]);
+      out[i + half_group] = scaled(radius * table.sines[angle]);
+    }
+  }
+}
+
 template <class Real>
 void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out, double mean,
                  double stddev, CpuCapability capability) {
@@ -88,7 +120,7 @@ void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out,
   if (out.size() < normal_group) {
     for (Real& value : out) {
       const double z = draw_normal(rng, spare);
-      value = static_cast<Real>(avx2 ? std::fma(z, stddev, mean) : z * stddev + mean);
+      value = narrowed<Real>(avx2 ? std::fma(z, stddev, mean) : z * stddev + mean);
     }
     return;
   }
@@ -97,7 +129,7 @@ void fill_normal(Engine& rng, std::optional<double>& spare, std::span<Real> out,
         rng, values.size() / normal_group,
         [&](const std::uint32_t* words, std::size_t first, std::size_t groups) {
           convert_groups(words, values.subspan(first * normal_group, groups * normal_group),
-                         static_cast<Real>(mean), static_cast<Real>(stddev), avx2);
+                         narrowed<Real>(mean), narrowed<Real>(stddev), avx2);
         });
   };
   fill_groups(out);
@@ -115,6 +147,14 @@ void Generator::normal_(std::span<float> out, double mean, double std) {
 }
 
 void Generator::normal_(std::span<double> out, double mean, double std) {
+  fill_normal(engine_, spare_normal_, out, mean, std, capability_);
+}
+
+void Generator::normal_(std::span<Half> out, double mean, double std) {
+  fill_normal(engine_, spare_normal_, out, mean, std, capability_);
+}
+
+void Generator::normal_(std::span<BFloat16> out, double mean, double std) {
   fill_normal(engine_, spare_normal_, out, mean, std, capability_);
 }
 

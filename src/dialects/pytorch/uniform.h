@@ -1,11 +1,13 @@
 // The uniforms on [0, 1) from which PyTorch's samplers start.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
 
+#include "dialects/pytorch/dtypes.h"
 #include "engine/words.h"
 #include "kernels/pytorch_variates.h"
 
@@ -42,15 +44,25 @@ template <class Real, class Out, class Convert>
 void map_uniforms(Engine& rng, std::span<Out> out, const Convert& convert) {
   if (out.size() < few_values) {
     for (std::size_t i = 0; i < out.size(); ++i)
-      out[i] = static_cast<Out>(convert(draw_uniform<Real>(rng), i));
+      out[i] = narrowed<Out>(convert(draw_uniform<Real>(rng), i));
     return;
   }
   draw_uniforms<Real>(rng, out.size(),
                       [=](const Real* uniforms, std::size_t first, std::size_t count) {
                         for (std::size_t i = 0; i < count; ++i) {
-                          out[first + i] = static_cast<Out>(convert(uniforms[i], first + i));
+                          out[first + i] = narrowed<Out>(convert(uniforms[i], first + i));
                         }
                       });
+}
+
+// Calls `fill(piece)` on pieces of `out` that stay in the cache.
+template <class Value, class Fill>
+void in_pieces(Engine& rng, std::span<Value> out, const Fill& fill) {
+  const Stoppable stoppable(rng, out.size(), nullptr, bulk_stride);
+  for (std::size_t done = 0; done < out.size(); done += chunk_words) {
+    stoppable.reached(done);
+    fill(out.subspan(done, std::min(chunk_words, out.size() - done)));
+  }
 }
 
 }  // namespace twistate::pytorch
