@@ -34,6 +34,7 @@ namespace detail {
 
 template <class T>
 std::string dtype_name() {
+  if constexpr (std::is_class_v<T>) return std::string(T::name);
   if (std::is_same_v<T, bool>) return "bool";
   const char* kind = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
   return kind + std::to_string(8 * sizeof(T));
@@ -132,7 +133,7 @@ void replay(const std::string& name, const Generator& initial, Calls<Generator> 
     using Default = typename decltype(dtypes)::First;
     (detail::add_dtype(calls, subject, recorder,
                        {callee.name, detail::dtype_name<Ts>(), std::is_same_v<Ts, Default>, false},
-                       notes.libm && std::is_floating_point_v<Ts>,
+                       notes.libm && !std::is_integral_v<Ts>,
                        &detail::run_row<Ts, Callee, Generator, typename Parameters::Type...>),
      ...);
   });
