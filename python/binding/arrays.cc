@@ -8,8 +8,11 @@
 namespace twistate::binding {
 namespace {
 
+constexpr Dtype bfloat16 = dtype_of<pytorch::BFloat16>;
+
 std::string name_of(Dtype dtype) {
   if (dtype.kind == 'b') return "bool";
+  if (dtype == bfloat16) return "bfloat16";
   const char* kind = dtype.kind == 'f' ? "float" : dtype.kind == 'i' ? "int" : "uint";
   return kind + std::to_string(8 * dtype.bytes);
 }
@@ -46,17 +49,49 @@ char kind_of(std::string_view format) {
 
 bool is_ndarray(nb::handle value) { return is_instance(value, "numpy", "ndarray"); }
 
-// A tensor has no buffer of its own, but lends its memory to an array.
+bool is_torch_dtype(nb::handle value) {
+  return std::string_view(Py_TYPE(value.ptr())->tp_name) == "torch.dtype";
+}
+
+// torch.float32 as "float32". Other values stay as they are.
+nb::object without_torch(nb::handle dtype) {
+  return is_torch_dtype(dtype) ? nb::str(dtype).attr("removeprefix")("torch.") : nb::borrow(dtype);
+}
+
+bool is_bfloat16(nb::handle dtype) {
+  const nb::object name = without_torch(dtype);
+  return nb::isinstance<nb::str>(name) && name.equal(nb::str("bfloat16"));
+}
+
+// A tensor has no buffer of its own, but lends its memory to an array. That of bfloat16 has int16.
 nb::object with_buffer(nb::handle array, std::string_view name) {
   if (PyObject_CheckBuffer(array.ptr())) return nb::borrow(array);
-  if (nb::cast<bool>(imported("twistate._peers", "is_tensor")(array))) return array.attr("numpy")();
-  refuse_type(name, "an array", array);
+  if (!nb::cast<bool>(imported("twistate._peers", "is_tensor")(array))) {
+    refuse_type(name, "an array", array);
+  }
+  nb::object tensor = Callable{array.attr("detach")}();
+  if (is_bfloat16(tensor.attr("dtype"))) {
+    tensor = Callable{tensor.attr("view")}(imported("torch", "int16").object);
+  }
+  return Callable{tensor.attr("numpy")}();
+}
+
+// A tensor if the dtype is PyTorch's alone, and otherwise an array.
+Array new_output(const Request& request, Dtype dtype) {
+  if (dtype != bfloat16 && !is_torch_dtype(request.dtype)) return Array::empty(request.size, dtype);
+  const nb::object tensor =
+      imported("twistate._peers", "empty_tensor")(request.size, name_of(dtype));
+  return Array::borrow(tensor, "out", {dtype}, false);
 }
 
 }  // namespace
 
 Dtype to_dtype(nb::handle dtype, Dtypes allowed) {
-  const nb::object found = imported("numpy", "dtype")(dtype);
+  if (is_bfloat16(dtype)) {
+    if (!contains(allowed, bfloat16)) refuse_dtype("dtype", allowed, dtype);
+    return bfloat16;
+  }
+  const nb::object found = imported("numpy", "dtype")(without_torch(dtype));
   const Dtype result{nb::cast<char>(found.attr("kind")),
                      nb::cast<std::size_t>(found.attr("itemsize"))};
   if (!contains(allowed, result) || !nb::cast<bool>(found.attr("isnative"))) {
@@ -72,8 +107,11 @@ void Array::Release::operator()(Py_buffer* view) const {
 
 Array Array::borrow(nb::handle array, std::string_view name, Dtypes allowed, bool writable) {
   const nb::object owner = with_buffer(array, name);
+  const bool has_bfloat16 = !owner.is(array) && is_bfloat16(array.attr("dtype"));
   const auto refuse_its_dtype = [&] {
-    const nb::object found = imported("numpy", "asarray")(owner).attr("dtype");
+    const nb::object found = has_bfloat16
+                                 ? nb::object(nb::str("bfloat16"))
+                                 : nb::object(imported("numpy", "asarray")(owner).attr("dtype"));
     refuse_dtype("the dtype of " + std::string(name), allowed, found);
   };
   Array result;
@@ -85,8 +123,10 @@ Array Array::borrow(nb::handle array, std::string_view name, Dtypes allowed, boo
     PyErr_Clear();  // NumPy has no buffer format for dates
     refuse_its_dtype();
   }
-  const Dtype dtype{kind_of(view.format), static_cast<std::size_t>(view.itemsize)};
-  if (allowed.size() == 0 ? dtype.kind == 0 : !contains(allowed, dtype)) refuse_its_dtype();
+  const Dtype dtype{has_bfloat16 ? bfloat16.kind : kind_of(view.format),
+                    static_cast<std::size_t>(view.itemsize)};
+  if (allowed.size() == 0 ? dtype.kind == 0 || has_bfloat16 : !contains(allowed, dtype))
+    refuse_its_dtype();
   result.dtype_ = dtype;
 
   if (writable && view.readonly != 0) refuse(std::string(name) + " is read-only");
@@ -122,7 +162,7 @@ Doubles::Doubles(nb::handle values, std::string_view name) {
 Output::Output(const Request& request, Dtypes allowed)
     : dtype_(request.dtype.is_none() ? *allowed.begin() : to_dtype(request.dtype, allowed)) {
   if (request.out.is_none()) {
-    if (!request.size.is_none()) array_ = Array::empty(request.size, dtype_);
+    if (!request.size.is_none()) array_ = new_output(request, dtype_);
     return;
   }
   if (!request.size.is_none()) refuse("give a size or out, not both");
@@ -135,12 +175,18 @@ template <class T>
 nb::object Output::scalar() const {
   T value;
   std::memcpy(&value, scalar_, sizeof value);
-  return nb::cast(value);
+  if constexpr (pytorch::HalfDtype<T>) {
+    return nb::cast(static_cast<float>(value));
+  } else {
+    return nb::cast(value);
+  }
 }
 
 nb::object Output::result() const {
   if (array_) return array_->object();
   if (dtype_.kind == 'b') return scalar<bool>();
+  if (dtype_ == dtype_of<pytorch::Half>) return scalar<pytorch::Half>();
+  if (dtype_ == bfloat16) return scalar<pytorch::BFloat16>();
   if (dtype_.kind == 'f') return dtype_.bytes == 4 ? scalar<float>() : scalar<double>();
   const bool is_signed = dtype_.kind == 'i';
   switch (dtype_.bytes) {

@@ -1,4 +1,4 @@
-// NumPy arrays as spans.
+// NumPy's arrays and PyTorch's tensors as spans.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "arguments.h"
+#include "twistate/pytorch_dtypes.h"
 
 namespace twistate::binding {
 
 struct Dtype {
-  char kind;  // as in numpy.dtype.kind
+  char kind;  // as in numpy.dtype.kind, or 'B' for bfloat16, which NumPy lacks
   std::size_t bytes;
 
   bool operator==(const Dtype&) const = default;
@@ -26,10 +27,14 @@ inline constexpr Dtype dtype_of{std::is_same_v<T, bool>       ? 'b'
                                 : std::is_signed_v<T>         ? 'i'
                                                               : 'u',
                                 sizeof(T)};
+template <>
+inline constexpr Dtype dtype_of<pytorch::Half>{'f', 2};
+template <>
+inline constexpr Dtype dtype_of<pytorch::BFloat16>{'B', 2};
 
 using Dtypes = std::initializer_list<Dtype>;
 
-// Takes whatever numpy.dtype() takes.
+// Takes whatever numpy.dtype() takes, a torch.dtype, or "bfloat16".
 Dtype to_dtype(nb::handle dtype, Dtypes allowed);
 
 // The memory of a contiguous array, which stays in place for as long as this lives.
@@ -99,6 +104,9 @@ class Output {
 
   [[nodiscard]] Dtype dtype() const { return dtype_; }
   [[nodiscard]] bool is_scalar() const { return !array_; }
+  [[nodiscard]] std::span<const Py_ssize_t> shape() const {
+    return array_ ? array_->shape() : std::span<const Py_ssize_t>();
+  }
 
   template <class T>
   std::span<T> span() {
@@ -123,14 +131,19 @@ void write(const Generator& generator, const Output& output, const Work& work) {
   output.is_scalar() ? generator.locked(work) : generator.released(work);
 }
 
-// Calls fill(generator, span<T>), for the T that the request asks for, and returns the values.
+// Calls fill(generator, span<T>), for the T that the output has, and returns the values.
 template <class... Ts, class Generator, class Fill>
-nb::object draw(const Generator& generator, const Request& request, const Fill& fill) {
-  Output output(request, {dtype_of<Ts>...});
+nb::object fill_output(const Generator& generator, Output& output, const Fill& fill) {
   write(generator, output, [&](auto& rng) {
     ((output.dtype() == dtype_of<Ts> ? fill(rng, output.span<Ts>()) : void()), ...);
   });
   return output.result();
+}
+
+template <class... Ts, class Generator, class Fill>
+nb::object draw(const Generator& generator, const Request& request, const Fill& fill) {
+  Output output(request, {dtype_of<Ts>...});
+  return fill_output<Ts...>(generator, output, fill);
 }
 
 // 0, 1, 2... for each item of a list, or each row of an array, that can be reordered in place.

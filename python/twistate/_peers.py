@@ -55,6 +55,12 @@ def mark_written(tensor: torch.Tensor) -> None:
         sys.modules["torch"].autograd.graph.increment_version(tensor)
 
 
+def empty_tensor(size: Any, dtype: str) -> torch.Tensor:
+    import torch
+
+    return torch.empty(size, dtype=getattr(torch, dtype), device="cpu")
+
+
 def take_rows(array: Any, rows: Any) -> Any:
     """array[rows], in steps between which Ctrl-C is heard."""
     step = 1 << 20
