@@ -8,6 +8,7 @@ import random
 import resource
 import select
 import signal
+import struct
 import subprocess
 import time
 import unittest
@@ -109,6 +110,23 @@ class Values(CliCase):
             values = self.numbers(f"draw normal -n {count} --seed 0 --dialect pytorch", float)
             self.assertAlmostEqual(values[0], first, 4)
 
+    def test_pytorchs_halves_and_truncated_normals(self):
+        # As PyTorch 2.10 gives them.
+        line = "draw normal -n 16 --seed 0 --dialect pytorch --dtype "
+        self.assertEqual(self.numbers(line + "bfloat16", float)[0], 1.4609375)
+        saved = self.call(line + "float16 --format npy")
+        self.assertIn(b"f2'", saved[:128])
+        self.assertEqual(struct.unpack("16e", saved[128:])[0], -0.9013671875)
+        line = "draw truncated-normal --low -1 --high 4 --mean 2 --stddev 3 -n 2 --seed 0"
+        line += " --dialect pytorch --format raw --dtype "
+        self.assertEqual(
+            struct.unpack("2f", self.call(line + "float32")),
+            (1.6296626329421997, 2.8459696769714355),
+        )
+        self.assertEqual(
+            struct.unpack("2e", self.call(line + "float16")), (0.8876953125, 0.5927734375)
+        )
+
     def test_chunks_do_not_show_in_pytorchs_normals(self):
         # Text and raw are drawn in chunks of different sizes, and only text needs two here.
         for count in 32769, 32783, 32784, 32785:
@@ -134,6 +152,8 @@ class Values(CliCase):
             "gamma --shape 1 --dtype float32": "float64 only",
             "gamma --shape 1 --dialect pytorch": "it has words, uniform",
             "normal --mean 1 --dtype float32 --dialect numpy-generator": "float32",
+            "normal --dtype float16": "does not draw normal in float16",
+            "normal --dtype bfloat16 --dialect pytorch": "no bfloat16",
             "normal --stddev -1": "stddev",
             "normal --mean nan": "mean",
             "normal --mean 1,5": "1,5",

@@ -27,6 +27,9 @@ Exit run_draw(const Arguments& arguments) {
                                                       : ValueFormat::npy,
                           .threads = read_threads(arguments),
                           .drawn_whole = kind.drawn_whole};
+  if (format == "npy" && arguments.text("--dtype", "") == "bfloat16") {
+    refuse("NumPy's files have no bfloat16; use --format raw or text");
+  }
   StateFile source = open_source(arguments);
   const bool is_pytorch = dialect_of(source.chosen_stream()) == Dialect::pytorch;
   const bool float32 = arguments.text("--dtype", is_pytorch ? "float32" : "float64") == "float32";
@@ -65,7 +68,7 @@ Command draw_command() {
        {"--dtype",
         "TYPE",
         "the precision (default float64; float32 in pytorch)",
-        {"float32", "float64"}},
+        {"float32", "float64", "float16", "bfloat16"}},
        {"--format", "FORMAT", "how to write the values (default text)", {"text", "raw", "npy"}},
        {"--threads", "T", "the most threads to use, or 0 for all; the values stay the same"},
        sample_kind_option(),

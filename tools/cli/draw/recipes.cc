@@ -36,6 +36,14 @@ struct Recipes {
     return all.emplace_back(Recipe{kind, precision, &draw<Usual, Call>, &draw<Other, Call>});
   }
 
+  template <class Call>
+  Recipe& add_with_halves(std::string_view kind, Call call) {
+    Recipe& recipe = add<double, float>(kind, call);
+    recipe.float16 = &draw<pytorch::Half, Call>;
+    recipe.bfloat16 = &draw<pytorch::BFloat16, Call>;
+    return recipe;
+  }
+
   template <class Value, class Call>
   static void draw(AnyGenerator& generator, std::span<Value> out, Params p) {
     Call()(std::get<Generator>(generator), out, p);
@@ -66,7 +74,7 @@ auto call_of_row(std::index_sequence<index...> /*indices*/) {
   };
 }
 
-// Of a call's dtypes, draw writes bytes for flags, 64 bits for integers, and either real.
+// Of a call's dtypes, draw writes bytes for flags, 64 bits for integers, and every real.
 template <class Generator, class Dtypes, class Call>
 Recipe& add_in(Dtypes /*dtypes*/, Recipes<Generator>& recipes, std::string_view kind, Call call) {
   if constexpr (Dtypes::template has<int64_t>) {
@@ -74,6 +82,8 @@ Recipe& add_in(Dtypes /*dtypes*/, Recipes<Generator>& recipes, std::string_view 
     return recipes.template add<int64_t, Other>(kind, call);
   } else if constexpr (Dtypes::template has<uint8_t>) {
     return recipes.template add<uint8_t>(kind, call);
+  } else if constexpr (Dtypes::template has<pytorch::Half>) {
+    return recipes.add_with_halves(kind, call);
   } else if constexpr (Dtypes::template has<float>) {
     return recipes.template add<double, float>(kind, call);
   } else {
@@ -171,6 +181,9 @@ void add_irregular(Recipes<pytorch::Generator>& recipes) {
               : g.multinomial(out, p.list(0), out.size(), true);
   };
   recipes.add<int64_t>("choice", choice).precision = Precision::both;
+  recipes.add_with_halves("truncated-normal", [](auto& g, auto out, Params p) {
+    g.trunc_normal_(out, p.real(2), p.real(3), p.real(0), p.real(1));
+  });
 }
 
 // NumPy takes probabilities, and leaves those that add up to nearly 1 as they are.

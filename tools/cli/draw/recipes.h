@@ -48,6 +48,8 @@ struct Recipe {
   ForAnyValue<Draw> other;  // for float32, or for integers beyond int64
   bool uses_threads = false;
   std::vector<Number> defaults{};  // of the call's parameters that follow the KIND's options
+  Draw<pytorch::Half> float16 = nullptr;
+  Draw<pytorch::BFloat16> bfloat16 = nullptr;
 };
 
 // `words` is among those of an engine.

@@ -138,8 +138,16 @@ Sampler make_sampler(const AnySnapshot& start, const Request& request) {
   const auto snapshot = [=] {
     return std::visit([&](const auto& g) { return snapshot_of(g, start); }, *generator);
   };
-  return {std::visit(bind, is_other ? recipe->other : recipe->usual), snapshot,
-          recipe->uses_threads, row_length(request.kind, p)};
+  const std::string dtype = request.arguments.text("--dtype", "");
+  if (dtype.ends_with("16") && recipe->float16 == nullptr) {
+    refuse("dialect " + std::string(to_string(dialect)) + " does not draw " + request.kind.name +
+           " in " + dtype);
+  }
+  const ForAnyValue<Draw> chosen = dtype == "float16"    ? ForAnyValue<Draw>(recipe->float16)
+                                   : dtype == "bfloat16" ? ForAnyValue<Draw>(recipe->bfloat16)
+                                   : is_other            ? recipe->other
+                                                         : recipe->usual;
+  return {std::visit(bind, chosen), snapshot, recipe->uses_threads, row_length(request.kind, p)};
 }
 
 }  // namespace twistate::cli

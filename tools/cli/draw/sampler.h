@@ -9,6 +9,7 @@
 #include "arguments.h"
 #include "draw/kinds.h"
 #include "streams.h"
+#include "twistate/pytorch_dtypes.h"
 #include "twistate/threads.h"
 
 namespace twistate::cli {
@@ -17,8 +18,9 @@ template <class Value>
 using Fill = std::function<void(std::span<Value>)>;
 
 template <template <class> class Of>
-using ForAnyValue = std::variant<Of<std::uint8_t>, Of<std::uint32_t>, Of<std::int64_t>,
-                                 Of<std::uint64_t>, Of<float>, Of<double>>;
+using ForAnyValue =
+    std::variant<Of<std::uint8_t>, Of<std::uint32_t>, Of<std::int64_t>, Of<std::uint64_t>,
+                 Of<float>, Of<double>, Of<pytorch::Half>, Of<pytorch::BFloat16>>;
 
 struct Request {
   const Arguments& arguments;

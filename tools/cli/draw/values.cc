@@ -42,7 +42,7 @@ Buffer allocate(std::uint64_t count) {
 template <class Value>
 std::string npy_header(std::uint64_t count, std::optional<std::uint64_t> row_length) {
   const char order = sizeof(Value) == 1 ? '|' : std::endian::native == std::endian::big ? '>' : '<';
-  const char type = std::is_floating_point_v<Value> ? 'f' : std::is_signed_v<Value> ? 'i' : 'u';
+  const char type = !std::is_integral_v<Value> ? 'f' : std::is_signed_v<Value> ? 'i' : 'u';
   // Version 1.0: the magic, then 118 bytes of description, so that the data starts at byte 128.
   std::string header("\x93NUMPY\x01\x00\x76\x00", 10);
   header += std::string("{'descr': '") + order + type + std::to_string(sizeof(Value)) +
@@ -57,7 +57,7 @@ std::string_view format_lines(std::span<const Value> values, std::size_t width, 
                               char* text) {
   char* end = text;
   for (const Value value : values) {
-    end = std::to_chars(end, end + longest_line, value).ptr;
+    end = std::to_chars(end, end + longest_line, +value).ptr;  // + makes a half a float
     if (++column == width) column = 0;
     *end++ = column == 0 ? '\n' : ' ';
   }
