@@ -217,16 +217,16 @@ def record_trunc_normal(t: Transcript, real: str) -> None:
     call(1, 0.0, 1.0, 3.0, math.inf)
     call(1, 0.0, 1.0, -1e-3, 1e-3)
     for size in (0, 2):
-        for std, a, b in ((0.0, -2, 2), (1.0, 2, -2), (-1.0, -2, 2), (1.0, math.nan, 2)):
-            t.call(f"trunc_normal_.{real}", size, 0.0, std, float(a), float(b))
-    for std, a, b in (
-        (-1.0, 2, -2),
-        (1.0, 20, 10),
-        (1.0, -9, -8.9),
-        (1.0, -1e5, -9),
-        (1.0, 9, 1e39),
-    ):
-        t.call(f"trunc_normal_.{real}", 2, 0.0, std, float(a), float(b))
+        for std, *ab in (
+            (0.0, -2.0, 2.0),
+            (1.0, 2.0, -2.0),
+            (-1.0, -2.0, 2.0),
+            (1.0, math.nan, 2.0),
+        ):
+            t.call(f"trunc_normal_.{real}", size, 0.0, std, *ab)
+    t.call(f"trunc_normal_.{real}", 2, 0.0, -1.0, 2.0, -2.0)
+    for bounds in ((20.0, 10.0), (-9.0, -8.9), (-1e5, -9.0), (9.0, 1e39)):
+        t.call(f"trunc_normal_.{real}", 2, 0.0, 1.0, *bounds)
     if words := NEAR_TIES.get(real):
         t.script(*words)
         size = len(words) // (2 if real == "f64" else 1)
