@@ -29,13 +29,14 @@ void def_shaped(Class& type, Fill fill) {
       fill.name,
       [](const Self& self, const nb::args& sides, nb::handle size, nb::handle dtype,
          nb::handle out) {
-        const bool ends_in_dtype = sides.size() == 2 && PyIndex_Check(sides[1].ptr()) == 0;
-        if ((sides.size() > 0 && !size.is_none()) || (ends_in_dtype && !dtype.is_none())) {
+        const std::size_t count = sides.size();
+        const bool ends_in_dtype = count == 2 && PyIndex_Check(sides[1].ptr()) == 0;
+        if ((count > 0 && !size.is_none()) || (ends_in_dtype && !dtype.is_none())) {
           throw nb::type_error("size or dtype is given twice, by position and by name");
         }
         if (ends_in_dtype) dtype = sides[1];
-        if (sides.size() > 0)
-          size = sides.size() == 1 || ends_in_dtype ? nb::handle(sides[0]) : nb::handle(sides);
+        if (count > 0)
+          size = count == 1 || ends_in_dtype ? nb::handle(sides[0]) : nb::handle(sides);
         return draw<float, double, Half, BFloat16>(self, {size, dtype, out}, Fill());
       },
       "sides"_a, "size"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none());
