@@ -45,7 +45,8 @@ def assert_same_parameters(node, function):
         if "**" not in inside:
             names = [part.split(":")[0].strip() for part in inside.split(",") if part]
             positional, keywords = parameters(node)
-            assert names == positional + ["*"] * bool(keywords) + keywords, signature
+            star = [f"*{node.args.vararg.arg}"] if node.args.vararg else ["*"] * bool(keywords)
+            assert names == positional + star + keywords, signature
 
 
 def public(names):
