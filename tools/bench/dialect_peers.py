@@ -20,8 +20,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-COUNTS = {"n": 32768, "few": 1024}
-DTYPES = {"float": "float32", "double": "float64"}
+COUNTS = {"n": 32768, "tens": 32760, "few": 1024}
+DTYPES = {"float": "float32", "double": "float64", "Half": "float16", "BFloat16": "bfloat16"}
 DIALECTS = {
     "torch": ["pytorch"],
     "plain_torch": ["pytorch"],
@@ -111,22 +111,24 @@ def installed_torch() -> Any:
 
 def names_for(row: Row) -> dict[str, Any]:
     """What a peer's call may use. `g` is its generator, and `out` has the row's count and dtype."""
-    out = np.zeros(row.count, row.dtype)
-    names = {"n": row.count, "wide": 10**12, "weights": weights, "out": out}
+    names = {"n": row.count, "wide": 10**12, "weights": weights}
+    if row.dialect == "pytorch":
+        torch = installed_torch()
+        return names | {
+            "g": torch,
+            "init": torch.nn.init,
+            "data": torch.utils.data,
+            "out": torch.zeros(row.count, dtype=getattr(torch, row.dtype)),
+            "floats": cache(lambda count: torch.from_numpy(weights(count)).float()),
+            "doubles": cache(lambda count: torch.from_numpy(weights(count))),
+        }
+    names["out"] = out = np.zeros(row.count, row.dtype)
     if row.dialect == "numpy":
         return names | {"g": np.random.RandomState(1)}
     if row.dialect == "numpy-generator":
         return names | {"g": np.random.Generator(np.random.MT19937(1))}
-    if row.dialect == "cpython":
-        loops = {"times": times, "starmap": starmap, "repeat": repeat}
-        return names | loops | {"g": random.Random(1), "out": out.tolist()}
-    torch = installed_torch()
-    return names | {
-        "g": torch,
-        "out": torch.from_numpy(out),
-        "floats": cache(lambda count: torch.from_numpy(weights(count)).float()),
-        "doubles": cache(lambda count: torch.from_numpy(weights(count))),
-    }
+    loops = {"times": times, "starmap": starmap, "repeat": repeat}
+    return names | loops | {"g": random.Random(1), "out": out.tolist()}
 
 
 def run_r(program: str) -> str:

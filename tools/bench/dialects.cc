@@ -3,6 +3,7 @@
 //   ROW(generators, title, element type, values a call, our call, the peer's call)
 //
 // dialect_peers.py reads the rows from this file, and times the peers under the same names.
+#include <array>
 #include <map>
 #include <numeric>
 
@@ -57,8 +58,10 @@ constexpr struct {
   }
 } both;
 
+using pytorch::Half, pytorch::BFloat16;
 using std::int16_t, std::int32_t, std::int64_t, std::uint64_t, std::uint8_t;
 constexpr std::size_t n = in_cache;
+constexpr std::size_t tens = n / 10 * 10;
 constexpr std::size_t few = 1024;
 constexpr int64_t wide = 1'000'000'000'000;
 
@@ -103,6 +106,27 @@ void add_pytorch() {
       "g.multinomial(floats(n), n, out=out)");
   ROW(torch, "multinomial distinct float64", int64_t, few, multinomial(out, weights(2 * few), few),
       "g.multinomial(doubles(2 * n), n, out=out)");
+  ROW(torch, "rand float16", Half, n, rand(out), "out.uniform_()");
+  ROW(torch, "uniform_ bfloat16", BFloat16, n, uniform_(out, -1, 2), "out.uniform_(-1, 2)");
+  ROW(torch, "randn float16", Half, n, randn(out), "out.normal_()");
+  ROW(torch, "normal_ bfloat16", BFloat16, n, normal_(out, 1, 2), "out.normal_(1, 2)");
+  ROW(torch, "bernoulli_ float16", Half, n, bernoulli_(out, 0.3), "out.bernoulli_(0.3)");
+  ROW(torch, "exponential_ float16", Half, n, exponential_(out), "out.exponential_()");
+  ROW(torch, "dropout_mask", float, n, dropout_mask(out, 0.1), "out.bernoulli_(0.9).div_(0.9)");
+  ROW(torch, "kaiming_uniform_", float, n, kaiming_uniform_(out, {n / 64, 64}),
+      "init.kaiming_uniform_(out.view(-1, 64))");
+  ROW(torch, "kaiming_normal_", float, n, kaiming_normal_(out, {n / 64, 64}),
+      "init.kaiming_normal_(out.view(-1, 64))");
+  ROW(torch, "xavier_uniform_", float, n, xavier_uniform_(out, {n / 64, 64}),
+      "init.xavier_uniform_(out.view(-1, 64))");
+  ROW(torch, "xavier_normal_", float, n, xavier_normal_(out, {n / 64, 64}),
+      "init.xavier_normal_(out.view(-1, 64))");
+  ROW(torch, "trunc_normal_", float, n, trunc_normal_(out), "init.trunc_normal_(out)");
+  ROW(torch, "trunc_normal_ float64", double, n, trunc_normal_(out), "init.trunc_normal_(out)");
+  ROW(torch, "trunc_normal_ float16", Half, n, trunc_normal_(out), "init.trunc_normal_(out)");
+  ROW(torch, "sampler_order", int64_t, n, sampler_order(out), "list(data.RandomSampler(range(n)))");
+  ROW(torch, "dataloader_order", int64_t, n, dataloader_order(out, true),
+      "list(data.DataLoader(range(n), n, True, collate_fn=len, generator=g.default_generator))");
 }
 
 void add_numpy() {
@@ -177,6 +201,38 @@ void add_numpy() {
       "g.choice(1000, n, p=weights(1000))");
   ROW(both, "choice weighted distinct", int64_t, few, choice(out, 2 * few, false, weights(2 * few)),
       "g.choice(2 * n, n, False, weights(2 * n))");
+  ROW(both, "chisquare 1", double, n, chisquare(out, 1), "g.chisquare(1, n)");
+  ROW(both, "chisquare 5", double, n, chisquare(out, 5), "g.chisquare(5, n)");
+  ROW(both, "standard_t 1", double, n, standard_t(out, 1), "g.standard_t(1, n)");
+  ROW(both, "standard_t 2", double, n, standard_t(out, 2), "g.standard_t(2, n)");
+  ROW(both, "standard_t 5", double, n, standard_t(out, 5), "g.standard_t(5, n)");
+  ROW(both, "weibull", double, n, weibull(out, 1.5), "g.weibull(1.5, n)");
+  ROW(both, "laplace", double, n, laplace(out, 1, 2), "g.laplace(1, 2, n)");
+  ROW(both, "triangular", double, n, triangular(out, 0, 1, 3), "g.triangular(0, 1, 3, n)");
+  ROW(both, "geometric 0.5", int64_t, n, geometric(out, 0.5), "g.geometric(0.5, n)");
+  ROW(both, "geometric 0.1", int64_t, n, geometric(out, 0.1), "g.geometric(0.1, n)");
+  ROW(both, "negative_binomial 0.5 0.5", int64_t, n, negative_binomial(out, 0.5, 0.5),
+      "g.negative_binomial(0.5, 0.5, n)");
+  ROW(both, "negative_binomial 1 0.5", int64_t, n, negative_binomial(out, 1, 0.5),
+      "g.negative_binomial(1, 0.5, n)");
+  ROW(both, "negative_binomial 5 0.5", int64_t, n, negative_binomial(out, 5, 0.5),
+      "g.negative_binomial(5, 0.5, n)");
+  ROW(both, "negative_binomial 10 0.1", int64_t, n, negative_binomial(out, 10, 0.1),
+      "g.negative_binomial(10, 0.1, n)");
+  ROW(both, "multinomial 20", int64_t, n, multinomial(out, 20, weights(8)),
+      "g.multinomial(20, weights(8), n // 8)");
+  ROW(both, "multinomial 1000", int64_t, n, multinomial(out, 1000, weights(8)),
+      "g.multinomial(1000, weights(8), n // 8)");
+  ROW(both, "multinomial 1e6", int64_t, n, multinomial(out, 1'000'000, weights(8)),
+      "g.multinomial(10**6, weights(8), n // 8)");
+  ROW(both, "dirichlet even", double, n, dirichlet(out, std::array{0.5, 0.5, 0.5, 0.5}),
+      "g.dirichlet([0.5, 0.5, 0.5, 0.5], n // 4)");
+  ROW(both, "dirichlet above 1", double, n, dirichlet(out, std::array{2.0, 3.0, 4.0, 5.0}),
+      "g.dirichlet([2.0, 3.0, 4.0, 5.0], n // 4)");
+  ROW(both, "dirichlet mixed", double, n, dirichlet(out, std::array{0.3, 0.5, 1.0, 4.0}),
+      "g.dirichlet([0.3, 0.5, 1.0, 4.0], n // 4)");
+  ROW(modern, "dirichlet small", double, n, dirichlet(out, std::array{0.05, 0.05, 0.05, 0.05}),
+      "g.dirichlet([0.05, 0.05, 0.05, 0.05], n // 4)");
 }
 
 void add_cpython() {
@@ -230,6 +286,23 @@ void add_r() {
   ROW(gnu_r, "sample weighted distinct", int64_t, few,
       sample(out, 2 * few, false, weights(2 * few)),
       "sample.int(2048L, n, FALSE, weights[[2048]])");
+  ROW(gnu_r, "rlnorm", double, n, rlnorm(out), "rlnorm(n)");
+  ROW(gnu_r, "rweibull", double, n, rweibull(out, 1.5), "rweibull(n, 1.5)");
+  ROW(gnu_r, "rchisq", double, n, rchisq(out, 5), "rchisq(n, 5)");
+  ROW(gnu_r, "rchisq ncp", double, n, rchisq(out, 5, 3), "rchisq(n, 5, 3)");
+  ROW(gnu_r, "rt 1", double, n, rt(out, 1), "rt(n, 1)");
+  ROW(gnu_r, "rt 5", double, n, rt(out, 5), "rt(n, 5)");
+  ROW(gnu_r, "rbeta 2, 5", double, n, rbeta(out, 2, 5), "rbeta(n, 2, 5)");
+  ROW(gnu_r, "rbeta 0.5, 0.5", double, n, rbeta(out, 0.5, 0.5), "rbeta(n, 0.5, 0.5)");
+  ROW(gnu_r, "rgeom 0.3", int64_t, n, rgeom(out, 0.3), "rgeom(n, 0.3)");
+  ROW(gnu_r, "rgeom 0.01", int64_t, n, rgeom(out, 0.01), "rgeom(n, 0.01)");
+  ROW(gnu_r, "rnbinom 5", int64_t, n, rnbinom(out, 5, 0.5), "rnbinom(n, 5, 0.5)");
+  ROW(gnu_r, "rnbinom 0.5, mu 100", int64_t, n, rnbinom(out, 0.5, r::Mu{100}),
+      "rnbinom(n, 0.5, mu = 100)");
+  ROW(gnu_r, "rmultinom 20", int64_t, tens, rmultinom(out, 20, weights(10)),
+      "rmultinom(n / 10, 20, weights[[10]])");
+  ROW(gnu_r, "rmultinom 1000", int64_t, tens, rmultinom(out, 1000, weights(10)),
+      "rmultinom(n / 10, 1000, weights[[10]])");
 }
 
 }  // namespace
