@@ -176,10 +176,10 @@ TEST_CASE_TEMPLATE("a stopped fill of each derived sampler draws nothing", G, Ra
   stops([&] { rng.laplace(reals); });
   stops([&] { rng.triangular(reals, 0, 1, 2); });
   stops([&] { rng.multinomial(counts, 9, std::array{0.5, 0.5}); });
-  for (const double x : {0.05, 0.9}) {
+  for (const double x : {0.05, 0.9, 1.0}) {
     stops([&] { rng.geometric(counts, x); });
     stops([&] { rng.negative_binomial(counts, 3 * x, 0.5); });
-    stops([&] { rng.dirichlet(reals, std::array{x, 1.5 * x}); });
+    stops([&] { rng.dirichlet(reals, std::array{1.1 * x, 1.5 * x}); });
   }
 }
 

@@ -168,11 +168,21 @@ void fill_gamma_shares(Source source, std::span<double> out, std::span<const dou
     const double inverse = 1 / std::accumulate(row.begin(), row.end(), 0.0);
     for (double& share : row) share *= inverse;
   };
-  if (std::ranges::adjacent_find(alpha, std::not_equal_to()) != alpha.end()) {
-    const std::vector<Gamma<double>> laws(alpha.begin(), alpha.end());
+  if (std::ranges::adjacent_find(alpha, std::not_equal_to()) == alpha.end()) {
+    fill_gammas(source, out, std::abs(alpha[0]), 1.0);
+  } else if (const std::vector<Gamma<double>> laws(alpha.begin(), alpha.end());
+             out.size() >= least_bulk_gammas &&
+             std::ranges::all_of(alpha, [](double shape) { return shape > 1; })) {
+    const Stoppable stoppable(source.rng, out.size(), source.spare_normal);
+    const std::size_t batch = (gamma_batch / laws.size() + 1) * laws.size();
+    for (std::size_t done = 0; done < out.size(); done += batch) {
+      stoppable.reached(done);
+      const std::span rows = out.subspan(done, std::min(batch, out.size() - done));
+      Gamma<double>::fill_above_one(source, laws, rows);
+    }
+  } else {
     return fill_by_columns<GammaColumn<Source>>(source, out, alpha.size(), laws, normalize);
   }
-  fill_gammas(source, out, std::abs(alpha[0]), 1.0);
   for (std::size_t done = 0; done < out.size(); done += alpha.size()) {
     normalize(out.subspan(done, alpha.size()));
   }

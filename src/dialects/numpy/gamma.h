@@ -80,22 +80,27 @@ class Gamma {
     }
   }
 
-  // For a fill in which shapes above 1 take turns: values[i] is of `gammas[i % Count]`.
-  template <std::size_t Count, class Source>
-  static void fill_above_one(Source& source, const std::array<Gamma, Count>& gammas,
-                             std::span<Real> values) {
+  // For a fill in which shapes above 1 take turns: values[i] is of `gammas[i % gammas.size()]`.
+  template <class Source, class Gammas>
+  static void fill_above_one(Source& source, const Gammas& gammas, std::span<Real> values) {
     // Every root is positive above this, so every normal is followed by a uniform.
     const Real lowest =
-        static_cast<Real>(-0.999) / std::max(gammas.front().spread_, gammas.back().spread_);
-    alignas(64) Real normals[Count * gamma_batch];
-    alignas(64) Real uniforms[Count * gamma_batch];
-    for (std::size_t done = 0; done < values.size(); ++done) {
-      const std::size_t attempts =
-          source.normal_attempts(lowest, std::span(normals, values.size() - done - 1), uniforms);
+        static_cast<Real>(-0.999) / std::ranges::max(gammas, {}, &Gamma::spread_).spread_;
+    alignas(64) Real normals[gamma_batch];
+    alignas(64) Real uniforms[gamma_batch];
+    std::size_t done = 0;
+    std::size_t turn = 0;
+    const auto advance = [&] {
+      ++done;
+      turn = turn + 1 == gammas.size() ? 0 : turn + 1;
+    };
+    for (; done < values.size(); advance()) {
+      const std::span room(normals, std::min(gamma_batch, values.size() - done - 1));
+      const std::size_t attempts = source.normal_attempts(lowest, room, uniforms);
       for (std::size_t i = 0; i < attempts; ++i) {
-        if (gammas[done % Count].attempt(normals[i], uniforms[i], values[done])) ++done;
+        if (gammas[turn].attempt(normals[i], uniforms[i], values[done])) advance();
       }
-      values[done] = gammas[done % Count].draw_above_one(source);
+      values[done] = gammas[turn].draw_above_one(source);
     }
   }
 
