@@ -49,10 +49,12 @@ binding_sources = files(
   'binding/module.cc',
   'binding/numpy.cc',
   'binding/options.cc',
+  'binding/peer_states.cc',
   'binding/pytorch.cc',
   'binding/r.cc',
   'binding/samplers.cc',
   'binding/series.cc',
+  'binding/shortcuts.cc',
   'binding/snapshots.cc',
   'binding/trace.cc',
 )

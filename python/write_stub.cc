@@ -2,6 +2,7 @@
 //
 //   @rows_of(GENERATOR)   becomes the calls in that generator's table
 //   @number_or_array      splits the next method, which returns `NUMBER | ARRAY`, into overloads
+//   @open                 lets the overloaded calls below it take any other arguments too
 //   @all                  becomes an __all__ of the classes and functions above it
 //   @names                becomes the types Dialect and Format
 #include <iostream>
@@ -35,6 +36,18 @@ string overloads(const string& method) {
   number.replace(number.find("Size | None"), 11, "None");
   const string array = without(method, close + 5, bar + 3);
   return "    @overload\n" + number + "    @overload\n" + array;
+}
+
+// Adds an overload after each method's last, which is the one that takes `out`.
+string opened(string methods) {
+  for (std::size_t at = 0; (at = methods.find("out: ", at)) != string::npos;) {
+    const std::size_t def = methods.rfind("    def ", at);
+    const string head = methods.substr(def, methods.find('(', def) - def);
+    at = methods.find(": ...\n", at) + 6;
+    methods.insert(at,
+                   "    @overload\n" + head + "(self, *args: Any, **kwargs: Any) -> Any: ...\n");
+  }
+  return methods;
 }
 
 string literal(bool value) { return value ? "True" : "False"; }
@@ -123,13 +136,17 @@ string expand(std::istream& in) {
       {"    @rows_of(pytorch.Generator)", rows_of<pytorch::Generator>()},
       {"    @rows_of(r.Generator)", rows_of<r::Generator>()}};
   string stub;
+  bool is_open = false;
+  const auto add = [&](const string& methods) { stub += is_open ? opened(methods) : methods; };
   for (string line; std::getline(in, line);) {
     if (line.find("@rows_of") != string::npos || line == "@names") {
-      stub += tables.at(line);
+      add(tables.at(line));
+    } else if (line == "@open") {
+      is_open = true;
     } else if (line == "    @number_or_array") {
       string method;
       while (!line.ends_with(": ...") && std::getline(in, line)) method += line + "\n";
-      stub += overloads(method);
+      add(overloads(method));
     } else {
       stub += line == "@all" ? exports_of(stub) : line + "\n";
     }

@@ -34,6 +34,11 @@ Bits next_bits(void* state) {
   }
 }
 
+template <class Rng>
+[[gnu::flatten]] double next_double(void* state) {
+  return uniform<double>(*static_cast<Rng*>(state));
+}
+
 // The owner of the capsule must keep `engine` alive, and hold its lock while drawing.
 template <class Rng>
 void attach(const Shared<Rng>& engine, const nb::capsule& capsule) {
@@ -43,7 +48,7 @@ void attach(const Shared<Rng>& engine, const nb::capsule& capsule) {
       .state = &engine.unlocked(),
       .next_uint64 = next_bits<std::uint64_t, Rng>,
       .next_uint32 = next_bits<std::uint32_t, Rng>,
-      .next_double = [](void* state) { return uniform<double>(*static_cast<Rng*>(state)); },
+      .next_double = next_double<Rng>,
       .next_raw = [](void* state) { return std::uint64_t{(*static_cast<Rng*>(state))()}; },
   };
 }

@@ -1,6 +1,7 @@
 // The extension module, twistate._core.
 #include "arguments.h"
 #include "parts.h"
+#include "plain.h"
 #include "twistate/kernels.h"
 #include "twistate/version.h"
 
@@ -64,6 +65,9 @@ NB_MODULE(_core, module) {
   bind_samplers(module.def_submodule("samplers"));
   bind_pytorch(module.def_submodule("pytorch"));
   bind_numpy(module.def_submodule("numpy"));
+  plain::look_up_numpy();
+  bind_peer_states(module);
+  bind_shortcuts(module);
   bind_cpython(module.def_submodule("cpython"));
   bind_r(module.def_submodule("r"));
 }

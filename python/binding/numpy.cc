@@ -1,3 +1,4 @@
+// The NumPy dialects. Users meet the two generators inside the classes of _stand_ins.py.
 #include "dialect.h"
 #include "dialects/numpy/calls.h"
 #include "parts.h"
@@ -167,21 +168,6 @@ void bind_generator_streams(DialectClass<Generator>& type) {
   type.def(
       "__init__", [](Self* self, nb::handle seed) { new (self) Self(make_generator(seed)); },
       "seed"_a, "From an integer, a list of them, a SeedSequence, or any generator's state.");
-  type.def_prop_ro(
-      "seed_seq",
-      [](const Self& self) { return self.locked([](Generator& rng) { return rng.seed_seq(); }); },
-      "A copy of the seed sequence. None in a generator made from a state or by jumped().");
-  type.def(
-      "spawn",
-      [](const Self& self, nb::handle n_children) {
-        const AnyInteger count = to_any_integer(n_children, "n_children");
-        nb::list children;
-        for (const auto& child : self.released([&](Generator& rng) { return rng.spawn(count); })) {
-          children.append(Self(child));
-        }
-        return children;
-      },
-      "n_children"_a);
   type.def(
       "jumped",
       [](const Self& self, nb::handle jumps) {

@@ -15,6 +15,8 @@ void bind_batches(nanobind::module_& module);
 void bind_samplers(nanobind::module_ module);
 void bind_pytorch(nanobind::handle module);
 void bind_numpy(nanobind::module_ module);
+void bind_peer_states(nanobind::module_& module);
+void bind_shortcuts(nanobind::module_& module);
 void bind_cpython(nanobind::handle module);
 void bind_r(nanobind::handle module);
 

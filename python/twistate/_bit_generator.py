@@ -6,12 +6,23 @@ from abc import abstractmethod
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.random.bit_generator import SeedlessSeedSequence
 
-from twistate._core import Engine, Engine64, Snapshot, Snapshot64, State, State64
+from twistate._core import Engine, Engine64, Snapshot, Snapshot64, State, State64, _key_and_pos
 from twistate._core.numpy import Generator, SeedSequence
-from twistate._peers import snapshot, to_numpy, to_numpy64
+from twistate._peers import snapshot, to_numpy64
+from twistate._records import Error, error_of_both
 
 _AnyEngine = TypeVar("_AnyEngine", Engine, Engine64)
+
+
+def to_numpy_sequence(seed: Any) -> Any:
+    """NumPy's SeedSequence for one of ours, and any other seed as it is."""
+    if not isinstance(seed, SeedSequence):
+        return seed
+    return np.random.SeedSequence(
+        seed.entropy, spawn_key=seed.spawn_key, n_children_spawned=seed.n_children_spawned
+    )
 
 
 class _OverEngine(np.random.BitGenerator, Generic[_AnyEngine]):
@@ -22,20 +33,23 @@ class _OverEngine(np.random.BitGenerator, Generic[_AnyEngine]):
         if hasattr(self, "_engine"):
             name = type(self).__name__
             raise TypeError(f"generators may be drawing from this {name}; make a new one")
-        if isinstance(seed, SeedSequence):
-            seed = np.random.SeedSequence(
-                seed.entropy, spawn_key=seed.spawn_key, n_children_spawned=seed.n_children_spawned
-            )
         if isinstance(seed, State | Snapshot | Engine | State64 | Snapshot64 | Engine64):
-            super().__init__(0)
             # An engine refuses a state of the other kind.
-            self._engine = seed if isinstance(seed, self._engine_type) else self._engine_type(seed)
-            with self.lock:  # This drops the seed sequence, which is not the engine's.
-                np.random.BitGenerator.__setstate__(self, (self._engine, None))  # type: ignore[attr-defined]
+            self._share(seed if isinstance(seed, self._engine_type) else self._engine_type(seed))
         else:
-            super().__init__(seed)
+            super().__init__(to_numpy_sequence(seed))
             self._engine = self._engine_type(self._seeded_state())
-        self._engine._attach(self.capsule)
+            self._engine._attach(self.capsule)
+
+    def _share(self, engine: _AnyEngine, sequence: Any = None) -> None:
+        """Stands for __init__, without the time that seeding takes."""
+        seedless: Any = SeedlessSeedSequence()
+        np.random.BitGenerator.__init__(self, sequence or seedless)
+        self._engine = engine
+        engine._attach(self.capsule)
+        if sequence is None:
+            with self.lock:  # Nothing else can set the seed sequence to None.
+                np.random.BitGenerator.__setstate__(self, (engine.snapshot(), None))  # type: ignore[attr-defined]
 
     @abstractmethod
     def _seeded_state(self) -> object:
@@ -79,12 +93,15 @@ class MT19937(_OverEngine[Engine], np.random.MT19937):
 
     @property
     def state(self) -> Any:
-        return to_numpy(Snapshot(self._engine.snapshot(), "numpy-generator"))
+        return {"bit_generator": "MT19937", "state": _key_and_pos(self._engine.snapshot())}
 
     @state.setter
     def state(self, value: Any) -> None:
         # RandomState passes its spare normal along, and keeps it itself.
-        self._engine.restore(snapshot(value).state)
+        try:
+            self._engine.restore(snapshot(value).state)
+        except Error as error:
+            raise error_of_both(ValueError, error.code, str(error)) from None
 
     def _legacy_seeding(self, seed: Any) -> None:
         with self.lock:

@@ -28,7 +28,15 @@ from twistate._types import AnySnapshot, Format, Source
 if TYPE_CHECKING:
     import torch
 
-_OWN = (
+
+class Own:
+    """The base of our generators that are written in Python."""
+
+    __slots__ = ()
+
+
+_OWN: tuple[Any, ...] = (
+    Own,
     _core.Engine,
     Engine64,
     _core.CropSampler,
@@ -186,6 +194,8 @@ def snapshot(source: Source) -> Snapshot | Snapshot64:
     """
     if isinstance(source, Snapshot | Snapshot64):
         return source
+    if plain := _core._plain_snapshot(source):
+        return plain
     if isinstance(source, State):
         return Snapshot(source)
     if isinstance(source, State64):
@@ -204,7 +214,7 @@ def snapshot(source: Source) -> Snapshot | Snapshot64:
     if isinstance(source, np.ndarray):
         if source.dtype != np.uint8:
             raise Error(ErrorCode.invalid_state, f"PyTorch's state is uint8, not {source.dtype}")
-        return _decode(source.tobytes(), "pytorch")
+        return _core._plain_snapshot(source) or _decode(source.tobytes(), "pytorch")
     raise TypeError(f"expected a generator or its state, not {type(source).__name__}")
 
 

@@ -5,18 +5,21 @@ states in the checksummed form of to_bytes(). Saved pickles name `load` and the 
 neither may ever be renamed, and each version that was ever written must stay readable.
 """
 
+import copy
 import copyreg
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from twistate import _core
 from twistate._core import from_bytes, to_bytes
+from twistate._core import numpy as dialects
 from twistate._core.cpython import Random
-from twistate._core.numpy import Generator, RandomState, SeedSequence
+from twistate._core.numpy import SeedSequence
 from twistate._core.pytorch import Generator as PytorchGenerator
 from twistate._core.r import Generator as RGenerator
 from twistate._core.samplers import MultivariateNormal, WeightTable
 from twistate._records import Checkpoint, Error, ErrorCode
+from twistate._stand_ins import Generator, RandomState
 
 VERSION = 1
 
@@ -41,12 +44,12 @@ def _by_options(kind: type) -> _Kind:
 
 def _generator_fields(generator: Generator) -> tuple[object, ...]:
     with generator._lock:
-        return to_bytes(generator), generator.seed_seq
+        return to_bytes(generator), copy.copy(generator.bit_generator.seed_seq)
 
 
-def _build_generator(data: bytes, seed_seq: SeedSequence | None) -> Generator:
-    generator = Generator(from_bytes(data) if seed_seq is None else seed_seq)
-    generator.restore(from_bytes(data))
+def _build_generator(data: bytes, seed_seq: object) -> Generator:
+    generator = Generator.__new__(Generator)
+    generator._begin(dialects.Generator(from_bytes(data)), seed_seq)
     return generator
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -38,6 +39,19 @@ class Error(RuntimeError):
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+
+@functools.cache
+def _error_type(kind: Any) -> type[Error]:
+    def reduce(error: Error) -> Any:
+        return error_of_both, (kind, *error.args)
+
+    return type(kind.__name__, (Error, kind), {"__module__": "twistate", "__reduce__": reduce})
+
+
+def error_of_both(kind: type, code: ErrorCode, message: str) -> Error:
+    """An Error that is also of the type that NumPy raises, so that either catches it."""
+    return _error_type(kind)(code, message)
 
 
 class Kernel(NamedTuple):

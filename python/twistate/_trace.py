@@ -74,7 +74,7 @@ def _watch(stream: str, owner: Any, find: Callable[[Any], tuple[int, int] | None
 
 def _find_cpython(generator: random.Random) -> tuple[int, int] | None:
     *block, position = generator.getstate()[1]
-    offset = _memory_of(generator).find(struct.pack("i624I", position, *block))
+    offset = memory_of(generator).find(struct.pack("i624I", position, *block))
     return (id(generator) + offset + 4, id(generator) + offset) if offset >= 0 else None
 
 
@@ -94,7 +94,7 @@ def _find_pytorch(generator: Any) -> tuple[int, int] | None:
     return None
 
 
-def _memory_of(value: object) -> bytes:
+def memory_of(value: object) -> bytes:
     return ctypes.string_at(id(value), type(value).__basicsize__)
 
 
@@ -118,7 +118,7 @@ class _Watcher:
         _watch("cpython", random._inst, _find_cpython)
         self.update()
         legacy = np.random.mtrand._rand
-        _core._trace_follow(id(legacy) + _memory_of(legacy).index(struct.pack("P", id(self.numpy))))
+        _core._trace_follow(id(legacy) + memory_of(legacy).index(struct.pack("P", id(self.numpy))))
 
     def update(self) -> None:
         if (bits := _numpy_bits()) is not self.numpy:

@@ -22,6 +22,7 @@ package_files = [
   '_pickling.py',
   '_records.py',
   '_series.py',
+  '_stand_ins.py',
   '_trace.py',
   '_types.py',
   'cpython.py',

@@ -106,13 +106,11 @@ def test_seed_sequence():
 def test_size_dtype_and_out_must_agree(refused):
     ours = twistate.numpy.Generator(1)
     with refused("invalid_argument", "not both"):
-        ours.random(3, out=np.empty(3))
-    with pytest.raises(TypeError, match="float32, not float64"):
+        ours.normal(size=3, out=np.empty(3))
+    with pytest.raises(TypeError, match="float32, got float64"):
         ours.random(dtype=np.float32, out=np.empty(3))
-    with pytest.raises(TypeError, match="float64 or float32, not int32"):
-        ours.random(3, np.int32)
-    with pytest.raises(TypeError):
-        ours.normal(np.zeros(3))
+    with pytest.raises(TypeError, match="float64, not int32"):
+        ours.normal(size=3, dtype=np.int32)
     assert ours.random() == numpy_generator(1).random()
 
 

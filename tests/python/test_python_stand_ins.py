@@ -1,0 +1,368 @@
+"""twistate.numpy.RandomState and Generator against NumPy's own, wherever those are used."""
+
+import ast
+import copy
+import inspect
+import pickle
+import random
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import twistate
+
+sys.path.append(str(Path(__file__).parents[2] / "tools" / "bench"))
+import python_calls  # noqa: E402  It has arguments for every sampler.
+
+pytestmark = pytest.mark.filterwarnings("ignore:This function is deprecated:DeprecationWarning")
+
+P = [0.1, 0.2, 0.3, 0.4]
+SIZES = [None, (), 0, 1, np.int32(3), (2, 3), [2], 701]
+
+
+def shuffled(g, items, **options):
+    g.shuffle(items, **options)
+    return items
+
+
+def reseeded(g, *seed):
+    g.seed(*seed)
+    return g.randn()
+
+
+def rewound(g, legacy):
+    state = g.get_state(legacy)
+    g.randn(3)
+    g.set_state(state)
+
+
+def table():
+    return np.arange(60).reshape(20, 3)
+
+
+# What the table of parameters leaves out.
+CALLS = {
+    "bit_generator": [lambda g: g.bit_generator.random_raw(3), lambda g: g.bit_generator.state],
+    "bytes": [lambda g: g.bytes(0), lambda g: g.bytes(7)],
+    "choice": [
+        lambda g: g.choice(["a", "b", "c"]),
+        lambda g: g.choice([{}, None, 3], (2, 2)),
+        lambda g: g.choice(np.arange(4.0), (), p=P),
+        lambda g: g.choice(4, 3, False, np.array(P)),
+        lambda g: g.choice(4, 9, p=np.array(P, np.float32)),
+        lambda g: g.choice(20000, 900, replace=False),
+        lambda g: g.choice(range(5), 2, replace=0),
+        lambda g: g.choice([], 0),
+    ],
+    "get_state": [lambda g: g.get_state(), lambda g: g.get_state(legacy=False)],
+    "integers": [
+        lambda g: g.integers(5, endpoint=True),
+        lambda g: g.integers(2**64, dtype=np.uint64),
+        *(lambda g, t=t: g.integers(2, dtype=t) for t in (int, bool, np.bool, "i1", np.uint32)),
+    ],
+    "permutation": [
+        lambda g, x=x: g.permutation(x) for x in (0, -1, 700, np.int8(5), [1.5, 2, 3], table())
+    ],
+    "permuted": [lambda g: g.permuted(table(), axis=1)],
+    "rand": [lambda g: g.rand(), lambda g: g.rand(2, 3), lambda g: g.rand(*[1] * 9)],
+    "randint": [
+        lambda g: g.randint(np.uint64(2**63), dtype=np.uint64),
+        *(lambda g, t=t: g.randint(2, dtype=t) for t in (int, bool, np.bool, "i1", np.int64)),
+    ],
+    "randn": [lambda g: g.randn(), lambda g: g.randn(2, 3)],
+    "random_integers": [lambda g: g.random_integers(6), lambda g: g.random_integers(1, 6, 4)],
+    "seed": [
+        lambda g, seed=seed: reseeded(g, seed)
+        for seed in (5, [5], (1, 2), np.array([5]), np.arange(9), range(3), np.uint8(3))
+    ],
+    "set_state": [lambda g: rewound(g, True), lambda g: rewound(g, False)],
+    "shuffle": [
+        lambda g: shuffled(g, list("abcdefg")),
+        lambda g: shuffled(g, []),
+        lambda g: shuffled(g, bytearray(b"abcdefg")),
+        lambda g: shuffled(g, table()),
+        lambda g: shuffled(g, table().T),
+        lambda g: shuffled(g, table()[::-2, 0]),
+        *(
+            lambda g, t=t: shuffled(g, np.arange(900).astype(t))
+            for t in (np.int8, "f4", "f8", complex, "U7", "S23", object, "i4,f8")
+        ),
+    ],
+    "spawn": [lambda g: [child.spawn(2)[1].random(2) for child in g.spawn(2)]],
+}
+GENERATOR_CALLS = [
+    lambda g: g.choice(table()),
+    lambda g: g.choice(table(), 2, axis=1),
+    lambda g: g.choice(40, 5, False, None, 0, False),
+    lambda g: shuffled(g, table(), axis=1),
+    lambda g: g.permutation(table(), 1),
+    lambda g: g.random(dtype=np.float32),
+    lambda g: g.random((2, 3), "f8", np.empty((2, 3))),
+    lambda g: g.standard_normal(out=np.empty((2, 3), order="F")),
+    lambda g: g.standard_gamma([1, 2], out=np.empty(2)),
+    lambda g: g.standard_exponential(None, np.float32, "inv", np.empty(9, np.float32)),
+    lambda g: g.multinomial([[3], [9]], [P, P[::-1]]),
+]
+
+
+@pytest.fixture(params=python_calls.CLASSES)
+def kind(request):
+    return request.param
+
+
+def both(kind, seed=1):
+    return [make(seed) for make in python_calls.CLASSES[kind]]
+
+
+def state_of(g):
+    return g.get_state(legacy=False) if hasattr(g, "get_state") else g.bit_generator.state
+
+
+def assert_same(ours, theirs):
+    assert type(ours) is type(theirs)
+    if isinstance(theirs, np.ndarray):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+    else:
+        np.testing.assert_equal(ours, theirs)
+
+
+def assert_same_calls(kind, calls):
+    ours, theirs = both(kind)
+    for call in calls:
+        # With a spare normal and without, and whichever of the two made it.
+        for step in (call, lambda g: g.normal(), call, lambda g: g.normal([0])):
+            assert_same(step(ours), step(theirs))
+            np.testing.assert_equal(state_of(ours), state_of(theirs))
+
+
+def calls_of(name, method):
+    yield from CALLS.get(name, [])
+    names = list(inspect.signature(method).parameters)[1:] if callable(method) else []
+    for text in python_calls.PARAMETERS.get(name, []):
+        values = ast.literal_eval(f"[{text}]")
+        forms = [(values, size) for size in SIZES]
+        forms.append(([np.array(value)[()] for value in values], 2))
+        if name != "choice" and values and not any(isinstance(value, list) for value in values):
+            forms.append(([np.full(3, value) for value in values], None))
+            forms.append(([[values[0]] * 3, *values[1:]], (2, 3)))
+        for arguments, size in forms:
+            keywords = dict(zip(names, arguments, strict=False))
+            yield lambda g, a=arguments, n=size: getattr(g, name)(*a, n)
+            yield lambda g, k=keywords, n=size: getattr(g, name)(size=n, **k)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(k, n) for k in python_calls.CLASSES for n in dir(getattr(np.random, k)) if n[0] != "_"],
+)
+def test_every_public_method(kind, name):
+    calls = list(calls_of(name, getattr(getattr(np.random, kind), name)))
+    assert calls, f"NumPy has a method {name}, which no test calls"
+    assert_same_calls(kind, calls)
+
+
+def test_what_only_generator_takes():
+    assert_same_calls("Generator", GENERATOR_CALLS)
+
+
+def test_methods_have_numpys_parameters_and_help(kind):
+    ours, theirs = getattr(twistate.numpy, kind), getattr(np.random, kind)
+    assert issubclass(ours, theirs)
+    for name in set(vars(ours)) & set(vars(theirs)) - {"spawn"}:
+        if name[0] != "_":
+            wanted = list(inspect.signature(getattr(theirs, name)).parameters)
+            assert list(inspect.signature(getattr(ours, name)).parameters)[: len(wanted)] == wanted
+            assert f"{name}(" in getattr(ours, name).__doc__.replace("random_sample", name)
+
+
+def test_every_call_of_the_dialect_has_a_shortcut(kind):
+    rows = (Path(__file__).parents[2] / "src/dialects/numpy/calls.h").read_text()
+    names = set(re.findall(r"TWISTATE_MEMBER\((\w+)\)", rows)) & set(dir(getattr(np.random, kind)))
+    assert len(names) > 12
+    assert names <= vars(getattr(twistate.numpy, kind)).keys()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "normal(0, -1)",
+        "normal(0, [1, -1])",
+        "normal([0, 1], size=3)",
+        "normal('a')",
+        "normal(None, 1, 2, 3, 4, 5, 6, 7, 8, 9)",
+        "normal(0, loc=0)",
+        "normal(sise=3)",
+        "normal(10**400)",
+        "gamma()",
+        "random(-1)",
+        "random(1.5)",
+        "uniform(0, np.inf)",
+        "binomial(2**70, 0.5)",
+        "binomial(5, np.nan)",
+        "poisson(1e300, 3)",
+        "choice(0)",
+        "choice(3, 4, False)",
+        "choice(3, p=[0.5, 0.5, 0.5])",
+        "multinomial(3, [0.9, 0.9, 0.1])",
+        "dirichlet([1, -1])",
+        "shuffle(np.broadcast_to(1, 3))",
+        "shuffle(3)",
+        "permutation(1.5)",
+        "{integers}(0)",
+        "{integers}(2**200)",
+        "{integers}(300, dtype=np.uint8)",
+        "{integers}(3, dtype=float)",
+    ],
+)
+def test_errors_are_numpys(kind, call):
+    code = "g." + call.format(integers="randint" if kind == "RandomState" else "integers")
+    ours, theirs = both(kind)
+    with pytest.raises((TypeError, ValueError, IndexError, OverflowError)) as expected:
+        eval(code, {"g": theirs, "np": np})
+    with pytest.raises(expected.type) as found:
+        eval(code, {"g": ours, "np": np})
+    assert str(found.value) == str(expected.value)
+    np.testing.assert_equal(state_of(ours), state_of(theirs))
+
+
+def test_a_refusal_is_an_error_of_ours_too(kind, refused):
+    ours, _ = both(kind)
+    for call in (lambda: ours.normal(0, -1), lambda: type(ours)(-1)):
+        with refused("invalid_argument") as found:
+            call()
+        twin = pickle.loads(pickle.dumps(found.value))
+        assert isinstance(twin, ValueError)
+        assert (str(twin), twin.code) == (str(found.value), found.value.code)
+
+
+@pytest.mark.filterwarnings("ignore:Converting a tensor")
+def test_calls_that_numpy_does_not_take(kind, refused):
+    torch = pytest.importorskip("torch")
+    ours, theirs = both(kind)
+    out, indices, tensor = np.empty(3), np.empty(5, np.int64), torch.empty(3, dtype=torch.float64)
+    assert ours.normal(1, 2, out=out) is out
+    assert_same(out, theirs.normal(1, 2, 3))
+    assert ours.standard_normal(out=tensor) is tensor
+    assert_same(tensor.numpy(), theirs.standard_normal(3))
+    assert ours.gamma(2, 3, 3, np.float64).tolist() == theirs.gamma(2, 3, 3).tolist()
+    assert_same(ours.normal(torch.tensor(1.0), out=out), theirs.normal(1, size=3))
+    assert ours.normal(torch.tensor(1.0, requires_grad=True)) == theirs.normal(1)
+    assert_same(ours.permutation(out=indices), theirs.permutation(5))
+    assert_same(ours.choice(9, out=indices), theirs.choice(9, 5))
+    assert_same(ours.choice(table(), 2), table()[theirs.choice(20, 2)])
+    with refused("invalid_argument", "not C-contiguous"):
+        ours.normal(out=np.empty(6)[::2])
+    np.testing.assert_equal(state_of(ours), state_of(theirs))
+
+
+def test_copies_keep_their_class_and_all_of_their_state(kind):
+    ours, theirs = both(kind)
+    assert_same(ours.normal([0]), theirs.normal([0]))
+    expected = theirs.normal(size=3)
+    contents = twistate.decode(pickle.dumps(ours))
+    assert not contents.unread and not contents.warnings
+    loaded = twistate.pick_stream(contents)
+    for twin in copy.deepcopy(ours), pickle.loads(pickle.dumps(ours)), type(ours)(loaded), ours:
+        assert type(twin) is type(ours)
+        assert_same(twin.normal(size=3), expected)
+
+
+def test_seeds_from_the_system(kind):
+    make = getattr(twistate.numpy, kind)
+    assert make().random() != make(None).random()
+    if kind == "RandomState":
+        assert reseeded(make(1)) != reseeded(make(1))
+
+
+def test_seed_sequences_are_numpys():
+    ours, theirs = both("Generator", 2**70)
+    assert np.random.default_rng(ours) is ours
+    ours.spawn(2), theirs.spawn(2)
+    for twin in ours, copy.deepcopy(ours), twistate.numpy.Generator(theirs.bit_generator):
+        assert twin.bit_generator.seed_seq.state == theirs.bit_generator.seed_seq.state
+        assert twin.seed_seq.n_children_spawned == 2
+    assert type(ours.spawn(1)[0]) is type(ours)
+    with pytest.raises(TypeError, match="no seed sequence"):
+        ours.jumped().spawn(1)
+
+
+def test_a_subclass_and_an_object_that_was_not_initialised(kind):
+    class Mine(getattr(twistate.numpy, kind)):
+        pass
+
+    assert Mine(1).normal() == both(kind)[1].normal()
+    with pytest.raises(TypeError, match="__init__"):
+        Mine.__new__(Mine).normal()
+
+
+def test_threads_share_the_stream_and_the_spare_normal():
+    ours, zeros = twistate.numpy.RandomState(3), np.zeros(2001)
+    draws = [lambda: ours.normal(size=2001), lambda: ours.normal(zeros), lambda: ours.randn(1)]
+    with ThreadPoolExecutor(3) as pool:
+        values = np.concatenate(list(pool.map(lambda draw: draw(), draws * 100)))
+    assert_same(np.sort(values), np.sort(np.random.RandomState(3).randn(len(values))))
+
+
+def test_scikit_learn():
+    from sklearn.base import clone
+    from sklearn.model_selection import train_test_split
+    from sklearn.tree import ExtraTreeRegressor
+
+    x, y = table(), np.arange(20) % 2
+    assert_same_calls(
+        "RandomState",
+        [
+            lambda g: train_test_split(x, y, random_state=g),
+            lambda g: train_test_split(x, stratify=y, random_state=g),
+            lambda g: clone(ExtraTreeRegressor(random_state=g)).fit(x, y).tree_.threshold,
+        ],
+    )
+
+
+def test_scipy(kind):
+    from scipy import stats
+
+    laws = [stats.norm(1, 2), stats.t([3, 4]), stats.gamma(2), stats.nbinom(5, 0.4)]
+    laws += [stats.truncnorm(0, 1), stats.randint(0, 9), stats.dirichlet([1, 2])]
+    calls = [lambda g, law=law: law.rvs(size=(3, 2), random_state=g) for law in laws]
+    calls.append(
+        lambda g: stats.bootstrap([P], np.mean, n_resamples=99, random_state=g).standard_error
+    )
+    if kind == "Generator":
+        calls.append(lambda g: stats.qmc.Sobol(2, seed=g).random(4))
+    assert_same_calls(kind, calls)
+
+
+def test_pandas(kind):
+    import pandas
+
+    frame = pandas.DataFrame(table())
+    forms = [{"n": 5}, {"frac": 2, "replace": True}, {"n": 3, "weights": frame[0]}]
+    assert_same_calls(
+        kind, [lambda g, k=k: frame.sample(random_state=g, **k).values for k in forms]
+    )
+
+
+def test_the_quick_reading_of_a_state_equals_the_codecs():
+    legacy, python = np.random.RandomState(1), random.Random(1)
+    for _ in range(3):
+        for state in (
+            legacy.get_state(),
+            legacy.get_state(legacy=False),
+            legacy._bit_generator.state,
+            python.getstate(),
+        ):
+            slow = twistate.pick_stream(twistate.decode(pickle.dumps(state)))
+            assert twistate.to_bytes(twistate._core._plain_snapshot(state)) == twistate.to_bytes(
+                slow
+            )
+        legacy.randn(), python.gauss(0, 1)
+
+
+def test_the_benchmark_runs(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["", "--rounds=1", r"--only=(None|10) (g\.[rs]|twistate)"])
+    python_calls.main()
+    assert "| Globals | scalar | 1 |" in capsys.readouterr().out
