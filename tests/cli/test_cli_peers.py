@@ -168,6 +168,14 @@ R = {
     "binomial --trials 200 --p 0.3": "rbinom(n, 200, 0.3)",
     "choice --weights 1,0,2,4": "sample(4, n, replace = TRUE, prob = c(1, 0, 2, 4)) - 1",
     "sample --population 1e5": "sample(1e5, n) - 1",
+    "beta --a 0.5 --b 3": "rbeta(n, 0.5, 3)",
+    "lognormal --mean 1 --stddev 0.5": "rlnorm(n, 1, 0.5)",
+    "weibull --shape 1.5 --scale 3": "rweibull(n, 1.5, 3)",
+    "chi-squared --degrees 3": "rchisq(n, 3)",
+    "student-t --degrees 1.5": "rt(n, 1.5)",
+    "geometric --p 0.2": "rgeom(n, 0.2)",
+    "negative-binomial --successes 2.5 --p 0.2": "rnbinom(n, 2.5, 0.2)",
+    "multinomial --trials 9 --weights 1,2,4": "rmultinom(n, 9, c(1, 2, 4))",
 }
 
 
@@ -181,7 +189,7 @@ def test_r(draw, sample_kind):
     subprocess.run(["Rscript", "-"], input=script.encode(), check=True)
     for i, kind in enumerate(R):
         values, after = draw("r", f"{kind} --sample-kind {sample_kind.lower()}", LONG)
-        assert values.tolist() + after == np.fromfile(f"r{i}").tolist(), kind
+        assert values.ravel().tolist() + after == np.fromfile(f"r{i}").tolist(), kind
 
 
 def test_pytorch_continues_from_a_state_that_we_advanced(twistate):
