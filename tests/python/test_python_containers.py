@@ -293,4 +293,30 @@ def test_files_within_a_pickle_under_any_name(command, holds):
     for name, seed in ("a", 1), ("b", 1), ("c", 2):
         dump(name, zlib.compress(pickle.dumps([random.Random(seed).randbytes(40000), STATE])))
     command("diff a b")
-    assert "blob" in command("diff a c", 1)
+    command("diff a c")
+    holds("a", python=PYTHON, **{"blob/1": STATE})
+    assert "compressed" in command("advance a --stream blob/1 --by 1 --in-place", 2)
+    for plain, state in (TORCH.numpy().tobytes(), TORCH), (repr(PYTHON).encode(), PYTHON):
+        dump("file", bz2.compress(plain))
+        holds("file", python=PYTHON, blob=state)
+        assert "compressed" in command("advance file --stream blob --by 1 --in-place", 2)
+    for name, seed in ("a", 1), ("b", 2):
+        dump(name, zlib.compress(pickle.dumps(random.Random(seed).getstate()))[:-9])
+    command("diff a a")
+    assert "cut short" in command("diff a b", 1)
+
+
+def test_compressed_data_of_other_kinds_is_passed_over(command):
+    noise = random.Random(1).randbytes
+    frame = zlib.compress(bytes(400000) + noise(1500))
+    value = {
+        # Together they are past what the file may decompress to.
+        "frames": [frame + b"\0" for _ in range(1200)],
+        "notes": gzip.compress(b"1. " + noise(2000).hex(" ", 8).encode()),
+        "returns": zlib.compress(pickle.dumps(noise(99999))),
+        "weights": np.frombuffer(b"x\x9c" + noise(4094), "u1"),
+        "rng": STATE,
+    }
+    Path("file").write_bytes(pickle.dumps(value))
+    command("audit file")
+    command("diff file file")

@@ -17,8 +17,9 @@ constexpr std::size_t max_held_pages = 1024;
 // One pass through all the streams of a file.
 class Pass {
  public:
-  Pass(const ByteSource& packed, std::string_view codec, Budget& budget)
-      : cursor_(borrowed(packed)), codec_(codec), budget_(budget) {}
+  Pass(const ByteSource& packed, std::string_view codec, Budget& budget,
+       std::size_t page = page_bytes)
+      : cursor_(borrowed(packed)), codec_(codec), budget_(budget), page_(page, '\0') {}
 
   // Only the last page is short.
   std::string_view next_page() {
@@ -35,7 +36,7 @@ class Pass {
       cursor_.drop(offered - in.size());
     }
     ++pages_;
-    return std::string_view(page_).substr(0, page_bytes - out.size());
+    return std::string_view(page_).substr(0, page_.size() - out.size());
   }
 
   [[nodiscard]] std::uint64_t pages() const { return pages_; }
@@ -58,7 +59,7 @@ class Pass {
   std::string_view codec_;
   Budget& budget_;
   std::unique_ptr<Decoder> decoder_;
-  std::string page_ = std::string(page_bytes, '\0');
+  std::string page_;
   std::uint64_t pages_ = 0;
 };
 
@@ -128,6 +129,11 @@ class InflatedSource final : public ByteSource {
 
 SharedSource inflated(const ByteSource& packed, std::string_view codec, Budget& budget) {
   return std::make_shared<InflatedSource>(packed, codec, budget);
+}
+
+std::string inflated_head(const ByteSource& packed, std::string_view codec, Budget& budget,
+                          std::size_t count) {
+  return std::string(Pass(packed, codec, budget, count).next_page());
 }
 
 bool is_inflated(const ByteSource& source) {

@@ -9,6 +9,10 @@ namespace twistate {
 // `codec` is from compression_of. The result must not outlive the arguments.
 SharedSource inflated(const ByteSource& packed, std::string_view codec, Budget& budget);
 
+// Its first `count` bytes at most, for which the rest is neither decompressed nor checked.
+std::string inflated_head(const ByteSource& packed, std::string_view codec, Budget& budget,
+                          std::size_t count);
+
 // Whether inflated() gave it.
 bool is_inflated(const ByteSource& source);
 

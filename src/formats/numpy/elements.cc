@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/byte_order.h"
+#include "formats/io/afford.h"
 #include "formats/io/edits.h"
 #include "formats/io/text.h"
 #include "formats/pickle/rebuilder.h"
@@ -85,18 +86,6 @@ class ElementReader {
   Heap& heap_;
   Budget& budget_;
 };
-
-// Bytes of an archive are paid for when they are checked, read and decoded, and the rest of the
-// file needs its share too.
-bool can_afford(Budget trial, std::uint64_t bytes) {
-  constexpr std::uint64_t passes = 3, reserve = 16 << 20;
-  try {
-    trial.spend(passes * bytes + reserve);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 }  // namespace
 

@@ -7,6 +7,8 @@
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
 #include "formats/checkpoint/layout.h"
+#include "formats/compressed/inflated.h"
+#include "formats/io/afford.h"
 #include "formats/io/cursor.h"
 #include "formats/io/skipped.h"
 #include "formats/io/text.h"
@@ -21,8 +23,6 @@ using Kind = Finding::Kind;
 
 constexpr std::size_t opening_bytes = 64;
 constexpr std::size_t max_files_within_files = 4;
-// Larger data could use up what the whole file may inflate.
-constexpr std::uint64_t max_unexpected_packed_bytes = 32 << 10;
 
 // One state takes this much room, in any spelling or compression.
 constexpr bool may_fit_one_state(std::uint64_t bytes) { return bytes >= 2496 && bytes <= 32768; }
@@ -59,6 +59,15 @@ Findings gpu_state(std::string_view bytes, bool is_certain) {
 bool opens_a_binary_file(std::string_view opening) {
   return looks_like_zip(opening) || looks_like_pickle(opening) ||
          opening.starts_with(portable_magic) || checkpoint::is_ours(opening);
+}
+
+bool opens_an_array_file(std::string_view opening) {
+  return looks_like_npy(opening) || looks_like_safetensors(opening);
+}
+
+bool opens_printed_values(std::string_view opening) {
+  const std::string_view start = strip_marks(opening);
+  return !start.empty() && (is_digit(start[0]) || is_one_of(start[0], "{[(\n"));
 }
 
 bool is_base64(std::string_view text) {
@@ -102,6 +111,32 @@ Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
   return found;
 }
 
+// Without a telling name, compressed bytes count only if they would as they were before.
+Findings read_unexpected_packed(const ByteSource& packed, std::string_view codec, Budget& budget) {
+  std::string opening;
+  SharedSource bytes;
+  try {
+    opening = inflated_head(packed, codec, budget, opening_bytes);
+    const bool is_file =
+        opens_a_binary_file(opening) || opens_an_array_file(opening) || has_pytorch_header(opening);
+    if (!is_file && !opens_printed_values(opening)) return {};
+    bytes = inflated(packed, codec, budget);
+    if (!is_file && !spells_state(bytes)) return {};
+    if (!can_afford(budget, bytes->size())) {
+      fail(ErrorCode::limit_exceeded, "its ", codec, " data has ", bytes->size(),
+           " bytes, too many to search in a file of this size");
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::io) throw;
+    // Weights and pixels may start with zlib's two bytes.
+    if (codec == "zlib" && opening.empty() && error.code() == ErrorCode::invalid_format) return {};
+    return Findings::lone(Finding::of(Kind::unread, error, digest_of(packed)));
+  }
+  Findings found = read_within(*bytes, false, budget);
+  found.holds_more = true;  // no save would put the wrapper back
+  return found;
+}
+
 // An all-gather leaves the states of all ranks end to end.
 Findings pytorch_states(const ByteSource& bytes, bool expected) {
   if (bytes.size() < 2 * pytorch_state_bytes)
@@ -132,23 +167,17 @@ Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, b
       (has_pytorch_header(opening) || (may_fit && open()->size() == pytorch_state_bytes))) {
     return pytorch_states(*open(), expected);
   }
-  const std::string_view start = strip_marks(opening);
-  const bool is_spelled = !start.empty() && (is_digit(start[0]) || is_one_of(start[0], "{[(\n"));
-  const bool is_packed = !foreign_container(opening).empty() || !compression_of(opening).empty() ||
-                         looks_like_npy(opening) || looks_like_safetensors(opening) ||
+  const std::string_view codec = compression_of(opening);
+  const bool is_packed = !foreign_container(opening).empty() || !codec.empty() ||
+                         opens_an_array_file(opening) ||
                          (may_fit && (is_bytes || is_base64(opening)));
-  if ((expected && is_packed) || (is_spelled && spells_state(open())))
+  if ((expected && is_packed) || (opens_printed_values(opening) && spells_state(open())))
     return read_within(*open(), true, budget);
   if (!is_bytes) return {};
-  if (looks_like_npy(opening) || looks_like_safetensors(opening))
-    return read_within(*open(), false, budget);
+  if (opens_an_array_file(opening)) return read_within(*open(), false, budget);
   // Pixels and counts too often start as lzma's data does.
-  const std::string_view codec = compression_of(opening);
   if (codec.empty() || codec == "lzma") return {};
-  if (most_bytes <= max_unexpected_packed_bytes) return read_within(*open(), false, budget);
-  const Error cause(ErrorCode::unsupported,
-                    concat("its ", codec, " data is opened only under a name such as 'rng'"));
-  return Findings::lone(Finding::of(Kind::unread, cause, digest_of(*open())));
+  return read_unexpected_packed(*open(), codec, budget);
 }
 
 // A cast to another type keeps the values.
