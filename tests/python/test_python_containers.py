@@ -320,3 +320,10 @@ def test_compressed_data_of_other_kinds_is_passed_over(command):
     Path("file").write_bytes(pickle.dumps(value))
     command("audit file")
     command("diff file file")
+
+
+def test_many_records_that_are_pickled_as_text(command, holds):
+    images = np.full(1500, 200, [("label", "i8"), ("pixels", "u1", 3072)])
+    Path("file").write_bytes(pickle.dumps({"images": images, "rng": STATE}, 2))
+    command("audit file")
+    holds("file", rng=STATE)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "formats/io/cursor.h"
 #include "formats/io/text.h"
@@ -86,23 +87,33 @@ class Latin1Source final : public ByteSource {
     return static_cast<char>(lead << 6 | (tail & 0x3f));
   }
 
-  // Carries on from the last read if it can, since only the start of the text is known otherwise.
+  // Carries on from the last read, or from the last mark before `offset` if that is nearer.
   void read_within(std::uint64_t offset, std::span<char> bytes) const override {
-    if (offset < decoded_) decoded_ = consumed_ = 0;
+    const std::uint64_t mark = std::min<std::uint64_t>(offset / mark_spacing, marks_.size() - 1);
+    if (offset < decoded_ || decoded_ < mark * mark_spacing) {
+      decoded_ = mark * mark_spacing;
+      consumed_ = marks_[mark];
+    }
     const std::uint64_t count = offset - decoded_ + bytes.size();
     budget_.spend(count);
     Cursor cursor(slice(text_, consumed_, std::min(2 * count, text_->size() - consumed_)));
-    for (std::uint64_t i = decoded_; i < offset; ++i) next_byte(cursor);
-    for (char& byte : bytes) byte = next_byte(cursor);
+    for (std::uint64_t i = decoded_; i < decoded_ + count; ++i) {
+      if (i == marks_.size() * mark_spacing) marks_.push_back(consumed_ + cursor.position());
+      const char byte = next_byte(cursor);
+      if (i >= offset) bytes[i - offset] = byte;
+    }
     decoded_ += count;
     consumed_ += cursor.position();
   }
+
+  static constexpr std::uint64_t mark_spacing = 1024;
 
   SharedSource text_;
   Budget& budget_;
   mutable std::optional<std::uint64_t> size_;
   mutable std::uint64_t decoded_ = 0;
   mutable std::uint64_t consumed_ = 0;
+  mutable std::vector<std::uint64_t> marks_{0};  // places in the text
 };
 
 }  // namespace
