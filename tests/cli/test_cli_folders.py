@@ -257,18 +257,27 @@ def test_steps_may_be_named_one_by_one(twistate):
         assert "duplicates" in twistate(f"audit run/checkpoint-1 {copy} {GATE}", 1)
 
 
-@pytest.mark.parametrize("source", [0, 1])
-def test_a_rank_that_is_copied_from_another_step(twistate, source):
+def test_a_rank_that_is_copied_from_another_step(twistate):
     # Nothing is drawn between the first two.
     for step, words in (1, 0), (2, 0), (3, 9), (4, 20):
         checkpoint(f"run/checkpoint-{step}", seeds=(42, 42, 42), words=words)
     os.symlink("checkpoint-4", "run/latest")
     twistate("audit run --same-seed")
-    old, new = f"run/checkpoint-3/rng_state_{source}.pth", "run/checkpoint-4/rng_state_1.pth"
+    old, new = "run/checkpoint-3/rng_state_0.pth", "run/checkpoint-4/rng_state_1.pth"
     shutil.copy(old, new)
     for folders in "run", "run/checkpoint-3 run/checkpoint-4":
         [copies] = twistate(f"audit {folders} --same-seed --json", 1)["copies"]
         assert {old, new} <= set(copies)
+
+
+def test_a_rank_that_draws_nothing_gets_a_warning(twistate):
+    for step in 1, 2, 3:
+        save(states(42, step), f"run/checkpoint-{step}/rng_state_0.pth")
+        save(states(42), f"run/checkpoint-{step}/rng_state_1.pth")
+    text = twistate("audit run --same-seed", says="drew nothing in between, or its file was copied")
+    assert text.count("warning") == 1 and "checkpoint-3/rng_state_1.pth" in text
+    shutil.copy("run/checkpoint-1/rng_state_1.pth", "run/checkpoint-2/rng_state_0.pth")
+    assert "1 copied file" in twistate("audit run --same-seed", 1)
 
 
 def test_states_under_the_names_of_logs_and_tables(twistate, fixtures_dir):

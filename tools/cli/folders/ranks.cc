@@ -213,7 +213,7 @@ std::vector<Paths> find_copies(const std::vector<Paths>& steps) {
       likes[path] = &group;
     }
   }
-  std::set<Paths> copies;
+  std::set<Paths> copies, repeats;
   for (const Paths& step : steps) {
     std::map<const Paths*, Paths> within;
     std::map<std::string, std::vector<const Paths*>> families;
@@ -225,13 +225,29 @@ std::vector<Paths> find_copies(const std::vector<Paths>& steps) {
     for (const auto& [all, here] : within) {
       if (here.size() > 1) copies.insert(here);
     }
-    // Where nothing is drawn, all ranks repeat another step. A copy does so more than the median.
+    // Where nothing is drawn, all ranks repeat another step. Suspect those beyond the median.
     for (auto& [pattern, ranks] : families) {
       std::ranges::sort(ranks, {}, &Paths::size);
       const std::size_t usual = ranks[(ranks.size() - 1) / 2]->size();
       for (const Paths* all : ranks) {
-        if (all->size() > usual * within[all].size()) copies.insert(*all);
+        if (within[all].size() == 1 && all->size() > usual) repeats.insert(*all);
       }
+    }
+  }
+  std::set<const Paths*> reported;
+  for (const Paths& group : copies) reported.insert(likes[group[0]]);
+  for (const auto& [first, group] : groups) {
+    if (reported.contains(&group)) continue;
+    std::set<std::uint64_t> ranks;
+    for (const std::string& path : group) {
+      if (const auto cut = rank_in(path)) ranks.insert(cut->number);
+    }
+    if (ranks.size() > 1) {
+      copies.insert(group);
+    } else if (repeats.contains(group)) {
+      warn(printable(join(group)) +
+           " have the same bytes, though other ranks moved on: this rank drew nothing in between, "
+           "or its file was copied");
     }
   }
   return {copies.begin(), copies.end()};

@@ -41,8 +41,8 @@ bool is_idle_distcp(const std::string& path);
 
 using Paths = std::vector<std::string>;
 
-// The groups of files that have the same bytes: within a step, or across steps if at least half of
-// the ranks have moved on.
+// The groups of files that have the same bytes: within a step, or as different ranks of any steps.
+// A rank that stays the same while half of them move on may be idle, and only gets a warning.
 std::vector<Paths> find_copies(const std::vector<Paths>& steps);
 
 }  // namespace twistate::cli
