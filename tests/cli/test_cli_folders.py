@@ -280,6 +280,14 @@ def test_a_rank_that_draws_nothing_gets_a_warning(twistate):
     assert "1 copied file" in twistate("audit run --same-seed", 1)
 
 
+def test_a_column_of_numbers_is_no_state(twistate):
+    checkpoint("a")
+    for rank in 0, 1:
+        np.savetxt(f"a/indices_{rank}.csv", np.arange(625), "%d")
+        np.savetxt(f"a/times_{rank}.log", 1.7e9 + np.arange(624), "%d")
+    assert twistate(f"audit a {GATE} --json")["files"] == 3
+
+
 def test_states_under_the_names_of_logs_and_tables(twistate, fixtures_dir):
     checkpoint("a")
     twistate("seed 7 --to libstdc++ -o a/walker.out")

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <bit>
 #include <fstream>
 
 #include "folders/names.h"
@@ -19,6 +20,15 @@ constexpr std::uintmax_t max_log_bytes = 1 << 20;
 
 bool has_states(const Contents& contents) {
   return stream_count(contents) > 0 || !contents.others.empty() || !contents.arrays.empty();
+}
+
+// About half of a state's words have their top bit, unlike a column of indices, counts or times.
+bool has_random_words(const auto& streams) {
+  return std::ranges::all_of(streams, [](const auto& entry) {
+    const auto& words = entry.second.state.state;
+    const auto is_high = [](auto word) { return std::countl_zero(word) == 0; };
+    return 4 * std::ranges::count_if(words, is_high) > std::ssize(words);
+  });
 }
 
 bool may_be_sound(const Error& error) {
@@ -171,6 +181,9 @@ std::optional<StateFile> Folder::open(const std::string& name) {
     warn(place + "passed over as a log or table, but it holds a state; name the file to read it");
     return std::nullopt;
   }
+  if (prospect == Prospect::log &&
+      !(has_random_words(contents.streams) && has_random_words(contents.streams64)))
+    return std::nullopt;
   if (!select_streams(contents, patterns_, used_patterns_)) {
     has_unselected_ = true;
     if (prospect == Prospect::certain)
