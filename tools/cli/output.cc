@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/damaged_data.h"
 #include "base/file_marks.h"
 #include "messages.h"
 #include "streams.h"
@@ -77,7 +78,7 @@ bool starts_compressed(std::string_view head) {
   try {
     static_cast<void>(decode(head));
   } catch (const Error& error) {
-    return !std::string_view(error.what()).starts_with(concat("the ", codec, " data is damaged"));
+    return !std::string_view(error.what()).starts_with(damaged_data(codec));
   }
   return true;
 }
