@@ -10,6 +10,7 @@
 
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/calls.h"
+#include "dialects/r/rough_binomials.h"
 #include "dialects/replay.h"
 #include "support/support.h"
 
@@ -128,6 +129,34 @@ TEST_CASE("generators on two threads each equal their serial run") {
   other.join();
   CHECK(first == run(1, 1000, 0.3));
   CHECK(second == run(2, 20, 0.4));
+}
+
+TEST_CASE("the rough BTPE gives the real one's verdict on both sides of its edges") {
+  Generator g(3);
+  int differences = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    const double prob = round % 2 == 0 ? g.runif(0, 0.5) : std::exp(-g.runif(0.7, 17));
+    const double size =
+        round % 10 == 0 ? g.runif(1.8e9, 2.1e9) : 30 / prob * std::exp(g.rexp(0.25));
+    const r::Trials trials(std::ceil(size), prob);
+    if (trials.needs_quantile()) continue;
+    const Btpe<r::BtpeRules> real(static_cast<std::int64_t>(trials.n), prob);
+    const r::RoughBtpe rough(trials, r::RoughBtpe(trials, 0).triangle_share() * g.runif(0.9, 1.1));
+
+    // Close in on a change of the verdict, along one of the two uniforms.
+    double uniforms[] = {g.runif(0.4, 1), g.runif()};
+    const std::int64_t first = real.attempt(uniforms);
+    double& moved = uniforms[g.sample(2) - 1];
+    double same = moved;
+    double other = g.runif();
+    for (int step = 0; step < 40; ++step) {
+      moved = (same + other) / 2;
+      const std::int64_t verdict = real.attempt(uniforms);
+      differences += rough.attempt(uniforms) == verdict ? 0 : 1;
+      (verdict == first ? same : other) = moved;
+    }
+  }
+  CHECK(differences == 0);
 }
 
 TEST_CASE("elements are sampled by R's indices") {

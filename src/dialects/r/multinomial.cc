@@ -1,9 +1,7 @@
 // rmultinom: each category takes a binomial share of the trials that are left.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -11,6 +9,7 @@
 #include "base/fail.h"
 #include "dialects/r/binomial.h"
 #include "dialects/r/binomial_quantile.h"
+#include "dialects/r/rough_binomials.h"
 #include "dialects/r/variates.h"
 #include "dialects/r/weighted_sample.h"
 #include "engine/words.h"
@@ -36,36 +35,6 @@ struct LookedUpInversion {
   TabledInversion<Inversion> table;
 };
 
-// 1/1, 1/2, 1/3...
-constexpr auto reciprocals = [] {
-  std::array<double, 64> table{};
-  for (std::size_t i = 0; i < table.size(); ++i) table[i] = 1 / static_cast<double>(i + 1);
-  return table;
-}();
-
-// An Inversion with next to no set-up, and no division. It leaves close calls to the real one.
-struct RoughInversion {
-  static constexpr std::size_t uniforms_per_attempt = 1;
-
-  [[gnu::always_inline]] std::int64_t attempt(const double* uniform) const {
-    // The error of a power by squaring grows with its exponent.
-    const double margin = 1e-12 + 1e-15 * trials.n;
-    if (*uniform < 1 - trials.n * trials.p - margin) return 0;
-    double mass = std::exp(trials.n * log_q);
-    double beyond = *uniform - mass;
-    double left = trials.n;
-    std::size_t count = 0;
-    for (; beyond > margin && count < reciprocals.size(); ++count) {
-      mass *= trials.odds * left-- * reciprocals[count];
-      beyond -= mass;
-    }
-    return beyond < -margin ? static_cast<std::int64_t>(count) : Inversion(trials).attempt(uniform);
-  }
-
-  const Trials& trials;
-  double log_q;
-};
-
 // The binomials of one category. The same numbers of trials reach it again and again, so it can
 // keep their set-up.
 class Category {
@@ -78,7 +47,7 @@ class Category {
     if (chance_ == 0) return 0;
     if (chance_ >= 1) return size;
     const auto uniform = [&rng] { return draw_uniform(rng); };
-    const auto successes = [&](const auto& method) {
+    const auto successes = [&](const auto& method) __attribute__((always_inline)) {
       const std::int64_t count = draw_count(method, uniform);
       return trials_.counts_failures ? size - count : count;
     };
@@ -91,8 +60,10 @@ class Category {
     if (trials_.needs_quantile()) {
       return static_cast<std::int64_t>(upper_binomial_quantile(uniform(), trials_.n, chance_));
     }
-    return trials_.is_inverted() ? successes(RoughInversion{trials_, log_q_})
-                                 : successes(Btpe<BtpeRules>(size, trials_.p));
+    if (trials_.is_inverted()) return successes(RoughInversion{trials_, log_q_});
+    const RoughBtpe btpe(trials_, triangle_share_);
+    if (triangle_share_ == 0) triangle_share_ = btpe.triangle_share();
+    return successes(btpe);
   }
 
  private:
@@ -116,6 +87,7 @@ class Category {
   double chance_;
   Trials trials_;
   double log_q_;
+  double triangle_share_ = 0;
   std::vector<Slot> slots_;
 };
 
