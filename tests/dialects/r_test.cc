@@ -159,6 +159,24 @@ TEST_CASE("the rough BTPE gives the real one's verdict on both sides of its edge
   CHECK(differences == 0);
 }
 
+TEST_CASE("a long rnbinom of a size below 1, which puts off its means, equals single draws") {
+  for (const double size : {1e-300, 1e-3, 0.02, 0.5, 0.999}) {
+    for (const double scale : {1e-300, 0.5, 12.0, 200.0, 3e9, 1e18}) {
+      CAPTURE(size);
+      CAPTURE(scale);
+      Generator bulk(4);
+      Generator single(4);
+      std::vector<double> counts(5000);
+      std::vector<double> expected(counts.size());
+      bulk.rnbinom(counts, size, r::Mu{size * scale});
+      for (double& count : expected)
+        single.rnbinom(std::span(&count, 1), size, r::Mu{size * scale});
+      CHECK(counts == expected);
+      CHECK(bulk.snapshot() == single.snapshot());
+    }
+  }
+}
+
 TEST_CASE("elements are sampled by R's indices") {
   const std::array<std::string, 5> letters{"a", "b", "c", "d", "e"};
   std::vector<std::string> picks(4);

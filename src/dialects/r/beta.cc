@@ -14,10 +14,6 @@ namespace {
 
 constexpr double log_4 = 1.3862944;
 
-// Unlike || and &&, these take no branch.
-bool either(bool a, bool b) { return (int{a} | int{b}) != 0; }
-bool both(bool a, bool b) { return (int{a} & int{b}) != 0; }
-
 // An attempt is two uniforms. The first, u, makes a logistic variate, and from it a weight to set
 // against the other shape. The second makes the height under the hat.
 struct Attempt {

@@ -27,38 +27,53 @@ class SmallShape {
     }
   }
 
-  // Holds the excess of every word that begins with the same bits.
+  // Holds the excess, or the value, of every word that begins with the same bits.
   struct Range {
     double low;
     double high;
   };
   static constexpr int range_bits = 7;
 
-  // The excess rises along the body, and again along the tail.
-  [[nodiscard]] std::vector<Range> ranges() const {
-    constexpr double margin = 1e-9;
-    std::vector<Range> ranges(1 << range_bits, {-1, std::numeric_limits<double>::infinity()});
-    for (std::size_t i = 0; i < ranges.size(); ++i) {
-      const double start = hat_area_ * static_cast<double>(i) / (1 << range_bits);
-      const double end = hat_area_ * static_cast<double>(i + 1) / (1 << range_bits);
-      if (start < 1 && end >= 1) continue;
-      ranges[i] = {candidate_at(start).excess - margin, candidate_at(end).excess + margin};
-    }
-    return ranges;
+  [[nodiscard]] std::vector<Range> excess_ranges() const {
+    return ranges_of(&Candidate::excess, 1e-9);
+  }
+  [[nodiscard]] std::vector<Range> value_ranges() const {
+    return ranges_of(&Candidate::value, 1e-300);
   }
 
-  // The same draw, whose verdicts seldom wait for the C library.
+  // The word whose value_of() is the same draw. Its verdicts seldom wait for the C library.
   template <class Words>
-  double draw(Words& rng, const Range* ranges) const {
+  [[gnu::always_inline]] std::uint32_t draw_word(Words& rng, const Range* excess_ranges) const {
     for (;;) {
       const std::uint32_t word = rng();
-      const Range range = ranges[word >> (32 - range_bits)];
+      const Range range = excess_ranges[word >> (32 - range_bits)];
       const double limit = draw_exponential(rng);
       if (limit < range.low) continue;
-      const double point = hat_area_ * uniform_of(word);
-      if (limit < range.high && !(limit >= candidate_at(point).excess)) continue;
-      return point >= 1 ? tail_value(point) : in_body(std::log(point)).value;
+      if (limit >= range.high || limit >= candidate_at(point_of(word)).excess) return word;
     }
+  }
+
+  [[nodiscard]] double value_of(std::uint32_t word) const {
+    const double point = point_of(word);
+    return point >= 1 ? tail_value(point) : in_body(std::log(point)).value;
+  }
+
+  // The same for up to `Most` words, with no branch on them.
+  template <std::size_t Most>
+  void values_of(std::span<const std::uint32_t> words, double* out) const {
+    std::size_t body[Most];
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const double point = point_of(words[i]);
+      const double sides[] = {point, (hat_area_ - point) / shape_};
+      out[i] = sides[point >= 1 ? 1 : 0];
+      body[found] = i;
+      found += point >= 1 ? 0 : 1;
+    }
+    take_logs(std::span(out, words.size()));
+    for (double& value : std::span(out, words.size())) value = -value;
+    const auto exp = libm_exp();
+    for (const std::size_t i : std::span(body, found)) out[i] = exp(-out[i] / shape_);
   }
 
   // Makes an attempt for each element, and returns how many values it left at the front. The C
@@ -96,6 +111,21 @@ class SmallShape {
     double value;
     double excess;
   };
+
+  // Either part rises along the body, and again along the tail.
+  [[nodiscard]] std::vector<Range> ranges_of(double Candidate::*part, double margin) const {
+    std::vector<Range> ranges(1 << range_bits, {-1, std::numeric_limits<double>::infinity()});
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      const double start = hat_area_ * static_cast<double>(i) / (1 << range_bits);
+      const double end = hat_area_ * static_cast<double>(i + 1) / (1 << range_bits);
+      if (start < 1 && end >= 1) continue;
+      ranges[i] = {candidate_at(start).*part * (1 - 1e-9) - margin,
+                   candidate_at(end).*part * (1 + 1e-9) + margin};
+    }
+    return ranges;
+  }
+
+  [[nodiscard]] double point_of(std::uint32_t word) const { return hat_area_ * uniform_of(word); }
 
   [[nodiscard]] Candidate in_body(double log_point) const {
     const double value = std::exp(log_point / shape_);
@@ -227,7 +257,7 @@ class Gamma {
         scale_(scale),
         small_(shape),
         large_(std::max(shape, 1.0)) {
-    if (!constant_ && is_small_ && draws >= 512) ranges_ = small_.ranges();
+    if (!constant_ && is_small_ && draws >= 512) ranges_ = small_.excess_ranges();
   }
 
   template <class Source>
@@ -235,7 +265,8 @@ class Gamma {
     if (constant_) return *constant_;
     if (!is_small_) return large_.draw(source, scale_);
     auto& rng = source.words();
-    return scale_ * (ranges_.empty() ? small_.draw(rng) : small_.draw(rng, ranges_.data()));
+    return scale_ * (ranges_.empty() ? small_.draw(rng)
+                                     : small_.value_of(small_.draw_word(rng, ranges_.data())));
   }
 
  private:

@@ -81,9 +81,9 @@ class LargeMean {
     return normal >= 0 ? whole_part(point_at(normal)) : draw_from(point_at(normal), source);
   }
 
- private:
   [[nodiscard]] double point_at(double normal) const { return mean_ + deviation_ * normal; }
 
+  // The rest of a draw, once its normal has given that point.
   template <class Source>
   [[gnu::always_inline]] double draw_from(double point, Source& source) const {
     // The branch need not wait for the rounding.
@@ -93,6 +93,7 @@ class LargeMean {
     return count >= 0 && keeps(count, draw_uniform(rng)) ? count : draw_excess(rng);
   }
 
+ private:
   // factor * exp(exponent), kept apart against underflow.
   struct Mass {
     double factor;
@@ -164,6 +165,35 @@ class LargeMean {
   double mean_;
   double deviation_;
   double always_kept_from_;
+};
+
+// LargeMean's two quick verdicts, where they are the same for every mean from `low` to `high`.
+class LargeMeans {
+ public:
+  LargeMeans(double low, double high)
+      : low_(low), least_deviation_(std::sqrt(low)), most_deviation_(std::sqrt(high)) {}
+
+  struct Verdict {
+    bool is_kept;  // for certain
+    bool takes_uniform;
+  };
+
+  [[nodiscard]] Verdict judge(double normal, double uniform) const {
+    const bool takes_none = most_deviation_ * normal > -1.148;
+    const bool takes_uniform = least_deviation_ * normal < -2.149;
+    const double shortfall = 1.001 - most_deviation_ * normal;
+    const bool passes =
+        both(shortfall < low_, 6 * low_ * low_ * uniform >= shortfall * shortfall * shortfall);
+    return {either(takes_none, both(takes_uniform, passes)), takes_uniform};
+  }
+
+  // Beyond this, rounding could use up the margins.
+  static constexpr double highest = 1e10;
+
+ private:
+  double low_;
+  double least_deviation_;
+  double most_deviation_;
 };
 
 }  // namespace twistate::r

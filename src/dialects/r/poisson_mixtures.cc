@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <type_traits>
+#include <vector>
 
 #include "base/fail.h"
 #include "dialects/r/counts.h"
@@ -22,25 +24,28 @@ class WaitingCounts {
   static constexpr std::size_t most = kernel::CountBatch::most;
   static_assert(least_large_mean <= kernel::least_mean_for_rejection);
 
-  void add(std::size_t place, double mean, std::uint32_t word) {
+  void add(std::size_t place, std::uint32_t word) {
     places_[size_] = place;
-    means_[size_] = mean;
     words_[size_++] = word;
   }
 
-  // The kernel inverts the same distribution function, and stops where it is in doubt.
+  // `all_means` has one for each place. The kernel inverts the same distribution function, and
+  // stops where it is in doubt.
   template <class Count>
-  void settle(std::span<Count> out) {
+  void settle(const double* all_means, std::span<Count> out) {
+    double means[most];
+    // Any mean below 2^-32 gives 0, and the tiniest would slow the kernel with subnormal floats.
+    for (std::size_t i = 0; i < size_; ++i) means[i] = std::max(all_means[places_[i]], 0x1p-33);
     const bool is_many = size_ >= 8;
     kernel::CountBatch batch;
     if (is_many) {
       std::fill_n(words_ + size_, kernel::count_padding, 0);
-      kernel::prepare_poisson(means_, size_, batch);
+      kernel::prepare_poisson(means, size_, batch);
     }
     std::int64_t counts[most];
     for (std::size_t i = 0; i < size_; ++i) {
       if (is_many) i += kernel::poisson_run(batch, i, words_ + i, size_ - i, counts + i).counts;
-      if (i < size_) counts[i] = to_count<std::int64_t>(SmallMean(means_[i]).count_of(words_[i]));
+      if (i < size_) counts[i] = to_count<std::int64_t>(SmallMean(means[i]).count_of(words_[i]));
     }
     for (std::size_t i = 0; i < size_; ++i) out[places_[i]] = static_cast<Count>(counts[i]);
   }
@@ -48,30 +53,99 @@ class WaitingCounts {
  private:
   std::size_t size_ = 0;
   std::size_t places_[most];
-  double means_[most];
   std::uint32_t words_[most + kernel::count_padding];
 };
+
+// Sets the count at that place, or leaves it waiting.
+template <class Count, class Source>
+[[gnu::always_inline]] inline void draw_poisson(Source& source, double mean, std::span<Count> piece,
+                                                std::size_t place, WaitingCounts& waiting) {
+  if (mean == 0) {
+    piece[place] = 0;
+  } else if (mean < least_large_mean) {
+    waiting.add(place, source.words()());
+  } else {
+    piece[place] = to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw_once(source)
+                                                       : std::numeric_limits<double>::quiet_NaN());
+  }
+}
 
 template <class Count, class DrawMean>
 void fill_mixture(Engine& rng, std::span<Count> out, const DrawMean& draw_mean) {
   with_normals(rng, out.size(), Normals::dense, [&](auto& source) {
     in_pieces<WaitingCounts::most>(rng, out, [&](std::span<Count> piece) {
       WaitingCounts waiting;
+      double means[WaitingCounts::most];
       for (std::size_t i = 0; i < piece.size(); ++i) {
-        const double mean = draw_mean(source);
-        if (mean == 0) {
-          piece[i] = 0;
-        } else if (mean < least_large_mean) {
-          waiting.add(i, mean, source.words()());
-        } else {
-          piece[i] =
-              to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw_once(source)
-                                                  : std::numeric_limits<double>::quiet_NaN());
-        }
+        means[i] = draw_mean(source);
+        draw_poisson(source, means[i], piece, i, waiting);
       }
-      waiting.settle(piece);
+      waiting.settle(means, piece);
     });
   });
+}
+
+// The same for gamma means of a shape below 1, whose logarithm and exponential are slow to wait
+// for. The top bits of a mean's word usually tell how many words its count takes, so both can wait.
+template <class Count>
+void fill_small_shape_mixture(Engine& rng, std::span<Count> out, double shape, double scale) {
+  constexpr std::size_t most = WaitingCounts::most;
+  const SmallShape gamma(shape);
+  const auto excess_ranges = gamma.excess_ranges();
+  struct Means {
+    bool are_small;
+    std::optional<LargeMeans> large;
+  };
+  std::vector<Means> ranges;
+  for (const auto [low, high] : gamma.value_ranges()) {
+    Means& means =
+        ranges.emplace_back(Means{scale * low > 0 && scale * high < least_large_mean, {}});
+    if (scale * low >= least_large_mean && scale * high < LargeMeans::highest) {
+      means.large.emplace(scale * low, scale * high);
+    }
+  }
+
+  NormalsAhead source(rng, Normals::dense);
+  in_pieces<most>(rng, out, [&](std::span<Count> piece) {
+    std::uint32_t words[most];
+    WaitingCounts waiting;
+    struct {
+      std::size_t place;
+      double normal;
+    } kept[most];
+    std::size_t kept_count = 0;
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      words[i] = gamma.draw_word(source, excess_ranges.data());
+      const Means& means = ranges[words[i] >> (32 - SmallShape::range_bits)];
+      if (means.are_small) {
+        waiting.add(i, source());
+      } else if (means.large) {
+        const double normal = source.normal();
+        // At the end of a block the uniform is unknown, and -1 passes no test.
+        const auto coming = source.coming();
+        const auto verdict =
+            means.large->judge(normal, coming.empty() ? -1 : uniform_of(coming[0]));
+        if (verdict.is_kept) {
+          source.skip(verdict.takes_uniform ? 1 : 0);
+          kept[kept_count++] = {i, normal};
+        } else {
+          const LargeMean poisson(scale * gamma.value_of(words[i]));
+          piece[i] = to_count<Count>(poisson.draw_from(poisson.point_at(normal), source));
+        }
+      } else {
+        draw_poisson(source, scale * gamma.value_of(words[i]), piece, i, waiting);
+      }
+    }
+
+    double means[most];
+    gamma.values_of<most>(std::span(words, piece.size()), means);
+    for (double& mean : std::span(means, piece.size())) mean *= scale;
+    waiting.settle(means, piece);
+    for (const auto [i, normal] : std::span(kept, kept_count)) {
+      piece[i] = to_count<Count>(whole_part(LargeMean(means[i]).point_at(normal)));
+    }
+  });
+  source.finish();
 }
 
 // `what` names the parameters.
@@ -129,6 +203,9 @@ void fill_negative_binomial(Engine& rng, std::span<Count> out, double size, Prob
   const double largest_root = std::sqrt(shape) + 16;
   check_scale<Count>(spread.scale, spread.scale * largest_root * largest_root, "rnbinom: size ",
                      size, " with ", spread.name, ' ', spread.given);
+  if (shape < 1 && spread.scale > 0 && out.size() >= 1024) {
+    return fill_small_shape_mixture(rng, out, shape, spread.scale);
+  }
   fill_gamma_mixture(rng, out, Gamma(shape, spread.scale, out.size()));
 }
 

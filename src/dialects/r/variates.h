@@ -15,6 +15,10 @@
 
 namespace twistate::r {
 
+// Unlike || and &&, these take no branch.
+inline bool either(bool a, bool b) { return (int{a} | int{b}) != 0; }
+inline bool both(bool a, bool b) { return (int{a} & int{b}) != 0; }
+
 // Coefficients come highest power first.
 template <std::size_t Terms>
 double polynomial(const std::array<double, Terms>& coefficients, double x) {
