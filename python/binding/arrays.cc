@@ -63,12 +63,16 @@ bool is_bfloat16(nb::handle dtype) {
   return nb::isinstance<nb::str>(name) && name.equal(nb::str("bfloat16"));
 }
 
+// Tensor is a class written in Python, which spares lists and arrays the call.
+bool is_tensor(nb::handle value) {
+  return PyType_HasFeature(Py_TYPE(value.ptr()), Py_TPFLAGS_HEAPTYPE) != 0 &&
+         nb::cast<bool>(imported("twistate._peers", "is_tensor")(value));
+}
+
 // A tensor has no buffer of its own, but lends its memory to an array. That of bfloat16 has int16.
 nb::object with_buffer(nb::handle array, std::string_view name) {
   if (PyObject_CheckBuffer(array.ptr())) return nb::borrow(array);
-  if (!nb::cast<bool>(imported("twistate._peers", "is_tensor")(array))) {
-    refuse_type(name, "an array", array);
-  }
+  if (!is_tensor(array)) refuse_type(name, "an array", array);
   nb::object tensor = Callable{array.attr("detach")}();
   if (is_bfloat16(tensor.attr("dtype"))) {
     tensor = Callable{tensor.attr("view")}(imported("torch", "int16").object);
@@ -140,7 +144,15 @@ Array Array::borrow(nb::handle array, std::string_view name, Dtypes allowed, boo
 
 Array Array::read(nb::handle values, std::string_view name, Dtypes allowed) {
   const nb::object dtype = allowed.size() == 1 ? nb::cast(name_of(*allowed.begin())) : nb::none();
-  return borrow(imported("numpy", "require")(values, dtype, "CAE"), name, allowed, false);
+  nb::object source = nb::borrow(values);
+  if (is_tensor(values)) {
+    // NumPy takes neither bfloat16 nor a tensor that requires grad.
+    if (is_bfloat16(values.attr("dtype"))) {
+      refuse_dtype("the dtype of " + std::string(name), allowed, nb::str("bfloat16"));
+    }
+    source = with_buffer(values, name);
+  }
+  return borrow(imported("numpy", "require")(source, dtype, "CAE"), name, allowed, false);
 }
 
 Array Array::empty(nb::handle shape, Dtype dtype) {

@@ -64,6 +64,7 @@ def test_a_second_argument_that_is_no_integer_is_still_the_dtype(ours):
         (lambda g: g.rand(2, dtype=torch.int64), TypeError, "bfloat16, not int64"),
         (lambda g: g.randint(), TypeError, "high"),
         (lambda g: g.random_(torch.ones(3).bfloat16()), TypeError, "not bfloat16"),
+        (lambda g: g.bernoulli(torch.ones(3).bfloat16()), TypeError, "input .* not bfloat16"),
         (lambda g: g.normal_(torch.ones(3, dtype=torch.int16)), TypeError, "not int16"),
         (lambda g: g.normal_(torch.ones(3, 2).bfloat16().T), twistate.Error, "contiguous"),
         (lambda g: g.kaiming_normal_(torch.ones(3)), twistate.Error, "2 dimensions"),
@@ -102,6 +103,14 @@ def test_a_parameter_is_filled_as_nn_init_fills_it(ours, dtype, name, arguments)
     )
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_a_models_output_is_an_input_that_autograd_keeps(ours):
+    weights = torch.linspace(-1, 2, 12, requires_grad=True).view(3, 4).softmax(1)
+    check(ours.multinomial(weights, 2), torch.multinomial(weights, 2))
+    check(ours.multinomial(weights.T, 1), torch.multinomial(weights.T.contiguous(), 1))
+    check(ours.bernoulli(weights), torch.bernoulli(weights))
+    weights.sum().backward()
 
 
 def test_gains():
