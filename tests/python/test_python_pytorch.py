@@ -127,6 +127,18 @@ def test_dropout_multiplies_by_the_mask(ours, dtype):
     check(ours.dropout_mask(np.empty(x.shape, bool), 0.3), torch.nn.Dropout(0.3)(x + 4) != 0)
 
 
+def test_dropout_draws_in_the_order_of_memory(ours):
+    x = torch.ones(2, 3, 4, 5).contiguous(memory_format=torch.channels_last)
+    mask = ours.dropout_mask(torch.empty(2, 4, 5, 3))
+    check(mask.permute(0, 3, 1, 2), torch.nn.Dropout()(x))
+
+
+def test_a_loader_that_does_not_shuffle_draws_a_seed(ours):
+    list(DataLoader(range(5)))
+    ours.random_(np.empty(1, np.int64))
+    check(ours.rand(3), torch.rand(3))
+
+
 @pytest.mark.filterwarnings("ignore")  # of workers and forks
 @pytest.mark.parametrize("own", [False, True])
 @pytest.mark.parametrize("workers", ["none", "fresh", "persistent"])
