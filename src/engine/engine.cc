@@ -92,7 +92,7 @@ void BasicEngine<Self, AnyState>::seed_with(const Block& generated) {
 template <class Self, class AnyState>
 [[gnu::noinline]] void BasicEngine<Self, AnyState>::refill() noexcept {
   static_assert(sizeof block_ == kernel::padded_block_words<Word> * sizeof(Word));
-  kernel::generate_blocks(block_, words_, 1);
+  kernel::generate_lone_block(block_, words_);
   position_ = Position{};
   tally_.block_start += state_size;
   ahead_.starts[ahead_.next] = 0;

@@ -161,6 +161,27 @@ namespace twistate::kernel {
 
 TWISTATE_EXPORT_FOR_WORDS(void, generate_blocks, (Word * block, Word* words, std::size_t blocks),
                           block, words, blocks);
+
+// Intel's first CPUs with AVX-512 lower their clock for a millisecond or two after any use of it,
+// which costs the code around single draws far more than the wider vectors save. Blocks of
+// 64-bit words are left alone: with AVX2, a bare loop of their draws is a tenth slower.
+template <class Word>
+void generate_lone_block(Word* block, Word* words) {
+#if (HWY_TARGETS & HWY_AVX3) && (HWY_TARGETS & HWY_AVX2)
+  static const bool slows_down = [] {
+    __builtin_cpu_init();  // A static object's constructor may draw.
+    return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+           __builtin_cpu_is("cooperlake");
+  }();
+  if (sizeof(Word) == 4 && slows_down &&
+      TWISTATE_DISPATCH(generate_blocks_32) == N_AVX3::generate_blocks_32) {
+    return N_AVX2::generate_blocks(block, words, 1);
+  }
+#endif
+  generate_blocks(block, words, 1);
+}
+TWISTATE_FOR_WORDS(generate_lone_block);
+
 TWISTATE_EXPORT_FOR_WORDS(void, skip_blocks, (Word * block, std::size_t blocks), block, blocks);
 TWISTATE_EXPORT_FOR_WORDS(void, temper_block, (const Word* block, Word* words), block, words);
 TWISTATE_EXPORT_FOR_WORDS(bool, has_word_from, (const Word* block, Word threshold), block,

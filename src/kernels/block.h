@@ -17,6 +17,10 @@ inline constexpr std::size_t padded_block_words = Mt<Word>::block_words + max_la
 template <class Word>
 void generate_blocks(Word* block, Word* words, std::size_t blocks);
 
+// One block, for single draws, between which scalar code runs.
+template <class Word>
+void generate_lone_block(Word* block, Word* words);
+
 // Twists `block` in place `blocks` times.
 template <class Word>
 void skip_blocks(Word* block, std::size_t blocks);
