@@ -179,9 +179,14 @@ void change_in_place(nb::handle path, nb::handle stream, FormatName format, bool
                      const Change& change) {
   const std::string file = to_path(path);
   const std::string name = stream.is_none() ? "" : to_text(stream, "stream");
+  std::vector<std::string> notes;
   const RepairOptions options{format ? std::optional(parse_format(*format)) : std::nullopt,
-                              allow_loss};
+                              allow_loss, [&](std::string_view note) { notes.emplace_back(note); }};
   without_gil([&] { change(file, name, options); }, Handlers::wait);
+  for (const std::string& note : notes) {
+    if (note.starts_with("waiting for another update of ")) continue;  // That is over now.
+    imported("warnings", "warn")(to_python(note), nb::handle(PyExc_RuntimeWarning));
+  }
 }
 
 void bind_jumps(nb::module_& module) {

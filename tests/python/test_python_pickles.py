@@ -1,6 +1,7 @@
 """Pickles and copies, and the pickles of earlier releases."""
 
 import copy
+import json
 import pickle
 
 import numpy as np
@@ -123,3 +124,14 @@ def test_repair_in_place(tmp_path):
     with pytest.raises(twistate.Error, match=r"run\.pkl: stream 'wide' .* other engine"):
         twistate.put_in_place(path, legacy, "wide")
     assert path.read_bytes() == before
+
+
+def test_a_repair_passes_on_the_readers_warnings(tmp_path):
+    path = tmp_path / "run.json"
+    twistate.save(path, Engine(1))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"colour": "red"}))
+    for repair, argument in (twistate.put_in_place, Engine(2)), (twistate.advance_in_place, 5):
+        with pytest.warns(RuntimeWarning, match=r"run\.json: .*colour") as found:
+            repair(path, argument)
+        assert [warning.filename for warning in found] == [__file__]
+    assert twistate.distance_between(Engine(2), twistate.load_snapshot(path)) == 5
