@@ -42,14 +42,14 @@ struct ArrayFields {
 
 // Looked up once, when the module is loaded, and never released.
 struct NumpyNames {
-  nb::handle asarray, dtype, empty, floating, integer, ndarray;
+  nb::handle asarray, dtype, empty, floating, generic, integer, ndarray;
 };
 inline NumpyNames np;
 
 inline void look_up_numpy() {
   const auto find = [](const char* name) { return imported("numpy", name).object.release(); };
-  np = {find("asarray"),  find("dtype"),   find("empty"),
-        find("floating"), find("integer"), find("ndarray")};
+  np = {find("asarray"), find("dtype"),   find("empty"),  find("floating"),
+        find("generic"), find("integer"), find("ndarray")};
 }
 
 inline bool is_a(PyObject* value, nb::handle type) {

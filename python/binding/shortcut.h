@@ -88,9 +88,21 @@ class Shortcut {
   }
 
   static bool is_refusal() {
-    return std::ranges::any_of(std::array{PyExc_TypeError, PyExc_ValueError, PyExc_IndexError,
-                                          PyExc_OverflowError, PyExc_RuntimeError},
-                               PyErr_ExceptionMatches);
+    return std::ranges::any_of(
+        std::array{PyExc_TypeError, PyExc_ValueError, PyExc_IndexError, PyExc_OverflowError},
+        PyErr_ExceptionMatches);
+  }
+
+  // Where NumPy's types are not ours: one integer is Python's, whatever the dtype, and one item of
+  // a population is never wrapped in an array.
+  [[nodiscard]] nb::object with_our_type(const nb::object& result, const Slots& slots) const {
+    if (std::string_view(name_) != "choice") {
+      return plain::is_a(result.ptr(), plain::np.generic) ? result.attr("item")() : result;
+    }
+    const plain::ArrayFields* const array = plain::array(result.ptr());
+    const bool is_wrapped = array != nullptr && array->ndim == 0 && is_given(slots[1]) &&
+                            !PyLong_Check(slots[0]) && !plain::is_integer(slots[0]);
+    return is_wrapped ? nb::object(result[nb::tuple()]) : result;
   }
 
   PyObject* run(PyObject* self, PyObject* const* arguments, std::size_t count,
@@ -109,7 +121,8 @@ class Shortcut {
       if (!is_given(slots[out_]) || plain::is_a(slots[out_], plain::np.ndarray)) {
         PyObject* const result =
             pass_to(plain::or_raise(nb::steal(PyMethod_New(inherited_.ptr(), self))));
-        if (result != nullptr || !is_refusal()) return result;
+        if (result != nullptr) return with_our_type(nb::steal(result), slots).release().ptr();
+        if (!is_refusal()) return nullptr;
         refusal = nb::borrow(nb::python_error().value());
       }
       return pass_to(Callable{nb::handle(self).attr("_second_try")}(name_, refusal));

@@ -42,7 +42,13 @@ struct Target {
     DtypeFields* chosen = out != nullptr ? out->dtype : *allowed.begin();
     if (is_given(wanted.dtype)) {
       const nb::object named = plain::or_null(plain::call(np.dtype, {wanted.dtype}));
-      chosen = reinterpret_cast<DtypeFields*>(named.ptr());
+      if (!named) return;
+      auto found = std::ranges::find(allowed, reinterpret_cast<DtypeFields*>(named.ptr()));
+      if (found == allowed.end()) {  // longlong, or a dtype from a pickle
+        found = std::ranges::find_if(
+            allowed, [&](auto* one) { return named.equal(nb::handle(&one->head)); });
+      }
+      chosen = found == allowed.end() ? nullptr : *found;
     }
     if (std::ranges::count(allowed, chosen) == 0 || (out != nullptr && out->dtype != chosen))
       return;
@@ -98,12 +104,26 @@ std::string spell(const Parameter& parameter) {
   }
 }
 
+// A tensor of one element is a number, though NumPy would take it for an array.
+template <class T>
+std::optional<T> read_number(PyObject* slot) {
+  if (const std::optional<T> number = plain::number<T>(slot)) return number;
+  if (std::is_same_v<T, bool> || !PyIndex_Check(slot)) return {};
+  if (plain::is_a(slot, np.ndarray)) {
+    const ArrayFields* const array = plain::array(slot);
+    if (std::is_same_v<T, double> || array == nullptr || array->ndim != 0) return {};
+  }
+  const nb::object number = plain::or_null(
+      nb::steal(std::is_same_v<T, double> ? PyNumber_Float(slot) : PyNumber_Index(slot)));
+  return number ? plain::number<T>(number.ptr()) : std::nullopt;
+}
+
 template <class Parameter>
 std::optional<typename Parameter::Type> read(const Parameter& parameter, PyObject* slot) {
   if constexpr (requires { parameter.fallback; }) {
     if (slot == nullptr) return parameter.fallback;
   }
-  return plain::number<typename Parameter::Type>(slot);
+  return read_number<typename Parameter::Type>(slot);
 }
 
 plain::List<double> read(calls::Required<calls::List> /*parameter*/, PyObject* slot) {
@@ -160,22 +180,11 @@ template <class Rng, class Fill>
 nb::object draw_integers(const StandIn<Rng>& stream, const Slots& slots, PyObject* out,
                          const Fill& fill) {
   const bool has_both = is_given(slots[1]);
-  const auto low = has_both ? plain::number<AnyInteger>(slots[0]) : AnyInteger(0);
-  const auto high = plain::number<AnyInteger>(slots[has_both ? 1 : 0]);
+  const auto low = has_both ? read_number<AnyInteger>(slots[0]) : AnyInteger(0);
+  const auto high = read_number<AnyInteger>(slots[has_both ? 1 : 0]);
   if (!low || !high) return {};
-  const nb::handle dtype = slots[3];
-  PyObject* scalar_type = nullptr;
-  nb::object result = draw_plainly(calls::numpy_integers, stream, {slots[2], dtype.ptr(), out},
-                                   [&]<class T>(Rng& rng, std::span<T> span) {
-                                     fill(rng, span, *low, *high);
-                                     scalar_type = plain::dtype<T>()->scalar_type;
-                                   });
-  // One number is NumPy's, unless the dtype is one of Python's types, as RandomState's default is.
-  const bool is_pythons = is_given(dtype.ptr()) ? dtype.is(nb::handle(&PyLong_Type)) ||
-                                                      dtype.is(nb::handle(&PyBool_Type))
-                                                : is_legacy<Rng>;
-  if (!result || is_pythons || !PyLong_Check(result.ptr())) return result;
-  return plain::or_raise(plain::call(scalar_type, {result.ptr()}));
+  return draw_plainly(calls::numpy_integers, stream, {slots[2], slots[3], out},
+                      [&](Rng& rng, auto span) { fill(rng, span, *low, *high); });
 }
 
 // The slots are a, size, replace and p.
@@ -285,7 +294,7 @@ void define_common(nb::handle type) {
       type, "permutation", "x=None" + axis + ", *, out=None",
       [](const auto& stream, const Slots& slots) {
         PyObject* const x = slots[0];
-        if (x == nullptr || !PyLong_CheckExact(x) || slots[1] != nullptr || slots[2] != nullptr) {
+        if (x == nullptr || !plain::is_integer(x) || slots[1] != nullptr || slots[2] != nullptr) {
           return nb::object();
         }
         return draw_plainly(calls::dtypes<int64_t>, stream, {x}, TWISTATE_MEMBER(permutation));
@@ -296,7 +305,7 @@ nb::object seed(const StandIn<RandomState>& stream, const Slots& slots) {
   if (!is_given(slots[0])) {
     const Snapshot fresh = Generator(numpy::SeedSequence::from_os()).snapshot();
     stream.run(0, [&](RandomState& rng) { rng.restore(fresh); });
-  } else if (const auto number = plain::number<AnyInteger>(slots[0])) {
+  } else if (const auto number = read_number<AnyInteger>(slots[0])) {
     stream.run(0, [&](RandomState& rng) { rng.seed(*number); });
   } else {
     // NumPy takes an array of one element for a number.

@@ -101,7 +101,7 @@ class MT19937(_OverEngine[Engine], np.random.MT19937):
         try:
             self._engine.restore(snapshot(value).state)
         except Error as error:
-            raise error_of_both(ValueError, error.code, str(error)) from None
+            raise error_of_both(ValueError, error) from None
 
     def _legacy_seeding(self, seed: Any) -> None:
         with self.lock:

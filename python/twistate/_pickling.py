@@ -5,12 +5,12 @@ states in the checksummed form of to_bytes(). Saved pickles name `load` and the 
 neither may ever be renamed, and each version that was ever written must stay readable.
 """
 
-import copy
 import copyreg
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from twistate import _core
+from twistate._bit_generator import to_numpy_sequence
 from twistate._core import from_bytes, to_bytes
 from twistate._core import numpy as dialects
 from twistate._core.cpython import Random
@@ -44,12 +44,18 @@ def _by_options(kind: type) -> _Kind:
 
 def _generator_fields(generator: Generator) -> tuple[object, ...]:
     with generator._lock:
-        return to_bytes(generator), copy.copy(generator.bit_generator.seed_seq)
+        fields = to_bytes(generator), generator._sequence()
+    return (*fields, True) if generator._is_from_bits else fields
 
 
-def _build_generator(data: bytes, seed_seq: object) -> Generator:
+def _build_generator(data: bytes, ours: SeedSequence | None, from_bits: bool = False) -> Generator:
+    sequence = to_numpy_sequence(ours)
+    if ours is not None and (len(ours.entropy) == 1 or any(ours.entropy[-1:])):
+        # NumPy shows a seed as one integer, which has the same digits unless the last is 0.
+        entropy = sum(digit << 32 * place for place, digit in enumerate(ours.entropy))
+        sequence = type(sequence)(**sequence.state | {"entropy": entropy})
     generator = Generator.__new__(Generator)
-    generator._begin(dialects.Generator(from_bytes(data)), seed_seq)
+    generator._begin(dialects.Generator(from_bytes(data)), sequence, from_bits)
     return generator
 
 

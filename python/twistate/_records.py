@@ -42,16 +42,19 @@ class Error(RuntimeError):
 
 
 @functools.cache
-def _error_type(kind: Any) -> type[Error]:
-    def reduce(error: Error) -> Any:
-        return error_of_both, (kind, *error.args)
+def _type_of_both(ours: Any, numpys: Any) -> Any:
+    def reduce(error: Exception) -> Any:
+        return error_of_both, (numpys, ours(*error.args))
 
-    return type(kind.__name__, (Error, kind), {"__module__": "twistate", "__reduce__": reduce})
+    members = {"__module__": "twistate", "__reduce__": reduce, "__str__": ours.__str__}
+    return type(numpys.__name__, (ours, numpys), members)
 
 
-def error_of_both(kind: type, code: ErrorCode, message: str) -> Error:
-    """An Error that is also of the type that NumPy raises, so that either catches it."""
-    return _error_type(kind)(code, message)
+def error_of_both(numpys: type, ours: Exception) -> Exception:
+    """`ours`, but also of the type that NumPy raises, so that either catches it."""
+    kind: type = type(ours)
+    both: Exception = _type_of_both(kind, numpys)(*ours.args)
+    return both
 
 
 class Kernel(NamedTuple):

@@ -41,13 +41,14 @@ def _find_spare() -> int:
 
 
 _SPARE_AT = _find_spare()
+_REFUSALS = TypeError, ValueError, IndexError, OverflowError, np.exceptions.AxisError
 
 
 def _seeded(make: Callable[[Any], Any], seed: Any) -> Any:
     try:
         return make(seed)
     except Error as error:
-        raise error_of_both(ValueError, error.code, str(error)) from None
+        raise error_of_both(ValueError, error) from None
 
 
 class _StandIn(Own):
@@ -81,14 +82,20 @@ class _StandIn(Own):
         if refusal and re.search("keyword argument '(out|dtype)'", str(refusal)):
             refusal = None if hasattr(self._dialect, name) else refusal
 
+        # An exception of the program's own, from a signal handler or a sequence, is no refusal.
+        if refusal and type(refusal) not in _REFUSALS:
+            raise refusal
+
         def call(*args: Any, **kwargs: Any) -> Any:
             try:
                 return self._run(partial(getattr(self._dialect, name), *args, **kwargs))
             except Exception as error:
                 if refusal is None:
                     raise
-                if isinstance(error, Error) and type(refusal).__module__ == "builtins":
-                    raise error_of_both(type(refusal), error.code, str(refusal)) from None
+                if type(error) is Error:
+                    raise error_of_both(type(refusal), Error(error.code, str(refusal))) from None
+                if type(error) is TypeError and type(refusal) is not TypeError:
+                    raise error_of_both(type(refusal), TypeError(str(refusal))) from None
                 raise refusal from None
 
         return call
@@ -127,7 +134,7 @@ class Generator(_StandIn, _GeneratorCalls):
     """numpy.random.Generator(MT19937(seed)), or one from a copy of any generator's state."""
 
     __module__ = "twistate.numpy"
-    __slots__ = ("_dialect",)
+    __slots__ = ("_dialect", "_is_from_bits")
 
     def __init__(self, seed: Any = None) -> None:
         source: Any = np.random.SeedSequence() if seed is None else seed
@@ -135,39 +142,46 @@ class Generator(_StandIn, _GeneratorCalls):
         if isinstance(source, Integral):
             source = np.random.SeedSequence(operator.index(source))
         elif is_key(source):
-            source = np.random.SeedSequence(source)
+            source = np.random.SeedSequence(copy.copy(source))
         elif isinstance(source, np.random.BitGenerator):
             source = source.seed_seq
-        is_sequence = isinstance(source, SeedSequence | np.random.SeedSequence)
-        self._begin(dialect, source if is_sequence else None)
+        source = to_numpy_sequence(source)
+        can_spawn = isinstance(source, np.random.SeedSequence) and source.pool_size == 4
+        is_from_bits = can_spawn and isinstance(seed, np.random.BitGenerator)
+        self._begin(dialect, copy.copy(source) if can_spawn else None, is_from_bits)
 
-    def _begin(self, dialect: dialects.Generator, sequence: Any) -> None:
+    def _begin(self, dialect: dialects.Generator, sequence: Any, is_from_bits: bool) -> None:
         bits = MT19937.__new__(MT19937)
-        bits._share(dialect.engine, copy.copy(to_numpy_sequence(sequence)))
+        bits._share(dialect.engine, sequence)
         np.random.Generator.__init__(self, bits)
         self._dialect = dialect
+        self._is_from_bits = is_from_bits
 
-    @property
-    def seed_seq(self) -> SeedSequence | None:
-        """A copy of the seed sequence. None in a generator made from a state or by jumped()."""
+    def _sequence(self) -> SeedSequence | None:
         held: Any = self.bit_generator.seed_seq
         return held and SeedSequence(
             held.entropy, spawn_key=held.spawn_key, n_children_spawned=held.n_children_spawned
         )
 
+    @property
+    def seed_seq(self) -> SeedSequence | None:
+        """A copy of the seed sequence. None if made from a state, a bit generator or jumped()."""
+        return None if self._is_from_bits else self._sequence()
+
     def spawn(self, n_children: int) -> list[Generator]:
         """Generators seeded by the seed sequence's next children."""
         parent: Any = self.bit_generator.seed_seq
-        if not 0 <= operator.index(n_children) < 2**31:
+        n_children = operator.index(n_children)
+        if not 0 <= n_children < 2**31:
             kind = ValueError if n_children < 0 else OverflowError
             message = f"n_children must be from 0 to 2**31 - 1, not {n_children}"
-            raise error_of_both(kind, ErrorCode.invalid_argument, message)
+            raise error_of_both(kind, Error(ErrorCode.invalid_argument, message))
         if parent is None:
             message = (
                 "cannot spawn: a generator made from a snapshot or by jumped() has no seed "
                 "sequence; make it from its SeedSequence, then restore the snapshot"
             )
-            raise error_of_both(TypeError, ErrorCode.unsupported, message)
+            raise error_of_both(TypeError, Error(ErrorCode.unsupported, message))
         with self._lock:
             return [type(self)(child) for child in parent.spawn(n_children)]
 

@@ -50,7 +50,7 @@ CALLS = {
     "choice": [
         lambda g: g.choice(["a", "b", "c"]),
         lambda g: g.choice([{}, None, 3], (2, 2)),
-        lambda g: g.choice(np.arange(4.0), (), p=P),
+        lambda g: g.choice(np.arange(4.0), (), p=P)[()],
         lambda g: g.choice(4, 3, False, np.array(P)),
         lambda g: g.choice(4, 9, p=np.array(P, np.float32)),
         lambda g: g.choice(20000, 900, replace=False),
@@ -129,12 +129,12 @@ def assert_same(ours, theirs):
         np.testing.assert_equal(ours, theirs)
 
 
-def assert_same_calls(kind, calls):
+def assert_same_calls(kind, calls, as_ours=lambda value: value):
     ours, theirs = both(kind)
     for call in calls:
         # With a spare normal and without, and whichever of the two made it.
         for step in (call, lambda g: g.normal(), call, lambda g: g.normal([0])):
-            assert_same(step(ours), step(theirs))
+            assert_same(step(ours), as_ours(step(theirs)))
             np.testing.assert_equal(state_of(ours), state_of(theirs))
 
 
@@ -161,7 +161,45 @@ def calls_of(name, method):
 def test_every_public_method(kind, name):
     calls = list(calls_of(name, getattr(getattr(np.random, kind), name)))
     assert calls, f"NumPy has a method {name}, which no test calls"
-    assert_same_calls(kind, calls)
+    if name in ("integers", "randint", "random_integers"):
+        assert_same_calls(kind, calls, lambda x: x.item() if isinstance(x, np.generic) else x)
+    else:
+        assert_same_calls(kind, calls)
+
+
+def test_one_integer_is_pythons(kind):
+    name = "randint" if kind == "RandomState" else "integers"
+    ours, theirs = (getattr(g, name) for g in both(kind))
+    for high in 9, True, np.uint64(9), np.array(9):
+        for dtype in np.int64, np.uint8, np.longlong, pickle.loads(pickle.dumps(np.dtype("u4"))):
+            assert_same(ours(high, dtype=dtype), int(theirs(high, dtype=dtype)))
+        assert_same(ours(high), int(theirs(high)))
+    assert_same(ours(2, dtype=np.bool), bool(theirs(2, dtype=np.bool)))
+
+
+def test_a_tensor_of_one_element_is_a_number(kind):
+    torch = pytest.importorskip("torch")
+    ours, theirs = both(kind)
+    name = "randint" if kind == "RandomState" else "integers"
+    for five in torch.tensor(5), torch.tensor([5]), torch.tensor([[5]]):
+        assert_same(ours.normal(five / 2, five), theirs.normal(2.5, 5))
+        assert_same(ours.binomial(five, 0.5, 3), theirs.binomial(5, 0.5, 3))
+        assert_same(getattr(ours, name)(five, dtype="q"), int(getattr(theirs, name)(5)))
+    assert_same(ours.normal(torch.ones(2)), theirs.normal([1, 1]))
+    assert_same(ours.normal(np.ones(1)), theirs.normal([1]))
+
+
+def test_other_types_that_are_not_numpys(kind):
+    ours, theirs = both(kind)
+    assert_same(ours.permutation(np.uint64(5)), theirs.permutation(5))
+    assert_same(ours.choice(range(9), ()), theirs.choice(range(9)))
+    assert_same(ours.choice(9, ()), theirs.choice(9, ()))
+
+
+def test_any_kind_of_integer_is_recorded_as_the_seed():
+    ours = twistate.numpy.RandomState(1)
+    ours.seed(np.array(5))
+    assert ours.snapshot().state.seed == 5
 
 
 def test_what_only_generator_takes():
@@ -238,6 +276,28 @@ def test_a_refusal_is_an_error_of_ours_too(kind, refused):
         assert (str(twin), twin.code) == (str(found.value), found.value.code)
 
 
+@pytest.mark.parametrize("call", ["normal('a')", "normal(10**400)", "permutation(1.5)"])
+def test_a_wrong_type_is_a_type_error_too(kind, call):
+    with pytest.raises(TypeError) as found:
+        eval("g." + call, {"g": both(kind)[0]})
+    twin = pickle.loads(pickle.dumps(found.value))
+    assert (type(twin), str(twin)) == (found.type, str(found.value))
+
+
+@pytest.mark.parametrize("error", [RuntimeError(), type("Mine", (ValueError,), {})()])
+def test_a_programs_own_exception_is_not_swallowed(kind, error):
+    pending = [error]
+
+    class Items(list):
+        def __setitem__(self, *arguments):
+            if pending:
+                raise pending.pop()
+
+    with pytest.raises(type(error)) as found:
+        both(kind)[0].shuffle(Items(range(9)))
+    assert found.value is error
+
+
 @pytest.mark.filterwarnings("ignore:Converting a tensor")
 def test_calls_that_numpy_does_not_take(kind, refused):
     torch = pytest.importorskip("torch")
@@ -281,12 +341,24 @@ def test_seed_sequences_are_numpys():
     ours, theirs = both("Generator", 2**70)
     assert np.random.default_rng(ours) is ours
     ours.spawn(2), theirs.spawn(2)
-    for twin in ours, copy.deepcopy(ours), twistate.numpy.Generator(theirs.bit_generator):
+    from_bits = twistate.numpy.Generator(theirs.bit_generator)
+    for twin in ours, copy.deepcopy(ours), from_bits, copy.deepcopy(from_bits):
         assert twin.bit_generator.seed_seq.state == theirs.bit_generator.seed_seq.state
-        assert twin.seed_seq.n_children_spawned == 2
+    assert ours.seed_seq.n_children_spawned == 2
+    assert from_bits.seed_seq is copy.deepcopy(from_bits).seed_seq is None
+    assert b"numpy.random" not in pickle.dumps(ours) + pickle.dumps(from_bits)
     assert type(ours.spawn(1)[0]) is type(ours)
     with pytest.raises(TypeError, match="no seed sequence"):
         ours.jumped().spawn(1)
+
+
+@pytest.mark.parametrize("seed", [[], [0], [1, 2], [1, 2, 3, 4, 0]])
+def test_a_list_that_seeds_is_copied(seed):
+    key = list(seed)
+    ours, expected = twistate.numpy.Generator(key), both("Generator", seed)[1].spawn(1)[0].random()
+    key.append(7)
+    for twin in copy.deepcopy(ours), ours:
+        assert twin.spawn(1)[0].random() == expected
 
 
 def test_a_subclass_and_an_object_that_was_not_initialised(kind):
@@ -308,6 +380,7 @@ def test_threads_share_the_stream_and_the_spare_normal():
 
 def test_scikit_learn():
     from sklearn.base import clone
+    from sklearn.ensemble import HistGradientBoostingRegressor
     from sklearn.model_selection import train_test_split
     from sklearn.tree import ExtraTreeRegressor
 
@@ -318,18 +391,31 @@ def test_scikit_learn():
             lambda g: train_test_split(x, y, random_state=g),
             lambda g: train_test_split(x, stratify=y, random_state=g),
             lambda g: clone(ExtraTreeRegressor(random_state=g)).fit(x, y).tree_.threshold,
+            # It asks for one integer of a dtype.
+            lambda g: (
+                HistGradientBoostingRegressor(
+                    max_iter=2, max_features=0.5, min_samples_leaf=2, random_state=g
+                )
+                .fit(x, y)
+                .predict(x)
+            ),
         ],
     )
 
 
 def test_scipy(kind):
-    from scipy import stats
+    from scipy import optimize, stats
 
     laws = [stats.norm(1, 2), stats.t([3, 4]), stats.gamma(2), stats.nbinom(5, 0.4)]
     laws += [stats.truncnorm(0, 1), stats.randint(0, 9), stats.dirichlet([1, 2])]
     calls = [lambda g, law=law: law.rvs(size=(3, 2), random_state=g) for law in laws]
     calls.append(
         lambda g: stats.bootstrap([P], np.mean, n_resamples=99, random_state=g).standard_error
+    )
+    # These ask for single integers.
+    calls.append(lambda g: stats.randint(0, 9).rvs(random_state=g))
+    calls.append(
+        lambda g: optimize.differential_evolution(sum, [(0, 1)], maxiter=1, polish=False, seed=g).x
     )
     if kind == "Generator":
         calls.append(lambda g: stats.qmc.Sobol(2, seed=g).random(4))
