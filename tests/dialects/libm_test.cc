@@ -116,10 +116,11 @@ TEST_CASE("the kernel gives a logarithm only if it is within 0.45 ulp" *
 
 TEST_CASE("the kernel gives a power only if it is within 0.45 ulp" *
           doctest::skip(std::numeric_limits<long double>::digits < 64)) {
-  std::vector<double> values = test_values();
-  values.push_back(0);
-  for (const double y : {1.0, 1 / 0.7, 1 / 0.03, 700.3, 1e9, HUGE_VAL}) {
+  for (const double y :
+       {1e-300, 1e-9, 0.004, 1 / 1.5, 1.0, 1 / 0.7, 1 / 0.03, 700.3, 1e9, HUGE_VAL}) {
     CAPTURE(y);
+    std::vector<double> values = test_values();
+    if (y >= 1) values.push_back(0);
     const auto exact = each_of(values, [y](long double x) { return std::pow(x, y); });
     const auto predict = [y](double* first, std::size_t count, std::uint64_t* left) {
       return kernel::certain_pow(first, count, y, left);
@@ -139,7 +140,7 @@ TEST_CASE("logarithms and powers in bulk equal this platform's libm") {
       std::vector<double> results(given.begin(), given.end());
       take_logs(results);
       CHECK(std::ranges::equal(results, given, {}, {}, [](double x) { return std::log(x); }));
-      for (const volatile double y : {2.0, 1 / 0.11, 1500.0}) {
+      for (const volatile double y : {0.3, 2.0, 1 / 0.11, 1500.0}) {
         results.assign(given.begin(), given.end());
         take_powers(results, y);
         CHECK(std::ranges::equal(results, given, {}, {}, [&](double x) { return std::pow(x, y); }));
