@@ -236,8 +236,9 @@ void add_numpy(Recipes<Generator>& recipes) {
   });
   recipes.template add<int64_t>("multinomial", [](auto& g, Counts out, Params p) {
     // NumPy would give every trial to the last.
-    if (std::ranges::all_of(p.list(1), [](double weight) { return weight == 0; })) {
-      refuse("--weights must not all be 0");
+    const double total = std::accumulate(p.list(1).begin(), p.list(1).end(), 0.0);
+    if (!(total > 0) || std::isinf(total)) {
+      refuse("--weights must have a finite sum above 0, not " + real_text(total));
     }
     g.multinomial(out, p.whole(0), as_probabilities(p.list(1)));
   });
