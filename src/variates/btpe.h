@@ -17,6 +17,9 @@ inline std::int64_t floor_to_count(double x) {
   return x >= 0 && x < 0x1p63 ? static_cast<std::int64_t>(x) : -1;
 }
 
+template <class Rules>
+class BtpeBand;
+
 // A method as in attempts.h. Where the peers round or slip differently, `Rules` has their way:
 //   to_count(x)              the whole part, negative if it is to be rejected
 //   body_width(height)       1 + 2 height
@@ -52,8 +55,6 @@ class Btpe {
     return y >= 0 && y <= n_ && !exceeds_mass(level, y) ? y : -1;
   }
 
-  [[nodiscard]] std::int64_t trials() const { return n_; }
-
   // Beyond this the kernel's margins, which grow with n, leave too many doubts.
   [[nodiscard]] bool has_judge() const { return n_ < std::int64_t{1} << 44; }
 
@@ -78,6 +79,8 @@ class Btpe {
   }
 
  private:
+  friend class BtpeBand<Rules>;
+
   static constexpr double sixth = 1.0 / 6;
 
   static double real(std::int64_t count) { return static_cast<double>(count); }

@@ -140,8 +140,10 @@ TEST_CASE("calls from which NumPy never returns") {
 }
 
 TEST_CASE_TEMPLATE("Dirichlet rows do not depend on their number", G, RandomState, Generator) {
-  // Too long for tables, too long for a whole batch of them, and with small concentrations.
-  for (const auto& [length, unit] : {std::pair(2049U, 0.25), {70U, 0.25}, {70U, 0.01}}) {
+  // Too long for tables, too long for a whole batch of them, and with small and tiny
+  // concentrations.
+  for (const auto& [length, unit] :
+       {std::pair(2049U, 0.25), {70U, 0.25}, {70U, 0.01}, {5U, 3e-4}}) {
     std::vector<double> alpha(length);
     for (std::size_t i = 0; i < length; ++i) alpha[i] = unit * static_cast<double>(1 + i % 7);
     std::vector<double> together(std::size_t{257} * length);
@@ -152,7 +154,48 @@ TEST_CASE_TEMPLATE("Dirichlet rows do not depend on their number", G, RandomStat
     for (std::size_t i = 0; i < apart.size(); i += length) {
       other.dirichlet(std::span(apart).subspan(i, length), alpha);
     }
-    CHECK((together == apart));
+    // RandomState gives NaN for a row whose gammas all underflow.
+    CHECK(std::ranges::equal(std::as_bytes(std::span(together)), std::as_bytes(std::span(apart))));
+    CHECK(one.snapshot() == other.snapshot());
+  }
+}
+
+TEST_CASE_TEMPLATE("negative binomials are Poisson variates of gamma variates", G, RandomState,
+                   Generator) {
+  std::vector<std::int64_t> counts(20'001);
+  for (const double n : {0.5, 1.0, 1.1, 4.0}) {
+    for (const double p : {0.7, 0.4, 0.1, 0.01, 1e-4, 1e-9}) {
+      G one(5);
+      G other(5);
+      one.negative_binomial(counts, n, p);
+      CHECK(std::ranges::all_of(counts, [&](std::int64_t count) {
+        return count == other.poisson(other.gamma(n, (1 - p) / p));
+      }));
+      CHECK(one.snapshot() == other.snapshot());
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("multinomial rows are binomial shares of what is left", G, RandomState,
+                   Generator) {
+  constexpr std::array pvals{0.25, 0.5, 0.03125, 0.109375, 0.109375};
+  std::vector<std::int64_t> counts(6000 * pvals.size());
+  for (std::int64_t n = 2; n < std::int64_t{1} << 61; n *= 4) {
+    CAPTURE(n);
+    G one(5);
+    G other(5);
+    one.multinomial(counts, n, pvals);
+    std::vector<std::int64_t> expected;
+    while (expected.size() < counts.size()) {
+      std::int64_t left = n;
+      double remaining = 1;
+      for (const double p : std::span(pvals).first(pvals.size() - 1)) {
+        left -= expected.emplace_back(left == 0 ? 0 : other.binomial(left, p / remaining));
+        remaining -= p;
+      }
+      expected.push_back(left);
+    }
+    CHECK((counts == expected));
     CHECK(one.snapshot() == other.snapshot());
   }
 }

@@ -16,6 +16,9 @@
 
 namespace twistate::numpy {
 
+// The exponential of anything less is 0.
+inline constexpr double log_of_nothing = -746;
+
 struct JohnkPoint {
   double u, v;  // uniform
   double x, y;  // u^(1/a) and v^(1/b)

@@ -1,4 +1,4 @@
-// Dirichlet rows, from a Source of gamma.h and beta.h.
+// Dirichlet rows, from a Source of gamma.h and beta.h. For sticks, it also has beta_at(log_odds).
 //
 // A row is made of one variate from each column, and then completed. A long fill begins a batch of
 // rows in the order of the stream, and makes the calls to the C library a column at a time.
@@ -66,7 +66,8 @@ class StickColumn {
   StickColumn(const Law& law, std::size_t rows, std::size_t batch)
       : law_(law), bins_(bins_for(rows)) {
     if (law.is_by_gammas()) {
-      gammas_ = {{Gamma(law.a), rows, batch}, {Gamma(law.b), rows, batch}};
+      gammas_.reserve(2);
+      for (const double shape : {law.a, law.b}) gammas_.emplace_back(Gamma(shape), rows, batch);
       return;
     }
     u_.resize(batch);
@@ -99,6 +100,7 @@ class StickColumn {
     }
     const std::span values(u_.data(), rows);
     if (Source::flips_coin(law_.a, law_.b)) return values;
+    if (std::min(law_.a, law_.b) < 0.005) return finish_by_logs(values);
     double x[gamma_batch];
     double y[gamma_batch];
     take_powers(std::span(x, std::copy_n(u_.data(), rows, x)), 1 / law_.a);
@@ -110,6 +112,30 @@ class StickColumn {
   }
 
  private:
+  // With tiny shapes, the logarithms show that most x or y underflow, or that y is lost in x + y.
+  std::span<double> finish_by_logs(std::span<double> values) const {
+    double log_u[gamma_batch];
+    double log_v[gamma_batch];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      log_u[i] = std::max(u_[i], 0x1p-53);
+      log_v[i] = std::max(v_[i], 0x1p-53);
+    }
+    take_logs(std::span(log_u, values.size()));
+    take_logs(std::span(log_v, values.size()));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double u = u_[i];
+      const double v = v_[i];
+      const double log_x = log_u[i] / law_.a;
+      const double log_y = log_v[i] / law_.b;
+      const bool is_settled = log_x - log_y > 41 || std::min(log_x, log_y) < log_of_nothing;
+      values[i] = is_settled && u * v > 0
+                      ? Source::beta_at(log_x - log_y)
+                      : Source::beta_of({u, v, std::pow(u, 1 / law_.a), std::pow(v, 1 / law_.b)},
+                                        law_.a, law_.b);
+    }
+    return values;
+  }
+
   // The greatest x and y in their bins show that most of Johnk's attempts are kept.
   [[nodiscard, gnu::always_inline]] bool keeps(double u, double v) const {
     const auto most = [&](const std::vector<double>& table, double uniform) {

@@ -3,6 +3,7 @@
 //   rng, spare_normal, uniform(), normal(), fill_exponentials(out, scale)
 //   exponential_seed()    draws an exponential, but leaves out any logarithm
 //   exponential_of(seed)  finishes it, and rises with the seed
+//   finish_exponentials(seeds)  does so to each
 //   seed_for(value)       roughly undoes that
 //
 // It also draws attempts in bulk, up to the size of the span, and returns how many. It may stop at
@@ -65,18 +66,15 @@ class Gamma {
   [[nodiscard]] Real value_at(Real z) const { return center_ * cube_at(z); }
 
   // Draws attempts for a shape above 1 until one is accepted, and gives its normal's ticket. Most
-  // are decided by a bound on the normal, with the squeeze of accepts() for a root of 1/2 or more.
+  // are decided by the outer bound on the normal.
   template <class Normals>
   [[gnu::always_inline]] auto accepted_ticket(Engine& rng, Normals& normals) const {
     for (;;) {
       const auto ticket = normals.draw();
-      const auto [above, below, is_positive] = normals.bound_on_fourth_power(ticket);
-      const Real weight = above * (spread_ * spread_);
-      const bool has_root = is_positive | (16 * weight * (spread_ * spread_) < below);
-      if (!has_root && root_at(normals.now(ticket)) <= 0) continue;
+      const Real outer = normals.bounds(ticket).outer;
+      if (!(root_at(outer) > 0) && root_at(normals.now(ticket)) <= 0) continue;
       const Real u = draw_real<Real>(rng);
-      if (has_root && weight < (clear_of_rounding_ - u) * 6 * below) return ticket;
-      if (accepts(normals.now(ticket), u)) return ticket;
+      if (is_squeezed(outer, u) || accepts(normals.now(ticket), u)) return ticket;
     }
   }
 
@@ -133,12 +131,17 @@ class Gamma {
   [[nodiscard]] Real root_at(Real z) const { return 1 + spread_ * z; }
   [[nodiscard]] Real cube_at(Real z) const { return root_at(z) * root_at(z) * root_at(z); }
 
-  // Their squeeze fails one time in twelve, so a closer one goes first: with t = spread * z, the
-  // bound on ln u is at least -(z t)^2 / (12 min(1, root)). A NaN shape passes theirs.
-  [[nodiscard, gnu::always_inline]] bool accepts(Real z, Real u) const {
+  // With t = spread * z, the bound on ln u is at least -(z t)^2 / (12 min(1, root)).
+  [[nodiscard, gnu::always_inline]] bool is_squeezed(Real z, Real u) const {
     const Real t = spread_ * z;
     const Real twice_least = 1 + root_at(z) - std::abs(t);  // std::min would branch
-    if ((z * t) * (z * t) < (clear_of_rounding_ - u) * 6 * twice_least) [[likely]] {
+    return (z * t) * (z * t) < (clear_of_rounding_ - u) * 6 * twice_least;
+  }
+
+  // Their squeeze fails one time in twelve, so that closer one goes first. A NaN shape passes
+  // theirs.
+  [[nodiscard, gnu::always_inline]] bool accepts(Real z, Real u) const {
+    if (is_squeezed(z, u)) [[likely]] {
       return true;
     }
     return u < 1 - static_cast<Real>(0.0331) * (z * z) * (z * z) ||
@@ -211,9 +214,7 @@ class GammaRun : public Gamma<Real> {
   }
 
   void finish(std::span<Real> values) const {
-    if (this->shape_ == 1) {
-      for (Real& value : values) value = Source::exponential_of(value);
-    }
+    if (this->shape_ == 1) Source::finish_exponentials(values);
     if (!is_tabled_) return;
     kernel::LaneIndex<Real> room[gamma_batch];
     const Real tail_start = std::nextafter(1 - this->shape_, Real{2});

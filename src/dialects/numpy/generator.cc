@@ -34,6 +34,7 @@ struct Source {
 
   Real exponential_seed() { return Ziggurat<Real>::draw_exponential(rng); }
   static Real exponential_of(Real seed) { return seed; }
+  static void finish_exponentials(std::span<Real> /*seeds*/) {}
   static Real seed_for(Real exponential) { return exponential; }
 
   std::size_t normal_attempts(Real lowest, std::span<Real> normals, Real* uniforms) {
@@ -56,7 +57,12 @@ struct Source {
 
   static double beta_of(const JohnkPoint& point, double a, double b) {
     if (point.x > 0 && point.y > 0) return point.x / (point.x + point.y);
-    const double log_odds = std::log(point.u) / a - std::log(point.v) / b;
+    return beta_at(std::log(point.u) / a - std::log(point.v) / b);
+  }
+
+  // For when x or y underflows.
+  static double beta_at(double log_odds) {
+    if (log_odds < log_of_nothing) return 0;
     if (std::abs(log_odds) > 40) return log_odds > 0 ? 1 : std::exp(log_odds);  // log1p rounds away
     return log_odds > 0 ? std::exp(-std::log1p(std::exp(-log_odds)))
                         : std::exp(log_odds - std::log1p(std::exp(log_odds)));

@@ -9,6 +9,7 @@
 #include "dialects/numpy/binomial.h"
 #include "dialects/numpy/reals.h"
 #include "variates/attempts.h"
+#include "variates/btpe_band.h"
 
 namespace twistate::numpy {
 namespace {
@@ -30,11 +31,18 @@ class Category {
   // Rounding can take `p` above 1, which draws as 1 does.
   explicit Category(double p) : mirrored_(p > 0.5), rarer_(mirrored_ ? std::max(1 - p, 0.0) : p) {}
 
-  // Makes room to keep BTPE's set-ups, if `draws` of them often have the same number of trials.
+  // Makes room to remember work for the likely numbers of trials, if `draws` of them repay that.
   void expect(std::size_t draws, double mean_trials, double deviation) {
-    const auto room = std::bit_ceil(static_cast<std::size_t>(1 + 4 * deviation));
-    const bool is_used = rarer_ * (mean_trials + 2 * deviation) > Inversion::largest_mean;
-    if (is_used && room <= std::min<std::size_t>(draws / 8, 2048)) set_ups_.resize(room);
+    const double least = std::max(mean_trials - 3 * deviation, 0.0);
+    const double most = mean_trials + 3 * deviation + 1;
+    if (draws < 64 || most > 0x1p62) return;
+    first_ = static_cast<std::int64_t>(least);
+    const auto width = static_cast<std::size_t>(most - least) + 1;
+    if (rarer_ * least <= Inversion::largest_mean && width <= draws / 16) guides_.resize(width);
+    if (rarer_ * most > Inversion::largest_mean) {
+      band_bits_ = std::bit_width(width / std::min<std::size_t>(draws / 16, 128));
+      if (band_bits_ == 0 || draws >= 256) bands_.resize((width >> band_bits_) + 1);
+    }
   }
 
   [[gnu::always_inline]] std::int64_t draw(Engine& rng, std::int64_t n) {
@@ -47,20 +55,33 @@ class Category {
  private:
   static constexpr bool frozen = Rules == BinomialRules::frozen;
 
-  using Method = Btpe<BtpeRules<frozen>>;
+  // For each bin of the uniform, 1 more than the count that it is known to give, or else 0.
+  static constexpr int bins = 256;
+  using Guide = std::array<std::uint8_t, bins>;
 
   [[gnu::always_inline]] std::int64_t reject(Engine& rng, std::int64_t n) {
     const auto uniform = [&rng] { return draw_real<double>(rng); };
-    if (set_ups_.empty()) return draw_count(Method(n, rarer_), uniform);
-    std::optional<Method>& kept = set_ups_[static_cast<std::size_t>(n) & (set_ups_.size() - 1)];
-    if (!kept || kept->trials() != n) kept.emplace(n, rarer_);
-    return draw_count(*kept, uniform);
+    const std::size_t index = static_cast<std::size_t>(n - first_) >> band_bits_;
+    if (index >= bands_.size()) return draw_count(Btpe<BtpeRules<frozen>>(n, rarer_), uniform);
+    auto& band = bands_[index];
+    if (!band) [[unlikely]] {
+      const std::int64_t start = first_ + static_cast<std::int64_t>(index << band_bits_);
+      band.emplace(start, start + (std::int64_t{1} << band_bits_) - 1, rarer_);
+    }
+    for (;;) {
+      const double uniforms[] = {uniform(), uniform()};
+      if (const std::int64_t count = band->attempt(n, uniforms); count >= 0) return count;
+    }
   }
 
   // Walks without dividing. That rounds differently, but by far less than the margin.
-  [[gnu::always_inline]] std::int64_t invert(Engine& rng, std::int64_t n) const {
+  [[gnu::always_inline]] std::int64_t invert(Engine& rng, std::int64_t n) {
     constexpr double margin = 1e-12;
     const double u = draw_real<double>(rng);
+    const auto index = static_cast<std::size_t>(n - first_);
+    std::uint8_t* const guide = index < guides_.size() ? guides_[index].data() : nullptr;
+    const int bin = static_cast<int>(u * bins);
+    if (guide != nullptr && guide[bin] != 0) return guide[bin] - 1;
     const auto steps = static_cast<std::size_t>(safe_count(rarer_ * real(n)));
     double left = real(n);
     double mass = std::exp(left * log_of_rest_);
@@ -70,7 +91,13 @@ class Category {
       mass *= left-- * odds_ * reciprocals[count];
       beyond -= mass;
     }
-    return beyond < -margin ? static_cast<std::int64_t>(count) : invert_exactly(rng, n, u);
+    if (beyond >= -margin) return invert_exactly(rng, n, u);
+    if (guide != nullptr) {
+      const int from = count == 0 ? 0 : static_cast<int>((u - beyond - mass + margin) * bins) + 1;
+      const int to = std::min(static_cast<int>((u - beyond - margin) * bins), bins);
+      if (from <= bin && bin < to) std::fill(guide + from, guide + to, count + 1);
+    }
+    return static_cast<std::int64_t>(count);
   }
 
   [[gnu::noinline]] std::int64_t invert_exactly(Engine& rng, std::int64_t n, double u) const {
@@ -83,7 +110,10 @@ class Category {
   double rarer_;
   double odds_ = rarer_ / (1 - rarer_);
   double log_of_rest_ = Inversion::log_of_rest(rarer_, Rules);
-  std::vector<std::optional<Method>> set_ups_;  // by the low bits of their trials
+  std::int64_t first_ = 0;  // the trials of the first guide and band
+  std::vector<Guide> guides_;
+  unsigned band_bits_ = 0;
+  std::vector<std::optional<BtpeBand<BtpeRules<frozen>>>> bands_;
 };
 
 // With two categories, the first counts are a fill of binomials.
@@ -102,12 +132,13 @@ void fill_rows(Engine& rng, std::span<std::int64_t> out, std::int64_t trials,
                std::span<const double> pvals) {
   std::vector<Category<Rules>> categories;
   categories.reserve(pvals.size() - 1);
-  const std::size_t rows = out.size() / pvals.size();
+  // This keeps all the tables within some 16 MB.
+  const std::size_t draws = std::min<std::size_t>(out.size(), 1 << 19) / pvals.size();
   double remaining = 1;
   for (std::size_t i = 0; i + 1 < pvals.size(); ++i) {
     const double mean = real(trials) * remaining;
     categories.emplace_back(pvals[i] / remaining)
-        .expect(rows, mean, std::sqrt(mean * (1 - remaining)));
+        .expect(draws, mean, std::sqrt(mean * (1 - remaining)));
     remaining -= pvals[i];
     if (remaining <= 0) break;  // this category takes every trial that is left
   }

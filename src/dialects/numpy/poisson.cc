@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -54,7 +56,10 @@ struct PtrsShape {
   [[nodiscard, gnu::always_inline]] Point point_at(const double* uniforms) const {
     const double u = uniforms[0] - 0.5;
     const double margin = 0.5 - std::abs(u);
-    return {uniforms[1], margin, floor_to_count((2 * a / margin + b) * u + lam + 0.43)};
+    return {uniforms[1], margin, floor_to_count(unrounded_at(u, margin))};
+  }
+  [[nodiscard]] double unrounded_at(double u, double margin) const {
+    return (2 * a / margin + b) * u + lam + 0.43;
   }
 
   [[nodiscard]] bool is_inside(const Point& at) const {
@@ -94,15 +99,87 @@ class Ptrs : PtrsShape {
   double log_area_ = std::log(area());
 };
 
+// Bounds on the v up to which PTRS accepts, by half octaves of the mean and bins of the first
+// uniform. They settle most attempts of a mean that is used once, without waiting for its hat.
+class PtrsLimits {
+ public:
+  struct Limits {
+    float accepted_below = 0;
+    float rejected_above = 1;
+  };
+
+  // The limit is so smooth that the corners of a cell bound it, but for a little slack.
+  PtrsLimits() {
+    Edge low = edge_at(least_rejected_lam);
+    for (std::size_t band = 0; band < bands; ++band) {
+      const auto end = std::bit_cast<double>(first_bits + (std::uint64_t{band + 1} << band_bits));
+      const Edge high = edge_at(band + 1 < bands ? end : largest);
+      const auto slack = static_cast<float>(1.005 + 0.2 / end);
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        const auto [least, most] =
+            std::minmax({low[bin][0], low[bin][1], low[bin + 1][0], low[bin + 1][1], high[bin][0],
+                         high[bin][1], high[bin + 1][0], high[bin + 1][1]});
+        cells_[band][bin] = {least * 0.995F, std::max(most * slack, least_margin)};
+      }
+      low = high;
+    }
+  }
+
+  [[nodiscard]] Limits at(double lam, double uniform) const {
+    if (lam >= largest) return {};
+    const std::uint64_t band = (std::bit_cast<std::uint64_t>(lam) - first_bits) >> band_bits;
+    return cells_[std::min<std::uint64_t>(band, bands - 1)][static_cast<unsigned>(uniform * bins)];
+  }
+
+ private:
+  static constexpr std::size_t bands = 24;
+  static constexpr std::size_t bins = 128;
+  static constexpr auto first_bits = std::bit_cast<std::uint64_t>(8.0);
+  static constexpr int band_bits = 51;
+  static constexpr double largest = 0x1p32;       // beyond it, NumPy's rounding matters
+  static constexpr float least_margin = 0.0131F;  // see is_outside
+
+  // At each end of a bin, the least and the greatest limit that rounding k down can give.
+  using Edge = std::array<std::array<float, 2>, bins + 1>;
+
+  static Edge edge_at(double lam) {
+    const PtrsShape shape{lam};
+    const double log_lam = std::log(lam);
+    const auto mass = [&](double k) {
+      const double x = std::max(k, 0.0) + 1;
+      const double series = (1 - 1 / (30 * x * x)) / (12 * x);
+      return std::exp((x - 1) * log_lam - lam - (x - 0.5) * std::log(x) + x - series) /
+             std::sqrt(2 * std::numbers::pi);
+    };
+    Edge edge{};
+    for (std::size_t i = 0; i <= bins; ++i) {
+      const double u = std::clamp(static_cast<double>(i) / bins - 0.5, -0.487, 0.487);
+      const double margin = 0.5 - std::abs(u);
+      const double k = shape.unrounded_at(u, margin);
+      const double slope = (shape.a / (margin * margin) + shape.b) / shape.area();
+      const auto [least, most] = std::minmax({mass(k - 1) * slope, mass(k) * slope});
+      edge[i] = {static_cast<float>(k < 1 || margin < least_margin ? 0 : least),
+                 static_cast<float>(margin > 0.06 ? std::max(most, shape.squeeze) : most)};
+    }
+    return edge;
+  }
+
+  Limits cells_[bands][bins];
+};
+
 }  // namespace
 
 // NumPy's last test takes five logarithms. Two decide it, unless it is closer than Stirling's
 // series and the rounding can tell.
 std::int64_t draw_large_poisson(Engine& rng, double lam) noexcept {
+  static const PtrsLimits table;
   const PtrsShape shape{lam};
   for (;;) {
     const double uniforms[] = {draw_real<double>(rng), draw_real<double>(rng)};
+    const PtrsLimits::Limits limits = table.at(lam, uniforms[0]);
+    if (uniforms[1] > limits.rejected_above) continue;
     const PtrsShape::Point at = shape.point_at(uniforms);
+    if (at.v < limits.accepted_below) return at.k;
     if (shape.is_inside(at)) return at.k < 0 ? unfit_count : at.k;
     if (PtrsShape::is_outside(at)) continue;
     const auto k = static_cast<double>(at.k);

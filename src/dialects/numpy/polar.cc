@@ -32,6 +32,21 @@ std::size_t convert_attempts(const std::uint32_t* words, std::size_t attempts, d
 
 }  // namespace
 
+PolarFactors::PolarFactors() {
+  for (std::size_t bin = 1; bin < bounds_.size(); ++bin) {
+    const auto s = std::bit_cast<double>(bits_of_one - (std::uint64_t{bin} << bin_bits));
+    const double factor = std::sqrt(-2 * std::log(s) / s);
+    bounds_[bin - 1].most = static_cast<float>(factor * (1 + 1e-6));
+    bounds_[bin].least = static_cast<float>(factor * (1 - 1e-6));
+  }
+  bounds_.back().most = 1e20F;  // s is at least 2^-104
+}
+
+const PolarFactors& PolarFactors::shared() {
+  static const PolarFactors factors;
+  return factors;
+}
+
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept {
   if (const std::optional<double> waiting = std::exchange(spare, std::nullopt)) return *waiting;
   skip_misses(rng);

@@ -1,7 +1,11 @@
 // RandomState's normals: Marsaglia's polar method, four words an attempt.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -26,6 +30,31 @@ inline constexpr std::size_t words_per_attempt = 4;
   EngineAccess::consume(rng,
                         words_per_attempt * (first + (first & misses(words + words_per_attempt))));
 }
+
+// Bounds on sqrt(-2 ln(s) / s), which turns a coordinate into a normal, by the leading bits of s.
+class PolarFactors {
+ public:
+  struct Bounds {
+    float least;
+    float most;
+  };
+
+  static const PolarFactors& shared();
+
+  // For s above 0 and below 1.
+  [[nodiscard]] Bounds at(double s) const {
+    const std::uint64_t bin = (bits_of_one - 1 - std::bit_cast<std::uint64_t>(s)) >> bin_bits;
+    return bounds_[std::min<std::uint64_t>(bin, bounds_.size() - 1)];
+  }
+
+ private:
+  static constexpr auto bits_of_one = std::bit_cast<std::uint64_t>(1.0);
+  static constexpr int bin_bits = 45;  // 128 bins to an octave
+
+  PolarFactors();
+
+  std::array<Bounds, 1024> bounds_{};
+};
 
 // Both take `spare` first if it is set, and leave the second of a pair there.
 double draw_polar_normal(Engine& rng, std::optional<double>& spare) noexcept;

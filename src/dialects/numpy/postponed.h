@@ -7,7 +7,6 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "dialects/numpy/gamma.h"
@@ -24,6 +23,7 @@ class PolarTickets {
   void start() {
     points_ = 1;
     next_ = *spare_ ? 1 : 2;
+    factors_ = &PolarFactors::shared();
     if (s_.empty()) grow();
   }
 
@@ -44,13 +44,16 @@ class PolarTickets {
     return next_++;
   }
 
-  // As a fraction, from ln(s)^2 <= (1 - s)^2 / s, and whether the normal is known to be positive.
-  [[nodiscard]] std::tuple<double, double, bool> bound_on_fourth_power(int ticket) const {
-    if (ticket == 1) return {1, 0, false};
-    const double s = s_[point_of(ticket)];
-    const double c = coordinate(ticket);
-    const double root = 2 * (1 - s) * (c * c);
-    return {root * root, s * s * s, c > 0};
+  // The normal lies between these, and `inner` is nearer to 0.
+  struct Bounds {
+    double inner;
+    double outer;
+  };
+
+  [[nodiscard, gnu::always_inline]] Bounds bounds(int ticket) const {
+    if (ticket == 1) return {now(1), now(1)};
+    const auto [least, most] = factors_->at(s_[point_of(ticket)]);
+    return {least * coordinate(ticket), most * coordinate(ticket)};
   }
 
   [[nodiscard]] double now(int ticket) const {
@@ -66,8 +69,11 @@ class PolarTickets {
     normals_[1] = spare_->value_or(0);
     kernel::polar_normals(kernel::DiscPoints<double>{&x_[1], &y_[1], &s_[1]}, logs_.data(),
                           logs_.size(), normals_.data() + 2);
-    *spare_ = next_ % 2 == 1 ? std::optional(normals_.back()) : std::nullopt;
+    leave_spare();
   }
+
+  // Ends a batch that needs no settled normals.
+  void leave_spare() { *spare_ = next_ % 2 == 1 ? std::optional(now(next_)) : std::nullopt; }
 
   [[nodiscard]] double settled(double ticket) const {
     return normals_[static_cast<unsigned>(ticket)];
@@ -85,6 +91,7 @@ class PolarTickets {
 
   Engine& rng_;
   std::optional<double>* spare_;
+  const PolarFactors* factors_ = nullptr;
   std::size_t points_ = 0;
   int next_ = 0;
   std::vector<double> x_, y_, s_, logs_, normals_;

@@ -39,6 +39,11 @@ struct Source {
 
   double exponential_seed() { return uniform(); }
   static double exponential_of(double seed) { return exponential_from(seed); }
+  static void finish_exponentials(std::span<double> seeds) {
+    for (double& seed : seeds) seed = 1 - seed;
+    take_logs(seeds);
+    for (double& log : seeds) log = -log;
+  }
   static double seed_for(double exponential) { return -std::expm1(-exponential); }
 
   std::size_t normal_attempts(double lowest, std::span<double> normals, double* uniforms) {
