@@ -34,10 +34,29 @@ template <class Source>
   });
 }
 
+// With two degrees and uniform seeds, a value takes the words of one attempt at a gamma variate.
+template <class Source>
+[[gnu::noinline]] void fill_students_of_two(Source source, std::span<double> out) {
+  fill_in_batches(source, out, [&](std::span<double> batch) {
+    double gammas[gamma_batch];
+    for (std::size_t done = 0; done < batch.size(); ++done) {
+      const std::span room = batch.subspan(done, batch.size() - done - 1);
+      done += source.normal_attempts(-HUGE_VAL, room, gammas + done);
+      batch[done] = source.normal();
+      gammas[done] = source.exponential_seed();
+    }
+    Source::finish_exponentials({gammas, batch.size()});
+    for (std::size_t i = 0; i < batch.size(); ++i) batch[i] /= std::sqrt(gammas[i]);
+  });
+}
+
 template <class Source>
 void fill_students(Source source, std::span<double> out, double df) {
   require_positive("df", df);
   const double shape = df / 2;
+  if constexpr (Source::has_uniform_seeds) {
+    if (shape == 1 && out.size() >= least_bulk_gammas) return fill_students_of_two(source, out);
+  }
   if (out.size() >= least_tabled_gammas) return fill_many_students(source, out, shape);
   const Gamma gamma(shape);
   for (double& value : out) {
