@@ -21,7 +21,7 @@ constexpr double stirling_rest = 0.003;
 // `count` if `level` is below `least`, and a rejection if it is above `most`. NaN leaves a doubt.
 template <class D, class V = hn::Vec<D>>
 HWY_INLINE V verdict_on(D d, V count, V level, V least, V most) {
-  const V refusal = hn::IfThenElse(hn::Gt(level, most), hn::Set(d, rejected), hn::Set(d, doubtful));
+  const V refusal = hn::IfThenElse(hn::Gt(level, most), hn::Set(d, refused), hn::Set(d, doubtful));
   return hn::IfThenElse(hn::Lt(level, least), count, refusal);
 }
 
@@ -96,7 +96,7 @@ void judge_ptrs(const double* uniforms, std::size_t attempts, PtrsHat hat, doubl
     const auto verdict = verdict_on(d, k, level, hn::Sub(mass, margin), hn::Add(mass, margin));
     const auto outside =
         hn::Or(hn::Lt(k, all(0)), hn::And(hn::Lt(edge, all(0.013)), hn::Gt(v, edge)));
-    return hn::IfThenElse(outside, all(rejected),
+    return hn::IfThenElse(outside, all(refused),
                           hn::IfThenElse(hn::Eq(v, all(0)), all(doubtful), verdict));
   });
 }

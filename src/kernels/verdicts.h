@@ -7,7 +7,7 @@
 namespace twistate::kernel {
 
 // A verdict is the accepted count, or one of these.
-inline constexpr double rejected = -1;
+inline constexpr double refused = -1;
 inline constexpr double doubtful = -2;
 
 // Hörmann's transformed rejection, with the names of his paper.

@@ -17,6 +17,16 @@ inline std::int64_t floor_to_count(double x) {
   return x >= 0 && x < 0x1p63 ? static_cast<std::int64_t>(x) : -1;
 }
 
+// -ln of the mass at a count, as a share of that at the mode. Both are given by their distance from
+// the peak, (n + 1) p, after adding a half. With V = (n + 1) p q = 1 / inverse, the logarithm of
+// the ratio of neighbours at peak + t is -t / V + (q - p) t^2 / (2 V^2), to within 2/3 |t / V|^3.
+[[gnu::always_inline]] inline double mass_decay(double count, double mode, double p,
+                                                double inverse) {
+  const double skew = (1 - 2 * p) * (1.0 / 3) * inverse;
+  const auto integral = [skew](double t) { return t * t * (1 - skew * t); };
+  return (integral(count) - integral(mode)) * (0.5 * inverse);
+}
+
 template <class Rules>
 class BtpeBand;
 
@@ -100,12 +110,10 @@ class Btpe {
     return log_level > estimate + error || log_level > log_mass_ratio(y);
   }
 
-  // The peers multiply out k ratios. With V = (n + 1) p q, the logarithm of the one at peak + t is
-  // -t / V + (q - p) t^2 / (2 V^2), to within 2/3 |t / V|^3, and summing those settles most cases.
+  // The peers multiply out k ratios. The series settles most cases without that.
   [[nodiscard]] bool exceeds_near_mass(double level, std::int64_t y, double k) const {
     const double inverse = 1 / (peak_ * q_);
-    const auto integral = [&](double t) { return t * t * ((q_ - p_) * sixth * inverse * t - 0.5); };
-    const double estimate = (integral(real(y) + 0.5 - peak_) - integral(center_ - peak_)) * inverse;
+    const double estimate = -mass_decay(real(y) + 0.5 - peak_, center_ - peak_, p_, inverse);
     const double cubes = k * (k + 1) * k * (k + 1) * inverse;
     const double error = (cubes + k / 4) * sixth * inverse * inverse + 1e-9;
     const double excess = std::log(level) - estimate;

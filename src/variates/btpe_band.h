@@ -58,12 +58,11 @@ class BtpeBand {
     } else if (const double x = (u - radius_) * stretch_;
                std::abs(x - radius_) < radius_ - body_error_ && is_clear(x, body_error_)) {
       const std::int64_t y = left + static_cast<std::int64_t>(x);
-      // The series of Btpe::exceeds_near_mass. Its error here covers the slips in Stirling's too.
       const double inverse = 1 / (peak * (1 - p_));
       const double t = static_cast<double>(y) + 0.5 - peak;
       const double t_mode = static_cast<double>(mode) + 0.5 - peak;
-      const double skew = (1 - 2 * p_) * (1.0 / 3) * inverse;
-      const double mass = rough_decay((t * t * (1 - skew * t) - t_mode * t_mode) * 0.5 * inverse);
+      const double mass = rough_decay(mass_decay(t, t_mode, p_, inverse));
+      // The error covers the rest of the series, and the slips in Stirling's.
       const double reach = (std::abs(t) + 1) * (std::abs(t) + 1) * inverse;
       const double error = level_error_ + mass * inverse * (0.25 + 0.2 * reach * reach);
       const double excess = v * height_ + 1 - std::abs(x - radius_) / radius_ - mass;

@@ -110,10 +110,7 @@ class RoughBtpe {
   // the rest of both series, and R's slip in Stirling's.
   [[nodiscard, gnu::always_inline]] Bounds mass_ratio(double count) const {
     const double from_peak = count + 0.5 - peak_;
-    const double square = from_peak * from_peak;
-    const double skew = (trials_.q - trials_.p) * scale_ * (1.0 / 3);
-    const double mode_square = (center_ - peak_) * (center_ - peak_);
-    const double eighth = scale_ / 16 * (square * (1 - skew * from_peak) - mode_square);
+    const double eighth = mass_decay(from_peak, center_ - peak_, trials_.p, scale_) / 8;
     // exp(-8 eighth)
     double ratio = 1 - eighth + eighth * eighth * (0.5 - eighth * (1.0 / 6));
     for (int i = 0; i < 3; ++i) ratio *= ratio;
