@@ -6,8 +6,11 @@
 #include <deque>
 #include <string>
 
+#include "dialects/edges.h"
+#include "dialects/numpy/binomial.h"
 #include "support/support.h"
 #include "twistate/progress.h"
+#include "variates/btpe_band.h"
 
 namespace twistate::test {
 namespace {
@@ -174,6 +177,27 @@ TEST_CASE_TEMPLATE("negative binomials are Poisson variates of gamma variates", 
       CHECK(one.snapshot() == other.snapshot());
     }
   }
+}
+
+TEST_CASE_TEMPLATE("a band gives BTPE's verdict on both sides of its edges", Rules,
+                   numpy::BtpeRules<true>, numpy::BtpeRules<false>) {
+  RandomState g(3);
+  int differences = 0;
+  for (int round = 0; round < 30'000; ++round) {
+    const double p = round % 2 == 0 ? g.uniform(0.01, 0.5) : std::exp(-g.uniform(0.7, 20));
+    const double trials = 31 / p * std::exp(g.uniform(0, round % 3 == 0 ? 40 : 5));
+    if (trials > 0x1p62) continue;
+    const auto n = static_cast<std::int64_t>(trials);
+    const auto width =
+        static_cast<std::int64_t>(std::sqrt(trials / p) * std::exp(-g.uniform(0, 8)));
+    const std::int64_t first = round % 5 < 2 ? n : n - width;
+    const BtpeBand<Rules> band(first, first + width, p);
+    const auto attempt = [&](const double* uniforms) { return band.attempt(n, uniforms); };
+    const std::array start{g.uniform(0.4, 1), g.random()};
+    differences +=
+        differences_at_edge(Btpe<Rules>(n, p), attempt, start, round / 30 % 2, g.random());
+  }
+  CHECK(differences == 0);
 }
 
 TEST_CASE_TEMPLATE("multinomial rows are binomial shares of what is left", G, RandomState,

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "dialects/edges.h"
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/calls.h"
 #include "dialects/r/rough_binomials.h"
@@ -142,19 +143,9 @@ TEST_CASE("the rough BTPE gives the real one's verdict on both sides of its edge
     if (trials.needs_quantile()) continue;
     const Btpe<r::BtpeRules> real(static_cast<std::int64_t>(trials.n), prob);
     const r::RoughBtpe rough(trials, r::RoughBtpe(trials, 0).triangle_share() * g.runif(0.9, 1.1));
-
-    // Close in on a change of the verdict, along one of the two uniforms.
-    double uniforms[] = {g.runif(0.4, 1), g.runif()};
-    const std::int64_t first = real.attempt(uniforms);
-    double& moved = uniforms[g.sample(2) - 1];
-    double same = moved;
-    double other = g.runif();
-    for (int step = 0; step < 40; ++step) {
-      moved = (same + other) / 2;
-      const std::int64_t verdict = real.attempt(uniforms);
-      differences += rough.attempt(uniforms) == verdict ? 0 : 1;
-      (verdict == first ? same : other) = moved;
-    }
+    const auto attempt = [&](const double* uniforms) { return rough.attempt(uniforms); };
+    const std::array start{g.runif(0.4, 1), g.runif()};
+    differences += differences_at_edge(real, attempt, start, round / 10 % 2, g.runif());
   }
   CHECK(differences == 0);
 }
