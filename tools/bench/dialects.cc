@@ -126,7 +126,7 @@ void add_pytorch() {
   ROW(torch, "trunc_normal_ float16", Half, n, trunc_normal_(out), "init.trunc_normal_(out)");
   ROW(torch, "sampler_order", int64_t, n, sampler_order(out), "list(data.RandomSampler(range(n)))");
   ROW(torch, "dataloader_order", int64_t, n, dataloader_order(out, true),
-      "list(data.DataLoader(range(n), n, True, collate_fn=len, generator=g.default_generator))");
+      "list(data.RandomSampler(range(n), generator=g.default_generator))");
 }
 
 void add_numpy() {
