@@ -1,4 +1,4 @@
-// Normal and Bernoulli values with parameters for each element, in floats or doubles.
+// Range checks and Bernoulli values with a parameter for each element, in floats or doubles.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,6 @@ namespace twistate::kernel {
 // Whether every value is from `least` to `most`.
 template <class Real>
 bool all_within(const Real* values, std::size_t count, Real least, Real most);
-
-// out[i] = means[i] + stddevs[i] * z[i]. `out` may be any of them.
-template <class Real>
-void shift_and_scale(const Real* z, const Real* means, const Real* stddevs, Real* out,
-                     std::size_t count);
 
 // out[i] = 1 if the next word is below p[i] * 2^32, or for doubles the next pair below p[i] * 2^64.
 template <class Real>

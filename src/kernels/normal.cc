@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <type_traits>
 
 #include "kernels/dispatch.h"
 
@@ -74,10 +75,32 @@ HWY_INLINE std::uint16_t* append_lanes(D d, hn::Mask<D> mask, std::size_t first,
   return end;
 }
 
-template <class Real>
+// A parameter is one number for all values, or points to one for each.
+template <class Parameter>
+HWY_INLINE Parameter from(Parameter parameter, std::size_t first) {
+  if constexpr (std::is_pointer_v<Parameter>) parameter += first;
+  return parameter;
+}
+
+template <class D, class Parameter>
+HWY_INLINE hn::Vec<D> scaled(D d, hn::Vec<D> z, Parameter mean, Parameter stddev, std::size_t i) {
+  if constexpr (std::is_pointer_v<Parameter>) {
+    return hn::Add(hn::LoadU(d, mean + i), hn::Mul(hn::LoadU(d, stddev + i), z));
+  } else {
+    return hn::Add(hn::Set(d, mean), hn::Mul(hn::Set(d, stddev), z));
+  }
+}
+
+template <class Real, class Parameter>
+HWY_INLINE Real one_scaled(Real z, Parameter mean, Parameter stddev, std::size_t i) {
+  const hn::CappedTag<Real, 1> d;
+  return hn::GetLane(scaled(d, hn::Set(d, z), mean, stddev, i));
+}
+
+template <class Real, class Parameter>
 HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* HWY_RESTRICT out,
-                                const std::uint16_t* indices, std::size_t tails, Real mean,
-                                Real stddev) {
+                                const std::uint16_t* indices, std::size_t tails, Parameter mean,
+                                Parameter stddev) {
   const hn::CappedTag<double, 8> d;
   HWY_ALIGN_MAX double values[most_tails + 8];
   for (std::size_t i = 0; i < tails; ++i) {
@@ -92,12 +115,12 @@ HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* H
     hn::Store(tail_quantile(d, hn::Load(d, values + i)), d, values + i);
   }
   for (std::size_t i = 0; i < tails; ++i) {
-    out[indices[i]] = mean + stddev * static_cast<Real>(values[i]);
+    out[indices[i]] = one_scaled(static_cast<Real>(values[i]), mean, stddev, indices[i]);
   }
 }
 
-// Writes `scale(quantile)` for `count` values, at least a vector of them, as if none were in a
-// tail. Lists those that are, and returns how many. The last vector may overlap the one before.
+// Writes `scale(quantile, index)` for `count` values, at least a vector of them, as if none were in
+// a tail. Lists those that are, and returns how many. The last vector may overlap the one before.
 // Each turn of the loop runs the stages on different vectors: in a single chain, the processor
 // would mostly be waiting.
 template <class D, class Scale>
@@ -119,30 +142,29 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
     tails_end = append_lanes(d, is_tail(d, v), i, tails_end);
     const auto fraction = centre_fraction(d, v);
-    hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction)), d, out + earlier);
+    hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
     earlier = i;
     earlier_q = q;
     earlier_fraction = fraction;
     q = later_q;
     v = later_v;
   }
-  hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction)), d, out + earlier);
+  hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
   return static_cast<std::size_t>(tails_end - tails);
 }
 
-template <class Real>
-HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count, Real mean,
-                       Real stddev) {
+template <class Real, class Parameter>
+HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count, Parameter mean,
+                       Parameter stddev) {
   const hn::CappedTag<Real, 16> d;
   using V = hn::Vec<decltype(d)>;
-  const auto keep = [](V z) HWY_ATTR { return z; };
-  const auto scale = [&](V z) HWY_ATTR {
-    return hn::Add(hn::Set(d, mean), hn::Mul(hn::Set(d, stddev), z));
-  };
+  const auto keep = [](V z, std::size_t) HWY_ATTR { return z; };
+  bool is_standard = false;
+  if constexpr (!std::is_pointer_v<Parameter>) is_standard = mean == 0 && stddev == 1;
   const std::size_t lanes = hn::Lanes(d);
   if (count < lanes) {
     for (std::size_t i = 0; i < count; ++i) {
-      out[i] = mean + stddev * one_quantile<Real>(words + i * words_per_value<Real>);
+      out[i] = one_scaled(one_quantile<Real>(words + i * words_per_value<Real>), mean, stddev, i);
     }
     return;
   }
@@ -151,12 +173,14 @@ HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count,
     const std::size_t batch = std::min(count - first, batch_words / words_per_value<Real>);
     const std::uint32_t* source = words + first * words_per_value<Real>;
     std::uint16_t tails[batch_words / words_per_value<Real> + 4];
-    const std::size_t tail_count = mean == 0 && stddev == 1
+    const auto scale = [&](V z, std::size_t i)
+                           HWY_ATTR { return scaled(d, z, mean, stddev, first + i); };
+    const std::size_t tail_count = is_standard
                                        ? write_centre(d, source, out + first, batch, tails, keep)
                                        : write_centre(d, source, out + first, batch, tails, scale);
     for (std::size_t i = 0; i < tail_count; i += most_tails) {
-      replace_tails(source, out + first, tails + i, std::min(tail_count - i, most_tails), mean,
-                    stddev);
+      replace_tails(source, out + first, tails + i, std::min(tail_count - i, most_tails),
+                    from(mean, first), from(stddev, first));
     }
     done = first + batch;
   }
@@ -172,6 +196,14 @@ void normal_doubles(const std::uint32_t* words, double* out, std::size_t count, 
   normal(words, out, count, mean, stddev);
 }
 
+template <class Real>
+void normal_each(const std::uint32_t* words, Real* out, std::size_t count, const Real* means,
+                 const Real* stddevs) {
+  normal(words, out, count, means, stddevs);
+}
+
+TWISTATE_NAME_FOR_REALS(normal_each);
+
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -181,6 +213,10 @@ namespace twistate::kernel {
 
 HWY_EXPORT(normal_floats);
 HWY_EXPORT(normal_doubles);
+TWISTATE_EXPORT_FOR_REALS(void, normal_each,
+                          (const std::uint32_t* words, Real* out, std::size_t count,
+                           const Real* means, const Real* stddevs),
+                          words, out, count, means, stddevs);
 
 void normal(const std::uint32_t* words, float* out, std::size_t count, float mean, float stddev) {
   TWISTATE_DISPATCH(normal_floats)(words, out, count, mean, stddev);

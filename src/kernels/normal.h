@@ -12,4 +12,9 @@ void normal(const std::uint32_t* words, float* out, std::size_t count, float mea
 // out[i] = mean + stddev * quantile((k + 1/2) / 2^52), where k is the top 52 bits of two words.
 void normal(const std::uint32_t* words, double* out, std::size_t count, double mean, double stddev);
 
+// The same with a mean and a deviation for each value. They must not overlap `out`.
+template <class Real>
+void normal_each(const std::uint32_t* words, Real* out, std::size_t count, const Real* means,
+                 const Real* stddevs);
+
 }  // namespace twistate::kernel

@@ -1,6 +1,7 @@
 // Normal and Bernoulli fills with parameters for each element.
 #include "kernels/elementwise.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -60,11 +61,13 @@ template <class T>
   require_one_each("normal", out, "stddevs", stddevs);
   with_subnormals([&] {
     check_normal(means, stddevs);
+    const bool is_in_place = out.data() == means.data() || out.data() == stddevs.data();
     convert_rows<T, 1>(rng, out.size(), threads,
                        [&](auto words, std::size_t at, std::size_t count) {
-                         alignas(64) T z[chunk_words / words_for<T>];
-                         kernel::normal(words, z, count, 0, 1);
-                         kernel::shift_and_scale(z, &means[at], &stddevs[at], &out[at], count);
+                         alignas(64) T aside[chunk_words / words_for<T>];
+                         kernel::normal_each(words, is_in_place ? aside : &out[at], count,
+                                             &means[at], &stddevs[at]);
+                         if (is_in_place) std::copy_n(aside, count, &out[at]);
                        });
   });
 }
