@@ -86,6 +86,18 @@ std::size_t keep_truncated(const std::uint32_t* words, double* out, std::size_t 
   return keep_normals(out, attempts, law);
 }
 
+std::size_t keep_pairs(const std::uint32_t* words, std::uint32_t* out, std::size_t pairs,
+                       std::uint64_t least, std::uint64_t most) {
+  std::size_t kept = 0;
+  for_each_vector<std::uint64_t>(pairs, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto offset = hn::Sub(load_64_bits(d, words + 2 * i), hn::Set(d, least));
+    kept += store_kept(d, hn::LoadU(d, reinterpret_cast<const std::uint64_t*>(words) + i),
+                       hn::Not(hn::Gt(offset, hn::Set(d, most - least))),
+                       reinterpret_cast<std::uint64_t*>(out) + kept);
+  });
+  return kept;
+}
+
 }  // namespace
 }  // namespace twistate::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -94,10 +106,16 @@ HWY_AFTER_NAMESPACE();
 namespace twistate::kernel {
 
 HWY_EXPORT(keep_truncated);
+HWY_EXPORT(keep_pairs);
 
 std::size_t keep_truncated(const std::uint32_t* words, double* out, std::size_t attempts,
                            const Truncation& law) {
   return TWISTATE_DISPATCH(keep_truncated)(words, out, attempts, law);
+}
+
+std::size_t keep_pairs(const std::uint32_t* words, std::uint32_t* out, std::size_t pairs,
+                       std::uint64_t least, std::uint64_t most) {
+  return TWISTATE_DISPATCH(keep_pairs)(words, out, pairs, least, most);
 }
 
 }  // namespace twistate::kernel

@@ -23,4 +23,9 @@ struct Truncation {
 std::size_t keep_truncated(const std::uint32_t* words, double* out, std::size_t attempts,
                            const Truncation& law);
 
+// Copies the pairs of words, the first high, that are from `least` to `most`, and returns how many.
+// `out` needs room for all.
+std::size_t keep_pairs(const std::uint32_t* words, std::uint32_t* out, std::size_t pairs,
+                       std::uint64_t least, std::uint64_t most);
+
 }  // namespace twistate::kernel

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/fail.h"
+#include "kernels/elementwise.h"
+#include "kernels/normal.h"
 #include "sampling/look_ahead.h"
 #include "sampling/rows.h"
 #include "sampling/scalar_math.h"
@@ -94,24 +97,53 @@ Truncation checked_law(double low, double high, double mean, double stddev) {
          !is_tiny(low) && !is_tiny(high);
 }
 
+// `keep(words, values, attempts, law)` works as kernel::keep_truncated does.
 template <std::size_t Draws, class Rng>
-void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law) {
-  const auto keep = [&](auto words, std::size_t attempts, std::size_t done) {
-    return with_narrow_words<double>(words, Draws * attempts, [&](const std::uint32_t* narrow) {
-      return kernel::keep_truncated(narrow, &out[done], attempts, law);
-    });
-  };
-  draw_until_full<Draws * words_for<double, Rng>>(rng, out.size(), keep);
+void fill_by_attempts(Rng& rng, std::span<double> out, const Truncation& law, const auto& keep) {
+  draw_until_full<Draws * words_for<double, Rng>>(
+      rng, out.size(), [&](auto words, std::size_t attempts, std::size_t done) {
+        return with_narrow_words<double>(words, Draws * attempts, [&](const std::uint32_t* narrow) {
+          return keep(narrow, &out[done], attempts, law);
+        });
+      });
+}
+
+// So many of the lowest 64-bit draws are sure to give a normal below `low`. The margins dwarf the
+// errors of erfc and of our quantile, so no value depends on the C library.
+std::uint64_t draws_below(double low, double mean, double stddev) {
+  const double x = (low - mean) / stddev - 0x1p-20;
+  const bool is_sure = x > -6 && mean + stddev * x < low;
+  if (!is_sure) return 0;
+  return static_cast<std::uint64_t>((std::erfc(-x / std::numbers::sqrt2) / 2 - 0x1p-32) * 0x1p64);
+}
+
+// A normal rises with its draw, so nearly all that would fail can be dropped before the quantile.
+void fill_by_normals(auto& rng, std::span<double> out, const Truncation& law) {
+  const std::uint64_t below = draws_below(law.low, law.origin, law.unit);
+  const std::uint64_t above = draws_below(-law.high, -law.origin, law.unit);
+  if (below + above < UINT64_MAX / 32)
+    return fill_by_attempts<1>(rng, out, law, kernel::keep_truncated);
+  fill_by_attempts<1>(
+      rng, out, law,
+      [&](const std::uint32_t* words, double* values, std::size_t attempts, const Truncation&) {
+        alignas(64) std::uint32_t likely[chunk_words];
+        const std::size_t count = kernel::keep_pairs(words, likely, attempts, below, ~above);
+        kernel::normal(likely, values, count, law.origin, law.unit);
+        if (kernel::all_within(values, count, law.low, law.high)) return count;
+        return kernel::keep_truncated(likely, values, count, law);
+      });
 }
 
 [[gnu::noinline]] void fill_in_lanes(auto& rng, std::span<double> out, double low, double high,
                                      double mean, double stddev) {
   with_subnormals([&] {
     const Truncation law = checked_law(low, high, mean, stddev);
-    if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
-      fill_by_attempts<1>(rng, out, law);
+    if (law.proposal == Proposal::normal && out.size() >= 512) {
+      fill_by_normals(rng, out, law);
+    } else if (law.proposal == Proposal::normal || law.proposal == Proposal::half_normal) {
+      fill_by_attempts<1>(rng, out, law, kernel::keep_truncated);
     } else {
-      fill_by_attempts<2>(rng, out, law);
+      fill_by_attempts<2>(rng, out, law, kernel::keep_truncated);
     }
   });
 }

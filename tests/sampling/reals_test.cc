@@ -232,6 +232,21 @@ TEST_CASE_TEMPLATE("fills equal single draws on every kernel", Rng, Engine, Engi
   for (const Range& r : ranges) CHECK_SPLITS(truncated_normal, r.low, r.high, r.mean, r.stddev);
 }
 
+TEST_CASE_TEMPLATE("a truncated fill judges normals at its very bounds", Rng, Engine, Engine64) {
+  // Those that check_splits draws within its longest fill.
+  Rng rng(5);
+  rng.discard(1);
+  std::vector<double> z(1000);
+  fill_normal(rng, z);
+  const double low = *std::find_if(z.begin() + 500, z.end(), [](double x) { return x < -1; });
+  const double high = *std::find_if(z.begin() + 500, z.end(), [](double x) { return x > 1; });
+  CHECK_SPLITS(truncated_normal, low, high, 0, 1);
+  CHECK_SPLITS(truncated_normal, std::nextafter(low, 0), std::nextafter(high, 0), 0, 1);
+  // Rounding brings values from outside onto the bounds.
+  for (const double mean : {1e9, 1e15})
+    CHECK_SPLITS(truncated_normal, mean - 1, mean + 2, mean, 1.5);
+}
+
 template <class Rng, class T>
 void check_elementwise() {
   Engine source(6);
@@ -295,6 +310,41 @@ TEST_CASE_TEMPLATE("a chance for each element is compared to the last bit", T, f
       fill_bernoulli(rng = start, flags, p);
       CHECK(flags == expected);
     });
+  });
+}
+
+TEST_CASE("a lone chance close to its draw is compared exactly") {
+  std::vector<std::uint8_t> flags(256);
+  for (std::size_t at = 0; at < flags.size(); ++at) {
+    Engine rng(at);
+    rng.discard(2 * at);
+    std::vector<double> p(flags.size(), static_cast<double>(at % 2));
+    const bool is_above = at % 4 < 2;
+    p[at] = rng() * 0x1p-32;
+    p[at] += rng() * 0x1p-64 + std::ldexp(is_above ? 1 : -1, -28 - static_cast<int>(at % 9));
+    std::vector<std::uint8_t> expected(flags.size(), at % 2);
+    expected[at] = is_above;
+    on_every_kernel([&] {
+      fill_bernoulli(rng = Engine(at), flags, p);
+      CHECK(flags == expected);
+    });
+  }
+}
+
+TEST_CASE("a bad chance is found at any place and alignment") {
+  std::vector<double> all(160, 0.5);
+  std::vector<std::uint8_t> flags(150);
+  on_every_kernel([&] {
+    Engine rng(1);
+    for (std::size_t first = 0; first < 8; ++first) {
+      const auto p = std::span(all).subspan(first, flags.size());
+      for (double& chance : p) {
+        chance = nan;
+        CHECK_THROWS_AS(fill_bernoulli(rng, flags, std::span<const double>(p)), Error);
+        chance = 0.5;
+      }
+    }
+    CHECK(rng == Engine(1));
   });
 }
 
