@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -44,14 +45,71 @@ class ChangedPlaces {
   std::vector<Slot> slots_;
 };
 
+constexpr std::size_t stretch = 1024;
+
+// Calls `work(first, end)` on stretches of 0..count-1, as pass number `pass` of `passes`.
+void in_stretches(const Stoppable& stoppable, std::size_t count, std::size_t pass,
+                  std::size_t passes, const auto& work) {
+  for (std::size_t done = 0; done < count; done += stretch) {
+    stoppable.reached((pass * count + done) / passes);
+    work(done, std::min(done + stretch, count));
+  }
+}
+
 // The first steps of the shuffle.
 void take_first(auto& rng, std::size_t count, std::uint64_t population, const auto& step) {
+  in_stretches(Stoppable(rng, count), count, 0, 1, [&](std::size_t first, std::size_t end) {
+    detail::visit_partners(rng, first, end, population, step);
+  });
+}
+
+// Step i, where `out` is the start of the array being shuffled.
+template <class Index>
+[[gnu::always_inline]] inline void swap_into(std::span<std::uint64_t> out,
+                                             ChangedPlaces<Index>& rest, std::size_t i, Index j) {
+  out[i] = j < out.size() ? std::exchange(out[j], out[i])
+                          : std::exchange(rest[j], static_cast<Index>(out[i]));
+}
+
+// A place beyond `out` that is drawn only once gives its own number, and what it gets is never
+// read. So all places are drawn first, and only those that share a bit of a filter need the table.
+template <class Index>
+void take_filtered(auto& rng, std::span<std::uint64_t> out, std::uint64_t population) {
+  const std::size_t count = out.size();
+  const std::unique_ptr<Index[]> places(new Index[count]);
+  // 32 bits for each place, or 16 once the filter outgrows the cache.
+  std::vector<std::uint64_t> filter(std::bit_ceil(count / (count >> 17 == 0 ? 2 : 4)));
+  const std::size_t last_word = filter.size() - 1;
+  const auto word_of = [last_word, words = filter.data()](std::uint64_t j) {
+    return words + (j / 64 & last_word);
+  };
+  const auto bit_of = [](std::uint64_t j) { return std::uint64_t{1} << j % 64; };
+  std::vector<Index> clashes;
+  auto own = rng;  // so that nothing is drawn if memory runs out
   const Stoppable stoppable(rng, count);
-  for (std::size_t done = 0, end = 0; done < count; done = end) {
-    stoppable.reached(done);
-    end = std::min(done + 1024, count);
-    detail::visit_partners(rng, done, end, population, step);
-  }
+  in_stretches(stoppable, count, 0, 2, [&](std::size_t first, std::size_t end) {
+    Index found[stretch];
+    Index* next = found;
+    detail::visit_partners(own, first, end, population, [&](std::size_t i, std::uint64_t j) {
+      *next = places[i] = static_cast<Index>(j);
+      next += *word_of(j) >> j % 64 & 1;
+      *word_of(j) |= bit_of(j);
+    });
+    clashes.insert(clashes.end(), found, next);
+  });
+  for (const Index j : clashes) *word_of(j) &= ~bit_of(j);
+  ChangedPlaces<Index> rest(2 * clashes.size());
+  in_stretches(stoppable, count, 1, 2, [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) {
+      const Index j = places[i];
+      if (j >= count && (*word_of(j) & bit_of(j)) != 0) [[likely]] {
+        out[i] = j;
+      } else {
+        swap_into(out, rest, i, j);
+      }
+    }
+  });
+  rng = own;
 }
 
 template <class Index>
@@ -63,13 +121,11 @@ void take_as(auto& rng, std::span<std::uint64_t> out, std::uint64_t population) 
       out[i] = std::exchange(all[j], all[i]);
     });
   }
-  // `out` is the start of the array being shuffled.
   number_from(0, out);
+  if (out.size() >= 512) return take_filtered<Index>(rng, out, population);
   ChangedPlaces<Index> rest(out.size());
   take_first(rng, out.size(), population, [&](std::size_t i, std::uint64_t j) {
-    out[i] = j < out.size()
-                 ? std::exchange(out[j], out[i])
-                 : std::exchange(rest[static_cast<Index>(j)], static_cast<Index>(out[i]));
+    swap_into(out, rest, i, static_cast<Index>(j));
   });
 }
 

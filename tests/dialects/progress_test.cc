@@ -73,6 +73,7 @@ TEST_CASE("our own fills can be stopped") {
   CHECK_CALL(uint64_t, fill_choice(g, out, WeightTable(quarters)))
   CHECK_CALL(uint32_t, fill_permutation(g, out))
   CHECK_CALL(uint64_t, fill_without_replacement(g, out, long_fill))
+  CHECK_CALL(uint64_t, fill_without_replacement(g, out, 100 * long_fill))
   CHECK_CALL(uint8_t, shuffle(g, out))
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -173,6 +174,23 @@ TEST_CASE("shuffle, permutation and sampling without replacement are one algorit
   std::sort(sampled.begin(), sampled.end());
   CHECK(std::adjacent_find(sampled.begin(), sampled.end()) == sampled.end());
   CHECK(sampled.back() > UINT64_MAX / 2);
+}
+
+TEST_CASE_TEMPLATE("a sample is the start of a shuffle of any population", Rng, Engine, Engine64) {
+  for (const std::uint64_t count : {511, 512, 3000, 140'000}) {
+    for (const std::uint64_t population : {5 * count, 100 * count, count << 32}) {
+      Rng rng(count), single(count);
+      std::map<std::uint64_t, std::uint64_t> moved;
+      const auto item = [&](std::uint64_t at) { return &moved.try_emplace(at, at).first->second; };
+      std::vector<std::uint64_t> expected, sampled(count);
+      for (std::uint64_t i = 0; i < count; ++i) {
+        expected.push_back(std::exchange(*item(integer(single, i, population)), *item(i)));
+      }
+      fill_without_replacement(rng, sampled, population);
+      CHECK(sampled == expected);
+      CHECK(same_fields(rng.snapshot(), single.snapshot()));
+    }
+  }
 }
 
 TEST_CASE("bad parameters are refused before any word is drawn") {
