@@ -64,28 +64,48 @@ constexpr Limb reverse_bits(Limb bits) {
   return swap_neighbours(swap_neighbours(bits, 2, 0x3333333333333333), 1, 0x5555555555555555);
 }
 
-// add_products for the shortest length.
-#if HWY_TARGET == HWY_SCALAR
+// add_products for the shortest length. Targets with higher numbers are older: these have no
+// carry-less multiplication, and Highway's stand-in for it is slow.
+#if HWY_TARGET >= (HWY_ARCH_X86 ? HWY_SSSE3 : HWY_EMU128)
 void add_leaf_products(const Limb* factors, const Limb* limbs, Limb* sums) {
-  // Four bits of each limb at a time, from a table of the factor's multiples in two halves.
-  for (std::size_t i = 0; i < leaf_limbs; ++i) {
-    Limb low[16] = {};
-    Limb high[16] = {};
-    for (std::size_t n = 1; n < 16; ++n) {
-      low[n] = low[n / 2] << 1 ^ (n % 2 != 0 ? factors[i] : 0);
-      high[n] = high[n / 2] << 1 | low[n / 2] >> 63;
+  // Four bits of every factor at a time, from a table of the limbs' multiples in two halves.
+  const hn::CappedTag<Limb, 2> d;
+  alignas(16) Limb low[16][2 * leaf_limbs];
+  alignas(16) Limb high[16][2 * leaf_limbs];
+  for (std::size_t j = 0; j < 2 * leaf_limbs; j += hn::Lanes(d)) {
+    hn::Store(hn::Zero(d), d, low[0] + j);
+    hn::Store(hn::Zero(d), d, high[0] + j);
+    const auto limb = hn::LoadU(d, limbs + j);
+    HWY_UNROLL(8)
+    for (std::size_t n = 0; n < 16; n += 2) {
+      const auto half = hn::Load(d, low[n / 2] + j);
+      const auto carry = hn::ShiftLeft<1>(hn::Load(d, high[n / 2] + j)) | hn::ShiftRight<63>(half);
+      hn::Store(hn::ShiftLeft<1>(half), d, low[n] + j);
+      hn::Store(hn::ShiftLeft<1>(half) ^ limb, d, low[n + 1] + j);
+      hn::Store(carry, d, high[n] + j);
+      hn::Store(carry, d, high[n + 1] + j);
     }
+  }
+  Limb sum_low[leaf_limbs] = {};
+  Limb sum_high[leaf_limbs] = {};
+  for (int shift = 60; shift >= 0; shift -= 4) {
+    HWY_UNROLL(10)
     for (std::size_t j = 0; j < leaf_limbs; ++j) {
-      Limb product_low = 0;
-      Limb product_high = 0;
-      for (int shift = 60; shift >= 0; shift -= 4) {
-        const Limb n = limbs[i + j] >> shift & 15;
-        product_high = (product_high << 4 | product_low >> 60) ^ high[n];
-        product_low = product_low << 4 ^ low[n];
-      }
-      sums[2 * j] ^= product_low;
-      sums[2 * j + 1] ^= product_high;
+      sum_high[j] = sum_high[j] << 4 | sum_low[j] >> 60;
+      sum_low[j] <<= 4;
     }
+    for (std::size_t i = 0; i < leaf_limbs; ++i) {
+      const Limb n = factors[i] >> shift & 15;
+      HWY_UNROLL(10)
+      for (std::size_t j = 0; j < leaf_limbs; j += hn::Lanes(d)) {
+        hn::StoreU(hn::LoadU(d, sum_low + j) ^ hn::LoadU(d, low[n] + i + j), d, sum_low + j);
+        hn::StoreU(hn::LoadU(d, sum_high + j) ^ hn::LoadU(d, high[n] + i + j), d, sum_high + j);
+      }
+    }
+  }
+  for (std::size_t j = 0; j < leaf_limbs; ++j) {
+    sums[2 * j] ^= sum_low[j];
+    sums[2 * j + 1] ^= sum_high[j];
   }
 }
 #else
