@@ -10,6 +10,7 @@
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/uniform.h"
+#include "sampling/look_ahead.h"
 #include "sampling/scalar_math.h"
 #include "twistate/distributions.h"
 
@@ -196,9 +197,9 @@ void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {
 template <class T, class Rng>
 void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {
   // A kernel's tails take long to start, and single draws share that with the calls that follow.
-  if (sizeof(T) == 4 || out.empty() || out.size() >= 56)
+  if (out.size() >= 56 || !is_ordinary(stddev) || !(std::abs(mean) < T{0x1p120}))
     return fill_with<Normal>(rng, out, threads, mean, stddev);
-  for (T& value : out) value = detail::normal(rng, mean, stddev);
+  for_standard_normals<T>(rng, out.size(), [=](std::size_t i, T z) { out[i] = mean + stddev * z; });
 }
 
 template <class T, class Rng>

@@ -1,6 +1,10 @@
 // Standard variates for the library's own single draws, taken from those worked out ahead.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <span>
+
 #include "twistate/detail/single_draws.h"
 
 namespace twistate {
@@ -11,6 +15,33 @@ inline constexpr detail::StandardLaw log2_exponential{14};
 template <class T = double>
 [[gnu::always_inline]] inline T standard_normal(auto& rng) {
   return detail::standard_variate<detail::StandardLaw::normal, T>(rng);
+}
+
+// The standard normals that wait for the engine's next words, which may be none.
+template <class T = double, class Rng>
+[[gnu::always_inline]] inline std::span<const T> waiting_normals(Rng& rng) {
+  using detail::EngineAccess;
+  const detail::Ahead& ahead = EngineAccess::ahead(rng);
+  const std::size_t here =
+      EngineAccess::start(rng, detail::law_kind<detail::StandardLaw::normal, T>);
+  const std::size_t index = std::rotr(here - ahead.starts[0], detail::words_for<T, Rng> - 1);
+  if (index >= ahead.count) return {};
+  return {EngineAccess::values_ahead<T>(rng) + index, ahead.count - index};
+}
+
+// Calls `use(i, z)` for `count` standard normals, moving the engine once for all that wait in it.
+template <class T, class Rng>
+[[gnu::always_inline]] inline void for_standard_normals(Rng& rng, std::size_t count,
+                                                        const auto& use) {
+  for (std::size_t done = 0; done < count;) {
+    const std::span<const T> waiting = waiting_normals<T>(rng);
+    const std::size_t taken = std::min(waiting.size(), count - done);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < taken; ++i) use(done + i, waiting[i]);
+    detail::EngineAccess::consume(rng, taken * detail::words_for<T, Rng>);
+    done += taken;
+    if (done < count) use(done++, standard_normal<T>(rng));
+  }
 }
 
 [[gnu::always_inline]] inline double standard_exponential(auto& rng) {

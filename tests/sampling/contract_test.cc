@@ -125,11 +125,11 @@ TEST_CASE("uniform double is NumPy's, and integers are its Generator's") {
 
 TEST_CASE_TEMPLATE("the extreme words stay inside the range", T, float, double) {
   on_every_kernel([] {
-    std::vector<T> out(40);
+    std::vector<T> out(64);  // long enough for the kernels
     const auto fill_from = [&](std::uint32_t word, const auto& fill) {
-      Engine rng = scripted_engine(std::vector<std::uint32_t>(80, word));
+      Engine rng = scripted_engine(std::vector<std::uint32_t>(128, word));
       fill(rng);
-      CHECK(std::count(out.begin(), out.end(), out[0]) == 40);
+      CHECK(std::count(out.begin(), out.end(), out[0]) == 64);
       return out[0];
     };
     CHECK(fill_from(~0U, [&](Engine& rng) { fill_uniform(rng, out, 100, 101); }) ==

@@ -1,5 +1,6 @@
 // Single draws of many kinds in turn, which look ahead, against fills, which do not.
 #include <bit>
+#include <limits>
 #include <random>
 #include <utility>
 
@@ -111,6 +112,30 @@ TEST_CASE_TEMPLATE("what a standard normal worked out ahead is not taken for our
   };
   check(Engine(1));
   check(Engine64(1));
+}
+
+TEST_CASE_TEMPLATE("short fills of normals, which look ahead too, equal long ones", Rng, Engine,
+                   Engine64) {
+  const auto check = []<class T>(T mean) {
+    Rng rng(7), model(7);
+    for (std::size_t turn = 0; turn < 600; ++turn) {
+      std::vector<T> values(30 + turn % 29);
+      check_error(ErrorCode::invalid_argument, "'stddev'",
+                  [&] { fill_normal(rng, values, mean, -1); });
+      check_error(ErrorCode::invalid_argument, "'mean'",
+                  [&] { fill_normal(rng, values, std::numeric_limits<T>::quiet_NaN(), 1); });
+      fill_normal(rng, values, mean, 3);
+      for (const T value : values) {
+        REQUIRE(value == first_of_fill<T>(
+                             model, [=](Rng& own, auto out) { fill_normal(own, out, mean, 3); }));
+      }
+      if (turn % 5 == 0) REQUIRE(rng() == model());
+      if (turn % 7 == 0) REQUIRE(exponentials_agree<T>(rng, model));
+      REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
+    }
+  };
+  check(0.1F);
+  check(0.1);
 }
 
 TEST_CASE("a coin whose first word ties is decided by the second") {
