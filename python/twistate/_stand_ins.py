@@ -182,8 +182,13 @@ class Generator(_StandIn, _GeneratorCalls):
                 "sequence; make it from its SeedSequence, then restore the snapshot"
             )
             raise error_of_both(TypeError, Error(ErrorCode.unsupported, message))
-        with self._lock:
-            return [type(self)(child) for child in parent.spawn(n_children)]
+        try:
+            with self._lock:
+                return [type(self)(child) for child in parent.spawn(n_children)]
+        except RuntimeError as error:  # CPython's word for a lock that finds no memory
+            if error.args == ("can't allocate lock",):
+                raise MemoryError from None
+            raise
 
     def jumped(self, jumps: int = 1) -> Generator:
         """NumPy's jump, which is not 2**128 words ahead as Engine.substream is."""
