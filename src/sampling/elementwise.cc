@@ -16,7 +16,7 @@ namespace twistate {
 namespace {
 
 // Below these lengths, single draws are quicker than the kernels.
-constexpr std::size_t few_normals = 128;
+constexpr std::size_t few_normals = 56;
 constexpr std::size_t few_flags = 64;
 
 template <class Value, class T>
@@ -80,9 +80,8 @@ void fill_normals(auto& rng, std::span<T> out, std::span<const T> means, std::sp
     is_easy = detail::is_ordinary(stddevs[i]) && std::abs(means[i]) < T{0x1p120};
   }
   if (!is_easy) return normals_in_lanes(rng, out, means, stddevs, threads);
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    out[i] = means[i] + stddevs[i] * standard_normal<T>(rng);
-  }
+  for_standard_normals<T>(rng, out.size(),
+                          [=](std::size_t i, T z) { out[i] = means[i] + stddevs[i] * z; });
 }
 
 template <class T>
