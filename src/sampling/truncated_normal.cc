@@ -20,12 +20,16 @@ namespace {
 using kernel::Truncation;
 using Proposal = Truncation::Proposal;
 
+// Around the mean, a range of this many deviations is drawn from the normal itself.
+constexpr double wide_span = 1.5;
+
 // Returns `use(law)`. Each proposal has a call of its own, in which the compiler knows it.
 [[gnu::always_inline]] inline auto with_law(double low, double high, double mean, double stddev,
                                             const auto& use) {
   const double gap = std::max(low - mean, mean - high);  // negative if the range holds the mean
   const double span = high - low;
-  if (gap < 0 && span >= 1.5 * stddev) return use({Proposal::normal, mean, stddev, low, high});
+  if (gap < 0 && span >= wide_span * stddev)
+    return use({Proposal::normal, mean, stddev, low, high});
   const bool is_upward = low - mean >= mean - high;
   const double outward = is_upward ? stddev : -stddev;
   const bool is_near = 2 * gap < stddev;
@@ -153,8 +157,7 @@ void fill_by_normals(auto& rng, std::span<double> out, const Truncation& law) {
   return with_subnormals([&] { return draw(rng, checked_law(low, high, mean, stddev)); });
 }
 
-[[gnu::always_inline]] inline double draw_truncated(auto& rng, double low, double high, double mean,
-                                                    double stddev) {
+[[gnu::noinline]] double draw_any(auto& rng, double low, double high, double mean, double stddev) {
   if (is_ordinary(low, high, mean, stddev)) [[likely]] {
     return with_law(
         low, high, mean, stddev, [&](const Truncation& law) __attribute__((always_inline)) {
@@ -162,6 +165,26 @@ void fill_by_normals(auto& rng, std::span<double> out, const Truncation& law) {
         });
   }
   return draw_unusual(rng, low, high, mean, stddev);
+}
+
+// The commonest law needs half the checks: a subnormal number counts only where a value equals a
+// bound. Attempts are independent, so draw_any can take over at any of them.
+template <class Rng>
+[[gnu::always_inline]] inline double draw_truncated(Rng& rng, double low, double high, double mean,
+                                                    double stddev) {
+  if (low < mean && mean < high && detail::is_ordinary(stddev) &&
+      high - low >= wide_span * stddev && std::abs(mean) < 0x1p200) {
+    for (const double z : waiting_normals(rng)) {
+      const double value = mean + stddev * z;
+      if (value > low && value < high) [[likely]] {
+        EngineAccess::consume(rng, words_for<double, Rng>);
+        return value;
+      }
+      if (value >= low && value <= high) break;
+      EngineAccess::consume(rng, words_for<double, Rng>);
+    }
+  }
+  return draw_any(rng, low, high, mean, stddev);
 }
 
 void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,

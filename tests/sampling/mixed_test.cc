@@ -1,4 +1,5 @@
 // Single draws of many kinds in turn, which look ahead, against fills, which do not.
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <random>
@@ -136,6 +137,21 @@ TEST_CASE_TEMPLATE("short fills of normals, which look ahead too, equal long one
   };
   check(0.1F);
   check(0.1);
+}
+
+TEST_CASE_TEMPLATE("a truncated normal worked out ahead may equal a bound", Rng, Engine, Engine64) {
+  Rng source(8);
+  std::vector<double> normals(150), expected(150);
+  fill_normal(source, normals);
+  for (const double bound : normals) {
+    const double low = bound < 0 ? bound : -1.5;
+    const double high = bound < 0 ? 1.5 : bound;
+    Rng rng(8), model(8);
+    fill_truncated_normal(model, expected, low, high);
+    REQUIRE(std::ranges::count(expected, bound) == 1);
+    for (const double value : expected) REQUIRE(truncated_normal(rng, low, high) == value);
+    REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
+  }
 }
 
 TEST_CASE("a coin whose first word ties is decided by the second") {
