@@ -15,8 +15,7 @@
 namespace twistate {
 namespace {
 
-// Below these lengths, single draws are quicker than the kernels.
-constexpr std::size_t few_normals = 56;
+// Below this length, single draws are quicker than the kernel.
 constexpr std::size_t few_flags = 64;
 
 template <class Value, class T>
@@ -77,7 +76,7 @@ void fill_normals(auto& rng, std::span<T> out, std::span<const T> means, std::sp
                   Threads threads) {
   bool is_easy = out.size() < few_normals && are_matched(out, means) && are_matched(out, stddevs);
   for (std::size_t i = 0; is_easy && i < out.size(); ++i) {
-    is_easy = detail::is_ordinary(stddevs[i]) && std::abs(means[i]) < T{0x1p120};
+    is_easy = is_ordinary_normal(means[i], stddevs[i]);
   }
   if (!is_easy) return normals_in_lanes(rng, out, means, stddevs, threads);
   for_standard_normals<T>(rng, out.size(),

@@ -196,8 +196,7 @@ void fill_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {
 
 template <class T, class Rng>
 void fill_normal(Rng& rng, std::span<T> out, T mean, T stddev, Threads threads) {
-  // A kernel's tails take long to start, and single draws share that with the calls that follow.
-  if (out.size() >= 56 || !is_ordinary(stddev) || !(std::abs(mean) < T{0x1p120}))
+  if (out.size() >= few_normals || !is_ordinary_normal(mean, stddev))
     return fill_with<Normal>(rng, out, threads, mean, stddev);
   for_standard_normals<T>(rng, out.size(), [=](std::size_t i, T z) { out[i] = mean + stddev * z; });
 }

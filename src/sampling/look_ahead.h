@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 
 #include "twistate/detail/single_draws.h"
@@ -27,6 +28,16 @@ template <class T = double, class Rng>
   const std::size_t index = std::rotr(here - ahead.starts[0], detail::words_for<T, Rng> - 1);
   if (index >= ahead.count) return {};
   return {EngineAccess::values_ahead<T>(rng) + index, ahead.count - index};
+}
+
+// Shorter fills are quicker from the normals that wait: a kernel's tails take long to start, and
+// these share that with the calls that follow.
+inline constexpr std::size_t few_normals = 56;
+
+// Valid, and such that no subnormal number can count.
+template <class T>
+[[gnu::always_inline]] inline bool is_ordinary_normal(T mean, T stddev) {
+  return detail::is_ordinary(stddev) && std::abs(mean) < T{0x1p120};
 }
 
 // Calls `use(i, z)` for `count` standard normals, moving the engine once for all that wait in it.
