@@ -273,6 +273,12 @@ void check_elementwise() {
         fill_normal(rng, out, out, part(sizes, out, first));
       },
       one_normal);
+  check_splits<Rng, T>(
+      [&](Rng& rng, auto out, std::size_t first) {
+        std::ranges::copy(part(sizes, out, first), out.begin());
+        fill_normal(rng, out, part(means, out, first), out);
+      },
+      one_normal);
   const auto one_flag = [&](Rng& rng, std::size_t i) { return bernoulli(rng, sizes[i]); };
   check_splits<Rng, std::uint8_t>(
       [&](Rng& rng, auto out, std::size_t first) {
