@@ -117,6 +117,7 @@ TEST_CASE_FIXTURE(Scratch,
                   "1,000 kills during saves each leave a whole file, and no litter builds up") {
   std::mt19937 random(9);
   int kills_inside_a_save = 0;
+  unsigned window = 1500;  // microseconds; a slow build needs more to reach the file
   for (int round = 0; round < 1000; ++round) {
     int started[2];
     REQUIRE(::pipe(started) == 0);
@@ -130,13 +131,14 @@ TEST_CASE_FIXTURE(Scratch,
     char nothing = 0;
     CHECK(::read(started[0], &nothing, 1) == 0);
     ::close(started[0]);
-    std::this_thread::sleep_for(std::chrono::microseconds(random() % 1500));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % window));
     ::kill(child, SIGKILL);
     REQUIRE(WIFSIGNALED(wait_for(child)));
     const State found = load_snapshot(path).state;
     REQUIRE((found == old_state || found == new_state));
     REQUIRE(entries() <= 2);
     kills_inside_a_save += entries() == 2 ? 1 : 0;
+    if (kills_inside_a_save == 0) window += 100;
   }
   CHECK(kills_inside_a_save > 0);
   save(path, old_state);
