@@ -163,8 +163,7 @@ TWISTATE_EXPORT_FOR_WORDS(void, generate_blocks, (Word * block, Word* words, std
                           block, words, blocks);
 
 // Intel's first CPUs with AVX-512 lower their clock for a millisecond or two after any use of it,
-// which costs the code around single draws far more than the wider vectors save. Blocks of
-// 64-bit words are left alone: with AVX2, a bare loop of their draws is a tenth slower.
+// which costs the code around single draws far more than the wider vectors save.
 template <class Word>
 void generate_lone_block(Word* block, Word* words) {
 #if (HWY_TARGETS & HWY_AVX3) && (HWY_TARGETS & HWY_AVX2)
@@ -173,8 +172,7 @@ void generate_lone_block(Word* block, Word* words) {
     return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
            __builtin_cpu_is("cooperlake");
   }();
-  if (sizeof(Word) == 4 && slows_down &&
-      TWISTATE_DISPATCH(generate_blocks_32) == N_AVX3::generate_blocks_32) {
+  if (slows_down && TWISTATE_DISPATCH(generate_blocks_32) == N_AVX3::generate_blocks_32) {
     return N_AVX2::generate_blocks(block, words, 1);
   }
 #endif
