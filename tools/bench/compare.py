@@ -156,8 +156,7 @@ class Run:
         return (
             f"Measured on {cpu_name()}, with {self.context['num_cpus']} cores and the "
             f"`{self.context['kernel']}` kernel, in {rounds} rounds. Compiler "
-            f"{self.context['compiler']}, Boost {boost}, {', '.join(self.peers.versions)}. "
-            "MKL may do better on an Intel CPU."
+            f"{self.context['compiler']}, Boost {boost}, {', '.join(self.peers.versions)}."
         )
 
 
