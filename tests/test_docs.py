@@ -1,8 +1,9 @@
 """Runs every fenced block of the README and the manual.
 
 The blocks of one page run in order in one empty folder. A cpp block without a main function is
-wrapped in one. `text` blocks show output and are not run. A block that follows the comment
-<!-- run by PATH --> needs more than a folder, so the named file runs it instead.
+wrapped in one, and one that mentions C++17 is compiled as that. `text` blocks show output and are
+not run. A block that follows the comment <!-- run by PATH --> needs more than a folder, so the
+named file runs it instead.
 """
 
 import json
@@ -15,7 +16,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(
     r"^(?:<!-- run by (\S+) -->\n+)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL
 )
@@ -75,9 +76,8 @@ class Page:
             case "r":
                 self.call("Rscript", self.write("snippet.R", code))
             case "cpp":
-                self.compile_and_run(
-                    "c++", "-std=c++20", self.write("snippet.cc", as_program(code))
-                )
+                standard = "-std=c++17" if "C++17" in code else "-std=c++20"
+                self.compile_and_run("c++", standard, self.write("snippet.cc", as_program(code)))
             case "c":
                 self.compile_and_run("cc", "-std=c99", self.write("snippet.c", code))
             case "fortran":
@@ -103,13 +103,28 @@ def test_every_block_runs(path, tmp_path, build_dir):
             page.run(language, code)
 
 
+def anchors(path):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", path.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", path.read_text()))
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-        assert (path.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+def test_the_readme_lists_guides_and_reference_pages_apart():
+    tables = PAGES[0].read_text().split("## Guides")[1].split("## Reference")
+    guides, reference = (set(re.findall(r"([\w-]+\.md)\)", table)) for table in tables)
+    names = {page.name for page in PAGES[1:]}
+    assert guides == {name for name in names if name.startswith("guide-")}
+    assert reference == names - guides
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) < 25_000
