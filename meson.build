@@ -1,7 +1,7 @@
 project(
   'twistate',
   'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
   default_options: [

@@ -6,7 +6,7 @@
 
 namespace twistate {
 
-// The release of the library that is running, such as "1.0.0".
+// The release of the library that is running, such as "1.1.0".
 TWISTATE_API std::string_view version() noexcept;
 
 }  // namespace twistate

@@ -28,7 +28,7 @@ runtime_libraries = [uses_libcxx ? '-lc++' : '-lstdc++', '-lm']
 
 import('pkgconfig').generate(
   twistate_lib,
-  description: 'MT19937 whose state can be saved, restored, moved and compared',
+  description: 'The Mersenne Twister, whose state can be saved, restored, moved and compared',
   libraries_private: runtime_libraries,
   variables: {'fortran_dir': '${includedir}' / fortran_dir},
 )
