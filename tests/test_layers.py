@@ -8,11 +8,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC_HEADERS = {
-    "base": "any_integer detail/lemire detail/rounded error export overlap progress version",
+    "base": "any_integer detail/lemire detail/overlap detail/rounded error export progress version",
     "mt": "snapshot state",
     "kernels": "kernels",
     "jump": "jump",
-    "engine": "concepts detail/draw_bits detail/engine_access engine stoppable",
+    "engine": "concepts detail/draw_bits detail/engine_access detail/stoppable engine",
     "variates": "",
     "sampling": "detail/partners detail/single_draws distributions shuffle threads",
     "augment": "batches crop json log_transform",
@@ -21,7 +21,7 @@ PUBLIC_HEADERS = {
     "files": "binary_checkpoint checkpoint detail/elements files random repair series",
     "standard": "libcxx libstdcxx",
     "compare": "compare",
-    "fronts": "c_api c_api64 c_checkpoint c_series gsl gsl_state twistate",
+    "fronts": "c_api c_api64 c_checkpoint c_series detail/gsl_state gsl twistate",
 }
 LAYERS = [layer for layer in PUBLIC_HEADERS if layer != "fronts"]
 LAYER_OF_HEADER = {
@@ -49,7 +49,7 @@ def name_of(path):
 
 
 def rank_of(name):
-    name = re.sub("^twistate/(sampling|standard)/", r"\1/", name)
+    name = re.sub("^twistate/(?:detail/)?(sampling|standard)/", r"\1/", name)
     layer = LAYER_OF_HEADER[name] if name.startswith("twistate/") else name.split("/")[0]
     return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
 
@@ -117,7 +117,7 @@ def test_the_umbrella_includes_every_light_header():
         reached.add(name := pending.pop())
         pending += [n for n in includes(ROOT / "include" / name) if is_ours(n) and n not in reached]
     left_out = {name_of(path) for path in sources("include")} - reached
-    apart = "json checkpoint c_api c_api64 c_checkpoint c_series gsl gsl_state"
+    apart = "json checkpoint c_api c_api64 c_checkpoint c_series detail/gsl_state gsl"
     assert left_out == {f"twistate/{name}.h" for name in apart.split()}
 
 

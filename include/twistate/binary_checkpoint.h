@@ -76,6 +76,7 @@ class TWISTATE_API CheckpointWriter {
 
   // Throws unless it is JSON, or empty for none.
   void set_user_json(std::string_view json);
+  // Keys that start with "series." are reserved for Series.
   void set_label(const std::string& key, const std::string& value);
 
   // Atomic and guarded as in files.h, except that any binary checkpoint may be replaced.
@@ -96,9 +97,16 @@ class TWISTATE_API CheckpointWriter {
 
 // A range of an array's first dimension.
 struct Rows {
-  std::uint64_t first;
-  std::uint64_t count;
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
 };
+
+class TWISTATE_API CheckpointReader;
+
+namespace detail {
+// verify() for some of `of` equal parts of every array, so that ranks can share the work.
+void verify_parts(const CheckpointReader& file, Rows parts, std::uint64_t of);
+}  // namespace detail
 
 // Keeps the file open, so a later save does not change what it reads. Every read checks the
 // checksums of what it reads and no more. Any number of threads may read at once.
@@ -118,9 +126,7 @@ class TWISTATE_API CheckpointReader {
   CheckpointReader& operator=(const CheckpointReader&) = default;
 
   // Reads all of the file, and throws if any of it is damaged.
-  void verify() const { verify({0, 1}, 1); }
-  // The same for some of `of` equal parts of every array, so that processes can share the work.
-  void verify(Rows parts, std::uint64_t of) const;
+  void verify() const;
 
   [[nodiscard]] const std::string& user_json() const noexcept;  // empty if there is none
   [[nodiscard]] const Labels& labels() const noexcept;
@@ -193,6 +199,8 @@ class TWISTATE_API CheckpointReader {
   }
 
  private:
+  friend void detail::verify_parts(const CheckpointReader& file, Rows parts, std::uint64_t of);
+
   template <class AnySnapshot>
   using Taker = std::function<void(std::uint64_t, const AnySnapshot&)>;
 

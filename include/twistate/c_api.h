@@ -43,7 +43,7 @@ TWISTATE_API const char* twistate_last_error(void);
 
 /* The library */
 
-/* The release that is running, such as "1.0.0". */
+/* The release that is running, such as "1.1.0". */
 TWISTATE_API const char* twistate_version(void);
 
 /* The SIMD kernel in use, such as "avx2". The name is valid until this thread asks again. */
@@ -382,10 +382,12 @@ TWISTATE_API twistate_status twistate_fill_choice(twistate_engine* rng, uint64_t
  * A checkpoint keeps them, and twistate_checkpoint_stream copies out the words alone. */
 
 /* Replaces the file whole or not at all. `format` is a name such as "pytorch"; null or empty means
- * "json". A file that holds more than states is TWISTATE_ERROR_WOULD_LOSE_DATA, here and in
- * twistate_checkpoint_save: remove it first if it is to go. */
+ * "json". A file that holds more than states is TWISTATE_ERROR_WOULD_LOSE_DATA, here and in the
+ * other saves. Those that end in _allow_loss replace it all the same. */
 TWISTATE_API twistate_status twistate_save(const char* path, const twistate_state* state,
                                            const char* format);
+TWISTATE_API twistate_status twistate_save_allow_loss(const char* path, const twistate_state* state,
+                                                      const char* format);
 
 /* Reads any known format. A null or empty `stream` means the file's only one. */
 TWISTATE_API twistate_status twistate_load(const char* path, twistate_state* state,
@@ -411,6 +413,8 @@ TWISTATE_API void twistate_checkpoint_destroy(twistate_checkpoint* checkpoint);
  * call that refuses a bad name or bad user data. */
 TWISTATE_API twistate_status twistate_checkpoint_save(const twistate_checkpoint* checkpoint,
                                                       const char* path);
+TWISTATE_API twistate_status
+twistate_checkpoint_save_allow_loss(const twistate_checkpoint* checkpoint, const char* path);
 
 TWISTATE_API twistate_status twistate_checkpoint_set_stream(twistate_checkpoint* checkpoint,
                                                             const char* name,

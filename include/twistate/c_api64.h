@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { TWISTATE_BLOCK_WORDS_64 = 312 };
+enum { TWISTATE_BLOCK_WORDS64 = 312 };
 
 /* Laid out as twistate::State64: 2520 bytes. */
 typedef struct twistate_state64 {
@@ -17,7 +17,7 @@ typedef struct twistate_state64 {
   int32_t left;
   uint8_t seeded;
   uint32_t next;
-  uint64_t state[TWISTATE_BLOCK_WORDS_64];
+  uint64_t state[TWISTATE_BLOCK_WORDS64];
 } twistate_state64;
 
 typedef struct twistate_engine64 twistate_engine64;
@@ -267,6 +267,9 @@ TWISTATE_API twistate_status twistate_fill_choice64(twistate_engine64* rng, uint
 
 TWISTATE_API twistate_status twistate_save64(const char* path, const twistate_state64* state,
                                              const char* format);
+TWISTATE_API twistate_status twistate_save_allow_loss64(const char* path,
+                                                        const twistate_state64* state,
+                                                        const char* format);
 TWISTATE_API twistate_status twistate_load64(const char* path, twistate_state64* state,
                                              const char* stream);
 TWISTATE_API twistate_status twistate_to_bytes64(const twistate_state64* state,

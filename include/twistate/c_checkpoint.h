@@ -83,6 +83,8 @@ TWISTATE_API twistate_status twistate_writer_set_label(twistate_writer* writer, 
 
 /* Replaces the file whole or not at all. */
 TWISTATE_API twistate_status twistate_writer_save(const twistate_writer* writer, const char* path);
+TWISTATE_API twistate_status twistate_writer_save_allow_loss(const twistate_writer* writer,
+                                                             const char* path);
 
 /* Reading. Texts and shapes live as long as their reader, which threads may share. A stream with a
  * spare normal or R's old sample kind is TWISTATE_ERROR_WOULD_LOSE_DATA. */

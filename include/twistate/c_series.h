@@ -16,10 +16,14 @@ typedef struct twistate_ranks {
   void* context;
 } twistate_ranks;
 
+/* This rank's `count` rows from `first_row`, if that many are dealt out evenly and in order. Here
+ * and below, `ranks` is null for one process. */
+TWISTATE_API twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t rows,
+                                                  uint64_t* first_row, uint64_t* count);
+
 typedef struct twistate_series twistate_series;
 typedef struct twistate_step twistate_step;
 
-/* `ranks` is null for one process. */
 TWISTATE_API twistate_status twistate_series_create(twistate_series** series, const char* folder,
                                                     size_t keep, const twistate_ranks* ranks);
 TWISTATE_API void twistate_series_destroy(twistate_series* series);
@@ -47,6 +51,14 @@ TWISTATE_API twistate_status twistate_step_read_rows(const twistate_step* saved,
                                                      uint64_t first_row, uint64_t rows,
                                                      twistate_element_type type, void* data,
                                                      size_t count);
+TWISTATE_API twistate_status twistate_step_read_engines(const twistate_step* saved,
+                                                        const char* name, uint64_t first_row,
+                                                        twistate_engine* const* engines,
+                                                        size_t count);
+TWISTATE_API twistate_status twistate_step_read_engines64(const twistate_step* saved,
+                                                          const char* name, uint64_t first_row,
+                                                          twistate_engine64* const* engines,
+                                                          size_t count);
 
 #ifdef __cplusplus
 }

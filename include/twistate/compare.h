@@ -40,17 +40,21 @@ struct StreamDiff {
 struct OtherDiff {
   Presence presence = Presence::both;
   std::string generator{};
-  bool identical = false;
+  bool differs = false;  // never set if one-sided
   // Steps that B is ahead of A, for PCG64 with one increment and for GPU states with one seed.
   std::optional<Distance> distance{};
   std::string detail{};  // printable; the fields that differ. The wording may change.
+
+  [[nodiscard]] bool identical() const noexcept { return presence == Presence::both && !differs; }
 };
 
 // How an array of a binary checkpoint changes from A to B. Elements are compared as bits.
 struct ArrayDiff {
   Presence presence = Presence::both;
-  bool identical = false;
+  bool differs = false;  // never set if one-sided
   std::string detail{};  // printable; where it differs. The wording may change.
+
+  [[nodiscard]] bool identical() const noexcept { return presence == Presence::both && !differs; }
 };
 
 struct Diff {
@@ -65,13 +69,13 @@ struct Diff {
 
   [[nodiscard]] bool identical() const noexcept {
     for (const auto& entry : arrays) {
-      if (!entry.second.identical) return false;
+      if (!entry.second.identical()) return false;
     }
     for (const auto& entry : streams) {
       if (!entry.second.identical()) return false;
     }
     for (const auto& entry : others) {
-      if (entry.second.presence == Presence::both && !entry.second.identical) return false;
+      if (entry.second.differs) return false;
     }
     return unread.empty();
   }
@@ -88,7 +92,8 @@ struct Diff {
 [[nodiscard]] TWISTATE_API Diff diff(const Streams64& a, const Streams64& b,
                                      std::uint64_t within = default_search_words);
 
-// Two files whole: their streams of both engines, arrays, other generators and unread parts.
+// Two files' streams of both engines, arrays, other generators and unread parts. Labels are not
+// compared, and of user data only the states in it are.
 [[nodiscard]] TWISTATE_API Diff diff(const Contents& a, const Contents& b,
                                      std::uint64_t within = default_search_words);
 

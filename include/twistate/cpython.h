@@ -19,11 +19,11 @@
 #include <vector>
 
 #include "twistate/any_integer.h"
+#include "twistate/detail/overlap.h"
+#include "twistate/detail/stoppable.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/overlap.h"
 #include "twistate/snapshot.h"
-#include "twistate/stoppable.h"
 
 namespace twistate::cpython {
 

@@ -29,7 +29,7 @@ struct DialectInfo {
   std::optional<AnyInteger> greatest_seed{};
 
   // The seeding rule. Throws if the seed is out of range.
-  Snapshot (*seeded)(AnyInteger seed) = nullptr;
+  Snapshot (*from_seed)(AnyInteger seed) = nullptr;
 };
 
 [[nodiscard]] TWISTATE_API std::span<const Dialect> all_dialects() noexcept;

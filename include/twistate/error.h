@@ -1,5 +1,5 @@
-// The one way that twistate fails. A call that throws Error has changed nothing: no word is drawn,
-// and no generator or file is altered.
+// The one way that twistate fails. Unless it says otherwise, a call that throws Error has changed
+// nothing: no word is drawn, and no generator or file is altered.
 #pragma once
 
 #include <stdexcept>

@@ -46,7 +46,7 @@ struct FormatInfo {
   bool is_binary;
   bool holds_names;  // and so several streams
   bool is_writable;
-  bool holds_streams64;  // it can be written with an MT19937-64 state
+  bool writes_streams64;  // MT19937-64 states; more formats are read with them
 };
 
 #if TWISTATE_CXX20
@@ -79,7 +79,8 @@ struct LoadOptions {
   // The caller looks at `streams64`. Otherwise a file that needs it is Error (unsupported), so that
   // no program takes `streams` for all that there is.
   bool allow_streams64 = false;
-  // If set, a binary checkpoint's arrays are neither read nor checked, but for this stream.
+  // If set, a binary checkpoint's arrays are neither read nor checked, but for this stream. The
+  // text is not copied, so it must outlive the load.
   std::string_view wanted_stream{};
 };
 
@@ -105,8 +106,9 @@ struct OtherState {
 
 // A part of a file that may hold a state, but could not be read.
 struct UnreadPart {
-  std::string reason;    // a printable clause
-  std::string digest{};  // equal for parts with equal contents; empty if not even that is known
+  std::string reason;  // a printable clause
+  // Within one release, equal for parts with equal contents. Empty if not even that is known.
+  std::string digest{};
 };
 
 // What a file holds.

@@ -6,7 +6,7 @@
 #include <gsl/gsl_rng.h>
 
 #include "twistate/c_api.h"
-#include "twistate/gsl_state.h"
+#include "twistate/detail/gsl_state.h"
 
 #ifdef __cplusplus
 #include <cstring>

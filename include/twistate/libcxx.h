@@ -1,12 +1,12 @@
 // The distributions of <random>, with generate_canonical, shuffle and sample, as libc++ 19 (LLVM's)
 // has them: the same values, words consumed and text, on any compiler and with any flags.
-// standard/names.inc lists them.
+// detail/standard/names.inc lists them.
 #pragma once
 
-#include "twistate/standard/parts.h"
+#include "twistate/detail/standard/parts.h"
 
 namespace twistate::libcxx {
 #define TWISTATE_LIBRARY detail::standard::Library::libcxx
-#include "twistate/standard/names.inc"
+#include "twistate/detail/standard/names.inc"
 #undef TWISTATE_LIBRARY
 }  // namespace twistate::libcxx

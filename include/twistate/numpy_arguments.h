@@ -16,9 +16,9 @@
 
 #include "twistate/any_integer.h"
 #include "twistate/concepts.h"
+#include "twistate/detail/stoppable.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/stoppable.h"
 
 namespace twistate::numpy {
 

@@ -58,7 +58,7 @@ class TWISTATE_API Generator {
   void rand(std::span<double> out);
   void rand(std::span<Half> out);
   void rand(std::span<BFloat16> out);
-  template <RealDtype Dtype = float>
+  template <detail::RealDtype Dtype = float>
   Dtype rand() {
     Dtype value{};
     rand(std::span(&value, 1));
@@ -77,7 +77,7 @@ class TWISTATE_API Generator {
   void randn(std::span<double> out) { normal_(out); }
   void randn(std::span<Half> out) { normal_(out); }
   void randn(std::span<BFloat16> out) { normal_(out); }
-  template <RealDtype Dtype = float>
+  template <detail::RealDtype Dtype = float>
   Dtype randn() {
     Dtype value{};
     randn(std::span(&value, 1));

@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <variant>
 
@@ -27,10 +26,6 @@ namespace twistate::pytorch {
 
 // torch.float16, with the layout of c10::Half. It rounds from float, and converts to it exactly.
 struct Half {
-  static constexpr std::string_view name = "float16";
-  static constexpr int digits = 11;
-  static constexpr float largest = 65504;
-
   Half() = default;
   constexpr explicit Half(float value) noexcept : bits(0) {
     const auto wide = std::bit_cast<std::uint32_t>(value);
@@ -59,10 +54,6 @@ struct Half {
 
 // The same for torch.bfloat16 and c10::BFloat16.
 struct BFloat16 {
-  static constexpr std::string_view name = "bfloat16";
-  static constexpr int digits = 8;
-  static constexpr float largest = 0x1.fep127F;
-
   BFloat16() = default;
   constexpr explicit BFloat16(float value) noexcept : bits(0x7fc0) {  // NaN
     if (const auto wide = std::bit_cast<std::uint32_t>(value); (wide & 0x7fffffff) <= 0x7f800000) {
@@ -77,18 +68,26 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
+}  // namespace twistate::pytorch
+
+namespace twistate::detail {
+
 template <class T>
-concept HalfDtype = std::same_as<T, Half> || std::same_as<T, BFloat16>;
+concept HalfDtype = std::same_as<T, pytorch::Half> || std::same_as<T, pytorch::BFloat16>;
 
 template <class T>
 concept RealDtype = std::same_as<T, float> || std::same_as<T, double> || HalfDtype<T>;
 
+}  // namespace twistate::detail
+
+namespace twistate::pytorch {
+
 // A span, vector or array of any of the four.
 struct RealSpan {
   template <class Range,
-            RealDtype T = typename decltype(std::span(std::declval<Range>()))::element_type>
+            detail::RealDtype T = typename decltype(std::span(std::declval<Range>()))::element_type>
   constexpr RealSpan(Range&& range) noexcept : elements(std::span<T>(range)) {}
-  template <RealDtype T>
+  template <detail::RealDtype T>
   constexpr RealSpan(T* first, std::size_t count) noexcept : elements(std::span(first, count)) {}
 
   std::variant<std::span<float>, std::span<double>, std::span<Half>, std::span<BFloat16>> elements;

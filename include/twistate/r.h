@@ -20,9 +20,9 @@
 #include <vector>
 
 #include "twistate/any_integer.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/overlap.h"
 #include "twistate/snapshot.h"
 
 namespace twistate::r {

@@ -18,7 +18,7 @@ struct RepairOptions {
   // Instead of throwing Error (would_lose_data), leave out a dialect or a spare normal that the
   // place cannot hold.
   bool allow_loss = false;
-  // Hears that the call waits for another update of the file, or cannot lock it.
+  // Hears the file's warnings, and that the call waits for another update or cannot lock the file.
   std::function<void(std::string_view message)> notify{};
 };
 

@@ -41,6 +41,23 @@ struct SkippedStep {
   std::string reason;  // printable; it names a file that is missing, damaged or of another run
 };
 
+class TWISTATE_API SavedStep;
+
+namespace detail {
+
+struct Piece {
+  int shard;
+  Rows rows;  // within that shard
+  std::size_t elements;
+};
+
+// Where rows of a joined array lie. Throws unless they are `count` elements of that type.
+[[nodiscard]] TWISTATE_API std::vector<Piece> pieces_of(const SavedStep& saved,
+                                                        std::string_view name, Rows rows,
+                                                        ElementType type, std::size_t count);
+
+}  // namespace detail
+
 // A whole step. Its arrays are those of its shards, joined along their first dimension in the order
 // of the ranks that saved them. Each call opens the files that it needs, so read before you save.
 class TWISTATE_API SavedStep {
@@ -58,19 +75,10 @@ class TWISTATE_API SavedStep {
   // Throws if no shard has the array, or if its type or the shape of its rows varies.
   [[nodiscard]] ArrayInfo array(std::string_view name) const;
 
-  // Where rows of a joined array lie. Throws unless they are `count` elements of that type.
-  struct Piece {
-    int shard;
-    Rows rows;  // within that shard
-    std::size_t elements;
-  };
-  [[nodiscard]] std::vector<Piece> pieces(std::string_view name, Rows rows, ElementType type,
-                                          std::size_t count) const;
-
   // As those of CheckpointReader.
   template <class T>
   void read(std::string_view name, Rows rows, T* data, std::size_t count) const {
-    for (const Piece& piece : pieces(name, rows, element_type_of<T>, count)) {
+    for (const auto& piece : detail::pieces_of(*this, name, rows, element_type_of<T>, count)) {
       shard(piece.shard).read(name, piece.rows, data, piece.elements);
       data += piece.elements;
     }
@@ -90,7 +98,8 @@ class TWISTATE_API SavedStep {
   template <class T>
   [[nodiscard]] std::vector<T> read(std::string_view name, Rows rows) const {
     const auto count = static_cast<std::size_t>(rows.count * array(name).row_elements());
-    static_cast<void>(pieces(name, rows, element_type_of<T>, count));  // refuse before allocating
+    // Refuse before allocating.
+    static_cast<void>(detail::pieces_of(*this, name, rows, element_type_of<T>, count));
     std::vector<T> values(count);
     read(name, rows, values);
     return values;
@@ -99,9 +108,23 @@ class TWISTATE_API SavedStep {
   [[nodiscard]] std::vector<T> read(std::string_view name) const {
     return read<T>(name, Rows{0, array(name).rows()});
   }
+  template <class AnySnapshot = Snapshot, class Take>
+  void read_streams(std::string_view name, Rows rows, Take&& take) const {
+    const auto count = static_cast<std::size_t>(rows.count);
+    std::uint64_t row = rows.first;
+    for (const auto& piece :
+         detail::pieces_of(*this, name, rows, element_type_of<AnySnapshot>, count)) {
+      shard(piece.shard)
+          .template read_streams<AnySnapshot>(
+              name, piece.rows, [&](std::uint64_t, const AnySnapshot& one) { take(row++, one); });
+    }
+  }
 
  private:
   friend class Series;
+  friend std::vector<detail::Piece> detail::pieces_of(const SavedStep& saved, std::string_view name,
+                                                      Rows rows, ElementType type,
+                                                      std::size_t count);
   struct Index;
 
   explicit SavedStep(std::shared_ptr<const Index> index);

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "twistate/detail/partners.h"
+#include "twistate/detail/stoppable.h"
 #include "twistate/distributions.h"
 #include "twistate/engine.h"
 #include "twistate/export.h"
-#include "twistate/stoppable.h"
 #include "twistate/threads.h"
 
 namespace twistate {

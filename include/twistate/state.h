@@ -11,7 +11,7 @@ namespace twistate {
 
 // Words in one block. A word is one output: 32 bits of MT19937, or 64 of MT19937-64.
 inline constexpr std::size_t block_words = 624;
-inline constexpr std::size_t block_words_64 = 312;
+inline constexpr std::size_t block_words64 = 312;
 
 // Laid out as PyTorch's at::mt19937_data_pod, and equal to it field by field after the same draws.
 struct TWISTATE_API State {
@@ -27,7 +27,7 @@ struct TWISTATE_API State64 {
   std::int32_t left;
   bool seeded;
   std::uint32_t next;
-  std::array<std::uint64_t, block_words_64> state;
+  std::array<std::uint64_t, block_words64> state;
 };
 
 // Throws Error (invalid_state), naming the field, unless the state is seeded, is not all zero and,

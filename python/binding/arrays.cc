@@ -187,7 +187,7 @@ template <class T>
 nb::object Output::scalar() const {
   T value;
   std::memcpy(&value, scalar_, sizeof value);
-  if constexpr (pytorch::HalfDtype<T>) {
+  if constexpr (twistate::detail::HalfDtype<T>) {
     return nb::cast(static_cast<float>(value));
   } else {
     return nb::cast(value);

@@ -69,8 +69,8 @@ void bind_series(nb::module_& module) {
              std::uint64_t count) {
             const ArrayInfo array = self.array(name);
             nb::list all;
-            for (const SavedStep::Piece& piece :
-                 self.pieces(name, {first, count}, array.type, count * array.row_elements())) {
+            for (const auto& piece : twistate::detail::pieces_of(
+                     self, name, {first, count}, array.type, count * array.row_elements())) {
               all.append(nb::make_tuple(piece.shard, piece.rows.first, piece.rows.count));
             }
             return all;

@@ -331,12 +331,12 @@ nb::object describe(const StreamDiff& found) {
 nb::object describe(const OtherDiff& found) {
   nb::object distance = nb::none();
   if (found.distance) distance = nb::int_(to_python(to_string(*found.distance)));
-  return record("OtherDiff")(name_of(found.presence), to_python(found.generator), found.identical,
+  return record("OtherDiff")(name_of(found.presence), to_python(found.generator), found.identical(),
                              distance, to_python(found.detail));
 }
 
 nb::object describe(const ArrayDiff& found) {
-  return record("ArrayDiff")(name_of(found.presence), found.identical, to_python(found.detail));
+  return record("ArrayDiff")(name_of(found.presence), found.identical(), to_python(found.detail));
 }
 
 nb::object diff_contents(nb::handle a, nb::handle b, nb::handle within) {

@@ -7,7 +7,7 @@
 #include "base/fail.h"
 #include "base/progress.h"
 #include "kernels/logarithm.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "variates/subnormals.h"
 
 namespace twistate {

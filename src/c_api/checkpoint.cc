@@ -1,9 +1,10 @@
 // The calls for binary checkpoints.
 #include "c_api/boundary.h"
 #include "c_api/checkpoint_handles.h"
+#include "c_api/stream_rows.h"
 
 using namespace twistate::c_api;
-using twistate::ElementType, twistate::Rows, twistate::Snapshot, twistate::Snapshot64;
+using twistate::ElementType, twistate::Rows;
 using twistate::detail::bare_state;
 
 namespace {
@@ -39,37 +40,10 @@ twistate_status add_engines(twistate_writer* writer, const char* name, Handle* c
   });
 }
 
-template <class AnySnapshot, class CState>
-void read_states(const twistate_reader* reader, const char* name, Rows rows, void* data,
-                 std::size_t count) {
-  if (count != rows.count) refuse("count", "must be the number of rows");
-  const auto states = array_of(static_cast<CState*>(data), count, "data");
-  reader_of(reader).read_streams<AnySnapshot>(name, rows, [&](std::uint64_t row, const auto& one) {
-    write_state(bare_state(one), &states[row - rows.first]);
-  });
-}
-
 void read_rows(const twistate_reader* reader, const char* name, Rows rows,
                twistate_element_type type, void* data, std::size_t count) {
-  if (type == TWISTATE_TYPE_MT19937) {
-    read_states<Snapshot, twistate_state>(reader, name, rows, data, count);
-  } else if (type == TWISTATE_TYPE_MT19937_64) {
-    read_states<Snapshot64, twistate_state64>(reader, name, rows, data, count);
-  } else {
+  if (!read_states(reader_of(reader), name, rows, type, data, count))
     reader_of(reader).read(name, rows, static_cast<ElementType>(type), data, count);
-  }
-}
-
-template <class AnySnapshot, class Handle>
-twistate_status read_engines(const twistate_reader* reader, const char* name, Rows rows,
-                             Handle* const* engines) {
-  return guard([&] {
-    for (Handle* engine : array_of(engines, rows.count, "engines")) given(engine, "engines");
-    reader_of(reader).read_streams<AnySnapshot>(
-        given(name, "name"), rows, [&](std::uint64_t row, const auto& one) {
-          engines[row - rows.first]->engine.restore(bare_state(one));
-        });
-  });
 }
 
 template <class Item>
@@ -137,6 +111,10 @@ twistate_status twistate_writer_set_label(twistate_writer* writer, const char* k
 
 twistate_status twistate_writer_save(const twistate_writer* writer, const char* path) {
   return guard([&] { writer_of(writer).save(given(path, "path")); });
+}
+
+twistate_status twistate_writer_save_allow_loss(const twistate_writer* writer, const char* path) {
+  return guard([&] { writer_of(writer).save(given(path, "path"), {.allow_loss = true}); });
 }
 
 twistate_status twistate_reader_open(twistate_reader** reader, const char* path) {
@@ -215,11 +193,11 @@ twistate_status twistate_reader_read_rows(const twistate_reader* reader, const c
 twistate_status twistate_reader_read_engines(const twistate_reader* reader, const char* name,
                                              uint64_t first_row, twistate_engine* const* engines,
                                              size_t count) {
-  return read_engines<Snapshot>(reader, name, {first_row, count}, engines);
+  return guard([&] { read_engines(reader_of(reader), name, {first_row, count}, engines); });
 }
 
 twistate_status twistate_reader_read_engines64(const twistate_reader* reader, const char* name,
                                                uint64_t first_row,
                                                twistate_engine64* const* engines, size_t count) {
-  return read_engines<Snapshot64>(reader, name, {first_row, count}, engines);
+  return guard([&] { read_engines(reader_of(reader), name, {first_row, count}, engines); });
 }

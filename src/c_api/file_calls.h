@@ -25,14 +25,24 @@ void write_without_loss(const Snapshot& snapshot, const std::string& origin, CSt
   write_state(snapshot.state, state);
 }
 
-}  // namespace
-
-twistate_status SIZED(twistate_save)(const char* path, const CState* state, const char* format) {
+twistate_status save_state(const char* path, const CState* state, const char* format,
+                           bool allow_loss) {
   return guard([&] {
-    twistate::SaveOptions options;
+    twistate::SaveOptions options{.allow_loss = allow_loss};
     if (!or_empty(format).empty()) options.format = twistate::parse_format(format);
     twistate::save(given(path, "path"), read_state(state), options);
   });
+}
+
+}  // namespace
+
+twistate_status SIZED(twistate_save)(const char* path, const CState* state, const char* format) {
+  return save_state(path, state, format, false);
+}
+
+twistate_status SIZED(twistate_save_allow_loss)(const char* path, const CState* state,
+                                                const char* format) {
+  return save_state(path, state, format, true);
 }
 
 twistate_status SIZED(twistate_load)(const char* path, CState* state, const char* stream) {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "c_api/boundary.h"
-#include "twistate/gsl_state.h"
+#include "twistate/detail/gsl_state.h"
 #include "twistate/random.h"
 
 using namespace twistate::c_api;

@@ -3,6 +3,7 @@
 
 #include "c_api/boundary.h"
 #include "c_api/checkpoint_handles.h"
+#include "c_api/stream_rows.h"
 #include "twistate/c_series.h"
 
 using namespace twistate::c_api;
@@ -18,25 +19,9 @@ struct twistate_step {
 
 namespace {
 
-// In a caller's memory, by twistate_element_type.
-constexpr std::size_t element_sizes[] = {1,
-                                         1,
-                                         1,
-                                         2,
-                                         2,
-                                         4,
-                                         4,
-                                         8,
-                                         8,
-                                         2,
-                                         4,
-                                         8,
-                                         8,
-                                         16,
-                                         sizeof(twistate_bookmark),
-                                         sizeof(twistate_state),
-                                         sizeof(twistate_state64)};
-static_assert(std::size(element_sizes) == TWISTATE_TYPE_MT19937_64 + 1);
+// By twistate_element_type, for those that are no stream.
+constexpr std::size_t element_sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16, 24};
+static_assert(std::size(element_sizes) == TWISTATE_TYPE_MT19937 && sizeof(twistate_bookmark) == 24);
 
 twistate::Ranks read_ranks(const twistate_ranks* ranks) {
   if (ranks == nullptr) return {};
@@ -51,6 +36,16 @@ twistate::Ranks read_ranks(const twistate_ranks* ranks) {
 const SavedStep& step_of(const twistate_step* saved) { return given(saved, "saved")->saved; }
 
 }  // namespace
+
+twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t rows,
+                                     uint64_t* first_row, uint64_t* count) {
+  return guard([&] {
+    given(count, "count");
+    const twistate::Rows share = read_ranks(ranks).share(rows);
+    *given(first_row, "first_row") = share.first;
+    *count = share.count;
+  });
+}
 
 twistate_status twistate_series_create(twistate_series** series, const char* folder, size_t keep,
                                        const twistate_ranks* ranks) {
@@ -106,18 +101,27 @@ twistate_status twistate_step_rows(const twistate_step* saved, const char* name,
 twistate_status twistate_step_read_rows(const twistate_step* saved, const char* name,
                                         uint64_t first_row, uint64_t rows,
                                         twistate_element_type type, void* data, size_t count) {
-  twistate_status read = TWISTATE_OK;
-  const twistate_status found = guard([&] {
-    const auto pieces = step_of(saved).pieces(given(name, "name"), {first_row, rows},
-                                              static_cast<twistate::ElementType>(type), count);
+  return guard([&] {
+    const SavedStep& step = step_of(saved);
+    if (read_states(step, given(name, "name"), {first_row, rows}, type, data, count)) return;
+    const auto element = static_cast<twistate::ElementType>(type);
+    const auto pieces = twistate::detail::pieces_of(step, name, {first_row, rows}, element, count);
     char* next = array_of(static_cast<char*>(data), count, "data").data();
-    for (const SavedStep::Piece& piece : pieces) {
-      const twistate_reader shard(step_of(saved).shard(piece.shard));
-      read = twistate_reader_read_rows(&shard, name, piece.rows.first, piece.rows.count, type, next,
-                                       piece.elements);
-      if (read != TWISTATE_OK) return;
+    for (const auto& piece : pieces) {
+      step.shard(piece.shard).read(name, piece.rows, element, next, piece.elements);
       next += piece.elements * element_sizes[type];
     }
   });
-  return found != TWISTATE_OK ? found : read;
+}
+
+twistate_status twistate_step_read_engines(const twistate_step* saved, const char* name,
+                                           uint64_t first_row, twistate_engine* const* engines,
+                                           size_t count) {
+  return guard([&] { read_engines(step_of(saved), name, {first_row, count}, engines); });
+}
+
+twistate_status twistate_step_read_engines64(const twistate_step* saved, const char* name,
+                                             uint64_t first_row, twistate_engine64* const* engines,
+                                             size_t count) {
+  return guard([&] { read_engines(step_of(saved), name, {first_row, count}, engines); });
 }

@@ -8,6 +8,20 @@
 
 using namespace twistate::c_api;
 
+namespace {
+
+twistate_status save_checkpoint(const twistate_checkpoint* checkpoint, const char* path,
+                                bool allow_loss) {
+  return guard([&] {
+    using twistate::Format;
+    const twistate::Contents& contents = given(checkpoint, "checkpoint")->contents;
+    const Format format = contents.format == Format::safetensors ? contents.format : Format::json;
+    twistate::save(given(path, "path"), contents, {format, allow_loss});
+  });
+}
+
+}  // namespace
+
 const char* twistate_version() {
   static const std::string text(twistate::version());  // short, so it allocates nothing
   return text.c_str();
@@ -52,12 +66,12 @@ twistate_status twistate_checkpoint_load(twistate_checkpoint** checkpoint, const
 void twistate_checkpoint_destroy(twistate_checkpoint* checkpoint) { delete checkpoint; }
 
 twistate_status twistate_checkpoint_save(const twistate_checkpoint* checkpoint, const char* path) {
-  return guard([&] {
-    using twistate::Format;
-    const twistate::Contents& contents = given(checkpoint, "checkpoint")->contents;
-    const Format format = contents.format == Format::safetensors ? contents.format : Format::json;
-    twistate::save(given(path, "path"), contents, {format});
-  });
+  return save_checkpoint(checkpoint, path, false);
+}
+
+twistate_status twistate_checkpoint_save_allow_loss(const twistate_checkpoint* checkpoint,
+                                                    const char* path) {
+  return save_checkpoint(checkpoint, path, true);
 }
 
 twistate_status twistate_checkpoint_stream_count(const twistate_checkpoint* checkpoint,

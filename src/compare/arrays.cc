@@ -94,7 +94,7 @@ void diff_arrays(Diff& result, const StoredArrays& a, const StoredArrays& b) {
       if (array.bytes) result.arrays[name].presence = Presence::only_in_a;
     } else if (array.bytes || twin->second.bytes) {
       std::string detail = difference(name, array, twin->second);
-      result.arrays[name] = {.identical = detail.empty(), .detail = std::move(detail)};
+      result.arrays[name] = {.differs = !detail.empty(), .detail = std::move(detail)};
     }
   }
 }

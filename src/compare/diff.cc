@@ -136,7 +136,7 @@ std::string field_text(const OtherState& state, const std::string& field) {
 }
 
 OtherDiff describe(const OtherState& a, const OtherState& b) {
-  OtherDiff difference{.generator = a.generator, .identical = a == b};
+  OtherDiff difference{.generator = a.generator, .differs = a != b};
   if (a.generator != b.generator) {
     difference.detail = printable(concat("the generators are ", a.generator, " and ", b.generator));
     return difference;

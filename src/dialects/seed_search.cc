@@ -131,7 +131,7 @@ struct SetSeed {
       value = (value - 1) * inverse_of(r_multiplier);
     // R's NA is no seed, and what stands in for it here fails the proof.
     const auto seed = static_cast<std::int32_t>(value == top_bit ? 0 : value);
-    return {std::to_string(seed), dialect_info(Dialect::r).seeded(seed).state};
+    return {std::to_string(seed), dialect_info(Dialect::r).from_seed(seed).state};
   }
 };
 

@@ -27,7 +27,7 @@ std::optional<std::uint64_t> words_since_seed(const Snapshot& snapshot, std::uin
     if (seed.value > info.greatest_seed->value) seed = static_cast<std::int32_t>(seed.value);
     if (seed.value < info.least_seed->value) return std::nullopt;
   }
-  return words_after(info.seeded(seed).state, snapshot.state, within);
+  return words_after(info.from_seed(seed).state, snapshot.state, within);
 }
 
 std::optional<std::uint64_t> words_since_seed(const Snapshot64& snapshot, std::uint64_t within) {

@@ -1,4 +1,4 @@
-#include "twistate/stoppable.h"
+#include "twistate/detail/stoppable.h"
 
 #include <exception>
 #include <functional>

@@ -11,8 +11,8 @@
 
 #include "base/progress.h"
 #include "twistate/detail/draw_bits.h"
+#include "twistate/detail/stoppable.h"
 #include "twistate/engine.h"
-#include "twistate/stoppable.h"
 
 namespace twistate {
 

@@ -168,15 +168,17 @@ CheckpointReader CheckpointReader::decode(std::string bytes) {
   return CheckpointReader(std::make_shared<const File>("", owned_source(std::move(bytes))));
 }
 
-void CheckpointReader::verify(Rows parts, std::uint64_t of) const {
-  const checkpoint::Reader& reader = file_->reader;
+void CheckpointReader::verify() const { detail::verify_parts(*this, {0, 1}, 1); }
+
+void detail::verify_parts(const CheckpointReader& file, Rows parts, std::uint64_t of) {
+  const checkpoint::Reader& reader = file.file_->reader;
   const auto share_of = [&](std::uint64_t all) {
     const auto edge = [&](std::uint64_t part) {
       return static_cast<std::uint64_t>(Unsigned128{all} * part / of);
     };
     return Rows{edge(parts.first), edge(parts.first + parts.count) - edge(parts.first)};
   };
-  file_->naming([&] {
+  file.file_->naming([&] {
     require(of > 0 && parts.first <= of && parts.count <= of - parts.first, "there are no ",
             parts.count, " parts from part ", parts.first, " of ", of);
     const Rows named = share_of(reader.stream_names.size());

@@ -126,7 +126,7 @@ class Series::Member {
       if (label_of(shard, name_label) != save.name(index)) {
         fail(ErrorCode::invalid_format, printable(path), " was not saved under that name");
       }
-      shard.verify(own, parts);
+      detail::verify_parts(shard, own, parts);
       if (own.first != 0) continue;
       json arrays = json::array();
       for (const auto& [name, array] : shard.arrays())

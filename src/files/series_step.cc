@@ -60,20 +60,21 @@ ArrayInfo SavedStep::array(std::string_view name) const {
        names.empty() ? "none" : join(std::vector(names.begin(), names.end())));
 }
 
-std::vector<SavedStep::Piece> SavedStep::pieces(std::string_view name, Rows rows, ElementType type,
-                                                std::size_t count) const {
-  const ArrayInfo joined = array(name);
+std::vector<detail::Piece> detail::pieces_of(const SavedStep& saved, std::string_view name,
+                                             Rows rows, ElementType type, std::size_t count) {
+  const SavedStep::Index& index = *saved.index_;
+  const ArrayInfo joined = saved.array(name);
   const std::uint64_t all = joined.rows();
   const std::uint64_t width = joined.row_elements();
-  require(type == joined.type, index_->place(name), "it is ", to_string(joined), ", not ",
+  require(type == joined.type, index.place(name), "it is ", to_string(joined), ", not ",
           to_string(type));
-  require(rows.first <= all && rows.count <= all - rows.first, index_->place(name), "it has ", all,
+  require(rows.first <= all && rows.count <= all - rows.first, index.place(name), "it has ", all,
           " rows, too few for ", rows.count, " from row ", rows.first);
-  require(count == rows.count * width, index_->place(name), rows.count, " rows have ",
+  require(count == rows.count * width, index.place(name), rows.count, " rows have ",
           rows.count * width, " elements, not ", count);
   std::vector<Piece> found;
   for (int shard = 0; rows.count != 0; ++shard) {
-    const ShardArrays& arrays = index_->arrays[static_cast<std::size_t>(shard)];
+    const ShardArrays& arrays = index.arrays[static_cast<std::size_t>(shard)];
     const auto part = arrays.find(name);
     const std::uint64_t held = part == arrays.end() ? 0 : part->second.rows();
     const std::uint64_t passed = std::min(rows.first, held);

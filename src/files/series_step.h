@@ -18,7 +18,7 @@ struct SavedStep::Index {
   std::vector<ShardArrays> arrays;  // of each shard
 
   // Starts a message.
-  [[nodiscard]] std::string place(std::string_view array) const;
+  [[nodiscard, gnu::visibility("hidden")]] std::string place(std::string_view array) const;
 };
 
 }  // namespace twistate

@@ -36,7 +36,7 @@ constexpr ForeignContainer foreign_containers[] = {
   if (const std::size_t wide = input.numbers().wide.size(); wide > 0) {
     fail(ErrorCode::invalid_format, "this text has ", wide,
          " numbers, but a state of 64-bit words has 312 (libc++, Boost) or 313 (libstdc++)",
-         wide < block_words_64 ? "" : other_data_advice);
+         wide < block_words64 ? "" : other_data_advice);
   }
   const std::size_t count = input.numbers().numbers.size();
   if (count == 0) {

@@ -38,7 +38,7 @@ void check_fit(const Snapshot64& snapshot, const SaveOptions& options) {
   if (row_of(options.format).write64 != nullptr) return;
   std::vector<std::string_view> names;
   for (const FormatInfo& info : all_formats()) {
-    if (info.holds_streams64) names.push_back(info.name);
+    if (info.writes_streams64) names.push_back(info.name);
   }
   fail(ErrorCode::unsupported, "format ", to_string(options.format),
        " cannot hold an MT19937-64 state; choose from ", join(names));

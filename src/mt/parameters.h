@@ -36,7 +36,7 @@ struct Parameters<std::uint32_t> {
 template <>
 struct Parameters<std::uint64_t> {
   using State = State64;
-  static constexpr std::size_t block_words = block_words_64;
+  static constexpr std::size_t block_words = block_words64;
   static constexpr std::size_t middle_offset = 156;
   static constexpr std::uint64_t twist_matrix = 0xb5026f5aa96619e9;
   static constexpr std::uint64_t seed_multiplier = 6364136223846793005;

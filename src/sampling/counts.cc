@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "sampling/count_table.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/sampling/counts.h"
 
 namespace twistate {

@@ -6,7 +6,7 @@
 #include "kernels/dirichlet.h"
 #include "kernels/logarithm.h"
 #include "sampling/gamma.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/sampling/gamma.h"
 #include "variates/subnormals.h"
 

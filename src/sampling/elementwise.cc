@@ -9,8 +9,8 @@
 #include "kernels/normal.h"
 #include "sampling/look_ahead.h"
 #include "sampling/rows.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/distributions.h"
-#include "twistate/overlap.h"
 
 namespace twistate {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "engine/words.h"
 #include "sampling/counts.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/sampling/counts.h"
 
 namespace twistate {

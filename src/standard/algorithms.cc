@@ -1,4 +1,4 @@
-#include "twistate/standard/algorithms.h"
+#include "twistate/detail/standard/algorithms.h"
 
 #include "base/fail.h"
 

@@ -5,11 +5,11 @@
 #include "base/fail.h"
 #include "standard/flushing.h"
 #include "standard/uniforms.h"
-#include "twistate/standard/canonical.h"
-#include "twistate/standard/exponential.h"
-#include "twistate/standard/normal.h"
-#include "twistate/standard/uniform_int.h"
-#include "twistate/standard/uniform_real.h"
+#include "twistate/detail/standard/canonical.h"
+#include "twistate/detail/standard/exponential.h"
+#include "twistate/detail/standard/normal.h"
+#include "twistate/detail/standard/uniform_int.h"
+#include "twistate/detail/standard/uniform_real.h"
 
 namespace twistate::detail::standard {
 namespace {

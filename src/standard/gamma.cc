@@ -1,4 +1,4 @@
-#include "twistate/standard/gamma.h"
+#include "twistate/detail/standard/gamma.h"
 
 #include <cmath>
 #include <limits>

@@ -9,7 +9,7 @@
 #include "standard/counting.h"
 #include "standard/flushing.h"
 #include "standard/uniforms.h"
-#include "twistate/standard/counts.h"
+#include "twistate/detail/standard/counts.h"
 
 namespace twistate::detail::standard {
 namespace {

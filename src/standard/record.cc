@@ -1,4 +1,4 @@
-#include "twistate/standard/record.h"
+#include "twistate/detail/standard/record.h"
 
 #include <algorithm>
 #include <charconv>

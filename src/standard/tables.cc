@@ -1,4 +1,4 @@
-#include "twistate/standard/tables.h"
+#include "twistate/detail/standard/tables.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "twistate/standard/text.h"
+#include "twistate/detail/standard/text.h"
 
 #include <cmath>
 #include <istream>

@@ -1,4 +1,4 @@
-#include "twistate/standard/transformed.h"
+#include "twistate/detail/standard/transformed.h"
 
 #include <cmath>
 

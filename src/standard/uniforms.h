@@ -11,7 +11,7 @@
 #include <limits>
 #include <utility>
 
-#include "twistate/standard/normal.h"
+#include "twistate/detail/standard/normal.h"
 
 namespace twistate::detail::standard {
 

@@ -1,7 +1,10 @@
 // Binary checkpoints through the C API, against the C++ API.
+#include <fstream>
+
 #include "c_api/handles.h"
 #include "twistate/binary_checkpoint.h"
 #include "twistate/c_checkpoint.h"
+#include "twistate/files.h"
 
 namespace twistate::test {
 namespace {
@@ -116,6 +119,32 @@ TEST_CASE_FIXTURE(ScratchFile, "C reads what C++ writes") {
   check_failure(twistate_reader_stream(reader, "spare", states), TWISTATE_ERROR_WOULD_LOSE_DATA,
                 "spare normal");
   twistate_reader_destroy(reader);
+}
+
+TEST_CASE_FIXTURE(ScratchFile, "each save replaces more than states only if the loss is allowed") {
+  const twistate_state state = state_of(seeded(1));
+  const twistate_state64 state64 = state_of(seeded64(1));
+  twistate_checkpoint* checkpoint = nullptr;
+  twistate_writer* writer = nullptr;
+  OK(twistate_checkpoint_create(&checkpoint));
+  OK(twistate_checkpoint_set_stream(checkpoint, "a", &state));
+  OK(twistate_writer_create(&writer));
+  OK(twistate_writer_add_stream(writer, "a", &state));
+  const auto check = [&](auto guarded, auto allowed, auto... arguments) {
+    const std::string model = "PK\3\4a damaged model";
+    std::ofstream(path) << model;
+    check_failure(guarded(arguments...), TWISTATE_ERROR_WOULD_LOSE_DATA, path);
+    CHECK(std::filesystem::file_size(path) == model.size());
+    OK(allowed(arguments...));
+    const Contents saved = load(path, both_engines);
+    CHECK(saved.streams.size() + saved.streams64.size() == 1);
+  };
+  check(twistate_save, twistate_save_allow_loss, path.c_str(), &state, "");
+  check(twistate_save64, twistate_save_allow_loss64, path.c_str(), &state64, "");
+  check(twistate_checkpoint_save, twistate_checkpoint_save_allow_loss, checkpoint, path.c_str());
+  check(twistate_writer_save, twistate_writer_save_allow_loss, writer, path.c_str());
+  twistate_writer_destroy(writer);
+  twistate_checkpoint_destroy(checkpoint);
 }
 
 }  // namespace

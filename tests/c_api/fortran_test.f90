@@ -229,9 +229,15 @@ contains
   subroutine test_files(rng, other, other_engine)
     class(twistate_any_engine), intent(inout) :: rng, other, other_engine
     integer(int8) :: bytes(twistate_portable_size)
+    integer :: unit
     call rng%seed(9)
     call rng%advance(700)
-    call rng%save(path, format='libstdc++')
+    open (newunit=unit, file=path, access='stream', status='replace')
+    write (unit) 'PK', 3_int8, 4_int8, 'a damaged model'
+    close (unit)
+    call rng%save(path, allow_loss=.false., stat=stat)
+    call check(stat == twistate_error_would_lose_data, 'the guard')
+    call rng%save(path, format='libstdc++', allow_loss=.true.)
     call other%load(path)
     call check(other%fingerprint() == rng%fingerprint(), 'fingerprints')
     call check_words(other, words(9, 700), 'text')

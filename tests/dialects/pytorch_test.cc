@@ -125,7 +125,7 @@ TEST_CASE("transcript pytorch-avx512" * doctest::skip(!std::getenv("TWISTATE_TRA
 }
 
 template <class Real>
-void check_rounding(std::uint16_t infinity) {
+void check_rounding(std::uint16_t infinity, float largest) {
   const auto from_bits = [](int bits) {
     return std::bit_cast<Real>(static_cast<std::uint16_t>(bits));
   };
@@ -140,14 +140,14 @@ void check_rounding(std::uint16_t infinity) {
              Real(std::nextafter(tie, INFINITY)).bits != bits + 1;
   }
   CHECK(wrong == 0);
-  CHECK(float{from_bits(infinity - 1)} == Real::largest);
+  CHECK(float{from_bits(infinity - 1)} == largest);
   CHECK(float{Real(INFINITY)} == INFINITY);
   CHECK(std::isnan(float{Real(NAN)}));
 }
 
 TEST_CASE("the 16-bit dtypes round to the nearest, with ties to even") {
-  check_rounding<Half>(0x7c00);
-  check_rounding<BFloat16>(0x7f80);
+  check_rounding<Half>(0x7c00, 65504);
+  check_rounding<BFloat16>(0x7f80, 0x1.fep127F);
 }
 
 TEST_CASE("randn changes its algorithm at 16 elements") {

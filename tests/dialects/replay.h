@@ -10,6 +10,7 @@
 
 #include "base/call_table.h"
 #include "dialects/transcript.h"
+#include "twistate/pytorch_dtypes.h"
 
 namespace twistate::test {
 
@@ -34,7 +35,8 @@ namespace detail {
 
 template <class T>
 std::string dtype_name() {
-  if constexpr (std::is_class_v<T>) return std::string(T::name);
+  if (std::is_same_v<T, pytorch::Half>) return "float16";
+  if (std::is_same_v<T, pytorch::BFloat16>) return "bfloat16";
   if (std::is_same_v<T, bool>) return "bool";
   const char* kind = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
   return kind + std::to_string(8 * sizeof(T));

@@ -16,10 +16,10 @@ TEST_CASE("each row's seeds reach as far as its rule does, and are found again")
     CHECK(parse_dialect(info.name) == dialect);
     for (const auto& [end, outwards] : {std::pair(info.least_seed, -1), {info.greatest_seed, 1}}) {
       const AnyInteger::Value seed = end ? end->value : outwards * (AnyInteger::Value{1} << 100);
-      Snapshot snapshot = info.seeded(seed);
+      Snapshot snapshot = info.from_seed(seed);
       CHECK(snapshot.dialect == dialect);
       if (!end) continue;
-      CHECK_THROWS_AS(info.seeded(seed + outwards), Error);
+      CHECK_THROWS_AS(info.from_seed(seed + outwards), Error);
       snapshot.state = advance(snapshot.state, 1000);
       CHECK(words_since_seed(snapshot, 2000) == 1000);
     }

@@ -76,8 +76,8 @@ TEST_CASE_FIXTURE(BinaryFile, "damage costs only the block that it is in") {
   check_error(invalid_format, message, [&] { (void)reader.stream("agents/50"); });
   check_error(invalid_format, message, [&] { reader.verify(); });
   check_error(invalid_format, message, [&] { (void)load(path); });
-  for (const std::uint64_t part : {0, 1, 3}) reader.verify({part, 1}, 4);
-  check_error(invalid_format, message, [&] { reader.verify({2, 1}, 4); });
+  for (const std::uint64_t part : {0, 1, 3}) twistate::detail::verify_parts(reader, {part, 1}, 4);
+  check_error(invalid_format, message, [&] { twistate::detail::verify_parts(reader, {2, 1}, 4); });
   const Contents partly = load(path, {.wanted_stream = "rng"});
   check_error(invalid_format, "where it was loaded from",
               [&] { save(path, partly, {Format::safetensors}); });

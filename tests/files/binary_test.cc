@@ -264,7 +264,7 @@ TEST_CASE_FIXTURE(BinaryFile, "diff compares arrays, and audit bookmarks") {
   const Contents b = decode(encoded(writer));
   const Diff found = diff(a, b);
   CHECK_FALSE(found.identical());
-  CHECK_FALSE(found.arrays.at("record").identical);
+  CHECK_FALSE(found.arrays.at("record").identical());
   CHECK(found.arrays.at("marks").detail ==
         "2 of 5 elements, the first in row 3: seed 1, id 3, word 0 in A and seed 1, id 1, word 12 "
         "in B");

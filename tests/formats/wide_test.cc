@@ -81,7 +81,7 @@ TEST_CASE("a format holds every position of a 64-bit state, or refuses it whatev
   int holders = 0;
   for (const FormatInfo& info : all_formats()) {
     const SaveOptions options{info.format, true};
-    if (!info.holds_streams64) {
+    if (!info.writes_streams64) {
       check_error(unsupported, "json, libstdc++, std, portable",
                   [&] { static_cast<void>(encode(wide_after(1), options)); });
       check_error(unsupported, info.name, [&] {

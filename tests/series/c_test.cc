@@ -1,4 +1,6 @@
 // A series and bookmarks through the C API.
+#include <random>
+
 #include "series/job.h"
 #include "twistate/c_series.h"
 
@@ -25,7 +27,9 @@ TEST_CASE("C saves on three ranks and resumes on one") {
 
   check_ranks(3, [&](Ranks ranks) {
     const twistate_ranks c_ranks{ranks.rank, ranks.count, all_gather, &ranks};
-    const std::vector<std::uint64_t> x = rows_of(1, ranks.share(6));
+    Rows share;
+    CHECK(twistate_ranks_share(&c_ranks, 6, &share.first, &share.count) == TWISTATE_OK);
+    const std::vector<std::uint64_t> x = rows_of(1, share);
     const std::uint64_t shape[] = {1, 2};
     twistate_series* own = nullptr;
     twistate_writer* writer = nullptr;
@@ -65,6 +69,22 @@ TEST_CASE("C saves on three ranks and resumes on one") {
   twistate_state states[3] = {};
   twistate_step_read_rows(saved, "streams", 0, 3, TWISTATE_TYPE_MT19937, states, 3);
   CHECK((states[1].state[0] == 1 && states[2].state[0] == 2));
+  twistate_engine* engines[2] = {};
+  twistate_engine64* wide = nullptr;
+  for (twistate_engine*& engine : engines) twistate_engine_create(&engine, 9);
+  twistate_engine64_create(&wide, 9);
+  CHECK(twistate_step_read_engines(saved, "streams", 1, engines, 2) == TWISTATE_OK);
+  CHECK(twistate_step_read_engines(saved, "streams", 2, engines, 2) ==
+        TWISTATE_ERROR_INVALID_ARGUMENT);
+  CHECK(twistate_step_read_engines64(saved, "streams", 0, &wide, 1) ==
+        TWISTATE_ERROR_INVALID_ARGUMENT);
+  for (const unsigned row : {1U, 2U}) {
+    std::uint32_t word = 0;
+    twistate_word(engines[row - 1], &word);
+    CHECK(word == std::mt19937(row)());
+    twistate_engine_destroy(engines[row - 1]);
+  }
+  twistate_engine64_destroy(wide);
   twistate_reader* shard = nullptr;
   twistate_step_shard(saved, 2, &shard);
   twistate_reader_stream(shard, "streams/0", &states[0]);

@@ -43,6 +43,24 @@ TEST_CASE("any number of ranks resumes from any number, and all see one rank's d
   }
 }
 
+TEST_CASE("streams are read one by one across shards, by their rows in the joined array") {
+  const Folder folder;
+  check_ranks(3, [&](const Ranks& ranks) {
+    const Rows mine = ranks.share(10);
+    CheckpointWriter shard;
+    shard.add_streams("agents", mine.count,
+                      [&](std::size_t i) { return Engine64(mine.first + i); });
+    Series(folder.path, {.ranks = ranks}).save(1, shard);
+  });
+  const SavedStep saved = Series(folder.path).resume(ignore_skip).value();
+  std::vector<std::uint64_t> rows;
+  saved.read_streams<Snapshot64>("agents", {2, 6}, [&](std::uint64_t row, const Snapshot64& one) {
+    CHECK(one.state == Engine64(row).snapshot());
+    rows.push_back(row);
+  });
+  CHECK(rows == rows_of(0, {2, 6}));
+}
+
 #ifdef __linux__
 TEST_CASE("a rank reads only its share") {
   const auto bytes_read = [] {

@@ -55,7 +55,7 @@ AnySnapshot follow_rule(const std::string& seed, Dialect dialect, bool is_wide) 
            ", not " + quote(seed));
   }
   if (is_wide) return Snapshot64{Engine64(static_cast<std::uint64_t>(*value)).snapshot()};
-  return info.seeded(*value);
+  return info.from_seed(*value);
 }
 
 void note_twin_seed(const std::string& seed, Dialect dialect, bool is_wide) {

@@ -171,6 +171,7 @@ procedure(c_advance), bind(c) :: twistate_advance, twistate_advance64
 procedure(c_step), bind(c) :: twistate_discard, twistate_discard64, &
   twistate_rewind, twistate_rewind64
 procedure(c_file), bind(c) :: twistate_save, twistate_save64, &
+  twistate_save_allow_loss, twistate_save_allow_loss64, &
   twistate_load, twistate_load64
 procedure(c_to_bytes), bind(c) :: twistate_to_bytes, twistate_to_bytes64
 procedure(c_from_bytes), bind(c) :: twistate_from_bytes, twistate_from_bytes64

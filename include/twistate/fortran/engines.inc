@@ -221,22 +221,25 @@ subroutine jump_to_substream_i32(rng, index, stat, errmsg)
   call jump_to_substream_i64(rng, int(index, i64), stat, errmsg)
 end subroutine
 
-! Replaces the file whole or not at all, with JSON unless `format` names another.
-subroutine save(rng, path, format, stat, errmsg)
+! Replaces the file whole or not at all, with JSON unless `format` names another. A file that
+! holds more than states is refused without `allow_loss`.
+subroutine save(rng, path, format, stat, errmsg, allow_loss)
   class(twistate_any_engine), intent(in) :: rng
   character(*), intent(in) :: path
   character(*), intent(in), optional :: format
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
+  logical, intent(in), optional :: allow_loss
   integer(i64) :: state(state_length)
-  integer(c_int) :: status
+  procedure(c_file), pointer :: write_file
   if (.not. took_snapshot(rng, state, stat, errmsg)) return
-  if (is_wide(rng)) then
-    status = twistate_save64(c_text(path), state, c_text(format))
-  else
-    status = twistate_save(c_text(path), state, c_text(format))
+  write_file => twistate_save
+  if (is_wide(rng)) write_file => twistate_save64
+  if (present(allow_loss)) then
+    if (allow_loss) write_file => twistate_save_allow_loss
+    if (allow_loss .and. is_wide(rng)) write_file => twistate_save_allow_loss64
   end if
-  call report(status, stat, errmsg)
+  call report(write_file(c_text(path), state, c_text(format)), stat, errmsg)
 end subroutine
 
 ! Reads any known format: the named stream, or else the file's only one.

@@ -13,14 +13,18 @@
 
 namespace twistate::pytorch {
 
+using detail::HalfDtype, detail::RealDtype;
+
 // The type in which PyTorch does a dtype's arithmetic.
 template <class Real>
 using MathType = std::conditional_t<HalfDtype<Real>, float, Real>;
 
 template <class Real>
 inline constexpr double largest_of = std::numeric_limits<Real>::max();
-template <HalfDtype Real>
-inline constexpr double largest_of<Real> = Real::largest;
+template <>
+inline constexpr double largest_of<Half> = 65504;
+template <>
+inline constexpr double largest_of<BFloat16> = 0x1.fep127;
 
 // As in PyTorch, a double gets to 16 bits by way of float, and so is rounded twice.
 template <class Real, class Wide>
@@ -47,7 +51,7 @@ struct Interval {
 
 // A uniform of 16 bits has only this many values, and a word's low bits choose one.
 template <HalfDtype Real>
-inline constexpr std::uint32_t unit_steps = 1U << Real::digits;
+inline constexpr std::uint32_t unit_steps = 1U << (std::is_same_v<Real, Half> ? 11 : 8);
 
 // Sets each of `out` to finish(a uniform of `interval`). The product is exact, so it does not
 // matter whether PyTorch fuses it.

@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "dialects/pytorch/top_k.h"
 #include "dialects/pytorch/uniform.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/pytorch.h"
 #include "variates/sum_search.h"
 

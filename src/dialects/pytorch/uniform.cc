@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "base/fail.h"
-#include "twistate/overlap.h"
+#include "twistate/detail/overlap.h"
 #include "twistate/pytorch.h"
 #include "variates/libm_batches.h"
 

@@ -71,7 +71,7 @@ BlockOf<Word> read_words(const Value& field) {
   if (items == nullptr) refuse("state", field, concat("an array of ", length, " words"));
   if (items->size != length) {
     fail(ErrorCode::invalid_state, "field 'state' has ", items->size, " words; it must have ",
-         length, items->size == block_words_64 ? ", unless field 'engine' is 'mt19937_64'" : "");
+         length, items->size == block_words64 ? ", unless field 'engine' is 'mt19937_64'" : "");
   }
   std::vector<Value> words(length);
   for (std::size_t i = 0; i < length; ++i) words[i] = unquoted(items->at(i));

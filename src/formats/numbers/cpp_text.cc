@@ -14,7 +14,7 @@ template <std::size_t beyond_block>
 Fit detect_count(Input& input) {
   const NumberList& list = input.numbers();
   return fit_if(list.numbers.size() == block_words + beyond_block ||
-                    list.wide.size() == block_words_64 + beyond_block,
+                    list.wide.size() == block_words64 + beyond_block,
                 Fit::by_size);
 }
 

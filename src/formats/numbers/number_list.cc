@@ -87,7 +87,7 @@ class ListReader {
   }
 
   // Of a block.
-  [[nodiscard]] std::size_t length() const { return is_wide_ ? block_words_64 : block_words; }
+  [[nodiscard]] std::size_t length() const { return is_wide_ ? block_words64 : block_words; }
 
   // Such as 9908b0df, with no 0x before it.
   [[nodiscard]] bool is_bare_hexadecimal(std::string_view token) const {
@@ -268,8 +268,8 @@ class ListReader {
   [[nodiscard]] bool has_wide_words() const {
     const auto wide =
         static_cast<std::size_t>(std::count_if(tokens_.begin(), tokens_.end(), is_wide_number));
-    return wide > std::min(block_words_64, std::max<std::size_t>(tokens_.size(), 16)) / 2 &&
-           wide <= block_words_64 + max_numbers_in_title;
+    return wide > std::min(block_words64, std::max<std::size_t>(tokens_.size(), 16)) / 2 &&
+           wide <= block_words64 + max_numbers_in_title;
   }
 
   [[nodiscard]] std::int64_t hexadecimal_value_of(std::string_view token) const {

@@ -360,7 +360,7 @@ Findings recognise_bare_words(const Value& value) {
   const Array* array = as<Array>(value);
   const std::uint64_t length = length_of(value).value_or(0);
   const bool is_narrow = is_about_a_block(value);
-  if (!is_narrow && !is_near(length, block_words_64)) return {};
+  if (!is_narrow && !is_near(length, block_words64)) return {};
   if (array && !is_one_of(array->storage->element_type().kind, "ui")) return {};
   if (!(is_narrow ? has_random_words(value) : has_random_wide_words(value))) return {};
   const std::string cause = concat("it has ", length, " words, like ",

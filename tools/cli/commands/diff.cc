@@ -52,7 +52,7 @@ std::string apart(std::string_view distance, const std::string& unit, const std:
 
 std::string verdict(const OtherDiff& other, const std::string& a, const std::string& b) {
   if (other.presence != Presence::both) return only_in(other.presence, a, b);
-  if (other.identical) return "identical";
+  if (other.identical()) return "identical";
   const bool is_apart = other.distance && *other.distance != 0;
   return (is_apart ? apart(to_string(*other.distance), "step", a, b) : "differs") + "\n  " +
          other.detail;
@@ -93,7 +93,7 @@ std::string report_text(const Diff& difference, const Contents& from, const Cont
   for (const auto& [name, array] : difference.arrays) {
     text += concat(printable(name), " (array): ",
                    array.presence != Presence::both ? only_in(array.presence, a, b)
-                   : array.identical                ? "identical"
+                   : array.identical()              ? "identical"
                                                     : "differs\n  " + array.detail,
                    "\n");
   }
@@ -130,7 +130,7 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
         json_object(
             {{"generator", json_string(other.generator)},
              {"distance", other.distance ? json_string(to_string(*other.distance)) : json_null},
-             {"identical", json_bool(other.identical)},
+             {"identical", json_bool(other.identical())},
              {"only_in", side_json(other.presence)},
              {"detail", other.detail.empty() ? json_null : json_string(other.detail)}}));
   }
@@ -138,7 +138,7 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
   for (const auto& [name, array] : difference.arrays) {
     arrays.emplace_back(
         name,
-        json_object({{"identical", json_bool(array.identical)},
+        json_object({{"identical", json_bool(array.identical())},
                      {"only_in", side_json(array.presence)},
                      {"detail", array.detail.empty() ? json_null : json_string(array.detail)}}));
   }

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "twistate/standard/gamma.h"
-#include "twistate/standard/law.h"
-#include "twistate/standard/transformed.h"
+#include "twistate/detail/standard/gamma.h"
+#include "twistate/detail/standard/law.h"
+#include "twistate/detail/standard/transformed.h"
 
 namespace twistate::detail::standard {
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "twistate/detail/lemire.h"
-#include "twistate/standard/law.h"
+#include "twistate/detail/standard/law.h"
 
 namespace twistate::detail::standard {
 

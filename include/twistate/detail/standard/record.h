@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "twistate/detail/standard/law.h"
+#include "twistate/detail/standard/text.h"
 #include "twistate/export.h"
-#include "twistate/standard/law.h"
-#include "twistate/standard/text.h"
 
 namespace twistate::detail::standard {
 

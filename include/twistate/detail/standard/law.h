@@ -9,8 +9,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "twistate/detail/standard/source.h"
 #include "twistate/export.h"
-#include "twistate/standard/source.h"
 
 namespace twistate::detail::standard {
 

@@ -1,7 +1,7 @@
 // The gamma distribution, and the real ones that are built on it.
 #pragma once
 
-#include "twistate/standard/law.h"
+#include "twistate/detail/standard/law.h"
 
 namespace twistate::detail::standard {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "twistate/detail/rounded.h"
-#include "twistate/standard/canonical.h"
-#include "twistate/standard/normal.h"
+#include "twistate/detail/standard/canonical.h"
+#include "twistate/detail/standard/normal.h"
 
 namespace twistate::detail::standard {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "twistate/standard/law.h"
+#include "twistate/detail/standard/law.h"
 
 namespace twistate::detail::standard {
 

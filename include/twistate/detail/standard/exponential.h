@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "twistate/standard/canonical.h"
+#include "twistate/detail/standard/canonical.h"
 
 namespace twistate::detail::standard {
 

@@ -1,7 +1,7 @@
 // normal_distribution.
 #pragma once
 
-#include "twistate/standard/canonical.h"
+#include "twistate/detail/standard/canonical.h"
 
 namespace twistate::detail::standard {
 

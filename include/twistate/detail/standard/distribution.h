@@ -6,10 +6,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "twistate/detail/standard/law.h"
+#include "twistate/detail/standard/record.h"
+#include "twistate/detail/standard/text.h"
 #include "twistate/error.h"
-#include "twistate/standard/law.h"
-#include "twistate/standard/record.h"
-#include "twistate/standard/text.h"
 
 namespace twistate::detail::standard {
 

@@ -8,7 +8,7 @@
 
 #include "twistate/detail/engine_access.h"
 #include "twistate/detail/rounded.h"
-#include "twistate/standard/law.h"
+#include "twistate/detail/standard/law.h"
 
 namespace twistate::detail::standard {
 

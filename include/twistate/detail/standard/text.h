@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "twistate/detail/standard/law.h"
 #include "twistate/export.h"
-#include "twistate/standard/law.h"
 
 namespace twistate::detail::standard {
 

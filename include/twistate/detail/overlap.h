@@ -2,7 +2,7 @@
 #pragma once
 
 #if __cplusplus <= 201703L
-#error "<twistate/overlap.h> needs C++20; <twistate/random.h> works with C++17"
+#error "<twistate/detail/overlap.h> needs C++20; <twistate/random.h> works with C++17"
 #else
 
 #include <functional>

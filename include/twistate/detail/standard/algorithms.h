@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "twistate/standard/law.h"
-#include "twistate/standard/uniform_int.h"
+#include "twistate/detail/standard/law.h"
+#include "twistate/detail/standard/uniform_int.h"
 
 namespace twistate::detail::standard {
 
