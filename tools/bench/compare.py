@@ -190,8 +190,8 @@ def main() -> None:
         run.run_round(index)
     if not run.times:
         sys.exit(f"no work begins with {arguments.only!r}")
-    text = report.markdown(run.times, run.machine(arguments.rounds))
-    print(text, verdicts.goals(run.times), sep="\n", flush=True)
+    text = report.for_the_manual(run.times, run.machine(arguments.rounds))
+    print(text, verdicts.goals(run.times), report.details(run.times), sep="\n", flush=True)
     if arguments.update_manual:
         update_manual(text)
     if not arguments.only:

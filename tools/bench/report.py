@@ -10,12 +10,10 @@ import rows
 from rows import Row, Times
 
 CHARTED = re.compile(
-    r"Words|64-bit words|Jump near 10\^18|uniform double|normal (float|double)|integers|gamma 2.5"
-    r"|poisson 100|pytorch randn float32|numpy normal"
+    r"Langevin|Ising|Gillespie|Words|64-bit words|Jump near 10\^18|(uniform|normal) double|integers"
+    r"|gamma 2.5|poisson 100|pytorch randn float32|numpy normal"
 )
-COMMON_CALLS = re.compile(
-    r"\S+ (rand|random|runif|randint|randrange|integers|randn float32|normal|gauss|rnorm)|r sample"
-)
+COMMON_CALLS = re.compile(r"\S+ (randn float32|normal|gauss|rnorm)")
 
 
 def duration(ns: float) -> str:
@@ -52,19 +50,10 @@ def comparison_table(compared: list[Row], times: Times) -> str:
 def sampler_table(times: Times) -> str:
     def line(sampler: rows.Sampler) -> list[str]:
         fill_time, *fill_ratios = comparison(sampler.fill(), times)
-        single_time, single_ratio, _ = comparison(sampler.single(), times)
-        return [
-            sampler.work,
-            fill_time.removesuffix(" ns"),
-            *fill_ratios,
-            speed_up(sampler.wide_fill(), times),
-            next((speed_up(row, times) for row in sampler.short_fills(times)), ""),
-            single_time.removesuffix(" ns"),
-            single_ratio,
-        ]
+        single_ratio = speed_up(sampler.single(), times)
+        return [sampler.work, fill_time.removesuffix(" ns"), *fill_ratios, single_ratio]
 
-    header = ["Sampler", "Fill, ns", "Speed-up", "AVX2", "64-bit", "Short fills"]
-    header += ["Single draws, ns", "Speed-up"]
+    header = ["Sampler", "Fill, ns", "Speed-up", "AVX2", "Single draws"]
     return table(header, [cells for cells in map(line, rows.SAMPLERS) if any(cells[1:])])
 
 
@@ -133,30 +122,42 @@ def size_table(times: Times) -> str:
     return table(["Words a call", *columns], lines)
 
 
-def markdown(times: Times, machine: str) -> str:
+def under_headings(sections: dict[str, str]) -> str:
+    return "\n".join(f"### {title}\n\n{text}" for title, text in sections.items() if text)
+
+
+def for_the_manual(times: Times, machine: str) -> str:
     sections = {
-        "Engine": comparison_table(rows.ENGINE_ROWS, times) + state_note(times),
-        "Samplers": sampler_table(times) + approximation_note(times),
         "Whole programs": comparison_table(rows.SIMULATION_ROWS, times),
         "Standard distributions": standard_table(times),
+        "Engine": comparison_table(rows.ENGINE_ROWS, times) + state_note(times),
+        "Samplers": sampler_table(times) + approximation_note(times),
         "Dialects": dialect_table(times),
+    }
+    return f"{machine}\n\n{under_headings(sections)}"
+
+
+def details(times: Times) -> str:
+    sections = {
+        "Fills from Engine64": comparison_table([s.wide_fill() for s in rows.SAMPLERS], times),
+        "Single draws": comparison_table([s.single() for s in rows.SAMPLERS], times),
         "Words by size, in ns a word": size_table(times),
     }
-    parts = [f"### {title}\n\n{text}" for title, text in sections.items() if text]
-    return "\n".join([f"{machine}\n", *parts])
+    return under_headings(sections)
 
 
 def draw_chart(times: Times, cpu: str, path: Path) -> None:
     matplotlib: Any = importlib.import_module("matplotlib")
     figure_module: Any = importlib.import_module("matplotlib.figure")
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "twistate"})
-    every_row = [*rows.ENGINE_ROWS, *(s.fill() for s in rows.SAMPLERS), *rows.DIALECT_ROWS]
+    fills = [sampler.fill() for sampler in rows.SAMPLERS]
+    every_row = [*rows.SIMULATION_ROWS, *rows.ENGINE_ROWS, *fills, *rows.DIALECT_ROWS]
     bars = [
         (row.title, result.ratio, result.who)
         for row in reversed(every_row)
         if CHARTED.fullmatch(row.title) and (result := row.measure(times))
     ]
-    figure = figure_module.Figure(figsize=(8, 3.8), layout="constrained")
+    figure = figure_module.Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
     drawn = axes.barh([bar[0] for bar in bars], [bar[1] for bar in bars], color="#2a6f97")
     axes.bar_label(drawn, [f"{ratio:.1f}x {who}" for _, ratio, who in bars], padding=4)
