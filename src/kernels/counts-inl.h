@@ -11,6 +11,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <limits>
 #include <numbers>
 
@@ -40,6 +41,16 @@ HWY_INLINE hn::Vec<D> signed_value(D d, Tops<D> words) {
   } else {
     return hn::PromoteTo(d, values);
   }
+}
+
+// The top word of each draw.
+template <class D, class Word>
+HWY_INLINE hn::Vec<D> load_tops(D d, const Word* words) {
+  constexpr bool top_is_first = sizeof(Word) == 4 || std::endian::native == std::endian::big;
+  auto first = hn::Zero(d);
+  auto second = hn::Zero(d);
+  hn::LoadInterleaved2(d, reinterpret_cast<const std::uint32_t*>(words), first, second);
+  return top_is_first ? first : second;
 }
 
 // Within 2^-32 of the draw's uniform, before rounding.

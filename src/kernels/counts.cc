@@ -2,7 +2,6 @@
 #include "kernels/counts.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "kernels/dispatch.h"
@@ -22,12 +21,8 @@ namespace {
 template <class Word>
 void top_words(const Word* HWY_RESTRICT words, std::size_t draws,
                std::uint32_t* HWY_RESTRICT tops) {
-  constexpr bool top_is_first = sizeof(Word) == 4 || std::endian::native == std::endian::big;
   for_each_vector<std::uint32_t>(draws, [&](auto d, std::size_t i) HWY_ATTR {
-    auto first = hn::Zero(d);
-    auto second = hn::Zero(d);
-    hn::LoadInterleaved2(d, reinterpret_cast<const std::uint32_t*>(words) + 2 * i, first, second);
-    hn::StoreU(top_is_first ? first : second, d, tops + i);
+    hn::StoreU(load_tops(d, words + 8 / sizeof(Word) * i), d, tops + i);
   });
   // An ordinary uniform, which keeps no search going.
   for (std::size_t i = 0; i < count_padding; ++i) tops[draws + i] = 1U << 28;

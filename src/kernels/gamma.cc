@@ -1,7 +1,8 @@
-// The arithmetic is that of sampling/gamma.h and gamma.cc, operation for operation.
+// The arithmetic in doubles is that of sampling/gamma.h and gamma.cc, operation for operation.
 #include "kernels/gamma.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/dispatch.h"
 
@@ -11,6 +12,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/compress-inl.h"
+#include "kernels/counts-inl.h"
 #include "kernels/elementary-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -39,7 +41,10 @@ void deal_pairs(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* HWY_REST
   }
 }
 
-HWY_INLINE V cube_of(V root) { return hn::Mul(hn::Mul(root, root), root); }
+template <class Vector>
+HWY_INLINE Vector cube_of(Vector root) {
+  return hn::Mul(hn::Mul(root, root), root);
+}
 
 // 1 if the full test accepts, 0 if not, and -1 for a root that is not positive.
 HWY_INLINE V verdict(const GammaShape& shape, V x, V log_u) {
@@ -61,29 +66,22 @@ HWY_INLINE V verdict(const GammaShape& shape, V x, V log_u) {
                         hn::Neg(one));
 }
 
-HWY_INLINE V value_of(const GammaShape& shape, V x) {
-  const D d;
-  return hn::Mul(hn::Set(d, shape.d),
-                 cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
-}
-
 // The close squeeze of the least shape holds for the others too. What it leaves is gathered into
 // full vectors for the paper's tests.
-void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_RESTRICT words,
-                  std::size_t count, std::span<const GammaShape> shapes, double* const* out) {
+KeptGammas keep_gammas(double* HWY_RESTRICT normals, const std::uint32_t* HWY_RESTRICT words,
+                       std::size_t count, std::span<const GammaShape> shapes) {
+  constexpr std::size_t most = most_gamma_places / 2 + 16;
   const D d;
   const hn::RebindToUnsigned<D> du;
   const std::size_t lanes = hn::Lanes(d);
   // A uniform has no use for its last bits, so they carry its place.
   constexpr std::uint64_t place_bits = 0xfff;
-  HWY_ALIGN_MAX std::uint64_t doubts[most_gamma_attempts + 16];
+  HWY_ALIGN_MAX std::uint64_t doubts[most];
   std::size_t doubtful = 0;
   auto place = hn::Iota(du, 0);
-  const GammaShape first_shape = shapes[0];
   const GammaShape least = std::ranges::min(shapes, {}, &GammaShape::d);
   const V one = hn::Set(d, 1);
   const V reach = hn::Set(d, close_squeeze / least.d);
-  double* const first_values = out[0];
   for (std::size_t i = 0; i < count; i += lanes) {
     const V x = hn::LoadU(d, normals + i);
     const auto bits = load_64_bits(du, words + 2 * i);
@@ -94,11 +92,10 @@ void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_R
     const auto doubt = hn::Or(hn::AndNot(hn::Set(du, place_bits), bits), place);
     doubtful += store_kept(du, doubt, fails, doubts + doubtful);
     place = hn::Add(place, hn::Set(du, lanes));
-    hn::StoreU(value_of(first_shape, x), d, first_values + i);
   }
 
-  HWY_ALIGN_MAX double xs[most_gamma_attempts + 16];
-  HWY_ALIGN_MAX double log_us[most_gamma_attempts + 16];
+  HWY_ALIGN_MAX double xs[most];
+  HWY_ALIGN_MAX double log_us[most];
   for (std::size_t i = 0; i < doubtful; ++i) xs[i] = normals[doubts[i] & place_bits];
   hn::StoreU(one, d, xs + doubtful);
   hn::StoreU(hn::Zero(du), du, doubts + doubtful);
@@ -111,92 +108,168 @@ void judge_gammas(const double* HWY_RESTRICT normals, const std::uint32_t* HWY_R
               log_us + i);
   }
 
+  HWY_ALIGN_MAX double verdicts[2][most];
   for (std::size_t s = 0; s < shapes.size(); ++s) {
-    const GammaShape shape = shapes[s];
-    double* const values = out[s];
-    HWY_ALIGN_MAX double judged[most_gamma_attempts + 16];
     for (std::size_t i = 0; i < doubtful; i += lanes) {
-      const V x = hn::Load(d, xs + i);
-      const V sign = verdict(shape, x, hn::Load(d, log_us + i));
-      hn::Store(hn::IfThenElse(hn::Gt(sign, hn::Zero(d)), value_of(shape, x), sign), d, judged + i);
+      hn::Store(verdict(shapes[s], hn::Load(d, xs + i), hn::Load(d, log_us + i)), d,
+                verdicts[s] + i);
     }
-    for (std::size_t i = 0; s > 0 && i < count; i += lanes) {
-      hn::StoreU(value_of(shape, hn::LoadU(d, normals + i)), d, values + i);
-    }
-    for (std::size_t i = 0; i < doubtful; ++i) values[doubts[i] & place_bits] = judged[i];
+  }
+
+  const std::size_t odd = shapes.size() - 1;
+  std::size_t gaps[most];
+  std::size_t failed = 0;
+  for (std::size_t i = 0; i < doubtful && (doubts[i] & place_bits) < count; ++i) {
+    const std::size_t at = gaps[failed] = doubts[i] & place_bits;
+    const auto sign = std::bit_cast<std::int64_t>(verdicts[(at - failed) & odd][i]);
+    if (sign < 0) count = at;
+    failed += sign == 0 ? 1 : 0;
+  }
+  // Half a value is left for later, with the rejections that follow it.
+  if (((count - failed) & odd) != 0) {
+    for (--count; failed > 0 && gaps[failed - 1] == count; --count) --failed;
+  }
+  gaps[failed] = count;
+  for (std::size_t i = 0; i < failed; ++i) {
+    std::copy(normals + gaps[i] + 1, normals + gaps[i + 1], normals + gaps[i] - i);
+  }
+  return {(count - failed) >> odd, 2 * count};
+}
+
+using Signed = hn::RebindToSigned<Floats>;
+
+// Bounds on the size of a normal, given its top word. Both get the sign opposite to its own.
+HWY_INLINE void bound_normal(hn::Vec<Signed> top, hn::Vec<Floats>& inner, hn::Vec<Floats>& outer) {
+  const Floats d;
+  // A float's bits are a broken line through its logarithm, so this counts the halvings that take
+  // 1/2 to the smaller of p and 1 - p. For up to 10, the polynomial is within 0.027 of the size.
+  const auto tail = hn::ConvertTo(d, top);
+  const auto halvings = hn::NegMulAdd(hn::ConvertTo(d, hn::BitCast(Signed(), hn::Abs(tail))),
+                                      hn::Set(d, 0x1p-23F), hn::Set(d, 158));
+  static constexpr float terms[] = {-0.0047875F, 0.7523822F, -0.1106399F, 0.01136242F, -4.5469e-4F};
+  const auto size = rough_polynomial(d, halvings, terms);
+  const auto fits = hn::Lt(halvings, hn::Set(d, 10));
+  const auto blur = hn::Set(d, 0.028F);
+  inner = hn::CopySign(hn::IfThenElseZero(fits, hn::Sub(size, blur)), tail);
+  outer = hn::CopySign(hn::IfThenElse(fits, hn::Add(size, blur), hn::Set(d, 8.3F)), tail);
+}
+
+// With y = c x, the full test is -ln u > x^4 h / (108 d), where h is the mean of 1 / (1 + y t) for
+// t on [0, 1] with density 4 t^3. That grows with the size of x. By convexity h lies between
+// 1 / (1 + 0.8 y) and (1 + 0.2 y) / (1 + y), and -ln u is between 2 (1 - u) / (1 + u) and
+// (1 - u^2) / (2 u). The blur's last 0.001 covers relative rounding. `slack` covers that of u, the
+// full test's own 1e-8, and the whole right side once d is 1e12.
+HWY_FLATTEN void screen_gammas(const std::uint32_t* HWY_RESTRICT words, std::size_t count,
+                               const GammaShape& shape, GammaVerdict* HWY_RESTRICT out) {
+  const Floats d;
+  const Signed di;
+  const hn::RebindToUnsigned<Floats> du;
+  constexpr double slack = 1e-6;
+  const double c = std::max(shape.c, 1e-7);
+  const double reach = 1 / (108 * std::min(shape.d, 1e12));
+  const auto one = all(d, 1);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Vec<Floats> inner, outer;
+    bound_normal(hn::BitCast(di, load_tops(du, words + 2 * i)), inner, outer);
+    const auto u = rough_uniform(d, load_tops(du, words + 2 * i + 2));
+    const auto root = hn::NegMulAdd(all(d, c), outer, one);
+    const auto above = hn::NegMulAdd(all(d, 0.1 * c * reach), outer, all(d, 0.5 * reach));
+    const auto passes = hn::Gt(hn::Mul(hn::Sub(all(d, 1 - slack), u), root),
+                               hn::Mul(hn::MulAdd(u, above, above), power_of<4>(outer)));
+    const auto below = hn::NegMulAdd(all(d, 0.4 * c / reach), inner, all(d, 0.5 / reach));
+    const auto fails = hn::Lt(hn::Mul(hn::NegMulAdd(u, u, all(d, 1 + 2 * slack)), below),
+                              hn::Mul(u, power_of<4>(inner)));
+    const auto is_sure = hn::And(hn::Gt(root, hn::Zero(d)), hn::Or(passes, fails));
+    const auto verdicts = hn::IfThenElseZero(hn::RebindMask(di, passes), hn::Set(di, 1));
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(di, is_sure), verdicts, hn::Set(di, -1)), di,
+               reinterpret_cast<std::int32_t*>(out) + i);
   }
 }
 
-std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
-                          double* second) {
-  const D d;
-  const auto evens = [&](const double* from) HWY_ATTR {
-    return one_of_each_pair<0>(d, [&](std::size_t i) HWY_ATTR { return hn::LoadU(d, from + i); });
-  };
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= most; i += hn::Lanes(d)) {
-    const V x = b != nullptr ? evens(a + 2 * i) : hn::LoadU(d, a + i);
-    const V y = b != nullptr ? evens(b + 2 * i) : x;
-    hn::StoreU(x, d, first + i);
-    if (b != nullptr) hn::StoreU(y, d, second + i);
-    const auto failed = hn::FindFirstTrue(d, hn::Le(hn::Min(x, y), hn::Zero(d)));
-    if (failed >= 0) return i + static_cast<std::size_t>(failed);
-  }
-  return i;
+// The value before any lowering.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> main_of(Tag d, const GammaShape& shape, hn::Vec<Tag> x) {
+  return hn::Mul(hn::Set(d, shape.d),
+                 cube_of(hn::Add(hn::Set(d, 1), hn::Mul(hn::Set(d, shape.c), x))));
 }
 
-void scale_gammas(double* values, std::size_t count, double scale) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    hn::StoreU(hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i)), d, values + i);
-  });
-}
-
-void lower_gammas(double* HWY_RESTRICT values, const double* HWY_RESTRICT uniforms,
-                  std::size_t count, double shape, double scale) {
-  // Two short loops overlap better than one long one.
-  HWY_ALIGN_MAX double exponents[most_gamma_attempts];
+// out[i] = value(tag, i). The last vector may overlap the one before.
+template <class Value>
+HWY_INLINE void store_each(std::span<double> out, const Value& value) {
   in_two_stages(
-      exponents, count,
+      out.data(), out.size(),
+      [&](auto d, std::size_t i, auto& a, auto& b, auto& c) HWY_ATTR { a = b = c = value(d, i); },
+      [](auto, auto a, auto, auto) HWY_ATTR { return a; });
+}
+
+// In a loop of their own, since two short loops overlap better than one long one.
+HWY_NOINLINE void log_uniforms(const std::uint32_t* words, double* logs, std::size_t count) {
+  in_two_stages(
+      logs, count,
       [=](auto d, std::size_t i, auto& f, auto& s, auto& exponent) HWY_ATTR {
-        split_for_log(d, hn::LoadU(d, uniforms + i), f, exponent);
+        split_for_log(d, load_probability(d, words + 2 * i), f, exponent);
         s = log_ratio(d, f);
       },
-      [=](auto d, auto f, auto s, auto exponent)
-          HWY_ATTR { return hn::Div(log_from_parts(d, f, s, exponent), hn::Set(d, shape)); });
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto scaled = hn::Mul(hn::Set(d, scale), hn::LoadU(d, values + i));
-    hn::StoreU(hn::Mul(scaled, exp_of(d, hn::LoadU(d, exponents + i))), d, values + i);
-  });
+      [](auto d, auto f, auto s, auto exponent)
+          HWY_ATTR { return log_from_parts(d, f, s, exponent); });
 }
 
-void gamma_ratios(double* HWY_RESTRICT x, const double* HWY_RESTRICT y, std::size_t count) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto first = hn::LoadU(d, x + i);
-    hn::StoreU(hn::Div(first, hn::Add(first, hn::LoadU(d, y + i))), d, x + i);
-  });
+HWY_FLATTEN void finish_gammas(const double* normals, const std::uint32_t* lowering,
+                               GammaShape shape, double scale, std::span<double> out) {
+  const auto scaled = [=](auto d, std::size_t i) HWY_ATTR {
+    return hn::Mul(hn::Set(d, scale), main_of(d, shape, hn::LoadU(d, normals + i)));
+  };
+  if (shape.shape >= 1) return store_each(out, scaled);
+  HWY_ALIGN_MAX double logs[most_gamma_places / 3];
+  log_uniforms(lowering, logs, out.size());
+  in_two_stages(
+      out.data(), out.size(),
+      [&, shape](auto d, std::size_t i, auto& value, auto& exponent, auto& unused) HWY_ATTR {
+        value = unused = scaled(d, i);
+        exponent = hn::Div(hn::LoadU(d, logs + i), hn::Set(d, shape.shape));
+      },
+      [](auto d, auto value, auto exponent, auto)
+          HWY_ATTR { return hn::Mul(value, exp_of(d, exponent)); });
 }
 
-void lowered_gamma_ratios(double* HWY_RESTRICT x, const double* HWY_RESTRICT y,
-                          const double* HWY_RESTRICT x_uniforms,
-                          const double* HWY_RESTRICT y_uniforms, std::size_t count, double a,
-                          double b) {
-  const double least = std::min(a, b);
-  HWY_ALIGN_MAX double leads[most_gamma_attempts];
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto first =
-        hn::Mul(log_of_normal(d, hn::LoadU(d, x_uniforms + i)), hn::Set(d, least / a));
-    const auto second =
-        hn::Mul(log_of_normal(d, hn::LoadU(d, y_uniforms + i)), hn::Set(d, least / b));
-    hn::StoreU(hn::Div(hn::Sub(first, second), hn::Set(d, least)), d, leads + i);
-  });
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto lead = hn::LoadU(d, leads + i);
-    const auto factor = exp_of(d, hn::Neg(hn::Abs(lead)));
-    const auto lags = hn::Lt(lead, hn::Zero(d));
-    const auto first = hn::Mul(hn::LoadU(d, x + i), hn::IfThenElse(lags, factor, hn::Set(d, 1)));
-    const auto second = hn::Mul(hn::LoadU(d, y + i), hn::IfThenElse(lags, hn::Set(d, 1), factor));
-    hn::StoreU(hn::Div(first, hn::Add(first, second)), d, x + i);
-  });
+template <int Which, class Tag>
+HWY_INLINE hn::Vec<Tag> load_of_two(Tag d, const double* pairs) {
+  return one_of_each_pair<Which>(d,
+                                 [&](std::size_t i) HWY_ATTR { return hn::LoadU(d, pairs + i); });
+}
+
+HWY_FLATTEN void finish_betas(const double* normals, const std::uint32_t* lowering, GammaShape a,
+                              GammaShape b, std::span<double> out) {
+  const auto x = [=](auto d, std::size_t i)
+                     HWY_ATTR { return main_of(d, a, load_of_two<0>(d, normals + 2 * i)); };
+  const auto y = [=](auto d, std::size_t i)
+                     HWY_ATTR { return main_of(d, b, load_of_two<1>(d, normals + 2 * i)); };
+  const auto share = [](auto first, auto second)
+                         HWY_ATTR { return hn::Div(first, hn::Add(first, second)); };
+  const double least = std::min(a.shape, b.shape);
+  if (least >= 1) {
+    return store_each(out, [&](auto d, std::size_t i) HWY_ATTR { return share(x(d, i), y(d, i)); });
+  }
+  HWY_ALIGN_MAX double logs[most_gamma_places / 2];
+  log_uniforms(lowering, logs, 2 * out.size());
+  // A shape that is not lowered has words of no meaning there.
+  const double a_weight = a.shape < 1 ? least / a.shape : 0;
+  const double b_weight = b.shape < 1 ? least / b.shape : 0;
+  in_two_stages(
+      out.data(), out.size(),
+      [&](auto d, std::size_t i, auto& first, auto& second, auto& lead) HWY_ATTR {
+        first = x(d, i);
+        second = y(d, i);
+        lead = hn::Div(hn::Sub(hn::Mul(load_of_two<0>(d, logs + 2 * i), hn::Set(d, a_weight)),
+                               hn::Mul(load_of_two<1>(d, logs + 2 * i), hn::Set(d, b_weight))),
+                       hn::Set(d, least));
+      },
+      [&](auto d, auto first, auto second, auto lead) HWY_ATTR {
+        const auto factor = exp_of(d, hn::Neg(hn::Abs(lead)));
+        const auto lags = hn::Lt(lead, hn::Zero(d));
+        return share(hn::Mul(first, hn::IfThenElse(lags, factor, hn::Set(d, 1))),
+                     hn::Mul(second, hn::IfThenElse(lags, hn::Set(d, 1), factor)));
+      });
 }
 
 void times_exp(double* HWY_RESTRICT values, const double* HWY_RESTRICT exponents,
@@ -215,12 +288,10 @@ HWY_AFTER_NAMESPACE();
 namespace twistate::kernel {
 
 HWY_EXPORT(deal_pairs);
-HWY_EXPORT(judge_gammas);
-HWY_EXPORT(copy_accepted);
-HWY_EXPORT(scale_gammas);
-HWY_EXPORT(lower_gammas);
-HWY_EXPORT(gamma_ratios);
-HWY_EXPORT(lowered_gamma_ratios);
+HWY_EXPORT(keep_gammas);
+HWY_EXPORT(screen_gammas);
+HWY_EXPORT(finish_gammas);
+HWY_EXPORT(finish_betas);
 HWY_EXPORT(times_exp);
 
 void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t* second,
@@ -228,32 +299,24 @@ void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t*
   TWISTATE_DISPATCH(deal_pairs)(words, first, second, count);
 }
 
-void judge_gammas(const double* normals, const std::uint32_t* words, std::size_t count,
-                  std::span<const GammaShape> shapes, double* const* out) {
-  TWISTATE_DISPATCH(judge_gammas)(normals, words, count, shapes, out);
+KeptGammas keep_gammas(double* normals, const std::uint32_t* words, std::size_t count,
+                       std::span<const GammaShape> shapes) {
+  return TWISTATE_DISPATCH(keep_gammas)(normals, words, count, shapes);
 }
 
-std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
-                          double* second) {
-  return TWISTATE_DISPATCH(copy_accepted)(a, b, most, first, second);
+void screen_gammas(const std::uint32_t* words, std::size_t count, const GammaShape& shape,
+                   GammaVerdict* out) {
+  TWISTATE_DISPATCH(screen_gammas)(words, count, shape, out);
 }
 
-void scale_gammas(double* values, std::size_t count, double scale) {
-  TWISTATE_DISPATCH(scale_gammas)(values, count, scale);
+void finish_gammas(const double* normals, const std::uint32_t* lowering, GammaShape shape,
+                   double scale, std::span<double> out) {
+  TWISTATE_DISPATCH(finish_gammas)(normals, lowering, shape, scale, out);
 }
 
-void lower_gammas(double* values, const double* uniforms, std::size_t count, double shape,
-                  double scale) {
-  TWISTATE_DISPATCH(lower_gammas)(values, uniforms, count, shape, scale);
-}
-
-void gamma_ratios(double* x, const double* y, std::size_t count) {
-  TWISTATE_DISPATCH(gamma_ratios)(x, y, count);
-}
-
-void lowered_gamma_ratios(double* x, const double* y, const double* x_uniforms,
-                          const double* y_uniforms, std::size_t count, double a, double b) {
-  TWISTATE_DISPATCH(lowered_gamma_ratios)(x, y, x_uniforms, y_uniforms, count, a, b);
+void finish_betas(const double* normals, const std::uint32_t* lowering, GammaShape a, GammaShape b,
+                  std::span<double> out) {
+  TWISTATE_DISPATCH(finish_betas)(normals, lowering, a, b, out);
 }
 
 void times_exp(double* values, const double* exponents, std::size_t count) {

@@ -7,10 +7,13 @@
 
 namespace twistate::kernel {
 
-inline constexpr std::size_t most_gamma_attempts = 624;
+// A place is 64 bits, and an attempt takes one for its normal and one for its uniform.
+inline constexpr std::size_t most_gamma_places = 624 + 32;
 
-// d = shape - 1/3 and c = 1 / sqrt(9 d), for a shape of 1 or more.
+// d = shape - 1/3 and c = 1 / sqrt(9 d). A shape below 1 has those of shape + 1, and its values
+// are lowered by a power of a third uniform.
 struct GammaShape {
+  double shape;
   double d;
   double c;
 };
@@ -23,30 +26,30 @@ inline constexpr double close_squeeze = 1.02 / 108;
 void deal_pairs(const std::uint32_t* words, std::uint32_t* first, std::uint32_t* second,
                 std::size_t count);
 
-// Attempt i has normals[i], and a uniform from two of `words`. out[s][i] is its value for
-// shapes[s]: 0 if it is rejected, and negative if it ends before it needs the uniform. Each array
-// must have room for 8 more.
-void judge_gammas(const double* normals, const std::uint32_t* words, std::size_t count,
-                  std::span<const GammaShape> shapes, double* const* out);
+struct KeptGammas {
+  std::size_t values;
+  std::size_t places;
+};
 
-// Sets first[i] = a[i], or with `b`, first[i] = a[2 i] and second[i] = b[2 i], for as long as those
-// are positive. Returns how many; it may stop sooner, and may write up to `most`.
-std::size_t copy_accepted(const double* a, const double* b, std::size_t most, double* first,
-                          double* second);
+// Attempt i has normals[i], and a uniform from two of `words`. Each value takes an accepted attempt
+// for each of one or two shapes in turn. Closes up their normals, as far as the first attempt that
+// ends before it needs the uniform. Both arrays are read in whole eights of attempts.
+KeptGammas keep_gammas(double* normals, const std::uint32_t* words, std::size_t count,
+                       std::span<const GammaShape> shapes);
 
-// values[i] *= scale.
-void scale_gammas(double* values, std::size_t count, double scale);
+enum class GammaVerdict : std::int32_t { rejected, accepted, unsure = -1 };
 
-// values[i] = scale * values[i] * uniforms[i]^(1 / shape).
-void lower_gammas(double* values, const double* uniforms, std::size_t count, double shape,
-                  double scale);
+// out[i] is the verdict on an attempt that starts at place i, from the top words alone. One that
+// ends before it needs the uniform is unsure. It works on whole sixteens of places.
+void screen_gammas(const std::uint32_t* words, std::size_t count, const GammaShape& shape,
+                   GammaVerdict* out);
 
-// x[i] = x[i] / (x[i] + y[i]).
-void gamma_ratios(double* x, const double* y, std::size_t count);
-
-// The same with x[i] times x_uniforms[i]^(1 / a) and y[i] times y_uniforms[i]^(1 / b).
-void lowered_gamma_ratios(double* x, const double* y, const double* x_uniforms,
-                          const double* y_uniforms, std::size_t count, double a, double b);
+// Make values from the normals of accepted attempts, and two words each of `lowering` if any shape
+// is below 1. A beta takes two attempts.
+void finish_gammas(const double* normals, const std::uint32_t* lowering, GammaShape shape,
+                   double scale, std::span<double> out);
+void finish_betas(const double* normals, const std::uint32_t* lowering, GammaShape a, GammaShape b,
+                  std::span<double> out);
 
 // values[i] *= exp(exponents[i]).
 void times_exp(double* values, const double* exponents, std::size_t count);

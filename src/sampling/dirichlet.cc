@@ -47,7 +47,7 @@ class Gammas {
       std::size_t used = taken;
       if (next_ + used < end_ && i + taken < out.size()) {
         const double u = scalar::open_unit(pair_at(dealt_[1], next_ + used));
-        const StandardGamma& shape = shapes_[(i + taken) % shapes_.size()];
+        const StandardGamma& shape = shape_at(i + taken);
         if (shape.attempt(normals_[next_ + used++], u, out[i + taken])) ++taken;
       }
       if (cost_ == 3) std::copy_n(lowering_ + next_, taken, uniforms + i);
@@ -59,10 +59,16 @@ class Gammas {
  private:
   static constexpr std::size_t capacity = DrawnAhead<Rng>::capacity / 2;
 
+  // A batch of several rows is short, and a narrow division is much quicker.
+  [[nodiscard]] const StandardGamma& shape_at(std::size_t i) const {
+    if (i < shapes_.size()) return shapes_[i];
+    return shapes_[static_cast<std::uint32_t>(i) % static_cast<std::uint32_t>(shapes_.size())];
+  }
+
   void prepare(std::size_t needed) {
     next_ = 0;
-    end_ = std::min(needed, DrawnAhead<Rng>::capacity / cost_);
-    source_.draw(end_ * cost_);
+    source_.draw(needed * cost_);
+    end_ = source_.left() / cost_;
     const std::uint32_t* words = source_.words();
     const std::size_t in_lanes = end_ / 8 * 8;
     const std::size_t paired = cost_ == 2 ? in_lanes : 0;
@@ -75,12 +81,12 @@ class Gammas {
     if (in_lanes != 0) kernel::normal(dealt_[0], normals_, in_lanes, 0, 1);
     for (std::size_t i = in_lanes; i < end_; ++i)
       normals_[i] = scalar::normal(pair_at(dealt_[0], i));
-    source_.skip(source_.left());
+    source_.skip(end_ * cost_);
   }
 
   DrawnAhead<Rng> source_;
-  alignas(
-      64) std::uint32_t dealt_[2][2 * capacity];  // the bits of the normals, and of the uniforms
+  // The bits of the normals, and of the uniforms.
+  alignas(64) std::uint32_t dealt_[2][2 * capacity];
   alignas(64) double normals_[capacity];
   double lowering_[capacity];
   std::vector<StandardGamma> shapes_;

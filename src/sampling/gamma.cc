@@ -42,10 +42,9 @@ class Gamma {
   }
 
   void fill(auto& rng, std::span<double> out) const {
-    GammaWalk<1> walk({standard_});
-    const auto finish = [&](double* values, std::size_t count) {
-      if (shape_ < 1) return kernel::lower_gammas(values, walk.uniforms[0], count, shape_, scale_);
-      if (scale_ != 1) kernel::scale_gammas(values, count, scale_);
+    GammaWalk<1> walk({shape_});
+    const auto finish = [&](std::span<double> values) {
+      kernel::finish_gammas(walk.normals, walk.lowering, walk.shapes[0], scale_, values);
     };
     walk.fill(rng, out, finish, *this);
   }
@@ -97,11 +96,9 @@ class Beta {
   }
 
   void fill(auto& rng, std::span<double> out) const {
-    GammaWalk<2> walk({first_, second_});
-    const auto finish = [&](double* values, std::size_t count) {
-      if (std::min(a_, b_) >= 1) return kernel::gamma_ratios(values, walk.second_mains, count);
-      kernel::lowered_gamma_ratios(values, walk.second_mains, walk.uniforms[0], walk.uniforms[1],
-                                   count, a_, b_);
+    GammaWalk<2> walk({a_, b_});
+    const auto finish = [&](std::span<double> values) {
+      kernel::finish_betas(walk.normals, walk.lowering, walk.shapes[0], walk.shapes[1], values);
     };
     walk.fill(rng, out, finish, *this);
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "engine/words.h"
 #include "kernels/gamma.h"
@@ -17,22 +18,31 @@ namespace twistate {
 template <class Rng>
 class DrawnAhead {
  public:
-  static constexpr std::size_t capacity = kernel::most_gamma_attempts;
+  static constexpr std::size_t most_kept = 32;
+  static constexpr std::size_t capacity = kernel::most_gamma_places;
 
   explicit DrawnAhead(Rng& rng) : rng_(rng) {}
 
-  // Call it only when none is left.
-  void draw(std::size_t count) {
-    end_ = std::min(count, capacity);
-    next_ = 0;
+  // Draws until `wanted` are left, or as many as fit. At most `most_kept` may be left before.
+  void draw(std::size_t wanted) {
+    const std::size_t kept = left();
+    std::memmove(words_ + 2 * (most_kept - kept), words(), kept * sizeof(std::uint64_t));
+    // Ending on a block boundary lets later blocks be generated in place, with no copy.
+    constexpr std::size_t block = block_words / 2;
+    const std::size_t buffered = EngineAccess::buffered_words(rng_) / words_for<double, Rng>;
+    const std::size_t count =
+        std::min(wanted - kept, capacity - most_kept - (block - buffered) % block);
+    std::uint32_t* const fresh = words_ + 2 * most_kept;
     if constexpr (Rng::word_size == 32) {
-      rng_.fill(words_, 2 * end_);
+      rng_.fill(fresh, 2 * count);
     } else {
       alignas(64) std::uint64_t wide[capacity];
-      rng_.fill(wide, end_);
-      kernel::both_halves(wide, words_, end_);
+      rng_.fill(wide, count);
+      kernel::both_halves(wide, fresh, count);
     }
-    std::fill_n(words_ + 2 * end_, padding, 0);
+    std::fill_n(fresh + 2 * count, padding, 0);
+    next_ = most_kept - kept;
+    end_ = most_kept + count;
   }
 
   [[nodiscard]] std::size_t left() const { return end_ - next_; }
@@ -44,7 +54,7 @@ class DrawnAhead {
   }
 
  private:
-  static constexpr std::size_t padding = 32;  // kernels read whole vectors
+  static constexpr std::size_t padding = 64;  // kernels read whole vectors
 
   alignas(64) std::uint32_t words_[2 * capacity + padding];
   Rng& rng_;

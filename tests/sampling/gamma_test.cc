@@ -1,8 +1,10 @@
-// Chi-squared and Dirichlet, and the fills of gammas on both engines.
+// Chi-squared and Dirichlet, and the fills of gammas and their shortcuts.
 #include <numeric>
 
+#include "kernels/gamma.h"
 #include "sampling/fit.h"
 #include "sampling/open_uniform.h"
+#include "sampling/scalar_math.h"
 #include "twistate/distributions.h"
 
 namespace twistate::test {
@@ -65,6 +67,72 @@ TEST_CASE("no shortcut misjudges an attempt that is just beside the full test's 
         REQUIRE(gamma(single, shape) == values[i]);
       }
     });
+  }
+}
+
+// The largest uniform that the full test accepts with this normal, or 0 if its root is not
+// positive.
+long double acceptance_limit(const kernel::GammaShape& shape, double x) {
+  const long double y = shape.c * static_cast<long double>(x);
+  if (y <= -1) return 0;
+  return std::exp(
+      3 * shape.d *
+      (std::abs(y) < 1e-4 ? -y * y * y * y / 4 : std::log1p(y) - y + y * y / 2 - y * y * y / 3));
+}
+
+TEST_CASE("the rough verdicts on attempts are never wrong, and seldom unsure") {
+  using Verdict = kernel::GammaVerdict;
+  Engine source(3);
+  for (const double d : {2.0 / 3, 0.7, 0.9, 7.0 / 6, 5.0 / 3, 5.0, 100.0, 1e5, 1e13, 1e300}) {
+    CAPTURE(d);
+    const kernel::GammaShape shape{d + 1.0 / 3, d, 1 / std::sqrt(9 * d)};
+    constexpr std::size_t attempts = 40'000;
+    std::vector<std::uint32_t> words, plain = next_words(source, 4 * attempts + 2);
+    std::vector<Verdict> expected, verdicts(2 * attempts);
+    for (std::size_t i = 0; i < attempts; ++i) {
+      std::uint64_t bits = draw_64_bits(source) >> (i % 8 == 0 ? source() % 64 : source() % 11);
+      if (i % 3 == 0) bits = ~bits;
+      const long double limit = acceptance_limit(shape, scalar::normal(bits));
+      const long double u = std::clamp(limit + (i % 16 < 8 ? 1e-8L : -1e-8L), 0.0L, 1 - 1e-16L);
+      for (const std::uint64_t draw : {bits, static_cast<std::uint64_t>(u * 0x1p64L)}) {
+        words.insert(words.end(),
+                     {static_cast<std::uint32_t>(draw >> 32), static_cast<std::uint32_t>(draw)});
+      }
+      expected.push_back(1 + shape.c * scalar::normal(bits) <= 0 ? Verdict::unsure
+                         : u < limit                             ? Verdict::accepted
+                                                                 : Verdict::rejected);
+    }
+    words.resize(plain.size());
+    on_every_kernel([&] {
+      kernel::screen_gammas(words.data(), verdicts.size(), shape, verdicts.data());
+      std::size_t wrong = 0;
+      for (std::size_t i = 0; i < attempts; ++i) {
+        wrong += verdicts[2 * i] != Verdict::unsure && verdicts[2 * i] != expected[i] ? 1 : 0;
+      }
+      CHECK(wrong == 0);
+      kernel::screen_gammas(plain.data(), verdicts.size(), shape, verdicts.data());
+      CHECK(std::ranges::count(verdicts, Verdict::unsure) < verdicts.size() / 40);
+    });
+  }
+}
+
+TEST_CASE("a fill goes on through a run of failures longer than its buffer's margin") {
+  for (const std::uint32_t top : {0U, 0xffff0000U}) {
+    for (const std::size_t start : {0, 4, 8, 204}) {
+      Engine source(start);
+      std::vector<std::uint32_t> words = next_words(source, 620);
+      // Roots that are not positive, or far normals with a uniform close to 1.
+      std::fill_n(&words[start], 300, top);
+      for (const double a : {0.5, 1.0, 2.0}) {
+        on_every_kernel([&] {
+          Engine bulk = scripted_engine(words), single = bulk;
+          std::vector<double> values(60);
+          fill_beta(bulk, values, a, 3);
+          for (const double value : values) REQUIRE(beta(single, a, 3) == value);
+          CHECK(bulk == single);
+        });
+      }
+    }
   }
 }
 
