@@ -89,6 +89,9 @@ Advance poisson_run(const CountBatch& batch, std::size_t first, const std::uint3
 Advance binomial_run(const CountBatch& batch, std::size_t first, const std::uint32_t* tops,
                      std::size_t draws, std::int64_t* out);
 
+// How many estimates the active kernel makes at once.
+std::size_t count_lanes();
+
 // out[i] = the whole part of scale * ln(1 - u), with u from one draw.
 template <class Word>
 void geometric(const Word* words, std::int64_t* out, std::size_t count, double scale);

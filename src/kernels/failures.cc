@@ -1,4 +1,6 @@
 // Counts of failures: geometric and negative binomial. kernels/counts.h declares them.
+#include <algorithm>
+
 #include "kernels/counts.h"
 #include "kernels/dispatch.h"
 
@@ -13,9 +15,11 @@ HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
+std::size_t count_lanes() { return hn::Lanes(Floats()); }
+
 template <class Word>
-void geometric(const Word* HWY_RESTRICT words, std::int64_t* HWY_RESTRICT out, std::size_t count,
-               double scale) {
+HWY_NOINLINE void exact_geometric(const Word* HWY_RESTRICT words, std::int64_t* HWY_RESTRICT out,
+                                  std::size_t count, double scale) {
   const bool is_small = scale > -0x1p46;
   for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
     const hn::RebindToUnsigned<decltype(d)> du;
@@ -30,6 +34,59 @@ void geometric(const Word* HWY_RESTRICT words, std::int64_t* HWY_RESTRICT out, s
     hn::StoreU(is_small ? whole_to_integer(d, hn::Floor(time)) : hn::ConvertTo(di, time), di,
                out + i);
   });
+}
+
+template <class D>
+HWY_INLINE void store_widened(D d, hn::Vec<D> values, std::int64_t* out) {
+  HWY_ALIGN_MAX std::int32_t narrow[hn::MaxLanes(D())];
+  hn::Store(values, d, narrow);
+  const hn::CappedTag<std::int64_t, 8> wide;
+  const hn::Rebind<std::int32_t, decltype(wide)> half;
+  for (std::size_t i = 0; i < hn::Lanes(d); i += hn::Lanes(wide)) {
+    hn::StoreU(hn::PromoteTo(wide, hn::Load(half, narrow + i)), wide, out + i);
+  }
+}
+
+// Estimates from the top words, and leaves a vector with any doubt to the exact form. While 1 - u
+// is above 2^-14, its logarithm is off by 8e-6 for want of the lower bits, 9e-6 for the polynomial,
+// and 1.2e-5 for rounding.
+template <class Word>
+HWY_FLATTEN void geometric(const Word* HWY_RESTRICT words, std::int64_t* HWY_RESTRICT out,
+                           std::size_t count, double scale) {
+  constexpr std::size_t stride = 8 / sizeof(Word);
+  constexpr double error = 4e-5;
+  constexpr double log_from_1_to_2[] = {-1.94107789, 3.52935299,  -2.46128954,
+                                        1.13067283,  -0.28875585, 0.03110616};
+  // Only p = 1 has a scale above this, and its counts stay 0.
+  const double slope = std::min(scale, -0.02);
+  float terms[6];
+  for (int k = 0; k < 6; ++k) {
+    terms[k] = static_cast<float>(slope * log_from_1_to_2[k] - (k == 0 ? 0.5 : 0));
+  }
+  const Floats d;
+  const hn::RebindToUnsigned<Floats> du;
+  const hn::RebindToSigned<Floats> di;
+  // The share of doubts grows with the mean.
+  const std::size_t rough = scale > -256 ? count - count % hn::Lanes(d) : 0;
+  for (std::size_t i = 0; i < rough; i += hn::Lanes(d)) {
+    const auto rest =
+        signed_value(d, hn::ShiftRight<1>(hn::Not(load_tops(du, words + stride * i))));
+    const auto mantissa = hn::Or(hn::And(rest, hn::BitCast(d, hn::Set(du, 0x7fffff))), all(d, 1));
+    const auto exponent = hn::Sub(hn::ShiftRight<23>(hn::BitCast(di, rest)), hn::Set(di, 127 + 31));
+    // Less 1/2, so that rounding gives its whole part.
+    const auto time = hn::MulAdd(hn::ConvertTo(d, exponent), all(d, slope * std::numbers::ln2),
+                                 rough_polynomial(d, mantissa, terms));
+    const auto rounder = all(d, 0x1.8p23);
+    const auto rounded = hn::Add(time, rounder);
+    const auto off = hn::Abs(hn::Sub(time, hn::Sub(rounded, rounder)));
+    if (HWY_LIKELY(hn::AllTrue(
+            d, hn::And(hn::Lt(off, all(d, 0.5 + error * slope)), hn::Gt(rest, all(d, 0x1p17)))))) {
+      store_widened(di, hn::Sub(hn::BitCast(di, rounded), hn::BitCast(di, rounder)), out + i);
+    } else {
+      exact_geometric(words + stride * i, out + i, hn::Lanes(d), scale);
+    }
+  }
+  exact_geometric(words + stride * rough, out + rough, count - rough, scale);
 }
 
 // attempt_gamma of sampling/count_laws.cc, with the same bits.
@@ -114,7 +171,10 @@ namespace twistate::kernel {
 TWISTATE_EXPORT_FOR_WORDS(void, geometric,
                           (const Word* words, std::int64_t* out, std::size_t count, double scale),
                           words, out, count, scale);
+HWY_EXPORT(count_lanes);
 HWY_EXPORT(judge_mixture);
+
+std::size_t count_lanes() { return TWISTATE_DISPATCH(count_lanes)(); }
 
 std::size_t judge_mixture(const GammaMean& gamma, double* normals, const std::uint64_t* seconds,
                           const Attempts& attempts) {

@@ -46,8 +46,9 @@ void fill(Rng& rng, std::span<std::int64_t> out, Geometric law, Threads threads)
     return;
   }
   fill_in_parallel(rng, out, stride, threads, [law](Rng& own, std::span<std::int64_t> share) {
-    // The logarithm is so quick that a table pays only if it has few steps and many uses.
-    if (law.p >= 0.125 && share.size() >= 1024) {
+    // The logarithm is so quick that a table pays only if it has few steps and many uses, and
+    // vectors are narrow.
+    if (law.p >= 0.125 && share.size() >= 1024 && kernel::count_lanes() < 16) {
       Table(law).fill(own, share, std::identity(),
                       [law](std::uint64_t bits) { return law.count(scalar::open_unit(bits)); });
       return;

@@ -230,7 +230,7 @@ TEST_CASE("close calls at counts of failures go as the exact arithmetic says") {
         [&](Engine& own, std::size_t) { return plain_search(own, law); },
         [&](Engine& own, Out out) { fill_negative_binomial(own, out, law.successes, p); });
 
-    const counts::Geometric first{turn % 10 == 0 ? scattered(rng, -14, -4) : p};
+    const counts::Geometric first{turn % 4 == 0 ? scattered(rng, -14, -4) : p};
     const auto exact = [&](Engine& own, std::size_t) {
       return static_cast<std::int64_t>(scalar::log(1 - draw_open_uniform(own)) * first.scale());
     };
