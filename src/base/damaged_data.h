@@ -1,13 +1,20 @@
-// Compressed data that is wrong and data that is cut short have one ErrorCode, and the library
-// exports no other type of error. So the command tells them apart by this start of a message.
+// Compressed data that is wrong, as opposed to cut short. The two have one ErrorCode.
 #pragma once
 
-#include "base/fail.h"
+#include <string_view>
+#include <typeinfo>
+
+#include "twistate/error.h"
 
 namespace twistate {
 
-inline std::string damaged_data(std::string_view codec) {
-  return concat("the ", codec, " data is damaged: ");
+struct DamagedData : Error {
+  using Error::Error;
+};
+
+// The shared library hides the type, and libc++ then does not catch it by its name.
+inline bool is_damaged_data(const Error& error) {
+  return std::string_view(typeid(error).name()) == typeid(DamagedData).name();
 }
 
 }  // namespace twistate

@@ -78,7 +78,7 @@ bool starts_compressed(std::string_view head) {
   try {
     static_cast<void>(decode(head));
   } catch (const Error& error) {
-    return !std::string_view(error.what()).starts_with(damaged_data(codec));
+    return !is_damaged_data(error);
   }
   return true;
 }

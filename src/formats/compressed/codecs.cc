@@ -34,7 +34,7 @@ auto pump(Stream& stream, std::string_view& in, std::span<char>& out, const Step
 
 [[maybe_unused, noreturn]] void damaged(std::string_view name,
                                         std::string_view cause = "it fails its checks") {
-  fail(ErrorCode::invalid_format, damaged_data(name), cause);
+  throw DamagedData(ErrorCode::invalid_format, concat("the ", name, " data is damaged: ", cause));
 }
 
 [[maybe_unused, noreturn]] void lacking(std::string_view name, std::string_view library) {
