@@ -61,6 +61,10 @@ put("bad_copy", list(good = seed(1), bad = seed(2)[1:600], cut = serialize(seed(
 put("bare", list(good = seed(1), words = seed(2)[3:626], rest = seed(3)[-1], times = 1.7e9 + 1:624))
 put("late", list(columns = cbind(NA, seed(1), 0L, seed(2)), rows = rbind(0L, seed(3)),
                  wide = cbind(matrix(7L, 626, 700), seed(4)), counts = matrix(0:3, 626, 700)))
+for (k in 1:2) put(paste0("packed", k), c(
+  list(good = seed(1), text = memCompress(charToRaw("text"), "xz")),
+  late = list(memCompress(serialize(list(runif(2e5), seed(k)), NULL))),
+  sapply(c("gzip", "bzip2", "xz"), function(how) memCompress(serialize(seed(k), NULL), how))))
 put("deep", Reduce(function(inner, i) list(inner), 1:2000, NULL))
 both <- file("two.rds", "wb"); saveRDS(seed(1), both); saveRDS(seed(2), both); close(both)
 put("kinds", suppressWarnings(list(
@@ -159,6 +163,12 @@ def test_what_was_not_read_is_reported(folder):
     assert (list(contents.streams), list(contents.unread)) == (["good"], ["bad", "cut"])
     assert list(twistate.load(folder / "bare.rds").unread) == ["rest", "words"]
     assert list(twistate.load(folder / "two.rds").unread) == ["other data"]
+
+
+def test_what_memcompress_packed_is_unread(folder):
+    one, again, other = (twistate.load(folder / f"packed{k}.rds") for k in (1, 1, 2))
+    assert twistate.diff(one, again).identical
+    assert list(twistate.diff(one, other).unread) == ["bzip2", "gzip", "late", "xz"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "base/file_marks.h"
+#include "formats/compressed/inflated.h"
 #include "formats/io/text.h"
+#include "formats/r/flags.h"
 #include "formats/r/seeds.h"
 #include "formats/table.h"
 
@@ -14,59 +17,6 @@ namespace {
 // A formula nests once for each of its terms.
 constexpr std::size_t max_depth = 2000;
 constexpr std::size_t max_enclosures = 4;
-
-// R's types, and from 238 the codes that only files have.
-enum Type {
-  symbol = 1,
-  pairlist = 2,
-  closure = 3,
-  environment = 4,
-  promise = 5,
-  call = 6,
-  special = 7,
-  builtin = 8,
-  string = 9,
-  logicals = 10,
-  integers = 13,
-  doubles = 14,
-  complexes = 15,
-  strings = 16,
-  dots = 17,
-  list = 19,
-  expressions = 20,
-  byte_code = 21,
-  external_pointer = 22,
-  weak_reference = 23,
-  raws = 24,
-  s4_object = 25,
-  altrep = 238,
-  pairlist_with_attributes = 239,
-  call_with_attributes = 240,
-  base_environment = 241,
-  empty_environment = 242,
-  repeated_code = 243,
-  code_to_repeat = 244,
-  persistent_name = 247,
-  package = 248,
-  name_space = 249,
-  base_name_space = 250,
-  missing_argument = 251,
-  unbound_value = 252,
-  global_environment = 253,
-  null = 254,
-  reference = 255,
-};
-
-struct Flags {
-  std::int32_t bits;
-
-  [[nodiscard]] int type() const { return bits & 0xff; }
-  [[nodiscard]] bool has_attributes() const { return (bits & 0x200) != 0; }
-  [[nodiscard]] bool has_tag() const { return (bits & 0x400) != 0; }
-  [[nodiscard]] bool is_cell() const {
-    return type() == pairlist || type() == call || type() == dots;
-  }
-};
 
 // By place, from 1: the elements of a list that lead to seeds.
 using Unnamed = std::map<std::uint64_t, Link*>;
@@ -78,34 +28,27 @@ struct Role {
   const Unnamed* names_for = nullptr;
 };
 
-// A raw vector's elements, for a Cursor, which only goes forward.
-class RawSource final : public ByteSource {
- public:
-  RawSource(Scanner& scanner, std::uint64_t size) : scanner_(scanner), size_(size) {}
-
-  [[nodiscard]] std::uint64_t size() const override { return size_; }
-  void finish() const { read_within(size_, {}); }
-
-  mutable bool has_failed = false;
-
- private:
-  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
-    has_failed = true;
-    scanner_.skip(offset - passed_, 1);
-    scanner_.raw(bytes);
-    passed_ = offset + bytes.size();
-    has_failed = false;
-  }
-
-  Scanner& scanner_;
-  std::uint64_t size_;
-  mutable std::uint64_t passed_ = 0;
-};
-
 Node unread(std::string_view reason, std::string digest = {}) {
   const Error cause(ErrorCode::invalid_format, std::string(reason));
   return {.own = std::make_unique<Findings>(
               Findings::lone(Finding::of(Finding::Kind::unread, cause, std::move(digest))))};
+}
+
+// memCompress(serialize(x)) is known by its start, and compared by its bytes.
+Node packed_object(Cursor& cursor, std::string_view codec) {
+  constexpr std::uint64_t block_of_bzip2 = 1 << 20;
+  const std::string front = cursor.bytes(std::min(cursor.remaining(), block_of_bzip2));
+  const MemorySource source(front);
+  try {
+    Budget budget(front.size());
+    if (!opening_of(inflated_head(source, codec, budget, Opening::most_bytes))) return {};
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unsupported) return {};
+  }
+  std::string digest = digest_of(source);
+  while (cursor.remaining() > 0)
+    digest = digest_of(MemorySource(digest + cursor.bytes(cursor.ahead(1).size())));
+  return unread(concat("it is compressed with ", codec, "; save it without memCompress()"), digest);
 }
 
 // Methods that give a Node* give null, a symbol, or what leads to a seed. Those that the recursion
@@ -346,7 +289,8 @@ class Walker {
       const Flags flags = next_flags();
       Node* const inner = object(flags, role);
       // A list's names come with the wrapper.
-      inner&& flags.type() == list ? std::swap(node, *inner) : graph_.link(node, inner);
+      const bool is_list = inner != nullptr && flags.type() == list;
+      is_list ? std::swap(node, *inner) : graph_.link(node, inner);
       graph_.link(node, object());
     } else if (name == "compact_intseq" && role.names_for && state.bits == doubles) {
       name_by_sequence(role);
@@ -410,6 +354,8 @@ class Walker {
         if (bytes.has_failed || !is_about_contents(error)) throw;
         node = unread(error.what());
       }
+    } else if (const std::string_view codec = compression_of(cursor.ahead(16)); !codec.empty()) {
+      node = packed_object(cursor, codec);
     }
     bytes.finish();
   }

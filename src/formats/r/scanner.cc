@@ -7,6 +7,7 @@
 
 #include "base/byte_order.h"
 #include "base/names.h"
+#include "base/real_text.h"
 #include "formats/io/text.h"
 
 namespace twistate::rds {
@@ -20,10 +21,10 @@ bool take(std::string_view& text, std::string_view start) {
 
 bool take_line_end(std::string_view& text) { return take(text, "\n") || take(text, "\r\n"); }
 
-template <class Number, class Form>
-std::optional<Number> parsed(std::string_view text, Form form) {
+template <class Number>
+std::optional<Number> parsed(std::string_view text, int base) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, form);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
 }
@@ -101,10 +102,9 @@ std::int32_t Scanner::integer() {
 double Scanner::real() {
   if (encoding_ != Encoding::ascii) return std::bit_cast<double>(bits(8));
   const std::string text = token();
-  std::string_view rest = text;
-  const double sign = take(rest, "-") ? -1 : 1;
-  const auto form = take(rest, "0x") ? std::chars_format::hex : std::chars_format::general;
-  return sign * parsed<double>(rest, form).value_or(std::numeric_limits<double>::quiet_NaN());
+  char* end = nullptr;
+  const auto number = real_from_text<double>(text.c_str(), &end);
+  return *end == '\0' ? number : std::numeric_limits<double>::quiet_NaN();  // as for NA
 }
 
 std::uint64_t Scanner::count() {

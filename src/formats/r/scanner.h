@@ -61,4 +61,28 @@ class Scanner {
   Encoding encoding_;
 };
 
+// A raw vector's elements, for a Cursor, which only goes forward.
+class RawSource final : public ByteSource {
+ public:
+  RawSource(Scanner& scanner, std::uint64_t size) : scanner_(scanner), size_(size) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  void finish() const { read_within(size_, {}); }
+
+  mutable bool has_failed = false;
+
+ private:
+  void read_within(std::uint64_t offset, std::span<char> bytes) const override {
+    has_failed = true;
+    scanner_.skip(offset - passed_, 1);
+    scanner_.raw(bytes);
+    passed_ = offset + bytes.size();
+    has_failed = false;
+  }
+
+  Scanner& scanner_;
+  std::uint64_t size_;
+  mutable std::uint64_t passed_ = 0;
+};
+
 }  // namespace twistate::rds
