@@ -36,7 +36,7 @@ Fit detect(Input& input) {
 std::optional<Findings> read_if_foreign(Input& input) {
   if (is_ours(input.head) || detect(input) == Fit::none) return std::nullopt;
   const auto header = safetensors::parse_header(safetensors::read_header_bytes(input.source));
-  if (header.tensors.contains(checksums_tensor) || header.metadata.contains("twistate.checksum"))
+  if (header.tensors.contains(checksums_tensor) || header.metadata.contains(checksum_key))
     return std::nullopt;
   return safetensors::read_foreign(input.source, header, input.budget);
 }

@@ -12,8 +12,6 @@
 namespace twistate::tree {
 namespace {
 
-constexpr std::size_t max_dimensions = 64;
-
 struct NamedType {
   std::string_view name;
   ElementType type;
@@ -97,7 +95,7 @@ using Counts = std::vector<std::uint64_t>;
 
 std::optional<Counts> counts_of(const Value& value) {
   const Sequence* items = as<Sequence>(value);
-  if (!items || items->size > max_dimensions) return std::nullopt;
+  if (!items || items->size > safetensors::max_dimensions) return std::nullopt;
   Counts counts;
   for (std::size_t i = 0; i < items->size; ++i) {
     const std::optional<std::uint64_t> count = count_of(items->at(i));
