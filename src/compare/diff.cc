@@ -4,6 +4,7 @@
 #include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
+#include "formats/printed/document.h"
 #include "jump/search.h"
 #include "twistate/compare.h"
 
@@ -164,6 +165,9 @@ void add_own_parts(Diff& result, const Contents& own, const Contents& other, Pre
                    const char* side) {
   for (const auto& [name, state] : own.others) {
     result.others.try_emplace(name, OtherDiff{.presence = only, .generator = state.generator});
+    if (state.generator == unknown_generator && !other.others.contains(name))
+      result.unread.try_emplace(name,
+                                concat("in ", side, ", it may hold a state that cannot be read"));
   }
   for (const auto& [name, part] : own.unread) {
     const auto twin = other.unread.find(name);

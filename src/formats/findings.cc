@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/crc64.h"
 #include "base/hex.h"
 #include "base/names.h"
 #include "base/progress.h"
@@ -92,11 +91,6 @@ void Findings::add(std::string name, Finding finding) {
 
 void Findings::add(const std::string& name, Findings part) {
   for (auto& [inner, finding] : part.named) add(join_names(name, inner), std::move(finding));
-  for (const auto& [inner, array] : part.arrays) {
-    if (!array.bytes) continue;
-    const Error cause(ErrorCode::unsupported, "it is an array of a checkpoint inside the file");
-    add(join_names(name, inner), Finding::of(Kind::unread, cause));
-  }
   for (std::string& warning : part.warnings) warn(std::move(warning));
   is_one_state |= name.empty() && part.is_one_state;
   holds_more |= part.holds_more || !part.user_json.empty() || !part.labels.empty();
@@ -135,14 +129,15 @@ OtherState summary_of(const EitherSnapshot& snapshot) {
   return state;
 }
 
+// No CRC, which would be the same for all bytes that end in their own, as portable records do.
 std::string digest_of(const ByteSource& bytes) {
-  std::uint64_t crc = 0;
+  std::uint64_t digest = 0;
   for (Cursor cursor(borrowed(bytes)); cursor.remaining() > 0;) {
     const std::string_view piece = cursor.ahead(1);
-    crc = crc64(piece, crc);
+    digest = digest * 0x100000001b3 + std::hash<std::string_view>()(piece);
     cursor.drop(piece.size());
   }
-  return hex_digits(crc);
+  return hex_digits(digest);
 }
 
 std::string join_names(const std::string& outer, const std::string& inner) {

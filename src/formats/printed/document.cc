@@ -106,17 +106,19 @@ OtherStates states_to_compare(const ByteSource& text, const SharedSource& user,
   OtherStates states;
   std::string whole_digest;
   try {
-    for (auto& [name, finding] : search().named) {
+    Findings found = search();
+    make_names_unique(found);
+    for (auto& [name, finding] : found.named) {
       if (finding.kind == Finding::Kind::other) states[name] = std::move(finding.other);
       if (finding.kind == Finding::Kind::state) states[name] = summary_of(*finding.snapshot);
       if (finding.kind != Finding::Kind::unread) continue;
       if (finding.digest.empty() && whole_digest.empty()) whole_digest = digest_of(text);
-      states[name] = {"unknown",
+      states[name] = {unknown_generator,
                       {{"digest", finding.digest.empty() ? whole_digest : finding.digest}}};
     }
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    if (user) states["user"] = {"unknown", {{"digest", digest_of(*user)}}};
+    if (user) states["user"] = {unknown_generator, {{"digest", digest_of(*user)}}};
   }
   return states;
 }
@@ -181,7 +183,9 @@ class DocumentReader {
       fail(ErrorCode::invalid_format, "a checkpoint must be valid JSON with nothing around it");
     }
     const SharedSource& user = reader_.user_text;
-    if (user) check_limit(user->size(), max_text_bytes + (1 << 20), "bytes in one value");
+    // Its checksum takes several times its size in memory.
+    const std::uint64_t most = std::min(max_text_bytes + (1 << 20), most_heap_bytes());
+    if (user) check_limit(user->size(), most, "bytes of user data in a file of this size");
     Findings found = read_checkpoint(values_[0], user ? user->head(user->size()) : "");
     if (input_.budget.repair) prepare_repair(found, *input_.budget.repair);
     found.holds_more |= reader_.skipped.holds_data();

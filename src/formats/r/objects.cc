@@ -47,7 +47,7 @@ Node packed_object(Cursor& cursor, std::string_view codec) {
   }
   std::string digest = digest_of(source);
   while (cursor.remaining() > 0)
-    digest = digest_of(MemorySource(digest + cursor.bytes(cursor.ahead(1).size())));
+    digest = digest_of(MemorySource(concat(digest, cursor.bytes(cursor.ahead(1).size()))));
   return unread(concat("it is compressed with ", codec, "; save it without memCompress()"), digest);
 }
 

@@ -61,8 +61,10 @@ bool opens_a_binary_file(std::string_view opening) {
          opening.starts_with(portable_magic) || checkpoint::is_ours(opening);
 }
 
-bool opens_an_array_file(std::string_view opening) {
-  return looks_like_npy(opening) || looks_like_safetensors(opening);
+// One of arrays, or of a kind that has no reader.
+bool opens_other_file(std::string_view opening) {
+  return looks_like_npy(opening) || looks_like_safetensors(opening) ||
+         !foreign_container(opening).empty();
 }
 
 bool opens_printed_values(std::string_view opening) {
@@ -87,8 +89,22 @@ bool spells_state(const SharedSource& text) {
   return seen.may_hold_state();
 }
 
+// Only the outermost checkpoint has a place for arrays, and for the states in its user data.
+void name_other_parts(Findings& checkpoint, const ByteSource& bytes) {
+  for (auto& [name, state] : std::exchange(checkpoint.kept, {})) {
+    checkpoint.add(name, Finding::of(std::move(state), "it is in the user data of a checkpoint"));
+  }
+  const Error cause(ErrorCode::unsupported, "it is an array of a checkpoint inside the file");
+  std::string digest;
+  for (const auto& [name, array] : std::exchange(checkpoint.arrays, {})) {
+    if (!array.bytes) continue;
+    if (digest.empty()) digest = digest_of(bytes);
+    checkpoint.add(name, Finding::of(Kind::unread, cause, digest));
+  }
+}
+
 // A damaged file within a file does not cost the outer one its states.
-Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
+Findings read_within(const ByteSource& bytes, Budget& budget) {
   const std::size_t depth = budget.depth;
   Findings found;
   try {
@@ -97,12 +113,11 @@ Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
     Input input(bytes, budget, std::nullopt);
     found = read_findings(input);
     if (budget.repair) patch_plain_states(found, input);
+    name_other_parts(found, bytes);
     for (auto& entry : found.named) entry.second.is_enclosed = true;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    // A file of a kind that has no reader is in doubt only under a telling name.
-    const bool is_in_doubt =
-        bytes.size() > 100 && (expected || error.code() != ErrorCode::unsupported);
+    const bool is_in_doubt = bytes.size() > 100;
     const bool is_cheap = is_in_doubt && error.code() != ErrorCode::limit_exceeded;
     found.add("", Finding::of(is_in_doubt ? Kind::unread : Kind::resemblance, error,
                               is_cheap ? digest_of(bytes) : ""));
@@ -112,13 +127,18 @@ Findings read_within(const ByteSource& bytes, bool expected, Budget& budget) {
 }
 
 // Without a telling name, compressed bytes count only if they would as they were before.
-Findings read_unexpected_packed(const ByteSource& packed, std::string_view codec, Budget& budget) {
+Findings read_unexpected_packed(const ByteSource& packed, std::string_view codec, Budget& budget,
+                                std::size_t wrappers = 1) {
   std::string opening;
   SharedSource bytes;
   try {
     opening = inflated_head(packed, codec, budget, opening_bytes);
+    if (const std::string_view inner = compression_of(opening); !inner.empty()) {
+      check_limit(wrappers + 1, max_wrappers, "wrappers inside each other");
+      return read_unexpected_packed(*inflated(packed, codec, budget), inner, budget, wrappers + 1);
+    }
     const bool is_file =
-        opens_a_binary_file(opening) || opens_an_array_file(opening) || has_pytorch_header(opening);
+        opens_a_binary_file(opening) || opens_other_file(opening) || has_pytorch_header(opening);
     if (!is_file && !opens_printed_values(opening)) return {};
     bytes = inflated(packed, codec, budget);
     if (!is_file && !spells_state(bytes)) return {};
@@ -128,11 +148,13 @@ Findings read_unexpected_packed(const ByteSource& packed, std::string_view codec
     }
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    // Weights and pixels may start with zlib's two bytes.
-    if (codec == "zlib" && opening.empty() && error.code() == ErrorCode::invalid_format) return {};
+    // Weights and pixels may start with zlib's two bytes. Taken for lzma, they fail in any way.
+    const bool is_mistaken =
+        codec == "lzma" || (codec == "zlib" && error.code() == ErrorCode::invalid_format);
+    if (is_mistaken && opening.empty()) return {};
     return Findings::lone(Finding::of(Kind::unread, error, digest_of(packed)));
   }
-  Findings found = read_within(*bytes, false, budget);
+  Findings found = read_within(*bytes, budget);
   found.holds_more = true;  // no save would put the wrapper back
   return found;
 }
@@ -160,7 +182,7 @@ Findings pytorch_states(const ByteSource& bytes, bool expected) {
 template <class Open>
 Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, bool is_bytes,
                            bool expected, Budget& budget, const Open& open) {
-  if (opens_a_binary_file(opening)) return read_within(*open(), expected, budget);
+  if (opens_a_binary_file(opening)) return read_within(*open(), budget);
   if (most_bytes < 1200) return {};
   const bool may_fit = may_fit_one_state(most_bytes);
   if (is_bytes &&
@@ -168,16 +190,12 @@ Findings recognise_opening(std::string_view opening, std::uint64_t most_bytes, b
     return pytorch_states(*open(), expected);
   }
   const std::string_view codec = compression_of(opening);
-  const bool is_packed = !foreign_container(opening).empty() || !codec.empty() ||
-                         opens_an_array_file(opening) ||
-                         (may_fit && (is_bytes || is_base64(opening)));
-  if ((expected && is_packed) || (opens_printed_values(opening) && spells_state(open())))
-    return read_within(*open(), true, budget);
-  if (!is_bytes) return {};
-  if (opens_an_array_file(opening)) return read_within(*open(), false, budget);
-  // Pixels and counts too often start as lzma's data does.
-  if (codec.empty() || codec == "lzma") return {};
-  return read_unexpected_packed(*open(), codec, budget);
+  const bool is_packed = !codec.empty() || (may_fit && (is_bytes || is_base64(opening)));
+  if ((expected && is_packed) || ((expected || is_bytes) && opens_other_file(opening)) ||
+      (opens_printed_values(opening) && spells_state(open()))) {
+    return read_within(*open(), budget);
+  }
+  return is_bytes && !codec.empty() ? read_unexpected_packed(*open(), codec, budget) : Findings();
 }
 
 // A cast to another type keeps the values.
@@ -253,6 +271,8 @@ bool may_be_stacked_states(const Array& array, bool expected) {
   double rows = 1;
   for (const Array::Axis& axis : array.outer) rows *= static_cast<double>(axis.length);
   if (is_gpu_state_size(array.length)) return expected && rows <= most_gpus;
+  // Words, with or without a position and R's code.
+  if (array.length - block_words <= 2 || array.length - block_words64 <= 1) return expected;
   return array.length == pytorch_state_bytes || array.length == old_pytorch_state_bytes ||
          array.length == portable_size;
 }

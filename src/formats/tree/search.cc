@@ -268,7 +268,7 @@ class Search {
       if (kind != Kind::resemblance) record(own, &row);
       found_.holds_more |= kind == Kind::resemblance;
       is_in_stack_ |= kind == Kind::state || kind == Kind::other;
-      return is_in_stack_ || (kind == Kind::unread && array.storage->element_type().is_byte());
+      return is_in_stack_ || kind == Kind::unread;
     }
     Array part = array;
     part.outer.erase(part.outer.begin());
