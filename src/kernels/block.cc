@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include "kernels/dispatch.h"
+#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/block.cc"
@@ -162,21 +163,13 @@ namespace twistate::kernel {
 TWISTATE_EXPORT_FOR_WORDS(void, generate_blocks, (Word * block, Word* words, std::size_t blocks),
                           block, words, blocks);
 
-// Intel's first CPUs with AVX-512 lower their clock for a millisecond or two after any use of it,
-// which costs the code around single draws far more than the wider vectors save.
 template <class Word>
 void generate_lone_block(Word* block, Word* words) {
-#if (HWY_TARGETS & HWY_AVX3) && (HWY_TARGETS & HWY_AVX2)
-  static const bool slows_down = [] {
-    __builtin_cpu_init();  // A static object's constructor may draw.
-    return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
-           __builtin_cpu_is("cooperlake");
-  }();
-  if (slows_down && TWISTATE_DISPATCH(generate_blocks_32) == N_AVX3::generate_blocks_32) {
-    return N_AVX2::generate_blocks(block, words, 1);
+  if constexpr (sizeof(Word) == 4) {
+    TWISTATE_DISPATCH_BY_COUNT(generate_blocks_32, 1)(block, words, 1);
+  } else {
+    TWISTATE_DISPATCH_BY_COUNT(generate_blocks_64, 1)(block, words, 1);
   }
-#endif
-  generate_blocks(block, words, 1);
 }
 TWISTATE_FOR_WORDS(generate_lone_block);
 

@@ -15,9 +15,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 
-// Stores at out + i `finish(tag, a, b, c)` of what `begin(tag, i, a, b, c)` made. A turn of the
-// loop runs them on different vectors, so that the processor waits less. The last vector may
-// overlap the one before, but begins before that is stored, so `begin` may read `out`.
+// Stores at out + i `finish(tag, a, b, c)` of what `begin(tag, i, a, b, c)` made. `begin` runs two
+// vectors ahead, so that the processor waits less. The last vector may overlap the one before, but
+// begins before that is stored, so `begin` may read `out`.
 template <class Real, class Begin, class Finish>
 HWY_INLINE void in_two_stages(Real* out, std::size_t count, const Begin& begin,
                               const Finish& finish) {
@@ -32,17 +32,18 @@ HWY_INLINE void in_two_stages(Real* out, std::size_t count, const Begin& begin,
     }
     return;
   }
-  hn::Vec<decltype(d)> a, b, c;
+  const std::size_t last = count - lanes;
+  hn::Vec<decltype(d)> a, b, c, next_a, next_b, next_c;
   begin(d, 0, a, b, c);
-  for (std::size_t i = 0; i < count - lanes; i += lanes) {
-    hn::Vec<decltype(d)> next_a, next_b, next_c;
-    begin(d, std::min(i + lanes, count - lanes), next_a, next_b, next_c);
+  begin(d, std::min(lanes, last), next_a, next_b, next_c);
+  for (std::size_t i = 0; i < last; i += lanes) {
+    hn::Vec<decltype(d)> later_a, later_b, later_c;
+    begin(d, std::min(i + 2 * lanes, last), later_a, later_b, later_c);
     hn::StoreU(finish(d, a, b, c), d, out + i);
-    a = next_a;
-    b = next_b;
-    c = next_c;
+    a = next_a, b = next_b, c = next_c;
+    next_a = later_a, next_b = later_b, next_c = later_c;
   }
-  hn::StoreU(finish(d, a, b, c), d, out + count - lanes);
+  hn::StoreU(finish(d, a, b, c), d, out + last);
 }
 
 // The standard exponential of a p from open_unit.

@@ -53,7 +53,13 @@ HWY_INLINE hn::Vec<D64> load_64_bits(D64 d, const std::uint32_t* words) {
 template <class D>
 HWY_INLINE void store_flags(D d, hn::Mask<D> flags, std::uint8_t* out) {
   const hn::Rebind<std::uint8_t, D> bytes;
+#if HWY_TARGET == HWY_AVX3  // a mask is the same bits for lanes of any width, so this is free
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(d, flags, bits);
+  hn::StoreU(hn::IfThenElseZero(hn::LoadMaskBits(bytes, bits), hn::Set(bytes, 1U)), bytes, out);
+#else
   hn::StoreU(hn::TruncateTo(bytes, hn::IfThenElseZero(flags, hn::Set(d, 1U))), bytes, out);
+#endif
 }
 
 }  // namespace twistate::kernel::HWY_NAMESPACE

@@ -1,6 +1,7 @@
 #include "kernels/logarithm.h"
 
 #include "kernels/dispatch.h"
+#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/logarithm.cc"
@@ -72,31 +73,42 @@ void scaled_log_doubles(const double* in, double* out, std::size_t count, double
   scaled_log(in, out, count, scale, shift, factor);
 }
 
-template <class D>
-HWY_INLINE hn::Vec<D> point_in(D d, const LogRange& range, hn::Vec<D> p) {
-  const auto x =
-      exp_of(d, hn::Add(hn::Set(d, range.log_low), hn::Mul(hn::Set(d, range.log_width), p)));
-  return hn::Min(hn::Max(x, hn::Set(d, range.low)), hn::Set(d, range.largest));
+// `probability(tag, i)` gives each value's p.
+HWY_INLINE void points_in(LogRange range, double* out, std::size_t count, const auto& probability) {
+  in_two_stages(
+      out, count,
+      [=](auto d, std::size_t i, auto& r, auto& first, auto& second) HWY_ATTR {
+        const auto offset = hn::Mul(hn::Set(d, range.log_width), probability(d, i));
+        split_for_exp(d, hn::Add(hn::Set(d, range.log_low), offset), r, first, second);
+      },
+      [=](auto d, auto r, auto first, auto second) HWY_ATTR {
+        const auto x = exp_from_parts(d, r, first, second);
+        return hn::Min(hn::Max(x, hn::Set(d, range.low)), hn::Set(d, range.largest));
+      });
 }
 
 void log_uniform_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
                         std::size_t count, LogRange range) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const hn::Rebind<float, decltype(d)> df;
-    const auto word = hn::LoadU(hn::RebindToUnsigned<decltype(df)>(), words + i);
-    const auto bits = hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>(), word);
-    const auto p =
-        hn::Sub(hn::Or(hn::BitCast(d, bits), hn::Set(d, 0x1p20)), hn::Set(d, 0x1p20 - 0x1p-33));
-    hn::StoreU(hn::DemoteTo(df, point_in(d, range, p)), df, out + i);
-  });
+  constexpr std::size_t batch = 256;
+  HWY_ALIGN_MAX double points[batch];
+  for (std::size_t done = 0; done < count; done += batch) {
+    const std::size_t size = std::min(batch, count - done);
+    points_in(range, points, size, [=](auto d, std::size_t i) HWY_ATTR {
+      const auto word = hn::LoadU(hn::Rebind<std::uint32_t, decltype(d)>(), words + done + i);
+      const auto bits = hn::BitCast(d, hn::PromoteTo(hn::RebindToUnsigned<decltype(d)>(), word));
+      return hn::Sub(hn::Or(bits, hn::Set(d, 0x1p20)), hn::Set(d, 0x1p20 - 0x1p-33));
+    });
+    for_each_vector<double>(size, [&](auto d, std::size_t i) HWY_ATTR {
+      const hn::Rebind<float, decltype(d)> df;
+      hn::StoreU(hn::DemoteTo(df, hn::Load(d, points + i)), df, out + done + i);
+    });
+  }
 }
 
 void log_uniform_doubles(const std::uint32_t* HWY_RESTRICT words, double* HWY_RESTRICT out,
                          std::size_t count, LogRange range) {
-  for_each_vector<double>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto bits = load_64_bits(hn::RebindToUnsigned<decltype(d)>(), words + 2 * i);
-    hn::StoreU(point_in(d, range, open_unit(d, bits)), d, out + i);
-  });
+  points_in(range, out, count,
+            [=](auto d, std::size_t i) HWY_ATTR { return load_probability(d, words + 2 * i); });
 }
 
 }  // namespace
@@ -114,11 +126,11 @@ HWY_EXPORT(log_uniform_floats);
 HWY_EXPORT(log_uniform_doubles);
 
 void exponential(const std::uint32_t* words, float* out, std::size_t count, float scale) {
-  TWISTATE_DISPATCH(exponential_floats)(words, out, count, scale);
+  TWISTATE_DISPATCH_BY_COUNT(exponential_floats, count)(words, out, count, scale);
 }
 
 void exponential(const std::uint32_t* words, double* out, std::size_t count, double scale) {
-  TWISTATE_DISPATCH(exponential_doubles)(words, out, count, scale);
+  TWISTATE_DISPATCH_BY_COUNT(exponential_doubles, count)(words, out, count, scale);
 }
 
 void scaled_log(const float* in, float* out, std::size_t count, float scale, float shift,

@@ -1,7 +1,8 @@
 // The logarithm and exponential behind twistate's own samplers. Included once per Highway target.
 //
-// Only operations that IEEE 754 rounds exactly are used, and none is fused, so every target gives
-// the same bits. Released values depend on the order of each operation here: do not rearrange them.
+// Only operations that IEEE 754 rounds exactly are used, and only exact products may be fused, so
+// every target gives the same bits. Released values depend on the order of each operation here: do
+// not rearrange them.
 #if defined(TWISTATE_KERNELS_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TWISTATE_KERNELS_MATH_INL_H
 #undef TWISTATE_KERNELS_MATH_INL_H
@@ -81,7 +82,7 @@ HWY_INLINE hn::Vec<D> log_from_parts(D d, hn::Vec<D> f, hn::Vec<D> s, hn::Vec<D>
   const auto z = hn::Mul(s, s);
   const auto correction = hn::Mul(s, hn::Sub(f, hn::Mul(z, polynomial(d, z, C::log_series))));
   const auto small = hn::Sub(correction, hn::Mul(exponent, hn::Set(d, C::ln2_low)));
-  return hn::Add(hn::Mul(exponent, hn::Set(d, C::ln2_high)), hn::Sub(f, small));
+  return hn::MulAdd(exponent, hn::Set(d, C::ln2_high), hn::Sub(f, small));
 }
 
 // ln x for a positive, normal x.
@@ -113,27 +114,36 @@ HWY_INLINE hn::Vec<D> log_of_any(D d, hn::Vec<D> x) {
   return hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Neg(infinity), result);
 }
 
-// e^x in doubles, for any x but NaN.
+// Splits e^x, for a double of size 800 at most, into e^r and two powers of two. One alone may not
+// fit in a double.
 template <class D>
-HWY_INLINE hn::Vec<D> exp_of(D d, hn::Vec<D> x) {
+HWY_INLINE void split_for_exp(D d, hn::Vec<D> x, hn::Vec<D>& r, hn::Vec<D>& first,
+                              hn::Vec<D>& second) {
   using C = Coefficients<double>;
   const hn::RebindToUnsigned<D> du;
   // Adding this rounds to a whole number, and leaves it, with the exponent bias, in the low bits.
   const auto rounder = hn::Set(d, 0x1.8p52 + 1023);
-  const auto round = [&](hn::Vec<D> v) HWY_ATTR { return hn::Sub(hn::Add(v, rounder), rounder); };
-  const auto two_to = [&](hn::Vec<D> whole) HWY_ATTR {
-    return hn::BitCast(d, hn::ShiftLeft<52>(hn::BitCast(du, hn::Add(whole, rounder))));
-  };
+  const auto rounded = hn::Add(hn::Mul(x, hn::Set(d, std::numbers::log2e)), rounder);
+  const auto k = hn::Sub(rounded, rounder);
+  r = hn::Sub(hn::NegMulAdd(k, hn::Set(d, C::ln2_high), x), hn::Mul(k, hn::Set(d, C::ln2_low)));
+  const auto both = hn::Add(hn::BitCast(du, rounded), hn::Set(du, 1023));
+  const auto half = hn::ShiftLeft<52>(hn::ShiftRight<1>(both));
+  first = hn::BitCast(d, half);
+  second = hn::BitCast(d, hn::Sub(hn::ShiftLeft<52>(both), half));
+}
 
-  x = hn::Min(hn::Max(x, hn::Set(d, -800)), hn::Set(d, 800));
-  const auto k = round(hn::Mul(x, hn::Set(d, std::numbers::log2e)));
-  const auto r =
-      hn::Sub(hn::Sub(x, hn::Mul(k, hn::Set(d, C::ln2_high))), hn::Mul(k, hn::Set(d, C::ln2_low)));
-  const auto curve = hn::Mul(hn::Mul(r, r), polynomial(d, r, C::exp_series));
-  const auto reduced = hn::Add(hn::Set(d, 1), hn::Add(r, curve));
-  // In two steps, because 2^k alone may not fit in a double.
-  const auto half_k = round(hn::Mul(k, hn::Set(d, 0.5)));
-  return hn::Mul(hn::Mul(reduced, two_to(half_k)), two_to(hn::Sub(k, half_k)));
+template <class D>
+HWY_INLINE hn::Vec<D> exp_from_parts(D d, hn::Vec<D> r, hn::Vec<D> first, hn::Vec<D> second) {
+  const auto curve = hn::Mul(hn::Mul(r, r), polynomial(d, r, Coefficients<double>::exp_series));
+  return hn::Mul(hn::Mul(hn::Add(hn::Set(d, 1), hn::Add(r, curve)), first), second);
+}
+
+// e^x in doubles, for any x but NaN.
+template <class D>
+HWY_INLINE hn::Vec<D> exp_of(D d, hn::Vec<D> x) {
+  hn::Vec<D> r, first, second;
+  split_for_exp(d, hn::Min(hn::Max(x, hn::Set(d, -800)), hn::Set(d, 800)), r, first, second);
+  return exp_from_parts(d, r, first, second);
 }
 
 // (k + 1/2) / 2^52, where k is the top 52 bits of each lane. Exact, and never 0 or 1.

@@ -3,12 +3,12 @@
 #include "kernels/normal.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
+#include <span>
 #include <type_traits>
 
 #include "kernels/dispatch.h"
+#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/normal.cc"
@@ -21,19 +21,8 @@ HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t batch_words = 2560;
+constexpr std::size_t batch_values = 1280;
 constexpr std::size_t most_tails = 128;  // at a time, to spare the stack
-
-// The positions of a nibble's set bits, as four 16-bit numbers, lowest first.
-constexpr auto set_bits_of_nibble = [] {
-  std::array<std::uint64_t, 16> table{};
-  for (unsigned nibble = 0; nibble < 16; ++nibble) {
-    for (unsigned bit = 4; bit-- > 0;) {
-      if ((nibble >> bit & 1) != 0) table[nibble] = table[nibble] << 16 | bit;
-    }
-  }
-  return table;
-}();
 
 template <class Real>
 constexpr std::size_t words_per_value = sizeof(Real) / sizeof(std::uint32_t);
@@ -60,19 +49,33 @@ HWY_INLINE Real one_quantile(const std::uint32_t* words) {
   return static_cast<Real>(hn::GetLane(tail_quantile(wide, radius)));
 }
 
-// Appends `first + lane` for each lane of the mask, without a branch. May write 4 entries too many.
+// A vector with lanes in a tail is marked by its first index, above a bit for each such lane.
 template <class D>
-HWY_INLINE std::uint16_t* append_lanes(D d, hn::Mask<D> mask, std::size_t first,
-                                       std::uint16_t* end) {
-  std::uint8_t bits[8];
-  hn::StoreMaskBits(d, mask, bits);
-  for (std::size_t lane = 0; lane < hn::Lanes(d); lane += 4) {
-    const unsigned nibble = (bits[lane / 8] >> lane % 8) & 15;
-    const std::uint64_t indices = set_bits_of_nibble[nibble] + (first + lane) * 0x0001000100010001;
-    std::memcpy(end, &indices, sizeof indices);
-    end += std::popcount(nibble);
+HWY_INLINE std::uint32_t* append_mark(D d, hn::Mask<D> mask, std::size_t first,
+                                      std::uint32_t* end) {
+  std::uint8_t bytes[8] = {};
+  hn::StoreMaskBits(d, mask, bytes);
+  const unsigned lanes = bytes[0] | unsigned{bytes[1]} << 8;
+  *end = static_cast<std::uint32_t>(first << 16) + lanes;
+  return end + (lanes != 0 ? 1 : 0);
+}
+
+// Lists the marked lanes, and returns how many. Each round takes one from every mark that is left,
+// so no branch depends on a single mark.
+HWY_INLINE std::size_t list_lanes(std::uint32_t* marks, const std::uint32_t* end,
+                                  std::uint16_t* indices) {
+  std::size_t count = 0;
+  while (end != marks) {
+    std::uint32_t* left = marks;
+    for (const std::uint32_t mark : std::span<const std::uint32_t>(marks, end)) {
+      indices[count++] = static_cast<std::uint16_t>((mark >> 16) + std::countr_zero(mark));
+      const std::uint32_t rest = mark & (mark - 1);
+      *left = rest;
+      left += (rest & 0xffff) != 0 ? 1 : 0;
+    }
+    end = left;
   }
-  return end;
+  return count;
 }
 
 // A parameter is one number for all values, or points to one for each.
@@ -129,7 +132,9 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
                                     std::uint16_t* HWY_RESTRICT tails, const Scale& scale) {
   constexpr std::size_t stride = words_per_value<hn::TFromD<D>>;
   const std::size_t lanes = hn::Lanes(d);
-  std::uint16_t* tails_end = tails;
+  constexpr std::size_t least_lanes = std::min(hn::MaxLanes(D()), 16 / sizeof(hn::TFromD<D>));
+  std::uint32_t marks[batch_values / least_lanes];
+  std::uint32_t* marks_end = marks;
   hn::Vec<D> q, v;
   read_probability(d, words, q, v);
   // The first turn has nothing to finish, and writes zeros that the second overwrites.
@@ -140,7 +145,7 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     const std::size_t i = std::min(next, count - lanes);
     hn::Vec<D> later_q, later_v;
     read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
-    tails_end = append_lanes(d, is_tail(d, v), i, tails_end);
+    marks_end = append_mark(d, is_tail(d, v), i, marks_end);
     const auto fraction = centre_fraction(d, v);
     hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
     earlier = i;
@@ -150,7 +155,7 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     v = later_v;
   }
   hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
-  return static_cast<std::size_t>(tails_end - tails);
+  return list_lanes(marks, marks_end, tails);
 }
 
 template <class Real, class Parameter>
@@ -170,9 +175,9 @@ HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count,
   }
   for (std::size_t done = 0; done < count;) {
     const std::size_t first = std::min(done, count - lanes);
-    const std::size_t batch = std::min(count - first, batch_words / words_per_value<Real>);
+    const std::size_t batch = std::min(count - first, batch_values);
     const std::uint32_t* source = words + first * words_per_value<Real>;
-    std::uint16_t tails[batch_words / words_per_value<Real> + 4];
+    std::uint16_t tails[batch_values];
     const auto scale = [&](V z, std::size_t i)
                            HWY_ATTR { return scaled(d, z, mean, stddev, first + i); };
     const std::size_t tail_count = is_standard
@@ -219,12 +224,12 @@ TWISTATE_EXPORT_FOR_REALS(void, normal_each,
                           words, out, count, means, stddevs);
 
 void normal(const std::uint32_t* words, float* out, std::size_t count, float mean, float stddev) {
-  TWISTATE_DISPATCH(normal_floats)(words, out, count, mean, stddev);
+  TWISTATE_DISPATCH_BY_COUNT(normal_floats, count)(words, out, count, mean, stddev);
 }
 
 void normal(const std::uint32_t* words, double* out, std::size_t count, double mean,
             double stddev) {
-  TWISTATE_DISPATCH(normal_doubles)(words, out, count, mean, stddev);
+  TWISTATE_DISPATCH_BY_COUNT(normal_doubles, count)(words, out, count, mean, stddev);
 }
 
 }  // namespace twistate::kernel

@@ -92,26 +92,32 @@ struct Exponential {
 
 template <class T>
 struct LogUniform {
-  [[gnu::always_inline]] LogUniform(T low, T high) {
+  LogUniform(T low, T high) {
     require(low > 0, "log_uniform: 'low' is ", low, "; it must be positive");
     require(low < high && std::isfinite(high), "log_uniform: 'high' (", high,
             ") must be finite and above 'low' (", low, ")");
-    const auto [log_low, log_high] = scalar::logs(low, high);
-    range = {log_low, log_high - log_low, low, just_below(high)};
+    const double log_low = scalar::log(low);
+    range = {log_low, scalar::log(high) - log_low, low, just_below(high)};
   }
 
   void convert(const std::uint32_t* words, T* out, std::size_t count) const {
     kernel::log_uniform(words, out, count, range);
   }
 
-  T draw(auto& rng) const {
-    const double p = scalar::open_unit(draw_bits<T>(rng));
-    return static_cast<T>(std::min(
-        std::max(scalar::exp(range.log_low + range.log_width * p), range.low), range.largest));
-  }
-
   kernel::LogRange range{};
 };
+
+// Its limits are refused, or so extreme that a subnormal number may count.
+template <class T>
+[[gnu::noinline]] T extreme_log_uniform(auto& rng, T low, T high) {
+  return with_subnormals([=, &rng] {
+    const LogUniform<T> sampler(low, high);
+    const std::uint64_t bits = std::uint64_t{draw_bits<T>(rng)} << (64 - 8 * sizeof(T));
+    const std::uint32_t words[] = {static_cast<std::uint32_t>(bits >> 32),
+                                   static_cast<std::uint32_t>(bits)};
+    return one_value<T>([&](auto out) { sampler.convert(words, out.data(), 1); });
+  });
+}
 
 template <class T>
 struct Bernoulli {
@@ -175,8 +181,17 @@ T exponential(Rng& rng, T rate) {
 }
 
 template <class T, class Rng>
-T log_uniform(Rng& rng, T low, T high) {
-  return draw_one<LogUniform>(rng, low, high);
+[[gnu::flatten]] T log_uniform(Rng& rng, T low, T high) {
+  using Limits = std::numeric_limits<T>;
+  const bool is_usual = low > 4 * Limits::min() && low < high && high <= Limits::max();
+  if (!is_usual) return extreme_log_uniform(rng, low, high);
+  const double p = scalar::open_unit(draw_bits<T>(rng));
+  const auto [log_low, log_high] = scalar::logs_of_normals(low, high);
+  const T value = static_cast<T>(scalar::exp(log_low + (log_high - log_low) * p));
+  if (value >= low && value < high) [[likely]] {
+    return value;
+  }
+  return value < low ? low : just_below(high);
 }
 
 template <class T, class Rng>
@@ -231,7 +246,7 @@ template bool is_below(std::uint64_t, double) noexcept;
   template void detail::compiled::fill_bernoulli(Rng&, std::span<std::uint8_t>, T, Threads); \
   void fill_log_uniform(Rng& rng, std::span<T> out, T low, T high, Threads threads) {        \
     if (out.size() - 1 >= 3) return fill_with<LogUniform>(rng, out, threads, low, high);     \
-    for (T & value : out) value = draw_one<LogUniform>(rng, low, high);                      \
+    for (T & value : out) value = detail::compiled::log_uniform(rng, low, high);             \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

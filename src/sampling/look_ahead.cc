@@ -8,6 +8,7 @@
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/powers.h"
+#include "kernels/short_calls.h"
 #include "kernels/uniform.h"
 #include "sampling/scalar_math.h"
 
@@ -15,6 +16,7 @@ namespace twistate::detail::compiled {
 namespace {
 
 constexpr std::size_t most_values = 2 * Ahead::capacity;
+static_assert(most_values <= kernel::most_short_values);
 constexpr std::size_t least_values = 16;
 // A kernel is about four times as fast as one value at a time, so wider gaps would waste it.
 constexpr std::size_t widest_gap = 2;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <span>
 
@@ -18,16 +17,13 @@ template <class T = double>
   return detail::standard_variate<detail::StandardLaw::normal, T>(rng);
 }
 
-// The standard normals that wait for the engine's next words, which may be none.
-template <class T = double, class Rng>
-[[gnu::always_inline]] inline std::span<const T> waiting_normals(Rng& rng) {
-  using detail::EngineAccess;
-  const detail::Ahead& ahead = EngineAccess::ahead(rng);
-  const std::size_t here =
-      EngineAccess::start(rng, detail::law_kind<detail::StandardLaw::normal, T>);
-  const std::size_t index = std::rotr(here - ahead.starts[0], detail::words_for<T, Rng> - 1);
-  if (index >= ahead.count) return {};
-  return {EngineAccess::values_ahead<T>(rng) + index, ahead.count - index};
+// The standard variates that wait for the engine's next words, which may be none.
+template <detail::StandardLaw Law, class T = double>
+[[gnu::always_inline]] inline std::span<const T> waiting_variates(auto& rng) {
+  const std::size_t index = detail::index_ahead<Law, T>(rng);
+  const std::size_t count = detail::EngineAccess::ahead(rng).count;
+  if (index >= count) return {};
+  return {detail::EngineAccess::values_ahead<T>(rng) + index, count - index};
 }
 
 // Shorter fills are quicker from the normals that wait: a kernel's tails take long to start, and
@@ -45,7 +41,7 @@ template <class T, class Rng>
 [[gnu::always_inline]] inline void for_standard_normals(Rng& rng, std::size_t count,
                                                         const auto& use) {
   for (std::size_t done = 0; done < count;) {
-    const std::span<const T> waiting = waiting_normals<T>(rng);
+    const std::span<const T> waiting = waiting_variates<detail::StandardLaw::normal, T>(rng);
     const std::size_t taken = std::min(waiting.size(), count - done);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < taken; ++i) use(done + i, waiting[i]);

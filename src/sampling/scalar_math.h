@@ -82,12 +82,16 @@ inline double log(double x) {
   return log_from_parts<double>({scaled.fraction, scaled.exponent - 60});
 }
 
-// Two logarithms of positive, finite numbers, for the price of one.
-[[gnu::always_inline]] inline std::pair<double, double> logs(double x, double y) {
-  if (std::min(x, y) < std::numeric_limits<double>::min()) return {log(x), log(y)};
+// Two logarithms of positive, normal numbers, for the price of one.
+[[gnu::always_inline]] inline std::pair<double, double> logs_of_normals(double x, double y) {
   using Two = double __attribute__((vector_size(16)));
-  const LogParts<double> a = split_for_log(x), b = split_for_log(y);
-  const Two both = log_from_parts<Two>({Two{a.fraction, b.fraction}, Two{a.exponent, b.exponent}});
+  using Bits = std::uint64_t __attribute__((vector_size(16)));
+  constexpr auto bits_of = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+  constexpr std::uint64_t root_half = bits_of(std::numbers::sqrt2 / 2);
+  const Bits shifted = std::bit_cast<Bits>(Two{x, y}) + (bits_of(1) - root_half);
+  const Two both =
+      log_from_parts<Two>({std::bit_cast<Two>((shifted & (UINT64_MAX >> 12)) + root_half) - 1,
+                           std::bit_cast<Two>(shifted >> 52 | bits_of(0x1p52)) - (0x1p52 + 1023)});
   return {both[0], both[1]};
 }
 

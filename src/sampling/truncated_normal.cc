@@ -17,11 +17,24 @@
 namespace twistate {
 namespace {
 
+using detail::StandardLaw;
 using kernel::Truncation;
 using Proposal = Truncation::Proposal;
 
 // Around the mean, a range of this many deviations is drawn from the normal itself.
 constexpr double wide_span = 1.5;
+
+// For a range that is `gap` from the mean, at least half a deviation.
+[[gnu::always_inline]] inline Truncation tail_law(double low, double high, double mean,
+                                                  double stddev, double gap) {
+  // Any rate from gap / stddev up gives the right law. This one, 1 / step, is near the best and
+  // quick to find. `lag` is gap / stddev less the rate.
+  const double step = stddev / std::max(0.75 * stddev + 0.875 * gap, gap);
+  const double lag = std::min(gap / stddev / 8 - 0.75, 0.0);
+  const double edge = low > mean ? low : high;
+  const double outward = low > mean ? stddev : -stddev;
+  return {Proposal::exponential, edge, outward * step, low, high, step, lag};
+}
 
 // Returns `use(law)`. Each proposal has a call of its own, in which the compiler knows it.
 [[gnu::always_inline]] inline auto with_law(double low, double high, double mean, double stddev,
@@ -45,10 +58,7 @@ constexpr double wide_span = 1.5;
     return use({Proposal::uniform, edge, std::copysign(span, outward), low, high, width,
                 std::min(start, 0.0), 2 * (width * std::max(gap, 0.0) / stddev)});
   }
-  // Any rate from `start` up gives the right law. This one is near the best, and quick to find.
-  const double step = stddev / std::max(0.75 * stddev + 0.875 * gap, gap);
-  const double lag = std::min(start / 8 - 0.75, 0.0);  // `start` less the rate, which is 1 / step
-  return use({Proposal::exponential, edge, outward * step, low, high, step, lag});
+  return use(tail_law(low, high, mean, stddev, gap));
 }
 
 // Proposes an x, and says whether it passes the test of its misfit.
@@ -167,24 +177,43 @@ void fill_by_normals(auto& rng, std::span<double> out, const Truncation& law) {
   return draw_unusual(rng, low, high, mean, stddev);
 }
 
-// The commonest law needs half the checks: a subnormal number counts only where a value equals a
-// bound. Attempts are independent, so draw_any can take over at any of them.
-template <class Rng>
-[[gnu::always_inline]] inline double draw_truncated(Rng& rng, double low, double high, double mean,
+// Tries the attempts whose variates wait in the engine, after half the checks. Attempts are
+// independent, so draw_any can take over at any of them. It does where a value meets a bound: only
+// there can a subnormal number count.
+template <StandardLaw Law, class Rng>
+[[gnu::always_inline]] inline double draw_waiting(Rng& rng, const Truncation& law, double mean,
+                                                  double stddev) {
+  constexpr std::size_t draws = Law == StandardLaw::normal ? 1 : 2;
+  for (auto x = waiting_variates<Law>(rng); x.size() >= draws; x = x.subspan(draws)) {
+    const double value = law.origin + law.unit * x[0];
+    const double margin = std::min(value - law.low, law.high - value);
+    const double y = law.slope * x[0] + law.shift;
+    const bool succeeds = margin > 0 && (draws == 1 || 2 * x[1] > y * y);
+    if (!succeeds && margin == 0) break;
+    EngineAccess::consume(rng, draws * words_for<double, Rng>);
+    if (succeeds) [[likely]] {
+      return value;
+    }
+  }
+  return draw_any(rng, law.low, law.high, mean, stddev);
+}
+
+[[gnu::noinline]] double draw_off_centre(auto& rng, double low, double high, double mean,
+                                         double stddev) {
+  const double gap = std::max(low - mean, mean - high);
+  if (detail::is_ordinary(stddev) && 2 * gap >= stddev && gap < 0x1p200 && high - low >= stddev) {
+    return draw_waiting<StandardLaw::exponential>(rng, tail_law(low, high, mean, stddev, gap), mean, stddev);
+  }
+  return draw_any(rng, low, high, mean, stddev);
+}
+
+[[gnu::always_inline]] inline double draw_truncated(auto& rng, double low, double high, double mean,
                                                     double stddev) {
   if (low < mean && mean < high && detail::is_ordinary(stddev) &&
       high - low >= wide_span * stddev && std::abs(mean) < 0x1p200) {
-    for (const double z : waiting_normals(rng)) {
-      const double value = mean + stddev * z;
-      if (value > low && value < high) [[likely]] {
-        EngineAccess::consume(rng, words_for<double, Rng>);
-        return value;
-      }
-      if (value >= low && value <= high) break;
-      EngineAccess::consume(rng, words_for<double, Rng>);
-    }
+    return draw_waiting<StandardLaw::normal>(rng, {Proposal::normal, mean, stddev, low, high}, mean, stddev);
   }
-  return draw_any(rng, low, high, mean, stddev);
+  return draw_off_centre(rng, low, high, mean, stddev);
 }
 
 void fill_truncated(auto& rng, std::span<double> out, double low, double high, double mean,

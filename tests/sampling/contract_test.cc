@@ -77,6 +77,8 @@ TEST_CASE_TEMPLATE("samplers of fixed cost agree across kernels, splits and thre
   check_splits<T>(SAMPLER(normal<T>, fill_normal, 0, 1));
   check_fixed_cost<T>(words, SAMPLER(exponential<T>, fill_exponential, 3));
   check_fixed_cost<T>(words, SAMPLER(log_uniform<T>, fill_log_uniform, T(1e-5), 10));
+  using Limits = std::numeric_limits<T>;
+  check_splits<T>(SAMPLER(log_uniform<T>, fill_log_uniform, 5 * Limits::min(), Limits::max()));
   check_fixed_cost<std::uint8_t>(words, SAMPLER(bernoulli, fill_bernoulli, T(0.3)));
 }
 
@@ -125,11 +127,11 @@ TEST_CASE("uniform double is NumPy's, and integers are its Generator's") {
 
 TEST_CASE_TEMPLATE("the extreme words stay inside the range", T, float, double) {
   on_every_kernel([] {
-    std::vector<T> out(64);  // long enough for the kernels
+    std::vector<T> out(96);  // long enough for the kernels
     const auto fill_from = [&](std::uint32_t word, const auto& fill) {
-      Engine rng = scripted_engine(std::vector<std::uint32_t>(128, word));
+      Engine rng = scripted_engine(std::vector<std::uint32_t>(192, word));
       fill(rng);
-      CHECK(std::count(out.begin(), out.end(), out[0]) == 64);
+      CHECK(std::count(out.begin(), out.end(), out[0]) == 96);
       return out[0];
     };
     CHECK(fill_from(~0U, [&](Engine& rng) { fill_uniform(rng, out, 100, 101); }) ==

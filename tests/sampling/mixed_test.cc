@@ -18,7 +18,7 @@ namespace {
 template <class T, class Rng>
 T first_of_fill(Rng& rng, const auto& fill) {
   Rng copy = rng;
-  T values[64];
+  T values[96];
   fill(copy, std::span<T>(values));
   rng.discard(sizeof(T) > sizeof(typename Rng::result_type) ? 2 : 1);
   return values[0];
@@ -150,6 +150,20 @@ TEST_CASE_TEMPLATE("a truncated normal worked out ahead may equal a bound", Rng,
     fill_truncated_normal(model, expected, low, high);
     REQUIRE(std::ranges::count(expected, bound) == 1);
     for (const double value : expected) REQUIRE(truncated_normal(rng, low, high) == value);
+    REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
+  }
+}
+
+TEST_CASE_TEMPLATE("a truncated normal in a tail may equal a bound too", Rng, Engine, Engine64) {
+  Rng source(9);
+  std::vector<double> unbounded(150), expected(150);
+  fill_truncated_normal(source, unbounded, 0.5, 99);
+  for (const double high : unbounded) {
+    if (high < 1.5) continue;  // a narrower range has another proposal
+    Rng rng(9), model(9);
+    fill_truncated_normal(model, expected, 0.5, high);
+    REQUIRE(std::ranges::count(expected, high) == 1);
+    for (const double value : expected) REQUIRE(truncated_normal(rng, 0.5, high) == value);
     REQUIRE(same_fields(rng.snapshot(), model.snapshot()));
   }
 }

@@ -112,14 +112,19 @@ template <class T, class Rng>
 // Ahead holds one value for every words_for<T> words from starts[0] on, `count` in all. Other
 // draws that keep in step leave the rest of them usable. Any other kind is hundreds of words away.
 template <StandardLaw Law, class T, class Rng>
-[[gnu::always_inline]] inline T standard_variate(Rng& rng) noexcept {
-  constexpr std::size_t cost = words_for<T, Rng>;
-  const Ahead& ahead = EngineAccess::ahead(rng);
+[[gnu::always_inline]] inline std::size_t index_ahead(Rng& rng) noexcept {
   const std::size_t words_on = (law_kind<Law, T> << EngineAccess::position_bits) + Rng::state_size -
-                               EngineAccess::buffered_words(rng) - ahead.starts[0];
-  const std::size_t index = std::rotr(words_on, cost - 1);
-  if (__builtin_expect(index >= ahead.count, 0)) return compiled::next_standard<Law, T>(rng);
-  EngineAccess::consume(rng, cost);
+                               EngineAccess::buffered_words(rng) -
+                               EngineAccess::ahead(rng).starts[0];
+  return std::rotr(words_on, words_for<T, Rng> - 1);
+}
+
+template <StandardLaw Law, class T, class Rng>
+[[gnu::always_inline]] inline T standard_variate(Rng& rng) noexcept {
+  const std::size_t index = index_ahead<Law, T>(rng);
+  if (__builtin_expect(index >= EngineAccess::ahead(rng).count, 0))
+    return compiled::next_standard<Law, T>(rng);
+  EngineAccess::consume(rng, words_for<T, Rng>);
   return EngineAccess::values_ahead<T>(rng)[index];
 }
 
@@ -137,7 +142,8 @@ template <class T, class Rng>
 [[gnu::always_inline]] inline T exponential(Rng& rng, T rate) {
   if constexpr (rounded::rounds_inline<T>) {
     if (is_ordinary(rate)) {
-      const T scale = rounded::quotient<T>(1, rate);
+      // A float 1 would be widened at every call, which may wait for the last call's quotient.
+      const T scale = static_cast<T>(rounded::quotient<double>(1, rounded::sealed(rate)));
       return rounded::product(scale, standard_variate<StandardLaw::exponential, T>(rng));
     }
   }
