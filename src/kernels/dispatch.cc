@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/fail.h"
@@ -36,6 +37,12 @@ std::int64_t supported_targets() {
   return supported;
 }
 
+std::size_t slot_of(std::int64_t target) {
+  hwy::ChosenTarget private_choice;
+  private_choice.Update(target);
+  return private_choice.GetIndex();
+}
+
 class KernelTable {
  public:
   KernelTable() {
@@ -44,9 +51,7 @@ class KernelTable {
     // Highway numbers its targets so that lower bits are better.
     for (std::int64_t rest = HWY_TARGETS; rest != 0; rest &= rest - 1) {
       const std::int64_t target = rest & -rest;
-      hwy::ChosenTarget private_choice;
-      private_choice.Update(target);
-      slots_.push_back(private_choice.GetIndex());
+      slots_.push_back(slot_of(target));
       names_.push_back(lower_case(hwy::TargetName(target)));
       kernels_.push_back({names_.back(), (target & (supported | HWY_STATIC_TARGET)) != 0});
     }
@@ -103,6 +108,20 @@ std::size_t kernel::choose_first_slot() {
                                : table().best_slot();
   std::size_t earlier = 0;
   return chosen_slot.compare_exchange_strong(earlier, slot) ? slot : earlier;
+}
+
+std::size_t kernel::slot_amid_scalar_code() {
+  const std::size_t slot = active_slot();
+#if (HWY_TARGETS & HWY_AVX3) && (HWY_TARGETS & HWY_AVX2)
+  static const auto slow_and_instead = [] {
+    __builtin_cpu_init();  // A static object's constructor may draw.
+    const bool slows_down = __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+                            __builtin_cpu_is("cooperlake");
+    return std::pair(slows_down ? slot_of(HWY_AVX3) : 0, slot_of(HWY_AVX2));
+  }();
+  if (slot == slow_and_instead.first) return slow_and_instead.second;
+#endif
+  return slot;
 }
 
 std::span<const Kernel> kernels() { return table().kernels(); }

@@ -20,12 +20,17 @@ inline std::size_t active_slot() {
   return slot != 0 ? slot : choose_first_slot();
 }
 
+// For a kernel whose caller spends most of its time in scalar code. Intel's first CPUs with AVX-512
+// lower their clock for a millisecond or two after any use of it, so there this is AVX2's slot.
+std::size_t slot_amid_scalar_code();
+
 }  // namespace twistate::kernel
 
 // A build for a single target has tables of one entry.
-#define TWISTATE_DISPATCH(function)                                 \
-  (HWY_DISPATCH_TABLE(function)[::twistate::kernel::active_slot() * \
-                                std::size_t{(HWY_TARGETS & (HWY_TARGETS - 1)) != 0}])
+#define TWISTATE_DISPATCH_TO(slot, function) \
+  (HWY_DISPATCH_TABLE(function)[(slot)*std::size_t{(HWY_TARGETS & (HWY_TARGETS - 1)) != 0}])
+#define TWISTATE_DISPATCH(function) \
+  TWISTATE_DISPATCH_TO(::twistate::kernel::active_slot(), function)
 
 // HWY_EXPORT takes no templates. For one over an engine's Word or over a Real, the NAME macro names
 // both instances in each target's namespace, and the EXPORT macro defines the template that calls

@@ -17,16 +17,16 @@ namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
 template <class D>
-HWY_INLINE hn::Vec<D> low_24_bits(D d, const std::uint32_t* words) {
-  const hn::RebindToUnsigned<D> du;
-  const auto bits = hn::And(hn::LoadU(du, words), hn::Set(du, 0xffffffU));
+HWY_INLINE hn::Vec<D> low_24_bits(D d, hn::Vec<hn::RebindToUnsigned<D>> words) {
+  const auto bits = hn::And(words, hn::Set(hn::RebindToUnsigned<D>(), 0xffffffU));
   return hn::ConvertTo(d, hn::BitCast(hn::RebindToSigned<D>(), bits));
 }
 
 void uniform_floats(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
                     std::size_t count) {
   for_each_vector<float>(count, [=](auto d, std::size_t i) HWY_ATTR {
-    hn::StoreU(hn::Mul(low_24_bits(d, words + i), hn::Set(d, 0x1p-24F)), d, out + i);
+    const auto bits = low_24_bits(d, hn::LoadU(hn::RebindToUnsigned<decltype(d)>(), words + i));
+    hn::StoreU(hn::Mul(bits, hn::Set(d, 0x1p-24F)), d, out + i);
   });
 }
 
@@ -129,23 +129,21 @@ bool all_up_to(const Real* values, std::size_t count, Real largest) {
 }
 TWISTATE_NAME_FOR_REALS(all_up_to);
 
-void scale_by_radius(const double* logs, double* sines, double* cosines, std::size_t count) {
-  for_each_vector<double>(count, [=](auto d, std::size_t i) HWY_ATTR {
-    const auto radius = hn::Sqrt(hn::Mul(hn::Set(d, -2.0), hn::LoadU(d, logs + i)));
+template <class Real>
+void scale_by_radius(const Real* logs, Real* sines, Real* cosines, std::size_t count) {
+  for_each_vector<Real>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto radius = hn::Sqrt(hn::Mul(hn::Set(d, -2), hn::LoadU(d, logs + i)));
     hn::StoreU(hn::Mul(radius, hn::LoadU(d, sines + i)), d, sines + i);
     hn::StoreU(hn::Mul(radius, hn::LoadU(d, cosines + i)), d, cosines + i);
   });
 }
+TWISTATE_NAME_FOR_REALS(scale_by_radius);
 
 // What follows is Cephes' logf, sinf and cosf, rounded where PyTorch's compiled code rounds them.
 // Rearranging or fusing anything differently changes last bits.
-using Tag = hn::CappedTag<float, normal_group / 2>;
-using Floats = hn::Vec<Tag>;
-constexpr std::size_t batch_groups = 64;
-
-HWY_INLINE Floats cephes_log(Floats value) {
-  const Tag d;
-  const hn::RebindToSigned<Tag> di;
+template <class D>
+HWY_INLINE hn::Vec<D> cephes_log(D d, hn::Vec<D> value) {
+  const hn::RebindToSigned<D> di;
   // Takes the mantissa into [sqrt(1/2), sqrt(2)).
   const auto bits = hn::BitCast(di, value);
   const auto power = hn::ShiftRight<23>(hn::Sub(bits, hn::Set(di, 0x3f3504f3)));
@@ -162,15 +160,15 @@ HWY_INLINE Floats cephes_log(Floats value) {
 }
 
 // x - multiple * pi/4.
-HWY_INLINE Floats cephes_reduce(Floats x, Floats multiple) {
-  const Tag d;
+template <class D>
+HWY_INLINE hn::Vec<D> cephes_reduce(D d, hn::Vec<D> x, hn::Vec<D> multiple) {
   x = fused(d, multiple, hn::Set(d, -0.78515625F), x);
   x = fused(d, multiple, hn::Set(d, -2.4187564849853515625e-4F), x);
   return fused(d, multiple, hn::Set(d, -3.77489497744594108e-8F), x);
 }
 
-HWY_INLINE void cephes_sincos(Floats x, Floats& sine, Floats& cosine) {
-  const Tag d;
+template <class D>
+HWY_INLINE void cephes_sincos(D d, hn::Vec<D> x, hn::Vec<D>& sine, hn::Vec<D>& cosine) {
   const auto z = hn::Mul(x, x);
   const auto c =
       fused_horner(d, z, 2.443315711809948e-5F, -1.388731625493765e-3F, 4.166664568298827e-2F);
@@ -179,51 +177,90 @@ HWY_INLINE void cephes_sincos(Floats x, Floats& sine, Floats& cosine) {
   sine = fused(d, hn::Mul(s, z), x, x);
 }
 
+constexpr std::size_t half_group = normal_group / 2;
+constexpr std::size_t batch_pairs = 512;
+
+// A vector as long as a group holds the same half of two groups.
+template <class D>
+HWY_INLINE hn::Vec<D> load_halves(D d, const hn::TFromD<D>* from) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (hn::MaxLanes(D()) == normal_group) {
+    const hn::Half<D> half;
+    return hn::Combine(d, hn::LoadU(half, from + normal_group), hn::LoadU(half, from));
+  }
+#endif
+  return hn::LoadU(d, from);
+}
+
+template <class D>
+HWY_INLINE void store_halves(hn::Vec<D> values, D d, float* to) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (hn::MaxLanes(D()) == normal_group) {
+    const hn::Half<D> half;
+    hn::StoreU(hn::LowerHalf(half, values), half, to);
+    return hn::StoreU(hn::UpperHalf(half, values), half, to + normal_group);
+  }
+#endif
+  hn::StoreU(values, d, to);
+}
+
 // Three passes, since one would be a chain of dependent operations too long for the CPU to overlap.
-HWY_INLINE void normal_batch(const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
-                             std::size_t groups, float mean, float stddev) {
-  const Tag d;
-  const hn::RebindToSigned<Tag> di;
-  const hn::RebindToUnsigned<Tag> du;
-  HWY_ALIGN std::uint32_t quadrants[batch_groups * normal_group];
-  constexpr std::size_t half = normal_group / 2;
-  const auto for_each_radius = [&](const auto& step) HWY_ATTR {
-    for (std::size_t first = 0; first < groups * normal_group; first += normal_group) {
-      for (std::size_t i = 0; i < half; i += hn::Lanes(d)) step(first + i);
+template <class D>
+HWY_INLINE void normal_batch(D d, const std::uint32_t* HWY_RESTRICT words, float* HWY_RESTRICT out,
+                             std::size_t pairs, float mean, float stddev) {
+  const hn::RebindToSigned<D> di;
+  const hn::RebindToUnsigned<D> du;
+  HWY_ALIGN float radii[batch_pairs];
+  HWY_ALIGN float angles[batch_pairs];
+  HWY_ALIGN std::uint32_t quadrants[batch_pairs];
+  // `at` is the place of the pair's first word and value.
+  const auto for_each_pair = [&](const auto& step) HWY_ATTR {
+    for (std::size_t first = 0; first < pairs; first += HWY_MAX(half_group, hn::Lanes(d))) {
+      for (std::size_t i = 0; i < half_group; i += hn::Lanes(d)) step(first + i, 2 * first + i);
     }
   };
-  for_each_radius([&](std::size_t i) HWY_ATTR {
+  for_each_pair([&](std::size_t i, std::size_t at) HWY_ATTR {
+    const auto bits = low_24_bits(d, load_halves(du, words + at));
     // Exact, whether fused or not.
-    const auto u = hn::NegMulAdd(low_24_bits(d, words + i), hn::Set(d, 0x1p-24F), hn::Set(d, 1.0F));
-    hn::StoreU(hn::Mul(hn::Set(d, -2.0F), cephes_log(u)), d, out + i);
+    const auto u = hn::NegMulAdd(bits, hn::Set(d, 0x1p-24F), hn::Set(d, 1.0F));
+    hn::StoreU(hn::Mul(hn::Set(d, -2.0F), cephes_log(d, u)), d, radii + i);
   });
-  for_each_radius([&](std::size_t i) HWY_ATTR {
+  for_each_pair([&](std::size_t i, std::size_t at) HWY_ATTR {
     const auto step = hn::Set(d, 2 * std::numbers::pi_v<float> * 0x1p-24F);
-    const auto angle = hn::Mul(low_24_bits(d, words + i + half), step);
+    const auto angle = hn::Mul(low_24_bits(d, load_halves(du, words + at + half_group)), step);
     const auto octant = hn::ConvertTo(di, hn::Mul(angle, hn::Set(d, 1.27323954473516F)));
     const auto even = hn::And(hn::Add(octant, hn::Set(di, 1)), hn::Set(di, ~1));
-    hn::StoreU(cephes_reduce(angle, hn::ConvertTo(d, even)), d, out + i + half);
+    hn::StoreU(cephes_reduce(d, angle, hn::ConvertTo(d, even)), d, angles + i);
     hn::StoreU(hn::BitCast(du, hn::ShiftRight<1>(even)), du, quadrants + i);
-    hn::StoreU(hn::Sqrt(hn::LoadU(d, out + i)), d, out + i);
+    hn::StoreU(hn::Sqrt(hn::LoadU(d, radii + i)), d, radii + i);
   });
-  for_each_radius([&](std::size_t i) HWY_ATTR {
-    const auto radius = hn::LoadU(d, out + i);
-    Floats sine;
-    Floats cosine;
-    cephes_sincos(hn::LoadU(d, out + i + half), sine, cosine);
+  for_each_pair([&](std::size_t i, std::size_t at) HWY_ATTR {
+    const auto scaled = [&](hn::Vec<D> ratio) HWY_ATTR {
+      const auto z = hn::Mul(hn::LoadU(d, radii + i), ratio);
+      return fused(d, z, hn::Set(d, stddev), hn::Set(d, mean));
+    };
+    hn::Vec<D> sine;
+    hn::Vec<D> cosine;
+    cephes_sincos(d, hn::LoadU(d, angles + i), sine, cosine);
     rotate_quadrants(d, hn::LoadU(du, quadrants + i), sine, cosine);
-    hn::StoreU(fused(d, hn::Mul(radius, cosine), hn::Set(d, stddev), hn::Set(d, mean)), d, out + i);
-    hn::StoreU(fused(d, hn::Mul(radius, sine), hn::Set(d, stddev), hn::Set(d, mean)), d,
-               out + i + half);
+    store_halves(scaled(cosine), d, out + at);
+    store_halves(scaled(sine), d, out + at + half_group);
   });
 }
 
 void float_normal_groups(const std::uint32_t* words, float* out, std::size_t groups, float mean,
                          float stddev) {
-  for (std::size_t done = 0; done < groups; done += batch_groups) {
-    normal_batch(words + done * normal_group, out + done * normal_group,
-                 HWY_MIN(batch_groups, groups - done), mean, stddev);
-  }
+  std::size_t done = 0;
+  const auto convert_until = [&](auto d, std::size_t pairs) HWY_ATTR {
+    for (std::size_t count; done < pairs; done += count) {
+      count = HWY_MIN(batch_pairs, pairs - done);
+      normal_batch(d, words + 2 * done, out + 2 * done, count, mean, stddev);
+    }
+  };
+#if HWY_TARGET == HWY_AVX3
+  if (groups >= 8) convert_until(hn::CappedTag<float, normal_group>(), groups / 2 * normal_group);
+#endif
+  convert_until(hn::CappedTag<float, half_group>(), groups * half_group);
 }
 
 }  // namespace
@@ -240,19 +277,17 @@ HWY_EXPORT(affine_doubles);
 HWY_EXPORT(remainders_64);
 HWY_EXPORT(remainders_32);
 HWY_EXPORT(falling_remainders);
-HWY_EXPORT(scale_by_radius);
 HWY_EXPORT(float_normal_groups);
 
 TWISTATE_EXPORT_FOR_REALS(bool, all_up_to, (const Real* values, std::size_t count, Real largest),
                           values, count, largest);
+TWISTATE_EXPORT_FOR_REALS(void, scale_by_radius,
+                          (const Real* logs, Real* sines, Real* cosines, std::size_t count), logs,
+                          sines, cosines, count);
 
 void falling_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
                         std::uint32_t range) {
   TWISTATE_DISPATCH(falling_remainders)(words, out, count, range);
-}
-
-void scale_by_radius(const double* logs, double* sines, double* cosines, std::size_t count) {
-  TWISTATE_DISPATCH(scale_by_radius)(logs, sines, cosines, count);
 }
 
 void low_bits_uniform(const std::uint32_t* words, float* out, std::size_t count) {

@@ -29,7 +29,8 @@ template <class Real>
 bool all_up_to(const Real* values, std::size_t count, Real largest);
 
 // Multiplies sines[i] and cosines[i] by sqrt(-2 * logs[i]). CPython's gauss shares it.
-void scale_by_radius(const double* logs, double* sines, double* cosines, std::size_t count);
+template <class Real>
+void scale_by_radius(const Real* logs, Real* sines, Real* cosines, std::size_t count);
 
 // Normals in a group: 8 words give the radii and the next 8 the angles.
 inline constexpr std::size_t normal_group = 16;

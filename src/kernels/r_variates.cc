@@ -77,5 +77,10 @@ void r_middle_normals(const std::uint32_t* words, double* out, std::size_t count
   TWISTATE_DISPATCH(r_middle_normals)(words, out, count, mean, sd);
 }
 
+// Unlike 0, minus zero changes nothing that it is added to.
+void r_middle_normals_ahead(const std::uint32_t* words, double* out, std::size_t count) {
+  TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), r_middle_normals)(words, out, count, -0.0, 1);
+}
+
 }  // namespace twistate::kernel
 #endif

@@ -35,4 +35,7 @@ void r_uniforms(const std::uint32_t* words, double* out, std::size_t count, doub
 void r_middle_normals(const std::uint32_t* words, double* out, std::size_t count, double mean,
                       double sd);
 
+// The quantiles themselves, for a scalar walk.
+void r_middle_normals_ahead(const std::uint32_t* words, double* out, std::size_t count);
+
 }  // namespace twistate::kernel

@@ -58,11 +58,21 @@ HWY_AFTER_NAMESPACE();
 namespace twistate::kernel {
 
 HWY_EXPORT(narrow_logs_of_rest);
+HWY_EXPORT(indices_between_32);
+HWY_EXPORT(indices_between_64);
 
-TWISTATE_EXPORT_FOR_REALS(std::size_t, indices_between,
-                          (const Real* values, std::size_t count, Real low, Real high,
-                           LaneIndex<Real>* indices),
-                          values, count, low, high, indices);
+template <class Real>
+std::size_t indices_between(const Real* values, std::size_t count, Real low, Real high,
+                            LaneIndex<Real>* indices) {
+  // Floats go on to the C library, and doubles mostly to the kernels of certain.h.
+  if constexpr (sizeof(Real) == 4) {
+    const auto function = TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), indices_between_32);
+    return function(values, count, low, high, indices);
+  } else {
+    return TWISTATE_DISPATCH(indices_between_64)(values, count, low, high, indices);
+  }
+}
+TWISTATE_FOR_TYPES(indices_between, float, double);
 
 bool narrow_logs_of_rest(const double* units, std::size_t count, double scale, float* out) {
   return TWISTATE_DISPATCH(narrow_logs_of_rest)(units, count, scale, out);

@@ -5,16 +5,16 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
 
 #include "engine/words.h"
 #include "kernels/verdicts.h"
-#include "variates/sum_search.h"
 
 namespace twistate {
 
@@ -70,37 +70,62 @@ void fill_by_attempts(Engine& rng, std::span<Value> out, const Method& method,
 }
 
 // Gives a judge to an inversion that subtracts the masses from its uniform one by one. Their sums
-// round differently, but by far less than the margin. `Walk` also has `masses()`, at most 128.
+// round differently, but by far less than the margin. `Walk` also has `masses()`, fewer than 128.
 template <class Walk>
 class TabledInversion : public Walk {
  public:
   TabledInversion(const Walk& walk, std::size_t draws)
-      : Walk(walk), edges_(edges_of(walk.masses())), search_(std::span(edges_).subspan(1), draws) {}
-  TabledInversion(const TabledInversion&) = delete;
-  TabledInversion& operator=(const TabledInversion&) = delete;
+      : Walk(walk),
+        edges_(edges_of(walk.masses())),
+        bins_(
+            static_cast<int>(std::clamp<std::size_t>(std::bit_floor(draws / 8), 128, most_bins))) {
+    const double width = 1.0 / bins_;
+    for (int bin = 0, count = 0; bin < bins_; ++bin) {
+      count = count_from(count, bin * width);
+      const bool is_whole = is_sure(count, bin * width) && is_sure(count, (bin + 1) * width);
+      guide_[bin] = static_cast<std::int8_t>(is_whole ? count : ~count);
+    }
+  }
 
   void judge(const double* uniforms, std::size_t attempts, double* verdicts) const {
-    constexpr double margin = 1e-12;
-    const std::size_t beyond = edges_.size() - 2;
+    const double bins = bins_;
     for (std::size_t i = 0; i < attempts; ++i) {
       const double u = uniforms[i];
-      const std::size_t count = search_(u);
-      const bool sure =
-          count < beyond && std::min(u - edges_[count], edges_[count + 1] - u) > margin;
-      verdicts[i] = sure ? static_cast<int>(count) : kernel::doubtful;
+      const std::int8_t entry = guide_[static_cast<int>(u * bins)];
+      verdicts[i] = entry;
+      if (entry < 0) [[unlikely]] {
+        const int count = count_from(~entry, u);
+        verdicts[i] = is_sure(count, u) ? count : kernel::doubtful;
+      }
     }
   }
 
  private:
-  // 0, the running sums, and a place for all that lies beyond them.
+  static constexpr std::size_t most_bins = 2048;
+
+  // 0, the running sums, and infinity.
   static std::vector<double> edges_of(const std::vector<double>& masses) {
     std::vector<double> edges(masses.size() + 2);
     std::partial_sum(masses.begin(), masses.end(), edges.begin() + 1);
+    edges.back() = std::numeric_limits<double>::infinity();
     return edges;
   }
 
+  [[nodiscard]] int count_from(int count, double u) const {
+    while (edges_.begin()[count + 1] < u) ++count;
+    return count;
+  }
+
+  [[nodiscard]] bool is_sure(int count, double u) const {
+    constexpr double margin = 1e-12;
+    const auto edge = edges_.begin() + count;
+    return edge + 2 != edges_.end() && std::min(u - edge[0], edge[1] - u) > margin;
+  }
+
   std::vector<double> edges_;
-  SumSearch<std::less<>> search_;
+  int bins_;
+  // The count of every uniform in a bin, or else the complement of the least.
+  std::int8_t guide_[most_bins];
 };
 
 }  // namespace twistate

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "variates/btpe.h"
 #include "variates/rough_decay.h"
@@ -17,7 +18,9 @@ class BtpeBand {
   BtpeBand(std::int64_t first, std::int64_t last, double p) : first_(first, p) {
     const Btpe<Rules> end(last, p);
     const double radius = first_.radius_;
-    if (end.radius_ != radius) return;
+    constexpr auto wraps =
+        static_cast<double>(std::numeric_limits<typename Rules::Wrapping>::max());
+    if (end.radius_ != radius || radius * radius > wraps) return;
     // With V = (n + 1) p q, a tail that starts d from the peak has an area of
     // height (V / d + 1/2 - 1 / (2 + slope)), and the two d are the radius, give or take a half.
     const auto area = [&](double height, double spans, double d, double v) {

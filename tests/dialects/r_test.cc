@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "dialects/edges.h"
+#include "dialects/r/binomial.h"
 #include "dialects/r/binomial_quantile.h"
 #include "dialects/r/calls.h"
-#include "dialects/r/rough_binomials.h"
 #include "dialects/replay.h"
 #include "support/support.h"
+#include "variates/btpe_band.h"
 
 namespace twistate::test {
 namespace {
@@ -132,22 +133,48 @@ TEST_CASE("generators on two threads each equal their serial run") {
   CHECK(second == run(2, 20, 0.4));
 }
 
-TEST_CASE("the rough BTPE gives the real one's verdict on both sides of its edges") {
+TEST_CASE("a band gives the verdict of R's BTPE on both sides of its edges") {
   Generator g(3);
   int differences = 0;
   for (int round = 0; round < 20'000; ++round) {
     const double prob = round % 2 == 0 ? g.runif(0, 0.5) : std::exp(-g.runif(0.7, 17));
     const double size =
         round % 10 == 0 ? g.runif(1.8e9, 2.1e9) : 30 / prob * std::exp(g.rexp(0.25));
-    const r::Trials trials(std::ceil(size), prob);
-    if (trials.needs_quantile()) continue;
-    const Btpe<r::BtpeRules> real(static_cast<std::int64_t>(trials.n), prob);
-    const r::RoughBtpe rough(trials, r::RoughBtpe(trials, 0).triangle_share() * g.runif(0.9, 1.1));
-    const auto attempt = [&](const double* uniforms) { return rough.attempt(uniforms); };
+    if (size >= r::least_quantile_size) continue;
+    const auto n = static_cast<std::int64_t>(std::ceil(size));
+    const auto width = static_cast<std::int64_t>(std::sqrt(size / prob) * std::exp(-g.runif(0, 8)));
+    const std::int64_t first = round % 7 < 3 ? n : n - width;
+    const Btpe<r::BtpeRules> real(n, prob);
+    const BtpeBand<r::BtpeRules> band(first, first + width, prob);
+    const auto attempt = [&](const double* uniforms) { return band.attempt(n, uniforms); };
     const std::array start{g.runif(0.4, 1), g.runif()};
     differences += differences_at_edge(real, attempt, start, round / 10 % 2, g.runif());
   }
   CHECK(differences == 0);
+}
+
+TEST_CASE("the columns of a long rmultinom are binomial shares of what is left") {
+  constexpr std::array prob{0.25, 0.5, 0.0, 0x1p-30, 0.03125 - 0x1p-30, 0.109375, 0.109375};
+  Counts counts(5000 * prob.size());
+  for (std::int64_t size = 1; size <= r::least_quantile_size; size = 4 * size + 3) {
+    CAPTURE(size);
+    Generator bulk(5);
+    Generator single(5);
+    bulk.rmultinom(counts, static_cast<double>(size), prob);
+    Counts expected;
+    while (expected.size() < counts.size()) {
+      std::int64_t left = size;
+      long double remaining = 1;
+      for (const double share : std::span(prob).first(prob.size() - 1)) {
+        const auto chance = static_cast<double>(share / remaining);
+        left -= expected.emplace_back(single.rbinom(static_cast<double>(left), chance));
+        remaining -= share;
+      }
+      expected.push_back(left);
+    }
+    CHECK((counts == expected));
+    CHECK(bulk.snapshot() == single.snapshot());
+  }
 }
 
 TEST_CASE("a long rnbinom of a size below 1, which puts off its means, equals single draws") {

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 RECORDERS = {
+    "containers": [],
     "cpp_texts": [],
     "crops": [],
     "dialects": ["fixtures"],

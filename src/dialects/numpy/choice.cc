@@ -60,6 +60,25 @@ std::vector<Item> room_for_population(std::int64_t a) {
   }
 }
 
+// The same as draw_up_to(rng, largest(i)) for each, where `largest` rises or falls. A range near
+// 2^32 often needs a division and a rejection, and branches on those would be mispredicted.
+template <class Largest>
+void draw_batch(Engine& rng, std::span<std::uint64_t> out, const Largest& largest) {
+  constexpr std::uint64_t words = std::uint64_t{1} << 32;
+  const std::uint64_t first = largest(0);
+  const std::uint64_t copies = first >= words / 64 ? words / (first + 1) : 0;
+  if (copies == 0 || copies != words / (largest(out.size() - 1) + 1)) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = draw_up_to(rng, largest(i));
+    return;
+  }
+  for (std::size_t i = 0; i < out.size();) {
+    const std::uint64_t range = largest(i) + 1;
+    const std::uint64_t product = rng() * range;
+    out[i] = product >> 32;
+    i += static_cast<std::size_t>(product % words >= words - copies * range);
+  }
+}
+
 // Calls `use(step, index)` for each of `count` steps, with an index up to `largest(step)`. Unlike
 // Generator.shuffle, this uses Lemire's method. Drawing apart lets the cache misses of `use`
 // overlap.
@@ -70,7 +89,7 @@ void draw_each_up_to(Engine& rng, std::size_t count, const Largest& largest, con
   for (std::size_t done = 0; done < count; done += std::size(indices)) {
     stoppable.reached(done);
     const std::size_t size = std::min(std::size(indices), count - done);
-    for (std::size_t i = 0; i < size; ++i) indices[i] = draw_up_to(rng, largest(done + i));
+    draw_batch(rng, {indices, size}, [&](std::size_t i) { return largest(done + i); });
     for (std::size_t i = 0; i < size; ++i) use(done + i, indices[i]);
   }
 }

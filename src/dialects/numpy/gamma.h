@@ -25,6 +25,7 @@
 #include "engine/words.h"
 #include "kernels/screening.h"
 #include "variates/libm_batches.h"
+#include "variates/pieces.h"
 
 namespace twistate::numpy {
 
@@ -253,11 +254,7 @@ class GammaRun : public Gamma<Real> {
 // Calls `fill(batch)` on each gamma_batch values of `out`.
 template <class Value, class Source, class Fill>
 void fill_in_batches(Source& source, std::span<Value> out, const Fill& fill) {
-  const Stoppable stoppable(source.rng, out.size(), source.spare_normal);
-  for (std::size_t done = 0; done < out.size(); done += gamma_batch) {
-    stoppable.reached(done);
-    fill(out.subspan(done, std::min(gamma_batch, out.size() - done)));
-  }
+  in_pieces<gamma_batch>(source.rng, out, fill, source.spare_normal);
 }
 
 template <class Real, class Source>

@@ -30,9 +30,9 @@ struct Source {
   static constexpr bool has_uniform_seeds = false;
 
   [[gnu::always_inline]] Real uniform() { return draw_real<Real>(rng); }
-  Real normal() { return Ziggurat<Real>::draw_normal(rng); }
+  [[gnu::always_inline]] Real normal() { return Ziggurat<Real>::draw_normal(rng); }
 
-  Real exponential_seed() { return Ziggurat<Real>::draw_exponential(rng); }
+  [[gnu::always_inline]] Real exponential_seed() { return Ziggurat<Real>::draw_exponential(rng); }
   static Real exponential_of(Real seed) { return seed; }
   static void finish_exponentials(std::span<Real> /*seeds*/) {}
   static Real seed_for(Real exponential) { return exponential; }

@@ -11,6 +11,8 @@
 #include "dialects/numpy/ziggurat.h"
 #include "variates/attempts.h"
 #include "variates/libm_batches.h"
+#include "variates/pieces.h"
+#include "variates/sum_search.h"
 
 namespace twistate::numpy {
 namespace {
@@ -60,16 +62,15 @@ void fill_geometrics(Engine& rng, std::span<std::int64_t> out, double p) {
   require_possible_success(p);
   if (p >= least_searched) return fill_by_search(rng, out, p);
   const double rate = -std::log1p(-p);
-  const Stoppable stoppable(rng, out.size());
-  double exponentials[1024];
-  for (std::size_t done = 0; done < out.size(); done += std::size(exponentials)) {
-    stoppable.reached(done);
-    const std::span batch(exponentials, std::min(std::size(exponentials), out.size() - done));
+  constexpr std::size_t length = 1024;
+  in_pieces<length>(rng, out, [&](std::span<std::int64_t> piece) {
+    double exponentials[length];
+    const std::span batch(exponentials, piece.size());
     Ziggurat<double>::fill_exponentials(rng, batch);
-    std::ranges::transform(batch, &out[done], [=](double exponential) {
+    std::ranges::transform(batch, piece.begin(), [=](double exponential) {
       return ceil_to_count(exponential / rate, std::numeric_limits<std::int64_t>::max());
     });
-  }
+  });
 }
 
 void fill_frozen_geometrics(Engine& rng, std::span<std::int64_t> out, double p) {

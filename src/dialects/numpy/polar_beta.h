@@ -39,7 +39,6 @@ template <bool SmallFirst, class Run>
 std::size_t begin_polar_betas(Engine& rng, const Run& small, const Run& large, double* smalls,
                               double* larges, std::size_t most) {
   constexpr std::size_t batch = 16;  // pairs of values
-  const auto log = libm_log();
   PeekedUniforms stream(peek_words(rng));
   std::size_t done = 0;
   std::size_t words = 0;
@@ -63,7 +62,7 @@ std::size_t begin_polar_betas(Engine& rng, const Run& small, const Run& large, d
       if (stream.overran()) break;
       ends[pairs] = stream.words_read();
     }
-    std::transform(s, s + pairs, logs, log);
+    take_logs(std::span(logs, std::copy_n(s, pairs, logs)));
     kernel::polar_normals(kernel::DiscPoints<double>{x, y, s}, logs, pairs, normals);
     for (std::size_t i = 0; i < pairs; ++i) {
       all_accepted = large.attempt(normals[2 * i], uniforms[2 * i], larges[done]) &&

@@ -10,6 +10,7 @@
 #include "engine/words.h"
 #include "kernels/uniform.h"
 #include "twistate/distributions.h"
+#include "variates/pieces.h"
 
 namespace twistate::numpy {
 
@@ -67,15 +68,11 @@ inline void convert_reals(const std::uint32_t* words, double* out, std::size_t c
 template <class Real, class Fill, class Map>
 void fill_mapped(Engine& rng, std::optional<double>* spare, std::span<Real> out, const Fill& fill,
                  const Map& map) {
-  const std::size_t total = out.size();
-  const Stoppable stoppable(rng, total, spare);
-  while (!out.empty()) {
-    stoppable.reached(total - out.size());
-    const std::span<Real> piece = out.first(std::min<std::size_t>(out.size(), 2048));
+  const auto fill_and_map = [&](std::span<Real> piece) {
     fill(piece);
     for (Real& value : piece) value = map(value);
-    out = out.subspan(piece.size());
-  }
+  };
+  in_pieces<2048>(rng, out, fill_and_map, spare);
 }
 
 }  // namespace twistate::numpy

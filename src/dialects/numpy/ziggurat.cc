@@ -1,11 +1,8 @@
 #include "dialects/numpy/ziggurat.h"
 
-#include <bit>
 #include <cmath>
-#include <limits>
 
 #include "dialects/numpy/reals.h"
-#include "dialects/numpy/ziggurat_layers.h"
 
 namespace twistate::numpy {
 namespace {
@@ -14,48 +11,13 @@ template <class Real>
 constexpr bool is_double = std::is_same_v<Real, double>;
 
 template <class Real>
-constexpr const Layers<Real>& layers_for(const Layers<double>* wide, const Layers<float>* narrow) {
-  if constexpr (is_double<Real>) {
-    return *wide;
-  } else {
-    return *narrow;
-  }
-}
-
-// A point in a layer, some whole number of steps from the axis.
-template <class Real>
-struct Attempt {
-  Attempt(const Layers<Real>& layers, std::size_t layer, BitsOf<Real> steps)
-      : layer(layer),
-        steps(steps),
-        x(static_cast<Real>(static_cast<std::int64_t>(steps)) * layers.widths[layer]),
-        in_core(steps < layers.cores[layer]) {}
-
-  std::size_t layer;
-  BitsOf<Real> steps;
-  Real x;
-  bool in_core;
-};
-
-template <class Real>
 Real draw_by_inversion(Engine& rng) {
   return -std::log1p(-twistate::uniform<Real>(rng));
 }
 
 template <class RealType>
-struct Normal {
+struct Normal : NormalLayers<RealType> {
   using Real = RealType;
-  static constexpr auto& layers = layers_for<Real>(&normal_layers_double, &normal_layers_float);
-
-  static Attempt<Real> decode(BitsOf<Real> bits) {
-    constexpr BitsOf<Real> step_mask =
-        (BitsOf<Real>{1} << (std::numeric_limits<Real>::digits - 1)) - 1;
-    Attempt<Real> attempt(layers, bits & 0xff, bits >> 9 & step_mask);
-    // Bit 8 is the sign. A branch on it would be mispredicted half the time.
-    const BitsOf<Real> sign = bits >> 8 << (8 * sizeof(Real) - 1);
-    attempt.x = std::bit_cast<Real>(std::bit_cast<BitsOf<Real>>(attempt.x) | sign);
-    return attempt;
-  }
 
   // NumPy takes this in double for float32 as well.
   static double density(double x) { return std::exp(-0.5 * x * x); }
@@ -73,15 +35,8 @@ struct Normal {
 };
 
 template <class RealType>
-struct Exponential {
+struct Exponential : ExponentialLayers<RealType> {
   using Real = RealType;
-  static constexpr auto& layers =
-      layers_for<Real>(&exponential_layers_double, &exponential_layers_float);
-
-  static Attempt<Real> decode(BitsOf<Real> bits) {
-    bits >>= is_double<Real> ? 3 : 1;
-    return {layers, bits & 0xff, bits >> 8};
-  }
 
   static Real density(Real x) { return std::exp(-x); }
 
@@ -90,13 +45,12 @@ struct Exponential {
   }
 };
 
+// The variate whose first attempt has these bits.
 template <class Shape, class Real = typename Shape::Real>
-Real draw(Engine& rng) {
-  for (;;) {
-    const auto attempt = Shape::decode(draw_bits<Real>(rng));
-    if (attempt.in_core) [[likely]] {
-      return attempt.x;
-    }
+Real draw_from(Engine& rng, BitsOf<Real> bits) {
+  for (;; bits = draw_bits<Real>(rng)) {
+    const auto attempt = Shape::decode(bits);
+    if (attempt.in_core) return attempt.x;
     if (attempt.layer == 0) return Shape::draw_tail(rng, attempt.steps);
     const Real top = Shape::layers.heights[attempt.layer - 1];
     const Real bottom = Shape::layers.heights[attempt.layer];
@@ -139,7 +93,7 @@ template <class Shape, class Real>
 void fill(Engine& rng, std::span<Real> out) {
   constexpr std::size_t stride = words_for<Real>;
   if (out.size() == 1) {
-    out[0] = draw<Shape>(rng);
+    out[0] = draw_from<Shape>(rng, draw_bits<Real>(rng));
     return;
   }
   const std::size_t total = out.size();
@@ -155,7 +109,7 @@ void fill(Engine& rng, std::span<Real> out) {
       out[done] = attempt.x;
     }
     EngineAccess::consume(rng, stride * done);
-    out[done] = draw<Shape>(rng);
+    out[done] = draw_from<Shape>(rng, draw_bits<Real>(rng));
     out = out.subspan(done + 1);
   }
 }
@@ -163,13 +117,13 @@ void fill(Engine& rng, std::span<Real> out) {
 }  // namespace
 
 template <class Real>
-Real Ziggurat<Real>::draw_normal(Engine& rng) noexcept {
-  return draw<Normal<Real>>(rng);
+Real Ziggurat<Real>::normal_from(Engine& rng, BitsOf<Real> bits) noexcept {
+  return draw_from<Normal<Real>>(rng, bits);
 }
 
 template <class Real>
-Real Ziggurat<Real>::draw_exponential(Engine& rng) noexcept {
-  return draw<Exponential<Real>>(rng);
+Real Ziggurat<Real>::exponential_from(Engine& rng, BitsOf<Real> bits) noexcept {
+  return draw_from<Exponential<Real>>(rng, bits);
 }
 
 template <class Real>

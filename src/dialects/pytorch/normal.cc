@@ -1,6 +1,7 @@
 // normal_, which is two different Box-Muller samplers on either side of 16 elements.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "base/fail.h"
@@ -23,6 +24,14 @@ double draw_normal(Engine& rng, std::optional<double>& spare) {
       box_muller_pair(angular, std::log1p(-draw_uniform<double>(rng)), TrigCalls::sincos);
   spare = pair.sine;
   return pair.cosine;
+}
+
+template <class Real>
+void store_groups(const Real* cosines, const Real* sines, std::size_t pairs, Real* out) {
+  for (std::size_t pair = 0; pair < pairs; pair += half_group) {
+    std::memcpy(out + 2 * pair, cosines + pair, half_group * sizeof(Real));
+    std::memcpy(out + 2 * pair + half_group, sines + pair, half_group * sizeof(Real));
+  }
 }
 
 void convert_groups(const std::uint32_t* words, std::span<float> out, float mean, float stddev,
@@ -49,13 +58,9 @@ void convert_groups(const std::uint32_t* words, std::span<float> out, float mean
                              sines[i] = std::sin(angle);
                              cosines[i] = std::cos(angle);
                            });
-  for (std::size_t pair = 0; pair < pairs; pair += half_group) {
-    for (std::size_t i = 0; i < half_group; ++i) {
-      const float radius = std::sqrt(-2 * logs[pair + i]);
-      out[2 * pair + i] = radius * cosines[pair + i] * stddev + mean;
-      out[2 * pair + half_group + i] = radius * sines[pair + i] * stddev + mean;
-    }
-  }
+  kernel::scale_by_radius(logs, sines, cosines, pairs);
+  store_groups(cosines, sines, pairs, out.data());
+  kernel::scale_and_shift(out.data(), out.size(), stddev, mean, false);
 }
 
 void convert_groups(const std::uint32_t* words, std::span<double> out, double mean, double stddev,
@@ -71,11 +76,7 @@ void convert_groups(const std::uint32_t* words, std::span<double> out, double me
       }
     }
     batch.transform(pairs, TrigCalls::sincos);
-    for (std::size_t pair = 0; pair < pairs; pair += half_group) {
-      double* group = &out[done + 2 * pair];
-      std::copy_n(batch.cosines + pair, half_group, group);
-      std::copy_n(batch.sines + pair, half_group, group + half_group);
-    }
+    store_groups(batch.cosines, batch.sines, pairs, &out[done]);
   }
   kernel::scale_and_shift(out.data(), out.size(), stddev, mean, avx2);
 }
@@ -101,15 +102,19 @@ template <HalfDtype Real>
 void convert_groups(const std::uint32_t* words, std::span<Real> out, float mean, float stddev,
                     bool /*avx2*/) {
   static const HalfBoxMuller<Real> table;
-  const auto scaled = [=](float z) { return Real(Real(Real(z) * stddev) + mean); };
-  for (std::size_t first = 0; first < out.size(); first += normal_group) {
-    for (std::size_t i = first; i < first + half_group; ++i) {
-      const float radius = table.radii[words[i] % unit_steps<Real>];
-      const std::uint32_t angle = words[i + half_group] % unit_steps<Real>;
-      out[i] = scaled(radius * table.cosines[angle]);
-      out[i + half_group] = scaled(radius * table.sines[angle]);
+  const auto convert = [&](const auto& scaled) {
+    for (std::size_t first = 0; first < out.size(); first += normal_group) {
+      for (std::size_t i = first; i < first + half_group; ++i) {
+        const float radius = table.radii[words[i] % unit_steps<Real>];
+        const std::uint32_t angle = words[i + half_group] % unit_steps<Real>;
+        out[i] = scaled(radius * table.cosines[angle]);
+        out[i + half_group] = scaled(radius * table.sines[angle]);
+      }
     }
-  }
+  };
+  // No product is so small that it rounds to zero, whose sign the mean could then change.
+  if (mean == 0 && stddev == 1) return convert([=](float z) { return Real(z + mean); });
+  convert([=](float z) { return Real(Real(Real(z) * stddev) + mean); });
 }
 
 template <class Real>

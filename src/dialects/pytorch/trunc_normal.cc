@@ -16,6 +16,7 @@
 #include "dialects/pytorch/uniform.h"
 #include "kernels/inverse_erf.h"
 #include "twistate/pytorch.h"
+#include "variates/pieces.h"
 
 namespace twistate::pytorch {
 namespace {
@@ -111,7 +112,7 @@ void fill_truncated(Generator& generator, std::span<Real> out, double mean, doub
   } else {
     const kernel::InverseErf<Real> how{nodes(), tie_margin<Real>, newton, scale, offset, least,
                                        most};
-    in_pieces(generator.engine(), out, [&](std::span<Real> piece) {
+    in_pieces<chunk_words>(generator.engine(), out, [&](std::span<Real> piece) {
       generator.uniform_(piece, from, to);
       kernel::clamped_inverse_erf(piece.data(), piece.size(), how);
     });

@@ -55,14 +55,4 @@ void map_uniforms(Engine& rng, std::span<Out> out, const Convert& convert) {
                       });
 }
 
-// Calls `fill(piece)` on pieces of `out` that stay in the cache.
-template <class Value, class Fill>
-void in_pieces(Engine& rng, std::span<Value> out, const Fill& fill) {
-  const Stoppable stoppable(rng, out.size(), nullptr, bulk_stride);
-  for (std::size_t done = 0; done < out.size(); done += chunk_words) {
-    stoppable.reached(done);
-    fill(out.subspan(done, std::min(chunk_words, out.size() - done)));
-  }
-}
-
 }  // namespace twistate::pytorch

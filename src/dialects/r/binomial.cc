@@ -31,9 +31,9 @@ void fill_binomial(Engine& rng, std::span<Count> out, double size, double prob) 
     std::fill(out.begin(), out.end(), 0);
   } else if (prob == 1) {
     std::fill(out.begin(), out.end(), static_cast<Count>(size));
-  } else if (trials.needs_quantile()) {
+  } else if (size >= least_quantile_size) {
     fill_counts(rng, out, [&] { return upper_binomial_quantile(uniform(), size, prob); });
-  } else if (trials.is_inverted()) {
+  } else if (trials.n * trials.p < Inversion::mean_limit) {
     const Inversion inversion(trials);
     if (!repays_table(out.size(), trials.n * trials.p)) return fill_singly(inversion);
     fill_by_attempts<1>(rng, out, TabledInversion(inversion, out.size()), convert_uniforms, finish);

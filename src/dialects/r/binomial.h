@@ -12,6 +12,9 @@
 
 namespace twistate::r {
 
+// From this size on, R takes a quantile instead.
+inline constexpr std::int64_t least_quantile_size = std::numeric_limits<std::int32_t>::max();
+
 // The distribution of whichever is rarer, successes or failures.
 struct Trials {
   Trials(double size, double prob)
@@ -21,11 +24,6 @@ struct Trials {
   [[nodiscard]] double step_ratio(double count) const { return odds * (n + 1) / count - odds; }
 
   [[nodiscard]] double successes(double count) const { return counts_failures ? n - count : count; }
-
-  [[nodiscard]] bool needs_quantile() const {
-    return n >= std::numeric_limits<std::int32_t>::max();
-  }
-  [[nodiscard]] bool is_inverted() const { return n * p < 30; }
 
   double n;
   double p;
@@ -43,12 +41,13 @@ inline double whole_power(double base, std::uint32_t exponent) {
   return power;
 }
 
-// BINV, for a mean below 30.
+// BINV, for a mean below `mean_limit`.
 class Inversion {
  public:
   explicit Inversion(const Trials& trials)
       : trials_(trials), mass_at_0_(whole_power(trials.q, static_cast<std::uint32_t>(trials.n))) {}
 
+  static constexpr double mean_limit = 30;
   static constexpr std::size_t uniforms_per_attempt = 1;
 
   std::int64_t attempt(const double* uniform) const {

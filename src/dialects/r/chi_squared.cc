@@ -6,10 +6,10 @@
 #include "base/fail.h"
 #include "dialects/r/gamma.h"
 #include "dialects/r/normal_sources.h"
-#include "dialects/r/pieces.h"
 #include "dialects/r/poisson.h"
 #include "engine/words.h"
 #include "twistate/r.h"
+#include "variates/pieces.h"
 
 namespace twistate::r {
 namespace {

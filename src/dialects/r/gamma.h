@@ -162,12 +162,11 @@ class LargeShape {
         log_ratio_at_0_(polynomial(stirling_fit, 1 / shape)) {}
 
   template <class Source>
-  double draw(Source& source, double scale) const {
+  [[gnu::always_inline]] double draw(Source& source, double scale) const {
     const double t = source.normal();
-    auto& rng = source.words();
     const double root = center_ + 0.5 * t;
-    if (t >= 0 || keeps_negative(t, draw_uniform(rng))) return scale * (root * root);
-    const double other_root = center_ + 0.5 * draw_difference(rng);
+    if (keeps(t, source.uniform_if(t < 0))) return scale * (root * root);
+    const double other_root = center_ + 0.5 * draw_difference(source.words());
     return scale * other_root * other_root;
   }
 
@@ -204,7 +203,8 @@ class LargeShape {
            2 * center_squared_ * std::log(1 + relative);
   }
 
-  [[nodiscard]] bool keeps_negative(double t, double uniform) const {
+  // The squeeze is negative, so it keeps every t that is not, whatever the uniform.
+  [[nodiscard]] bool keeps(double t, double uniform) const {
     if (squeeze_ * uniform <= t * t * t) return true;
     return center_ + 0.5 * t > 0 && std::log(1 - uniform) <= log_ratio(t);
   }
@@ -218,7 +218,7 @@ class LargeShape {
   }
 
   template <class Words>
-  double draw_difference(Words& rng) const {
+  [[gnu::noinline]] double draw_difference(Words& rng) const {
     constexpr double lowest_crossing = -0.71874483771719;
     const Hat hat = make_hat();
     for (;;) {

@@ -5,7 +5,6 @@
 
 #include "base/fail.h"
 #include "base/natural.h"
-#include "dialects/r/pieces.h"
 #include "dialects/r/variates.h"
 #include "dialects/snapshot.h"
 #include "engine/words.h"
@@ -13,6 +12,7 @@
 #include "mt/seeding.h"
 #include "twistate/r.h"
 #include "variates/libm_batches.h"
+#include "variates/pieces.h"
 
 namespace twistate::r {
 namespace {
@@ -118,7 +118,7 @@ double Generator::rexp(double rate) {
 void Generator::rlnorm(std::span<double> out, double meanlog, double sdlog) {
   check_lognormal(meanlog, sdlog);
   const auto exp = libm_exp();
-  in_pieces(engine_, out, [&](std::span<double> piece) {
+  in_pieces<2 * block_words>(engine_, out, [&](std::span<double> piece) {
     rnorm(piece, meanlog, sdlog);
     for (double& value : piece) value = exp(value);
   });
@@ -131,7 +131,7 @@ double Generator::rlnorm(double meanlog, double sdlog) {
 
 void Generator::rweibull(std::span<double> out, double shape, double scale) {
   if (!weibull_varies(shape, scale)) return std::fill(out.begin(), out.end(), 0);
-  in_pieces(engine_, out, [&](std::span<double> piece) {
+  in_pieces<2 * block_words>(engine_, out, [&](std::span<double> piece) {
     runif(piece);
     take_logs(piece);
     for (double& value : piece) value = -value;

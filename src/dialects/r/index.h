@@ -24,12 +24,15 @@ inline int index_bits(std::uint64_t n) {
 // An attempt of the Rejection kind joins the top halves of this many words, the first highest.
 constexpr int words_per_attempt(int bits) { return bits / 16 + 1; }
 
+// Up to this, the Rounding kind takes one word.
+inline constexpr std::uint64_t largest_short_population = std::numeric_limits<std::int32_t>::max();
+
 // From 0 to n - 1. As in R, the Rounding kind gives n itself once in 2^54 draws if n is 2^31 or
 // more.
 inline std::uint64_t draw_index(Engine& rng, SampleKind kind, std::uint64_t n) {
   if (kind == SampleKind::rounding) {
     const std::uint32_t word = rng();
-    const bool is_long = n > std::numeric_limits<std::int32_t>::max();
+    const bool is_long = n > largest_short_population;
     const double uniform = is_long ? fine_uniform_of<25>(word, rng()) : uniform_of(word);
     return static_cast<std::uint64_t>(static_cast<double>(n) * uniform);
   }

@@ -1,103 +1,45 @@
 // rmultinom: each category takes a binomial share of the trials that are left.
-#include <algorithm>
-#include <bit>
 #include <cmath>
-#include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/fail.h"
 #include "dialects/r/binomial.h"
 #include "dialects/r/binomial_quantile.h"
-#include "dialects/r/rough_binomials.h"
 #include "dialects/r/variates.h"
 #include "dialects/r/weighted_sample.h"
 #include "engine/words.h"
 #include "twistate/r.h"
-#include "variates/attempts.h"
+#include "variates/changing_binomial.h"
 
 namespace twistate::r {
 namespace {
 
-// A table's verdict on one attempt at a time.
-struct LookedUpInversion {
-  static constexpr std::size_t uniforms_per_attempt = 1;
+struct Peer {
+  using Rules = BtpeRules;
+  static constexpr double power_error = 1e-15;  // of a power by squaring
 
-  explicit LookedUpInversion(const Trials& trials) : table(Inversion(trials), 128) {}
-
-  [[gnu::always_inline]] std::int64_t attempt(const double* uniform) const {
-    double verdict = 0;
-    table.judge(uniform, 1, &verdict);
-    return verdict == kernel::doubtful ? table.attempt(uniform)
-                                       : static_cast<std::int64_t>(verdict);
+  [[gnu::always_inline]] static double uniform(Engine& rng) { return draw_uniform(rng); }
+  static bool is_inverted(double mean) { return mean < Inversion::mean_limit; }
+  static Inversion inversion(std::int64_t n, double p) {
+    return Inversion(Trials(static_cast<double>(n), p));
   }
-
-  TabledInversion<Inversion> table;
+  static double log_of_rest(double p) { return std::log(1 - p); }
 };
 
-// The binomials of one category. The same numbers of trials reach it again and again, so it can
-// keep their set-up.
-class Category {
- public:
-  // `chance` is its share of those that are left, and `slots` 0 or a power of two.
-  Category(double chance, std::size_t slots)
-      : chance_(chance), trials_(0, chance), log_q_(std::log(trials_.q)), slots_(slots) {}
+struct Category {
+  explicit Category(double chance) : chance(chance), binomial(chance) {}
 
-  std::int64_t draw(Engine& rng, std::int64_t size) {
-    if (chance_ == 0) return 0;
-    if (chance_ >= 1) return size;
-    const auto uniform = [&rng] { return draw_uniform(rng); };
-    const auto successes = [&](const auto& method) __attribute__((always_inline)) {
-      const std::int64_t count = draw_count(method, uniform);
-      return trials_.counts_failures ? size - count : count;
-    };
-    trials_.n = static_cast<double>(size);
-    if (!slots_.empty()) {
-      Slot& slot = slots_[static_cast<std::size_t>(size) & (slots_.size() - 1)];
-      if (slot.size == 0) set_up(slot, size);
-      if (slot.size == size) return slot.btpe ? successes(*slot.btpe) : successes(*slot.inversion);
-    }
-    if (trials_.needs_quantile()) {
-      return static_cast<std::int64_t>(upper_binomial_quantile(uniform(), trials_.n, chance_));
-    }
-    if (trials_.is_inverted()) return successes(RoughInversion{trials_, log_q_});
-    const RoughBtpe btpe(trials_, triangle_share_);
-    if (triangle_share_ == 0) triangle_share_ = btpe.triangle_share();
-    return successes(btpe);
+  [[gnu::always_inline]] std::int64_t draw(Engine& rng, std::int64_t size) {
+    if (chance == 0) return 0;
+    if (chance >= 1) return size;
+    if (size < least_quantile_size) return binomial.draw(rng, size);
+    return static_cast<std::int64_t>(
+        upper_binomial_quantile(draw_uniform(rng), static_cast<double>(size), chance));
   }
 
- private:
-  // It belongs to the first size that asks for it, which is probably a common one.
-  struct Slot {
-    std::int64_t size = 0;
-    std::unique_ptr<LookedUpInversion> inversion;
-    std::optional<Btpe<BtpeRules>> btpe;
-  };
-
-  void set_up(Slot& slot, std::int64_t size) const {
-    if (trials_.needs_quantile()) return;
-    if (trials_.is_inverted()) {
-      slot.inversion = std::make_unique<LookedUpInversion>(trials_);
-    } else {
-      slot.btpe.emplace(size, trials_.p);
-    }
-    slot.size = size;
-  }
-
-  double chance_;
-  Trials trials_;
-  double log_q_;
-  double triangle_share_ = 0;
-  std::vector<Slot> slots_;
+  double chance;  // its share of those that are left
+  ChangingBinomial<Peer> binomial;
 };
-
-// Enough for the usual numbers of trials that reach a category, if they would repay their set-up.
-std::size_t slots_for(double size, double reach, double share, std::size_t draws) {
-  const double deviation = std::sqrt(size * std::max(0.0, reach * (1 - reach)));
-  const std::size_t slots = std::bit_ceil(static_cast<std::size_t>(5 * deviation) + 1);
-  const std::size_t uses_needed = Trials(size, share).is_inverted() ? 64 : 8;
-  return size * share >= 1 && slots * uses_needed <= draws ? slots : 0;
-}
 
 // All but the last, which takes what is left. R sums the shares in long doubles.
 std::vector<Category> categories_of(std::span<const double> prob, double size, std::size_t draws) {
@@ -110,10 +52,8 @@ std::vector<Category> categories_of(std::span<const double> prob, double size, s
   categories.reserve(prob.size() - 1);
   for (const double weight : prob.first(prob.size() - 1)) {
     const double share = weight / total;
-    const std::size_t slots = slots_for(size, static_cast<double>(left), share, draws);
-    // All of them must fit the processor's caches.
-    categories.emplace_back(share == 0 ? 0 : static_cast<double>(share / left),
-                            slots <= 16384 / prob.size() ? slots : 0);
+    categories.emplace_back(share == 0 ? 0 : static_cast<double>(share / left))
+        .binomial.expect(draws, prob.size(), size, static_cast<double>(left));
     left -= share;
   }
   return categories;

@@ -15,6 +15,7 @@ namespace twistate::r {
 struct SingleNormals {
   double normal() { return draw_normal(rng); }
   Engine& words() { return rng; }
+  double uniform_if(bool is_wanted) { return is_wanted ? draw_uniform(rng) : 1; }
 
   Engine& rng;
 };
@@ -48,6 +49,16 @@ class NormalsAhead {
     return words_[at_++];
   }
 
+  // Draws a uniform only if it is wanted, with no branch on that. Otherwise gives any up to 1.
+  [[gnu::always_inline]] double uniform_if(bool is_wanted) {
+    if (at_ == words_.size()) [[unlikely]] {
+      return is_wanted ? draw_uniform(*this) : 1;
+    }
+    const std::uint32_t word = words_[at_];
+    at_ += static_cast<std::size_t>(is_wanted);
+    return uniform_of(word);
+  }
+
   // The words that are left of the block, which may be none, and a way to pass some by.
   [[nodiscard]] std::span<const std::uint32_t> coming() const { return words_.subspan(at_); }
   void skip(std::size_t count) { at_ += count; }
@@ -72,9 +83,8 @@ class NormalsAhead {
     const std::size_t first = at_ / stretch * stretch;
     known_ = std::min(first + stretch, words_.size() - 1);
     for (const std::size_t odd : {0, 1}) {
-      // Unlike 0, minus zero changes nothing that it is added to.
-      kernel::r_middle_normals(&words_[first + odd], &middles_[odd][first / 2],
-                               (known_ - first + 1 - odd) / 2, -0.0, 1);
+      kernel::r_middle_normals_ahead(&words_[first + odd], &middles_[odd][first / 2],
+                                     (known_ - first + 1 - odd) / 2);
     }
     return true;
   }

@@ -24,7 +24,8 @@ void fill_poisson(Engine& rng, std::span<Count> out, double lambda) {
     if (repays_table(out.size(), lambda)) return sampler.fill(rng, out);
     fill_counts(rng, out, [&] { return sampler.count_of(rng()); });
   } else {
-    const LargeMean sampler(lambda);
+    LargeMean sampler(lambda);
+    sampler.expect(out.size());
     with_normals(rng, out.size(), Normals::dense, [&](auto& source) {
       fill_counts(rng, out, [&] { return sampler.draw(source); });
     });

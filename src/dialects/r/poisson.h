@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <vector>
 
 #include "dialects/r/variates.h"
 #include "engine/words.h"
@@ -69,16 +70,22 @@ class LargeMean {
   explicit LargeMean(double mean)
       : mean_(mean), deviation_(std::sqrt(mean)), always_kept_from_(whole_part(mean - 1.1484)) {}
 
-  template <class Source>
-  [[gnu::always_inline]] double draw(Source& source) const {
-    return draw_from(point_at(source.normal()), source);
+  // Works out the masses of the likely counts once, where many `draws` would often need them.
+  void expect(std::size_t draws) {
+    if (draws < 1024 || mean_ > 50) return;
+    for (int count = 0; count < 2 * mean_ + 12; ++count) known_.push_back(masses_at(count));
   }
 
-  // The same for a mean that was drawn a moment ago. The first branch does not wait for it.
   template <class Source>
-  [[gnu::always_inline]] double draw_once(Source& source) const {
-    const double normal = source.normal();
-    return normal >= 0 ? whole_part(point_at(normal)) : draw_from(point_at(normal), source);
+  [[gnu::always_inline]] double draw(Source& source) const {
+    const double point = point_at(source.normal());
+    if (point < 0) return draw_excess(source.words());
+    const double count = whole_part(point);
+    const bool is_low = point < always_kept_from_;
+    const double uniform = source.uniform_if(is_low);
+    return either(!is_low, is_squeezed(count, uniform)) || keeps_by_masses(count, uniform)
+               ? count
+               : draw_excess(source.words());
   }
 
   [[nodiscard]] double point_at(double normal) const { return mean_ + deviation_ * normal; }
@@ -98,6 +105,11 @@ class LargeMean {
   struct Mass {
     double factor;
     double exponent;
+  };
+
+  struct Masses {
+    Mass wanted;
+    Mass drawn;
   };
 
   static constexpr double inverse_root_2_pi = 0.3989422804014327;
@@ -132,15 +144,22 @@ class LargeMean {
     return {inverse_root_2_pi / deviation_ * polynomial(series, square), -0.5 * square};
   }
 
-  [[nodiscard, gnu::always_inline]] bool keeps(double count, double uniform) const {
+  [[nodiscard]] Masses masses_at(double count) const {
+    if (count < static_cast<int>(known_.size())) return known_[static_cast<unsigned>(count)];
+    return {poisson_mass(count), normal_mass(count)};
+  }
+
+  [[nodiscard]] bool is_squeezed(double count, double uniform) const {
     const double shortfall = mean_ - count;
-    return 6 * mean_ * mean_ * uniform >= shortfall * shortfall * shortfall ||
-           keeps_by_masses(count, uniform);
+    return 6 * mean_ * mean_ * uniform >= shortfall * shortfall * shortfall;
+  }
+
+  [[nodiscard, gnu::always_inline]] bool keeps(double count, double uniform) const {
+    return is_squeezed(count, uniform) || keeps_by_masses(count, uniform);
   }
 
   [[nodiscard]] bool keeps_by_masses(double count, double uniform) const {
-    const Mass wanted = poisson_mass(count);
-    const Mass drawn = normal_mass(count);
+    const auto [wanted, drawn] = masses_at(count);
     return drawn.factor - uniform * drawn.factor <=
            wanted.factor * std::exp(wanted.exponent - drawn.exponent);
   }
@@ -157,7 +176,8 @@ class LargeMean {
       const auto over_hat = [distance](const Mass& mass) {
         return mass.factor * std::exp(mass.exponent + distance);
       };
-      const double excess = over_hat(poisson_mass(count)) - over_hat(normal_mass(count));
+      const auto [wanted, drawn] = masses_at(count);
+      const double excess = over_hat(wanted) - over_hat(drawn);
       if (hat_height * std::abs(side) <= excess) return count;
     }
   }
@@ -165,6 +185,7 @@ class LargeMean {
   double mean_;
   double deviation_;
   double always_kept_from_;
+  std::vector<Masses> known_;
 };
 
 // LargeMean's two quick verdicts, where they are the same for every mean from `low` to `high`.

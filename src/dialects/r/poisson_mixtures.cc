@@ -10,10 +10,10 @@
 #include "dialects/r/counts.h"
 #include "dialects/r/gamma.h"
 #include "dialects/r/normal_sources.h"
-#include "dialects/r/pieces.h"
 #include "dialects/r/poisson.h"
 #include "kernels/counts.h"
 #include "twistate/r.h"
+#include "variates/pieces.h"
 
 namespace twistate::r {
 namespace {
@@ -65,7 +65,7 @@ template <class Count, class Source>
   } else if (mean < least_large_mean) {
     waiting.add(place, source.words()());
   } else {
-    piece[place] = to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw_once(source)
+    piece[place] = to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw(source)
                                                        : std::numeric_limits<double>::quiet_NaN());
   }
 }

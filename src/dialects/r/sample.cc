@@ -1,5 +1,6 @@
 // sample.int: the checks, the choice of algorithm, and the algorithms for equal weights.
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -37,7 +38,25 @@ void fill_by_rejection(Engine& rng, std::span<std::int64_t> out, std::uint64_t n
   draw_until_full<Words>(rng, out.size(), attempt);
 }
 
+bool rounds_in_bulk(SampleKind kind, std::size_t count, std::uint64_t n) {
+  return kind == SampleKind::rounding && count >= 8 && n <= largest_short_population;
+}
+
+// out[i] = first + an index below n - i * fall.
+void fill_by_rounding(Engine& rng, std::span<std::int64_t> out, std::int64_t first, std::uint64_t n,
+                      std::int64_t fall) {
+  draw_in_chunks<1>(rng, out.size(), [=](auto words, std::size_t done, std::size_t count) {
+    alignas(64) double uniforms[chunk_words];
+    convert_uniforms(words, uniforms, count);
+    std::int64_t left = static_cast<std::int64_t>(n) - static_cast<std::int64_t>(done) * fall;
+    for (std::size_t i = 0; i < count; ++i, left -= fall) {
+      out[done + i] = first + static_cast<std::int64_t>(static_cast<double>(left) * uniforms[i]);
+    }
+  });
+}
+
 void with_replacement(Engine& rng, SampleKind kind, std::span<std::int64_t> out, std::uint64_t n) {
+  if (rounds_in_bulk(kind, out.size(), n)) return fill_by_rounding(rng, out, 1, n, 0);
   if (kind == SampleKind::rounding || out.size() < 8) {
     for (std::int64_t& value : Watched(rng, out)) value = from_one(draw_index(rng, kind, n));
     return;
@@ -54,10 +73,14 @@ void take_from_pool(Engine& rng, SampleKind kind, std::span<std::int64_t> out, s
                     const Slot& slot) {
   // Places first: the cache misses of the second loop then overlap.
   const Stoppable stoppable(rng, out.size());
-  std::uint64_t left = n;
-  for (std::int64_t& place : Watched(rng, out)) {
-    place = static_cast<std::int64_t>(std::min(draw_index(rng, kind, left), left - 1));
-    --left;
+  if (rounds_in_bulk(kind, out.size(), n)) {
+    fill_by_rounding(rng, out, 0, n, 1);
+  } else {
+    std::uint64_t left = n;
+    for (std::int64_t& place : Watched(rng, out)) {
+      place = static_cast<std::int64_t>(std::min(draw_index(rng, kind, left), left - 1));
+      --left;
+    }
   }
   for (std::int64_t& value : Watched(rng, out)) {
     const std::int64_t last = slot(--n);

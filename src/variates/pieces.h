@@ -3,21 +3,23 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "engine/words.h"
 
-namespace twistate::r {
+namespace twistate {
 
 // Calls `fill(piece)` on each piece of `out`, which stays in the first-level cache. A watcher can
 // stop it.
-template <std::size_t Length = 2 * block_words, class Value, class Fill>
-void in_pieces(Engine& rng, std::span<Value> out, const Fill& fill) {
-  const Stoppable stoppable(rng, out.size());
+template <std::size_t Length, class Value, class Fill>
+void in_pieces(Engine& rng, std::span<Value> out, const Fill& fill,
+               std::optional<double>* spare = nullptr) {
+  const Stoppable stoppable(rng, out.size(), spare);
   for (std::size_t done = 0; done < out.size(); done += Length) {
     stoppable.reached(done);
     fill(out.subspan(done, std::min(Length, out.size() - done)));
   }
 }
 
-}  // namespace twistate::r
+}  // namespace twistate
