@@ -7,6 +7,7 @@
 //   @names                becomes the types Dialect and Format
 #include <iostream>
 #include <map>
+#include <set>
 #include <string>
 
 #include "base/fail.h"
@@ -108,13 +109,15 @@ string rows_of() {
 }
 
 string exports_of(const string& stub) {
-  string names;
+  std::set<string> found;
   for (const string keyword : {"\nclass ", "\ndef "}) {
     for (std::size_t at = 0; (at = stub.find(keyword, at)) != string::npos;) {
       at += keyword.size();
-      names += "    \"" + stub.substr(at, stub.find_first_of("(:", at) - at) + "\",\n";
+      found.insert(stub.substr(at, stub.find_first_of("(:", at) - at));
     }
   }
+  string names;
+  for (const string& name : found) names += "    \"" + name + "\",\n";
   return "__all__ = [\n" + names + "]\n";
 }
 

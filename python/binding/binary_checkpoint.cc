@@ -98,10 +98,6 @@ nb::tuple shape_of(const ArrayInfo& array) {
   return nb::tuple(lengths);
 }
 
-nb::object describe(const ArrayInfo& array) {
-  return record("ArrayInfo")(to_string(array.type), shape_of(array));
-}
-
 template <class AnySnapshot>
 nb::list read_streams(const CheckpointReader& reader, const std::string& name, Rows rows) {
   nb::list all;
@@ -137,13 +133,13 @@ void bind_reader(nb::module_& module) {
            [](const Reader& self) {
              nb::dict arrays;
              for (const auto& [name, array] : self.arrays())
-               arrays[to_python(name)] = describe(array);
+               arrays[to_python(name)] = array_record(array);
              return arrays;
            })
       .def(
           "array",
           [](const Reader& self, nb::handle name) {
-            return describe(self.array(to_text(name, "name")));
+            return array_record(self.array(to_text(name, "name")));
           },
           "name"_a)
       .def("stream_names",
@@ -192,6 +188,10 @@ void bind_reader(nb::module_& module) {
 }
 
 }  // namespace
+
+nb::object array_record(const ArrayInfo& array) {
+  return record("ArrayInfo")(to_string(array.type), shape_of(array));
+}
 
 AnySnapshot any_stream(const CheckpointReader& reader, std::string_view name) {
   if (reader.stream_type(name) == ElementType::mt19937_64) return reader.stream64(name);

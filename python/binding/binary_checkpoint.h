@@ -17,6 +17,7 @@ struct Writer {
   std::vector<Array> arrays;  // which it reads
 };
 
+nb::object array_record(const ArrayInfo& array);
 AnySnapshot any_stream(const CheckpointReader& reader, std::string_view name);
 
 }  // namespace twistate::binding

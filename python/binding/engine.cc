@@ -130,6 +130,12 @@ void bind_seeding(nb::class_<Shared<Rng>>& type, Saved (*convert)(nb::handle)) {
         return record("Bookmark")(mark.seed, mark.id, mark.words);
       },
       "Raises Error unless it was made from a bookmark or keyed with one id, and kept count.");
+  type.def(
+      "has_bookmark",
+      [](const Shared<Rng>& self) {
+        return self.locked([](const Rng& rng) { return rng.has_bookmark(); });
+      },
+      "Whether bookmark() can answer.");
   // A copy by way of a pickle would lose the bookmark.
   type.def("__copy__", [](const Shared<Rng>& self) { return Shared<Rng>(copy_of(self)); });
   type.def(

@@ -47,15 +47,26 @@ nb::object rnbinom(const Self& self, nb::handle n, double size, std::optional<do
 }
 
 // R's matrix has a column for each draw, and is stored by columns: the transpose of NumPy's rows.
-nb::object rmultinom(const Self& self, nb::handle n, double size, nb::handle prob) {
+nb::object rmultinom(const Self& self, nb::handle n, double size, nb::handle prob, nb::handle dtype,
+                     nb::handle out) {
   const Doubles given(prob, "prob");
   const auto weights = given.span().value_or(std::span<const double>());
-  const auto draws = n.is_none() ? 1 : to_any_integer(n, "n", 0, PTRDIFF_MAX).value;
-  const nb::tuple shape = nb::make_tuple(static_cast<int64_t>(draws), weights.size());
-  const nb::object rows = draw<int64_t>(
-      self, {shape},
-      [&](Generator& rng, std::span<int64_t> span) { rng.rmultinom(span, size, weights); });
-  return n.is_none() ? nb::object(rows[nb::int_(0)]) : nb::object(rows.attr("T"));
+  const auto fill = [&](Generator& rng, std::span<int64_t> span) {
+    rng.rmultinom(span, size, weights);
+  };
+  if (out.is_none()) {
+    const auto draws = n.is_none() ? 1 : to_any_integer(n, "n", 0, PTRDIFF_MAX).value;
+    const nb::tuple shape = nb::make_tuple(static_cast<int64_t>(draws), weights.size());
+    const nb::object rows = draw<int64_t>(self, {shape, dtype}, fill);
+    return n.is_none() ? nb::object(rows[nb::int_(0)]) : nb::object(rows.attr("T"));
+  }
+  const nb::tuple shape(imported("numpy", "shape")(out));
+  if (shape.empty() || shape.size() > 2 || !shape[0].equal(nb::int_(weights.size())))
+    refuse("out must be a vector or a matrix, with a row for each item of prob");
+  const nb::object rows = nb::getattr(out, "T", out);
+  Array::borrow(rows, "out's transpose", {dtype_of<int64_t>}, false);  // for an error that says so
+  draw<int64_t>(self, {n, dtype, rows}, fill);
+  return nb::borrow(out);
 }
 
 nb::object sample(const Self& self, nb::handle x, nb::handle size, bool replace, nb::handle prob,
@@ -113,8 +124,10 @@ void bind_r(nb::handle module) {
   def_noncentral<double, double>(type, TWISTATE_MEMBER(rbeta), "shape1"_a, "shape2"_a);
   type.def("rnbinom", rnbinom, "n"_a = nb::none(), "size"_a, "prob"_a = nb::none(), nb::kw_only(),
            "mu"_a = nb::none(), "dtype"_a = nb::none(), "out"_a = nb::none());
-  type.def("rmultinom", rmultinom, "n"_a = nb::none(), "size"_a, "prob"_a,
-           "R's matrix, with a column for each of n draws. Without n, one vector of counts.");
+  type.def("rmultinom", rmultinom, "n"_a = nb::none(), "size"_a, "prob"_a, nb::kw_only(),
+           "dtype"_a = nb::none(), "out"_a = nb::none(),
+           "R's matrix, with a column for each of n draws. Without n, one vector of counts. "
+           "As in R, a matrix is stored by columns, so out has order='F'.");
   type.def("sample", sample, "x"_a, "size"_a = nb::none(), "replace"_a = false,
            "prob"_a = nb::none(), nb::kw_only(), "out"_a = nb::none());
 }

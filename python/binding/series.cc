@@ -57,10 +57,7 @@ void bind_series(nb::module_& module) {
       .def(
           "array",
           [](const SavedStep& self, nb::handle name) {
-            const ArrayInfo array = self.array(to_text(name, "name"));
-            nb::list shape;
-            for (const std::uint64_t length : array.shape) shape.append(length);
-            return record("ArrayInfo")(to_string(array.type), nb::tuple(shape));
+            return array_record(self.array(to_text(name, "name")));
           },
           "name"_a)
       .def(

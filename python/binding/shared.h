@@ -9,6 +9,25 @@
 
 namespace twistate::binding {
 
+// Holds a lock of Python's. Making the methods' names each time would cost more than a draw.
+class HeldLock {
+ public:
+  explicit HeldLock(nb::handle lock) : lock_(lock.ptr()) {
+    static PyObject* const name = PyUnicode_InternFromString("acquire");
+    if (!nb::steal(park_at_shutdown([&] { return call(name); }))) throw nb::python_error();
+  }
+  ~HeldLock() {
+    static PyObject* const name = PyUnicode_InternFromString("release");
+    Py_XDECREF(call(name));
+  }
+  HeldLock(const HeldLock&) = delete;
+
+ private:
+  PyObject* call(PyObject* name) { return PyObject_VectorcallMethod(name, &lock_, 1, nullptr); }
+
+  PyObject* lock_;
+};
+
 // The lock is Python's, because NumPy takes it too when it draws through a bit generator.
 template <class T>
 class Shared {
@@ -20,7 +39,7 @@ class Shared {
   // Calls work(T&) under the lock. For work that is over at once.
   template <class Work>
   auto locked(const Work& work) const {
-    const Hold hold(lock_);
+    const HeldLock held(lock_);
     return work(*value_);
   }
 
@@ -41,17 +60,6 @@ class Shared {
   [[nodiscard]] const nb::object& lock() const { return lock_; }
 
  private:
-  class Hold {
-   public:
-    explicit Hold(nb::handle lock) : lock_(lock) { Callable{lock_.attr("acquire")}(); }
-    ~Hold() { Py_XDECREF(PyObject_CallMethod(lock_.ptr(), "release", nullptr)); }
-    Hold(const Hold&) = delete;
-    Hold& operator=(const Hold&) = delete;
-
-   private:
-    nb::handle lock_;
-  };
-
   std::shared_ptr<T> value_;
   nb::object lock_;
 };

@@ -118,7 +118,7 @@ void bind_bytes(nb::module_& module) {
           return to_object(from_bytes64(bytes));
         }
       },
-      "data"_a);
+      "data"_a, "The Snapshot or Snapshot64 that to_bytes() packed.");
 }
 
 // Python keeps the streams of both engines in one dictionary, so that none can be left behind.
@@ -212,7 +212,7 @@ nb::object describe(const Contents& contents) {
                             to_list(contents.warnings), contents.lone_state,
                             to_python(contents.user_json), to_dict(contents.others),
                             to_dict(contents.unread), contents.holds_more, to_dict(contents.arrays),
-                            to_dict(contents.labels));
+                            to_dict(contents.labels), contents.compression);
 }
 
 using FormatName = std::optional<std::string_view>;

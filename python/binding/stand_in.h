@@ -42,25 +42,6 @@ class StandIn {
     double value;
   };
 
-  // As Shared's, without making the methods' names each time.
-  class Hold {
-   public:
-    explicit Hold(PyObject* lock) : lock_(lock) {
-      static PyObject* const name = PyUnicode_InternFromString("acquire");
-      plain::or_raise(nb::steal(park_at_shutdown([&] { return call(name); })));
-    }
-    ~Hold() {
-      static PyObject* const name = PyUnicode_InternFromString("release");
-      Py_XDECREF(call(name));
-    }
-    Hold(const Hold&) = delete;
-
-   private:
-    PyObject* call(PyObject* name) { return PyObject_VectorcallMethod(name, &lock_, 1, nullptr); }
-
-    PyObject* lock_;
-  };
-
   template <class T>
   [[nodiscard]] T& field(std::size_t offset) const {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(self_) + offset);
@@ -71,7 +52,7 @@ class StandIn {
     constexpr std::size_t many_steps = 500;
     const Shared<Rng>& shared = *nb::inst_ptr<Shared<Rng>>(dialect_);
     Rng& rng = shared.unlocked();
-    const Hold hold(shared.lock().ptr());
+    const HeldLock held(shared.lock());
     // Between calls, the spare normal that counts is NumPy's.
     if constexpr (std::is_same_v<Rng, numpy::RandomState>) {
       const Spare& spare = field<Spare>(spare_at);

@@ -1,5 +1,9 @@
 """MT19937 and MT19937-64, whose state can be saved, restored, moved and compared."""
 
+# The first extension to be loaded chooses libstdc++ for the process. In conda that must be conda's
+# own, which NumPy finds and PyTorch needs, and not the system's.
+import numpy as _numpy  # noqa: F401
+
 from twistate import _pickling
 from twistate import cpython as cpython
 from twistate import numpy as numpy

@@ -83,6 +83,34 @@ def writer_of(checkpoint: Checkpoint, user_json: str) -> _core._Writer:
     return writer
 
 
+def prepare_read(subject: str, info: ArrayInfo, rows: range | None, out: Any) -> tuple[range, Any]:
+    """Checks the arguments of a read(). For None it gives all rows, and a new array of numbers."""
+
+    def refuse(cause: str) -> Error:
+        return Error(ErrorCode.invalid_argument, subject + cause)
+
+    kind, shape = info
+    length = shape[0] if shape else 1
+    rows = range(length) if rows is None else rows
+    if not isinstance(rows, range):
+        raise TypeError(f"rows must be a range, not {type(rows).__name__}")
+    if rows.step != 1 or not 0 <= rows.start <= rows.stop <= length:
+        raise refuse(f" has {length} rows, and {rows} is no run of them")
+    if kind.startswith("mt19937"):
+        if out is not None and len(out) != len(rows):
+            raise refuse(f": out has {len(out)} items for {len(rows)} streams")
+        return rows, out
+    dtype = bookmark_dtype if kind == "bookmark" else np.dtype(kind)
+    shape = (len(rows), *shape[1:]) if shape or not rows else ()
+    if out is None:
+        return rows, np.empty(shape, dtype)
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    if (out.dtype, out.shape) != (dtype, shape) or not out.flags.c_contiguous:
+        raise refuse(f": out must be contiguous, with dtype {dtype} and shape {shape}")
+    return rows, out
+
+
 class CheckpointReader:
     """Reads parts of a binary checkpoint, and checks those alone.
 
@@ -92,10 +120,9 @@ class CheckpointReader:
 
     __module__ = "twistate"
 
-    def __init__(self, path: Path | _core._Reader) -> None:
-        self._opened: _core._Reader | None
-        self._opened = path if isinstance(path, _core._Reader) else _core._Reader.open(path)
-        self._prefix = "" if isinstance(path, _core._Reader) else f"{os.fsdecode(path)}: "
+    def __init__(self, path: Path) -> None:
+        self._opened: _core._Reader | None = _core._Reader.open(path)
+        self._prefix = f"{os.fsdecode(path)}: "
 
     def close(self) -> None:
         self._opened = None
@@ -147,32 +174,16 @@ class CheckpointReader:
         `out` is an array of that dtype and shape to fill, or a list of generators to restore.
         Damage may be found when it is partly overwritten.
         """
-        kind, shape = self._file.array(name)
-        length = shape[0] if shape else 1
-        rows = range(length) if rows is None else rows
-        if not isinstance(rows, range):
-            raise TypeError(f"rows must be a range, not {type(rows).__name__}")
-        if rows.step != 1 or not 0 <= rows.start <= rows.stop <= length:
-            raise self._error(f"array {name!r} has {length} rows, and {rows} is no run of them")
-        if kind.startswith("mt19937"):
+        info = self._file.array(name)
+        rows, out = prepare_read(f"{self._prefix}array {name!r}", info, rows, out)
+        if info.type.startswith("mt19937"):
             return self._read_streams(name, rows, out)
-        dtype = bookmark_dtype if kind == "bookmark" else np.dtype(kind)
-        shape = (len(rows), *shape[1:]) if shape or not rows else ()
-        if out is None:
-            out = np.empty(shape, dtype)
-        elif not isinstance(out, np.ndarray):
-            raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-        elif (out.dtype, out.shape) != (dtype, shape) or not out.flags.c_contiguous:
-            wanted = f"dtype {dtype} and shape {shape}"
-            raise self._error(f"array {name!r}: out must be contiguous, with {wanted}")
         self._file.read(name, rows.start, len(rows), _bytes_of(np.asarray(out)))
         return out
 
     def _read_streams(self, name: str, rows: range, out: Sequence[object] | None) -> Any:
         from twistate._peers import restore  # which imports this module
 
-        if out is not None and len(out) != len(rows):
-            raise self._error(f"array {name!r}: out has {len(out)} items for {len(rows)} streams")
         snapshots: list[AnySnapshot] = []
         for done in range(0, len(rows), _STREAMS_AT_ONCE):
             count = min(_STREAMS_AT_ONCE, len(rows) - done)
@@ -190,7 +201,8 @@ class CheckpointReader:
 
 
 def whole_checkpoint(file: _core._Reader) -> Checkpoint:
-    reader = CheckpointReader(file)
+    reader = CheckpointReader.__new__(CheckpointReader)
+    reader._opened, reader._prefix = file, ""
     arrays = {name: reader.read(name) for name in reader.arrays}
     checkpoint = Checkpoint(file.streams(), reader.user, arrays, reader.labels)
     user_alone = _core.encode(Contents(user_json=file.user_json()), "safetensors", False)

@@ -129,6 +129,7 @@ class Contents(_Growing):
     holds_more: bool = False  # than the streams and the user data
     arrays: dict[str, _core.StoredArray] = field(default_factory=dict)  # may keep the file open
     labels: dict[str, str] = field(default_factory=dict)
+    compression: str = ""  # of the file, such as "gzip"
 
     @property
     def user(self) -> Any:

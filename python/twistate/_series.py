@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from twistate import _core
-from twistate._binary import CheckpointReader, bookmark_dtype
+from twistate._binary import CheckpointReader, prepare_read
 from twistate._checkpoints import writer_for
 from twistate._records import ArrayInfo, Checkpoint, Error, ErrorCode
 from twistate._types import Path
@@ -33,6 +33,7 @@ class SavedStep:
         self.shards = found.shards()
 
     def path(self, shard: int = 0) -> str:
+        """That of one rank's file."""
         return self._found.path(shard)
 
     def shard(self, shard: int = 0) -> CheckpointReader:
@@ -40,30 +41,26 @@ class SavedStep:
         return CheckpointReader(self.path(shard))
 
     def array(self, name: str) -> ArrayInfo:
+        """Its type, and its shape with the rows of all shards."""
         return self._found.array(name)
 
-    def read(self, name: str, rows: range | None = None) -> Any:
-        """An array, or a range of its first dimension. Streams come as a list of snapshots."""
-        kind, shape = self.array(name)
-        rows = range(shape[0] if shape else 1) if rows is None else rows
-        if not isinstance(rows, range):
-            raise TypeError(f"rows must be a range, not {type(rows).__name__}")
-        if rows.step != 1 or not 0 <= rows.start <= rows.stop < 2**63:
-            raise Error(ErrorCode.invalid_argument, f"{rows} is no run of rows of {name!r}")
-        pieces = self._found.pieces(name, rows.start, len(rows))
-        if kind.startswith("mt19937"):
-            parts = (self.shard(i).read(name, range(at, at + count)) for i, at, count in pieces)
-            return [stream for part in parts for stream in part]
-        out = np.empty((len(rows), *shape[1:]), bookmark_dtype if kind == "bookmark" else kind)
+    def read(self, name: str, rows: range | None = None, *, out: Any = None) -> Any:
+        """As CheckpointReader.read, across the shards."""
+        info = self.array(name)
+        rows, out = prepare_read(f"step {self.step}: array {name!r}", info, rows, out)
+        has_streams = info.type.startswith("mt19937")
+        streams: list[Any] = []
         done = 0
-        for index, first, count in pieces:
-            shard, part = self.shard(index), out[done : done + count]
-            is_scalar = not shard.arrays[name].shape
-            shard.read(
-                name, range(first, first + count), out=part.reshape(()) if is_scalar else part
-            )
+        for index, first, count in self._found.pieces(name, rows.start, len(rows)):
+            shard, run = self.shard(index), range(first, first + count)
+            if has_streams:
+                part = None if out is None else [out[i] for i in range(done, done + count)]
+                streams += shard.read(name, run, out=part)
+            else:
+                view = np.atleast_1d(out)[done : done + count]
+                shard.read(name, run, out=view if shard.arrays[name].shape else view.reshape(()))
             done += count
-        return out if shape or not rows else out.reshape(())
+        return streams if out is None else out
 
 
 class Series:

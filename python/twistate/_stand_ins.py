@@ -102,7 +102,10 @@ class _StandIn(Own):
 
 
 class RandomState(_StandIn, _RandomStateCalls):
-    """numpy.random.RandomState, from its seeds or from a copy of any generator's state."""
+    """numpy.random.RandomState, from its seeds or from a copy of any generator's state.
+
+    An array of one integer is a key here, as a list is. To NumPy and to seed() it is that integer.
+    """
 
     __module__ = "twistate.numpy"
     __slots__ = ("_dialect",)

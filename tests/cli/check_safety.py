@@ -159,6 +159,11 @@ class Safety(CliCase):
                 self.call("split - --count 2", input=self.call(f"seed 1 {WIDE}")),
                 fixture("pickle/legacy.pt"),
                 fixture("format-v1/checkpoint.json"),
+                fixture("format-v1/checkpoint.json")[:-99],
+                fixture("format-v1/checkpoint.json").replace(b'"version": 1', b'"version": 99'),
+                fixture("format-v1/portable.bin") * 2 + b"cut",
+                fixture("trace-v1/resumed.trace"),
+                b"\x89HDF\r\n\x1a\n" + bytes(100),
                 pickle.dumps({"w": [0.5], "py": (3, (*range(1, 625), 999), None)}),
             ):
                 Path("t").write_bytes(old)
@@ -213,6 +218,8 @@ class Safety(CliCase):
         for name in "new.pkl", "new.ckpt", "new.bin":
             self.call(f"advance x.pkl --by 1 -o {name}")
             self.assertRegex(self.said, f"warning: {name}.*--to")
+        self.call("dump x.pkl -o new.pt")
+        self.assertRegex(self.said, "warning: new.pt gets JSON")
         for options in "-o new.json", "--to json -o new.pkl":
             self.call(f"advance x.pkl --by 1 {options}")
             self.assertEqual(self.said, "")

@@ -29,6 +29,8 @@ class Usage(CliCase):
         for name in self.commands():
             page = self.text(f"{name} --help")
             self.assertEqual(page, self.text(f"help {name}"))
+            statuses = re.findall(r"^  (\d) ", page.split("Exit status:")[1], re.MULTILINE)
+            self.assertEqual("".join(statuses), "012" if name in ("diff", "audit") else "02")
             examples = page.split("Examples:\n")[1].splitlines()
             self.assertIn(f"twistate {name}", examples[0])
             for example in examples:

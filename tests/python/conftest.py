@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PACKAGE_PATH = (ROOT / os.environ.get("TWISTATE_BUILD", "build") / "python").resolve()
 sys.path.insert(0, str(PACKAGE_PATH))
 sys.path.append(str(ROOT / "tests" / "cli"))  # for model64
+sys.path.append(str(ROOT / "tools" / "bench"))  # for python_calls, with every sampler's arguments
 
 
 @pytest.fixture

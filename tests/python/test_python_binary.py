@@ -197,6 +197,16 @@ def test_python_loses_no_array(refused):
     assert not twistate.diff(changed, contents).arrays["field"].identical
 
 
+def test_the_name_safetensors_chooses_the_format():
+    for path in "a.safetensors", b"b.safetensors", Path("c.safetensors"):
+        for source in Engine(1), Checkpoint({"a": Engine(1)}, {"step": 1}):
+            twistate.save(path, source)
+            assert safetensors.numpy.load_file(os.fsdecode(path))
+    twistate.save("d.safetensors", Engine(1), format="json")
+    twistate.save("e.pt", Engine(1))
+    assert twistate.load("d.safetensors").format == twistate.load("e.pt").format == "json"
+
+
 def test_a_list_of_bookmarks_is_an_array_of_them(refused):
     marks = [twistate.Bookmark(7, 0, 10), twistate.Bookmark(7, 1, 2**63)]
     twistate.save("run", Checkpoint(arrays={"walkers": marks}))
@@ -276,6 +286,14 @@ def test_commands_change_one_stream_and_keep_the_rest(command):
     assert list(report["streams"]) == ["agents/0", "agents/1", "agents64/0", "main", "wide"]
     assert report["arrays"]["field"] == {"type": "float64", "shape": [2, 3]}
     assert "array walkers: bookmark[2]" in command("inspect run --within 0")
+
+
+def test_each_stream_has_its_own_batches_though_the_array_stays_in_the_file(command):
+    twistate.save("run", Checkpoint({"main": Engine(3)}, arrays={"agents": [Engine(1), Engine(2)]}))
+    line = "batches --samples 9 --batch-size 3 --shuffle"
+    for name, seed in ("agents/0", 1), ("main", 3), ("agents/1", 2):
+        resumed = [command(f"{line} -n 1 --state run --save run --stream {name}") for _ in range(2)]
+        assert "".join(resumed) == command(f"{line} -n 2 --seed {seed}")
 
 
 def test_commands_lose_no_array(command):

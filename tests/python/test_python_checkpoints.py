@@ -193,6 +193,12 @@ def test_a_compressed_state_inside_a_checkpoint_is_read():
     assert contents.streams["rng"] == twistate.snapshot(python_rng(1))
 
 
+def test_contents_tell_the_compression():
+    plain = pickle.dumps(python_rng())
+    assert twistate.decode(plain).compression == ""
+    assert twistate.decode(zlib.compress(plain)).compression == "zlib"
+
+
 def with_entry(archive, name, text):
     output = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(output, "w") as new:
@@ -332,7 +338,7 @@ def test_octave_continues_from_what_we_write(command):
 
 def test_records_pickled_without_their_newer_fields_load():
     old = twistate.Contents(warnings=["kept"])
-    for name in "others", "unread", "holds_more":
+    for name in "others", "unread", "holds_more", "compression":
         del vars(old)[name]
     assert pickle.loads(pickle.dumps(old)) == twistate.Contents(warnings=["kept"])
 

@@ -237,3 +237,33 @@ def test_a_bit_generator_shares_the_engine_that_it_is_given(refused):
     with refused("unsupported", "PCG64"):
         generator.bit_generator.state = np.random.PCG64(1).state
     assert engine.snapshot() == before
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "int32", "uint64"])
+def test_a_loop_stands_for_an_array_of_bounds_only_from_32_bits_on(dtype):
+    high = 2 if dtype == "bool" else 100
+    for ours, theirs, name in [
+        (twistate.numpy.RandomState, np.random.RandomState, "randint"),
+        (twistate.numpy.Generator, lambda s: np.random.Generator(np.random.MT19937(s)), "integers"),
+    ]:
+        expected = getattr(theirs(1), name)(0, np.full(100, high), dtype=dtype).tolist()
+        assert getattr(ours(1), name)(0, high, size=100, dtype=dtype).tolist() == expected
+        highs = np.arange(100) % (high - 1) + 2
+        expected = getattr(theirs(1), name)(0, highs, dtype=dtype).tolist()
+        draw = getattr(ours(1), name)
+        loop_matches = [draw(0, h, dtype=dtype) for h in highs] == expected
+        assert loop_matches == (np.dtype(dtype).itemsize >= 4)
+
+
+def test_a_loop_stands_for_arrays_of_real_parameters():
+    a = np.linspace(0.1, 90, 50)
+    for ours, theirs in [
+        (twistate.numpy.RandomState(1), np.random.RandomState(1)),
+        (twistate.numpy.Generator(1), np.random.Generator(np.random.MT19937(1))),
+    ]:
+        calls = {name: (a,) for name in ("exponential", "gamma", "standard_gamma", "poisson")}
+        calls |= {name: (a / 90, a) for name in ("uniform", "normal", "lognormal", "beta")}
+        calls["binomial"] = (np.arange(50) * 9, a / 91)
+        for name, arrays in calls.items():
+            looped = [getattr(ours, name)(*row) for row in zip(*arrays, strict=True)]
+            assert looped == getattr(theirs, name)(*arrays).tolist(), name

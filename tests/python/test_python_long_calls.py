@@ -161,33 +161,3 @@ def test_a_fill_of_a_saved_tensor_makes_backward_raise(fill):
         loss.backward()
     with torch.inference_mode():
         fill(torch.ones(4))
-
-
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "int32", "uint64"])
-def test_the_manuals_advice_on_array_parameters(dtype):
-    high = 2 if dtype == "bool" else 100
-    for ours, theirs, name in [
-        (twistate.numpy.RandomState, np.random.RandomState, "randint"),
-        (twistate.numpy.Generator, lambda s: np.random.Generator(np.random.MT19937(s)), "integers"),
-    ]:
-        expected = getattr(theirs(1), name)(0, np.full(100, high), dtype=dtype).tolist()
-        assert getattr(ours(1), name)(0, high, size=100, dtype=dtype).tolist() == expected
-        highs = np.arange(100) % (high - 1) + 2
-        expected = getattr(theirs(1), name)(0, highs, dtype=dtype).tolist()
-        draw = getattr(ours(1), name)
-        loop_matches = [draw(0, h, dtype=dtype) for h in highs] == expected
-        assert loop_matches == (np.dtype(dtype).itemsize >= 4)
-
-
-def test_a_loop_stands_for_arrays_of_real_parameters():
-    a = np.linspace(0.1, 90, 50)
-    for ours, theirs in [
-        (twistate.numpy.RandomState(1), np.random.RandomState(1)),
-        (twistate.numpy.Generator(1), np.random.Generator(np.random.MT19937(1))),
-    ]:
-        calls = {name: (a,) for name in ("exponential", "gamma", "standard_gamma", "poisson")}
-        calls |= {name: (a / 90, a) for name in ("uniform", "normal", "lognormal", "beta")}
-        calls["binomial"] = (np.arange(50) * 9, a / 91)
-        for name, arrays in calls.items():
-            looped = [getattr(ours, name)(*row) for row in zip(*arrays, strict=True)]
-            assert looped == getattr(theirs, name)(*arrays).tolist(), name

@@ -1,9 +1,8 @@
-"""R's calls that are built on other variates, from Python and the command, against Rscript."""
+"""R's calls that are built on other variates, against Rscript."""
 
 import subprocess
 
 import numpy as np
-import pytest
 import twistate
 
 
@@ -16,7 +15,7 @@ def from_r(calls):
 
 
 def test_arguments_are_spelt_as_in_r():
-    g = twistate.r.Generator(5)
+    g, matrix = twistate.r.Generator(5), np.empty((3, 4), np.int64, "F")
     calls = {
         "rlnorm(3, sdlog = 2)": g.rlnorm(3, sdlog=2),
         "rweibull(3, 2, 5)": g.rweibull(3, 2, 5),
@@ -31,6 +30,8 @@ def test_arguments_are_spelt_as_in_r():
         "rnbinom(3, 2, mu = 1e30)": g.rnbinom(3, 2, mu=1e30, dtype=float),
         "rmultinom(1, 9, 1:3)": g.rmultinom(size=9, prob=[1, 2, 3]),
         "rmultinom(2, 50, 1:3)[3, ]": g.rmultinom(2, 50, [1, 2, 3])[2],
+        "rmultinom(4, 50, 1:3)": g.rmultinom(None, 50, [1, 2, 3], out=matrix).ravel("F"),
+        "rmultinom(1, 7, 1:2)": g.rmultinom(size=7, prob=[1, 2], out=np.empty(2, np.int64)),
         "runif(1)": g.runif(1),
     }
     assert np.concatenate(list(calls.values())).tolist() == from_r(calls)
@@ -44,27 +45,12 @@ def test_refusals_draw_nothing(refused):
         "ask for doubles": lambda: g.rgeom(3, 1e-30),
         "must not be empty": lambda: g.rmultinom(3, 5, []),
         "one dimension": lambda: g.rmultinom(3, 5, [[1, 2]]),
+        "a row for each": lambda: g.rmultinom(None, 5, [1, 2], out=np.empty(4, np.int64)),
+        "transpose is not C": lambda: g.rmultinom(None, 5, [1, 2], out=np.empty((2, 2), np.int64)),
+        "size or out": lambda: g.rmultinom(1, 5, [1, 2], out=np.empty(2, np.int64)),
         "n must": lambda: g.rmultinom(-1, 5, [1, 2]),
     }.items():
         with refused("invalid_argument", text):
             call()
     assert g.rmultinom(0, 5, [1, 2]).shape == (2, 0)
     assert g.snapshot() == twistate.r.Generator(5).snapshot()
-
-
-@pytest.mark.parametrize(
-    ("kind", "call"),
-    [
-        ("lognormal --mean 1 --stddev 2", "rlnorm(50, 1, 2)"),
-        ("weibull --shape 2 --scale 3", "rweibull(50, 2, 3)"),
-        ("chi-squared --degrees 3", "rchisq(50, 3)"),
-        ("student-t --degrees 3", "rt(50, 3)"),
-        ("beta --a 2 --b 5", "rbeta(50, 2, 5)"),
-        ("geometric --p 0.25", "rgeom(50, 0.25)"),
-        ("negative-binomial --successes 2.5 --p 0.25", "rnbinom(50, 2.5, 0.25)"),
-        ("multinomial --trials 20 --weights 1,2,5", "rmultinom(50, 20, c(1, 2, 5))"),
-    ],
-)
-def test_the_command(cli_path, kind, call):
-    command = [cli_path, "draw", *kind.split(), "-n", "50", "--seed", "5", "--dialect", "r"]
-    assert list(map(float, subprocess.check_output(command).split())) == from_r([call])

@@ -79,6 +79,13 @@ def test_saved_on_four_ranks_and_resumed_on_three(tmp_path):
         assert saved.read("points", rows).tolist() == points[rows].tolist()
         assert [Engine64(s) for s in saved.read("rngs", rows)] == [Engine64(i) for i in rows]
         assert saved.read("n").tolist() == [2, 3, 2, 3]
+        out, rngs = np.empty((len(rows), 3)), [Engine64() for _ in rows]
+        assert saved.read("points", rows, out=out) is out
+        assert saved.read("rngs", rows, out=rngs) is rngs
+        assert (out.tolist(), rngs) == (points[rows].tolist(), [Engine64(i) for i in rows])
+        for name, wrong in ("points", out[1:]), ("rngs", rngs[1:]):
+            with pytest.raises(twistate.Error, match=f"step 7: array '{name}': out"):
+                saved.read(name, rows, out=wrong)
         with pytest.raises(twistate.Error, match="has 10 rows"):
             saved.read("points", range(11))
         return len(rows)
@@ -106,7 +113,9 @@ def test_a_bookmark_is_numpy_s_keyed_stream():
     assert rng() == peer.random_raw(1001)[-1]
     marks[0] = copy.deepcopy(copy.copy(rng)).bookmark()
     assert marks.tolist() == [twistate.Bookmark(seed=42, id=7, words=1001)]
+    assert rng.has_bookmark()
     rng.seed(1)
+    assert not rng.has_bookmark()
     with pytest.raises(twistate.Error, match="has no bookmark"):
         rng.bookmark()
 

@@ -1,25 +1,20 @@
-"""twistate.numpy.RandomState and Generator against NumPy's own, wherever those are used."""
+"""twistate.numpy.RandomState and Generator against NumPy's own: each call's values and errors."""
 
 import ast
-import copy
 import inspect
 import pickle
-import random
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+import python_calls
 import twistate
-
-sys.path.append(str(Path(__file__).parents[2] / "tools" / "bench"))
-import python_calls  # noqa: E402  It has arguments for every sampler.
+from stand_ins import P, assert_same, assert_same_calls, both, reseeded, state_of, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:This function is deprecated:DeprecationWarning")
 
-P = [0.1, 0.2, 0.3, 0.4]
 SIZES = [None, (), 0, 1, np.int32(3), (2, 3), [2], 701]
 
 
@@ -28,19 +23,10 @@ def shuffled(g, items, **options):
     return items
 
 
-def reseeded(g, *seed):
-    g.seed(*seed)
-    return g.randn()
-
-
 def rewound(g, legacy):
     state = g.get_state(legacy)
     g.randn(3)
     g.set_state(state)
-
-
-def table():
-    return np.arange(60).reshape(20, 3)
 
 
 # What the table of parameters leaves out.
@@ -111,31 +97,6 @@ GENERATOR_CALLS = [
 @pytest.fixture(params=python_calls.CLASSES)
 def kind(request):
     return request.param
-
-
-def both(kind, seed=1):
-    return [make(seed) for make in python_calls.CLASSES[kind]]
-
-
-def state_of(g):
-    return g.get_state(legacy=False) if hasattr(g, "get_state") else g.bit_generator.state
-
-
-def assert_same(ours, theirs):
-    assert type(ours) is type(theirs)
-    if isinstance(theirs, np.ndarray):
-        np.testing.assert_array_equal(ours, theirs, strict=True)
-    else:
-        np.testing.assert_equal(ours, theirs)
-
-
-def assert_same_calls(kind, calls, as_ours=lambda value: value):
-    ours, theirs = both(kind)
-    for call in calls:
-        # With a spare normal and without, and whichever of the two made it.
-        for step in (call, lambda g: g.normal(), call, lambda g: g.normal([0])):
-            assert_same(step(ours), as_ours(step(theirs)))
-            np.testing.assert_equal(state_of(ours), state_of(theirs))
 
 
 def calls_of(name, method):
@@ -316,136 +277,6 @@ def test_calls_that_numpy_does_not_take(kind, refused):
     with refused("invalid_argument", "not C-contiguous"):
         ours.normal(out=np.empty(6)[::2])
     np.testing.assert_equal(state_of(ours), state_of(theirs))
-
-
-def test_copies_keep_their_class_and_all_of_their_state(kind):
-    ours, theirs = both(kind)
-    assert_same(ours.normal([0]), theirs.normal([0]))
-    expected = theirs.normal(size=3)
-    contents = twistate.decode(pickle.dumps(ours))
-    assert not contents.unread and not contents.warnings
-    loaded = twistate.pick_stream(contents)
-    for twin in copy.deepcopy(ours), pickle.loads(pickle.dumps(ours)), type(ours)(loaded), ours:
-        assert type(twin) is type(ours)
-        assert_same(twin.normal(size=3), expected)
-
-
-def test_seeds_from_the_system(kind):
-    make = getattr(twistate.numpy, kind)
-    assert make().random() != make(None).random()
-    if kind == "RandomState":
-        assert reseeded(make(1)) != reseeded(make(1))
-
-
-def test_seed_sequences_are_numpys():
-    ours, theirs = both("Generator", 2**70)
-    assert np.random.default_rng(ours) is ours
-    ours.spawn(2), theirs.spawn(2)
-    from_bits = twistate.numpy.Generator(theirs.bit_generator)
-    for twin in ours, copy.deepcopy(ours), from_bits, copy.deepcopy(from_bits):
-        assert twin.bit_generator.seed_seq.state == theirs.bit_generator.seed_seq.state
-    assert ours.seed_seq.n_children_spawned == 2
-    assert from_bits.seed_seq is copy.deepcopy(from_bits).seed_seq is None
-    assert b"numpy.random" not in pickle.dumps(ours) + pickle.dumps(from_bits)
-    assert type(ours.spawn(1)[0]) is type(ours)
-    with pytest.raises(TypeError, match="no seed sequence"):
-        ours.jumped().spawn(1)
-
-
-@pytest.mark.parametrize("seed", [[], [0], [1, 2], [1, 2, 3, 4, 0]])
-def test_a_list_that_seeds_is_copied(seed):
-    key = list(seed)
-    ours, expected = twistate.numpy.Generator(key), both("Generator", seed)[1].spawn(1)[0].random()
-    key.append(7)
-    for twin in copy.deepcopy(ours), ours:
-        assert twin.spawn(1)[0].random() == expected
-
-
-def test_a_subclass_and_an_object_that_was_not_initialised(kind):
-    class Mine(getattr(twistate.numpy, kind)):
-        pass
-
-    assert Mine(1).normal() == both(kind)[1].normal()
-    with pytest.raises(TypeError, match="__init__"):
-        Mine.__new__(Mine).normal()
-
-
-def test_threads_share_the_stream_and_the_spare_normal():
-    ours, zeros = twistate.numpy.RandomState(3), np.zeros(2001)
-    draws = [lambda: ours.normal(size=2001), lambda: ours.normal(zeros), lambda: ours.randn(1)]
-    with ThreadPoolExecutor(3) as pool:
-        values = np.concatenate(list(pool.map(lambda draw: draw(), draws * 100)))
-    assert_same(np.sort(values), np.sort(np.random.RandomState(3).randn(len(values))))
-
-
-def test_scikit_learn():
-    from sklearn.base import clone
-    from sklearn.ensemble import HistGradientBoostingRegressor
-    from sklearn.model_selection import train_test_split
-    from sklearn.tree import ExtraTreeRegressor
-
-    x, y = table(), np.arange(20) % 2
-    assert_same_calls(
-        "RandomState",
-        [
-            lambda g: train_test_split(x, y, random_state=g),
-            lambda g: train_test_split(x, stratify=y, random_state=g),
-            lambda g: clone(ExtraTreeRegressor(random_state=g)).fit(x, y).tree_.threshold,
-            # It asks for one integer of a dtype.
-            lambda g: (
-                HistGradientBoostingRegressor(
-                    max_iter=2, max_features=0.5, min_samples_leaf=2, random_state=g
-                )
-                .fit(x, y)
-                .predict(x)
-            ),
-        ],
-    )
-
-
-def test_scipy(kind):
-    from scipy import optimize, stats
-
-    laws = [stats.norm(1, 2), stats.t([3, 4]), stats.gamma(2), stats.nbinom(5, 0.4)]
-    laws += [stats.truncnorm(0, 1), stats.randint(0, 9), stats.dirichlet([1, 2])]
-    calls = [lambda g, law=law: law.rvs(size=(3, 2), random_state=g) for law in laws]
-    calls.append(
-        lambda g: stats.bootstrap([P], np.mean, n_resamples=99, random_state=g).standard_error
-    )
-    # These ask for single integers.
-    calls.append(lambda g: stats.randint(0, 9).rvs(random_state=g))
-    calls.append(
-        lambda g: optimize.differential_evolution(sum, [(0, 1)], maxiter=1, polish=False, seed=g).x
-    )
-    if kind == "Generator":
-        calls.append(lambda g: stats.qmc.Sobol(2, seed=g).random(4))
-    assert_same_calls(kind, calls)
-
-
-def test_pandas(kind):
-    import pandas
-
-    frame = pandas.DataFrame(table())
-    forms = [{"n": 5}, {"frac": 2, "replace": True}, {"n": 3, "weights": frame[0]}]
-    assert_same_calls(
-        kind, [lambda g, k=k: frame.sample(random_state=g, **k).values for k in forms]
-    )
-
-
-def test_the_quick_reading_of_a_state_equals_the_codecs():
-    legacy, python = np.random.RandomState(1), random.Random(1)
-    for _ in range(3):
-        for state in (
-            legacy.get_state(),
-            legacy.get_state(legacy=False),
-            legacy._bit_generator.state,
-            python.getstate(),
-        ):
-            slow = twistate.pick_stream(twistate.decode(pickle.dumps(state)))
-            assert twistate.to_bytes(twistate._core._plain_snapshot(state)) == twistate.to_bytes(
-                slow
-            )
-        legacy.randn(), python.gauss(0, 1)
 
 
 def test_the_benchmark_runs(monkeypatch, capsys):

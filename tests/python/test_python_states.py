@@ -32,6 +32,22 @@ def test_state_objects_come_back_as_they_were():
     assert twistate.to_cpython(json.loads(json.dumps(state))) == state
 
 
+def test_the_quick_reading_of_a_state_equals_the_codecs():
+    legacy, python = np.random.RandomState(1), random.Random(1)
+    for _ in range(3):
+        for state in (
+            legacy.get_state(),
+            legacy.get_state(legacy=False),
+            legacy._bit_generator.state,
+            python.getstate(),
+        ):
+            slow = twistate.pick_stream(twistate.decode(pickle.dumps(state)))
+            assert twistate.to_bytes(twistate._core._plain_snapshot(state)) == twistate.to_bytes(
+                slow
+            )
+        legacy.randn(), python.gauss(0, 1)
+
+
 def test_a_stream_moves_between_libraries():
     source = used(torch.Generator().manual_seed(1), lambda g: torch.rand(10, generator=g))
     word = np.random.RandomState(1).randint(0, 2**32, 11, np.uint32)[10]
@@ -185,6 +201,11 @@ except twistate.Error as error:
     print(error.code.name)
 """)
     assert printed.split() == ["cpython", "numpy", "False", "unsupported"]
+
+
+def test_pytorch_may_be_imported_after_twistate_alone(run_python):
+    # In conda, this fails if the extension has brought in the system's libstdc++.
+    assert run_python("import twistate, torch; print(torch.ones(2).sum().item())") == "2.0\n"
 
 
 def test_user_data_comes_back_exactly():

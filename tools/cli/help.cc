@@ -140,9 +140,11 @@ std::string overview_help() {
 }
 
 std::string command_help(const Command& command) {
+  std::vector<Table> tables = tables_of(command);
+  if (std::ranges::count(tables, "Exit status", &Table::title) == 0)
+    tables.push_back({"Exit status", {{"0", "done"}, {"2", "error"}}});
   return "Usage: " + usage_of(command) + "\n\n" + wrap(description_of(command), 0) +
-         plain_tables(tables_of(command)) + "\nExamples:\n  " + join(command.examples, "\n  ") +
-         "\n";
+         plain_tables(tables) + "\nExamples:\n  " + join(command.examples, "\n  ") + "\n";
 }
 
 std::string man_page() {

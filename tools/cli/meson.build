@@ -12,6 +12,8 @@ cli_parser = static_library(
 twistate_cli = executable(
   'twistate',
   'arguments.cc',
+  'audit/report.cc',
+  'audit/survey.cc',
   'commands/about.cc',
   'commands/audit.cc',
   'commands/batches.cc',
@@ -35,6 +37,7 @@ twistate_cli = executable(
   'main.cc',
   'messages.cc',
   'output.cc',
+  'result_guard.cc',
   'seeds.cc',
   'source.cc',
   'state_file.cc',

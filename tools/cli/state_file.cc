@@ -63,7 +63,7 @@ void question_name(const std::string& path) {
   const std::string ending = std::filesystem::path(path).extension();
   for (const char* binary :
        {".bin", ".ckpt", ".distcp", ".gz", ".h5", ".joblib", ".npy", ".npz", ".pickle", ".pkl",
-        ".RData", ".rds", ".safetensors", ".bz2", ".xz", ".z"}) {
+        ".pt", ".pth", ".RData", ".rds", ".safetensors", ".bz2", ".xz", ".z"}) {
     if (ending == binary) warn(path + " gets JSON, whatever its name; --to chooses the format");
   }
 }

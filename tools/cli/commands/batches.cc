@@ -1,5 +1,6 @@
 #include "twistate/batches.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "commands/commands.h"
@@ -19,9 +20,11 @@ class PositionStore {
     if (!contents.user_json.empty()) user_ = nlohmann::json::parse(contents.user_json);
     would_round_ = !allow_loss && !contents.user_json.empty() && user_.dump() != contents.user_json;
     const std::string own_key = "batches/" + source.chosen;
-    if (user_.contains(own_key) || (stream_count(contents) > 1 && !user_.contains(key_))) {
-      key_ = own_key;
-    }
+    // The streams of an array may have been left in the file.
+    const auto has_streams = [](const auto& entry) { return is_stream(entry.second.type); };
+    const bool has_several =
+        stream_count(contents) > 1 || std::ranges::any_of(contents.arrays, has_streams);
+    if (user_.contains(own_key) || (has_several && !user_.contains(key_))) key_ = own_key;
   }
 
   [[nodiscard]] std::optional<BatchPosition> read() const {
@@ -135,8 +138,8 @@ Exit run_batches(const Arguments& arguments) {
 
 Command batches_command() {
   std::vector<Parameter> parameters = with_source_options(
-      {{"--samples", "N", "how many samples the data set has"},
-       {"--batch-size", "B", "samples in a batch, on each rank"},
+      {{"--samples", "N", "how many samples the data set has; needed unless resuming"},
+       {"--batch-size", "B", "samples in a batch, on each rank; needed unless resuming"},
        {"--shuffle", "", "a new order each epoch; needs --seed or --state"},
        {"--last-batch",
         "RULE",
@@ -146,13 +149,14 @@ Command batches_command() {
        {"--world-size", "W", "how many ranks share each epoch (default 1)"},
        {.name = "--count", .value = "N", .help = "how many batches", .short_name = "-n"},
        {"--epochs", "E", "stop at the end of this many epochs (default 1)"}});
-  // Only JSON holds the position.
+  // Only our own checkpoints hold the position.
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "--to"; });
   return {.name = "batches",
           .summary = "List the sample indices of each batch",
           .details =
               "Each line is one batch. --save keeps the options and the place in the epoch, so "
-              "that --state alone resumes.",
+              "that --state alone resumes. They are the user data 'batches', or 'batches/NAME' "
+              "among several streams.",
           .parameters = parameters,
           .examples = {"twistate batches --samples 10 --batch-size 4 --shuffle --seed 1 -n 2 "
                        "--save at.json",

@@ -109,7 +109,8 @@ std::vector<Parameter> with_source_options(std::vector<Parameter> own,
                                            const std::string& engine_help) {
   own.insert(
       own.end(),
-      {{"--seed", "S", "start from this seed; random takes one from the system"},
+      {{"--seed", "S",
+        "start from this seed, as in 'twistate seed'; random takes one from the system"},
        engine_option(engine_help),
        {.name = "--state", .value = "FILE", .help = "continue from this file", .is_path = true},
        stream_option(),
@@ -118,7 +119,8 @@ std::vector<Parameter> with_source_options(std::vector<Parameter> own,
         .value = "FILE",
         .help = "save the state here, once every result is delivered",
         .is_path = true},
-       to_option("the format of --save"),
+       to_option("the format of --save (default that of --state if it is the same file, else as "
+                 "the name ends in .pt, .pth or .safetensors, else json)"),
        allow_loss_flag(),
        output_option()});
   return own;

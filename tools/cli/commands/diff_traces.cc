@@ -1,12 +1,12 @@
 // `twistate diff` of two traces.
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <fstream>
 #include <set>
 #include <tuple>
 
 #include "commands/commands.h"
+#include "file_head.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -24,13 +24,8 @@ struct TraceFile {
 using Pair = std::array<TraceFile, 2>;
 using Partings = std::vector<std::pair<std::string, Parting>>;
 
-// A pipe is not looked into, since that would take its first bytes.
 bool is_trace(const std::string& path) {
-  std::error_code ignored;
-  if (path == standard_stream || !std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string head(32, '\0');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  return starts_as_trace(head);
+  return path != standard_stream && starts_as_trace(file_head(path, 32));
 }
 
 TraceFile load_trace(const std::string& path) {

@@ -70,7 +70,8 @@ Command draw_command() {
         "the precision (default float64; float32 in pytorch)",
         {"float32", "float64", "float16", "bfloat16"}},
        {"--format", "FORMAT", "how to write the values (default text)", {"text", "raw", "npy"}},
-       {"--threads", "T", "the most threads to use, or 0 for all; the values stay the same"},
+       {"--threads", "T",
+        "the most threads to use (default 1), or 0 for all; the values stay the same"},
        sample_kind_option(),
        {"--cpu-capability",
         "NAME",
@@ -82,9 +83,13 @@ Command draw_command() {
           .summary = "Draw random values, from a seed or a saved state",
           .details =
               "In a dialect, a KIND is that library's usual call, and -n N is one call of size N. "
+              "A dialect that lacks the KIND lists those that it has. "
               "Text has one value or row a line, in the shortest form that reads back exactly.",
           .parameters = parameters,
-          .tables = {kind_table},
+          .tables = {kind_table,
+                     {"Exit status",
+                      {{"0", "done, or the pipe closed early"},
+                       {"2", "error, or the pipe closed early and --save was not saved"}}}},
           .examples = {"twistate draw normal -n 5 --seed 0 --dialect pytorch",
                        "twistate draw words -n 1000 --state state.json --save state.json",
                        "twistate draw words -n 5 --seed 42 --engine mt19937_64",

@@ -280,9 +280,15 @@ Command inspect_command() {
               "normal and how many words were drawn since the seed, where that can be proven. A "
               "seed that the file does not record is searched for. A file that is not valid is an "
               "error that names the cause.",
-          .parameters = {file_or_folder_parameter(), stream_option("describe this stream alone"),
+          .parameters = {file_or_folder_parameter(),
+                         stream_option("describe this stream alone; in a folder, * is a wildcard"),
                          within_option("up to 2^40, and fewer with many streams"), from_option(),
                          json_flag(), output_option()},
+          .tables =
+              {{"Exit status",
+                {{"0", "done"},
+                 {"2",
+                  "error; a folder is still described if only some of its files cannot be read"}}}},
           .examples = {"twistate inspect rng_state.pth"},
           .run = run_inspect};
 }

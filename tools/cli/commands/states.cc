@@ -3,6 +3,7 @@
 #include "messages.h"
 #include "seeds.h"
 #include "state_file.h"
+#include "twistate/dialects.h"
 #include "twistate/engine.h"
 #include "twistate/jump.h"
 #include "twistate/repair.h"
@@ -10,10 +11,22 @@
 namespace twistate::cli {
 namespace {
 
-Parameter optional_to_option() {
-  return to_option(
-      "the format to write (default json, or that of a file replaced in place, or as -o ends in "
-      ".pt, .pth or .safetensors)");
+// `first` is a default that comes before the name's.
+Parameter optional_to_option(std::string_view first = "") {
+  return to_option(concat("the format to write (default ", first,
+                          "as -o ends in .pt, .pth or .safetensors, else json)"));
+}
+
+Table seeds_table() {
+  Table table{"Whole numbers that seed", {}};
+  for (const Dialect dialect : all_dialects()) {
+    const DialectInfo& info = dialect_info(dialect);
+    const std::string last =
+        info.greatest_seed ? " to " + bound_text(info.greatest_seed->value) : " or more";
+    table.rows.push_back({std::string(info.name),
+                          info.least_seed ? bound_text(info.least_seed->value) + last : "any"});
+  }
+  return table;
 }
 
 StateOutput open_output(StateFile& file, const Arguments& arguments,
@@ -136,8 +149,9 @@ Command seed_command() {
       .name = "seed",
       .summary = "Make a fresh state",
       .details =
-          "Each dialect takes the seeds that its library takes. In cpython, a seed that is not "
-          "a number is a string, and str:42 is the string '42'.",
+          "Each dialect takes the seeds that its library takes. In cpython, 1.5 and 1e3 are "
+          "floats, "
+          "a seed that is not a number is a string, and str:42 is the string '42'.",
       .parameters = {{.name = "SEED",
                       .help = "a whole number, or random for one from the system",
                       .required = true},
@@ -147,6 +161,7 @@ Command seed_command() {
                      optional_to_option(),
                      allow_loss_flag(),
                      output_option()},
+      .tables = {seeds_table()},
       .examples = {"twistate seed 42 -o state.json", "twistate seed random --dialect pytorch",
                    "twistate seed 42 --engine mt19937_64 --to libstdc++"},
       .run = run_seed};
@@ -155,7 +170,9 @@ Command seed_command() {
 Command dump_command() {
   return {.name = "dump",
           .summary = "Write any state file as JSON",
-          .details = "A checkpoint stays whole, user data included.",
+          .details =
+              "A checkpoint stays whole, user data included. JSON has no place for a binary "
+              "checkpoint's arrays or labels, which only --allow-loss drops.",
           .parameters = {file_parameter(), stream_option("write this stream alone"), from_option(),
                          allow_loss_flag(), output_option()},
           .examples = {"twistate dump rng_state.pth --stream cpu"},
@@ -175,26 +192,28 @@ Command convert_command() {
 }
 
 Command advance_command() {
-  return {.name = "advance",
-          .summary = "Move a state on or back by any number of words",
-          .details =
-              "A checkpoint keeps its other streams, its user data and its arrays. Of another "
-              "program's file, -o writes only the states, and --in-place keeps everything.",
-          .parameters = {file_parameter(),
-                         {.name = "--by",
-                          .value = "N",
-                          .help = "words to move, back if negative: 10, -5, 1e12, 2^128",
-                          .required = true},
-                         stream_option(),
-                         {.name = "--in-place",
-                          .help = "change the state in FILE, and keep all else in it"},
-                         from_option(),
-                         optional_to_option(),
-                         allow_loss_flag(),
-                         output_option()},
-          .examples = {"twistate advance state.json --by 1e12 -o later.json",
-                       "twistate advance rng_state.pth --stream cpu --by -2 --in-place"},
-          .run = run_advance};
+  return {
+      .name = "advance",
+      .summary = "Move a state on or back by any number of words",
+      .details =
+          "A checkpoint keeps its other streams, its user data and its arrays. Of another "
+          "program's file, -o writes only the states, and --in-place keeps everything.",
+      .parameters = {file_parameter(),
+                     {.name = "--by",
+                      .value = "N",
+                      .help = "words to move, back if negative: 10, -5, 1e12, 2^128",
+                      .required = true},
+                     stream_option(),
+                     {.name = "--in-place",
+                      .help =
+                          "change the state in FILE, and keep all else in it; not with -o or --to"},
+                     from_option(),
+                     optional_to_option("that of FILE if -o replaces it, else "),
+                     allow_loss_flag(),
+                     output_option()},
+      .examples = {"twistate advance state.json --by 1e12 -o later.json",
+                   "twistate advance rng_state.pth --stream cpu --by -2 --in-place"},
+      .run = run_advance};
 }
 
 Command put_command() {
@@ -220,9 +239,13 @@ Command put_command() {
 }
 
 Command split_command() {
+  Parameter to = optional_to_option();
+  to.choices = {"json", "pt", "safetensors"};
   return {.name = "split",
           .summary = "Make a checkpoint of substreams that cannot overlap",
-          .details = "Stream k lies k * 2^128 words on, so stream 0 is the state itself.",
+          .details =
+              "Stream k lies k * 2^128 words on, so stream 0 is the state itself, and it alone "
+              "keeps a spare normal.",
           .parameters = {file_parameter(),
                          {.name = "--count",
                           .value = "K",
@@ -230,7 +253,7 @@ Command split_command() {
                           .required = true},
                          stream_option(),
                          from_option(),
-                         {"--to", "FORMAT", "the format to write", {"json", "pt", "safetensors"}},
+                         to,
                          allow_loss_flag(),
                          output_option()},
           .examples = {"twistate split state.json --count 8 -o workers.json"},

@@ -99,10 +99,6 @@ bool needs_uint64(const Parameters& p) {
     if (kind.name == "words" || std::ranges::count(recipes, kind.name, &Recipe::kind) > 0)
       names.push_back(kind.name);
   }
-  if (dialect == Dialect::numpy || dialect == Dialect::numpy_generator) {
-    const auto permutation = std::ranges::find(names, "permutation");  // listed after gamma here
-    std::rotate(permutation, permutation + 1, std::ranges::find(names, "gamma") + 1);
-  }
   refuse("dialect " + std::string(to_string(dialect)) + " has no " + wanted.name + "; it has " +
              join(names),
          ErrorCode::unsupported);

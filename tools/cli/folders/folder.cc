@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <fstream>
 
+#include "base/file_marks.h"
+#include "file_head.h"
 #include "folders/names.h"
 #include "folders/ranks.h"
 #include "messages.h"
@@ -37,13 +38,9 @@ bool may_be_sound(const Error& error) {
 
 // As a pickle, a torch.save file or one of ours does.
 bool starts_like_a_container(const std::string& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::string head(256, '\0');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  const std::string head = file_head(path, 256);
   const auto has = [&](std::string_view part) { return head.find(part) != head.npos; };
-  return (head[0] == '\x80' && head[1] >= 2 && head[1] <= 5) ||
-         (head.starts_with("PK") && has("data.pkl")) || has("\"twistate");
+  return looks_like_pickle(head) || (looks_like_zip(head) && has("data.pkl")) || has("\"twistate");
 }
 
 // PyTorch's tutorials name a torch.save file ".tar", and data sets come in real ones.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "file_head.h"
 #include "folders/names.h"
 #include "messages.h"
 
@@ -42,11 +43,8 @@ std::optional<std::set<std::string>> distcp_files_of(const fs::path& folder) {
 std::optional<std::uint64_t> trainer_ranks(const fs::path& folder) {
   using namespace std::string_view_literals;
   constexpr std::string_view key = "X\x0d\0\0\0num_processes"sv;
-  const fs::path path = folder / "training_args.bin";
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  std::string bytes(1 << 18, '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes) - 16);
+  // The padding keeps what follows the key within bounds.
+  const std::string bytes = file_head(folder / "training_args.bin", 1 << 18).append(16, '\0');
   std::size_t at = bytes.find(key);
   if (at == bytes.npos) return std::nullopt;
   at += key.size();
