@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-#include "kernels/polynomial.h"
+#include "mt/parameters.h"
 
 namespace twistate {
 
@@ -11,8 +11,8 @@ using Access = DistanceAccess;
 
 const natural::Number& natural::period() {
   static const Number ones = [] {
-    Number digits(kernel::state_bits / 32 + 1, 0xffffffff);
-    digits.back() = (1U << kernel::state_bits % 32) - 1;
+    Number digits(state_bits / 32 + 1, 0xffffffff);
+    digits.back() = (1U << state_bits % 32) - 1;
     return digits;
   }();
   return ones;
@@ -22,7 +22,7 @@ natural::Number natural::divide_by_period(Number& a) {
   // high * 2^19937 + low = high * period + (high + low).
   Number quotient;
   while (less(period(), a)) {
-    const Number high = shifted_down(a, kernel::state_bits);
+    const Number high = shifted_down(a, state_bits);
     quotient = sum(quotient, high);
     a.resize(period().size());
     a.back() &= period().back();
@@ -34,7 +34,7 @@ natural::Number natural::divide_by_period(Number& a) {
 }
 
 Distance DistanceAccess::make(bool negative, natural::Number magnitude) {
-  if (natural::bit_count(magnitude) > kernel::state_bits) {
+  if (natural::bit_count(magnitude) > state_bits) {
     natural::Number periods = natural::divide_by_period(magnitude);
     // One whole cycle stays, so that a huge distance never turns into no distance at all.
     if (!natural::less(periods, {block_words})) {

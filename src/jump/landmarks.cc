@@ -84,7 +84,7 @@ std::vector<Sighting> Landmarks<AnyState>::locate(const AnyState& state) const {
 }
 
 template class Landmarks<State>;
-template class Landmarks<StateOf<std::uint64_t>>;
+template class Landmarks<State64>;
 
 std::uint64_t best_stride(std::uint64_t reach, std::size_t stretches, std::size_t series) {
   const double balanced = std::sqrt(static_cast<double>(reach) * words_per_giant_step *

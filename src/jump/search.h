@@ -40,7 +40,6 @@ struct PairOf {
   const AnyState* from;
   const AnyState* to;
 };
-using StatePair = PairOf<State>;
 
 // distance_within for each pair.
 template <class AnyState>

@@ -7,8 +7,6 @@
 
 namespace twistate::kernel {
 
-using twistate::state_bits;
-
 // A polynomial of degree up to state_bits, with the coefficient of t^i in bit i.
 inline constexpr std::size_t polynomial_limbs = state_bits / 64 + 1;
 using PolynomialBits = std::array<std::uint64_t, polynomial_limbs>;

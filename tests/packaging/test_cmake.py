@@ -34,8 +34,8 @@ HOSTILE = {
 }
 BITS = f"""
 add_executable(exchange {ROOT}/tests/portability/exchange.cc)
-add_executable(pinned {ROOT}/tests/sampling/pinned_test.cc
-  {ROOT}/tests/support/support.cc {ROOT}/tests/support/main.cc)
+file(GLOB pins {ROOT}/tests/sampling/pinned*_test.cc)
+add_executable(pinned ${{pins}} {ROOT}/tests/support/support.cc {ROOT}/tests/support/main.cc)
 target_include_directories(pinned PRIVATE {ROOT}/tests)
 target_compile_definitions(pinned PRIVATE TWISTATE_FIXTURES="{ROOT}/tests/fixtures")
 foreach(program exchange pinned)

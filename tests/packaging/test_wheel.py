@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import site
 import subprocess
 import sys
@@ -11,9 +10,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from projects import HERE, ROOT, commit_working_tree
 
-ROOT = Path(__file__).resolve().parents[2]
-TRAIN = Path(__file__).with_name("train.py")
+TRAIN = HERE / "train.py"
 
 
 def run(*command, **options):
@@ -26,16 +25,7 @@ def without(*names):
 
 @pytest.fixture
 def repository(tmp_path):
-    """The checkout's files as they are now, in a repository of their own."""
-    folder = tmp_path / "source"
-    names = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT)
-    for name in names.splitlines():
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(ROOT / name, folder / name)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Test"]):
-        run("git", *command, cwd=folder)
+    commit_working_tree(folder := tmp_path / "source")
     return folder
 
 

@@ -81,16 +81,19 @@ class Exchange {
 void exchange_all(const Exchange& exchange) {
   const twistate::Contents all{.streams = make_streams(),
                                .user_json = R"({"loss": 0.1, "name": "é", "tiny": 5e-324})"};
-  exchange.pass("all", all, Format::json);
-  exchange.pass("all", all, Format::pt);
-  exchange.pass("wide", {.streams64 = make_streams64()}, Format::json);
-  for (const auto& [name, snapshot] : all.streams) {
-    const twistate::Contents one{.streams = {{"default", snapshot}}, .lone_state = true};
-    for (const Format format :
-         {Format::json, Format::pytorch, Format::pt, Format::numpy, Format::cpython, Format::r,
-          Format::libstdcxx, Format::std, Format::gsl, Format::portable}) {
-      exchange.pass(name, one, format);
-    }
+  for (const twistate::FormatInfo& info : twistate::all_formats()) {
+    if (!info.is_writable) continue;
+    if (info.holds_names) exchange.pass("all", all, info.format);
+    for (const auto& [name, snapshot] : all.streams)
+      exchange.pass(name, {.streams = {{"default", snapshot}}, .lone_state = true}, info.format);
+  }
+
+  const twistate::Contents wide{.streams64 = make_streams64()};
+  for (const Format format : {Format::json, Format::safetensors})
+    exchange.pass("wide", wide, format);
+  for (const auto& [name, snapshot] : wide.streams64) {
+    for (const Format format : {Format::portable, Format::libstdcxx, Format::std})
+      exchange.pass(name, {.lone_state = true, .streams64 = {{"default", snapshot}}}, format);
   }
 }
 
