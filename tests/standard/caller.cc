@@ -46,7 +46,7 @@ T parameter(int kind) {
 }
 
 template <class D, class T, class... Kind>
-void print(const char* name, Kind... kind) {
+[[gnu::flatten]] void print(const char* name, Kind... kind) {
   D distribution(parameter<T>(kind)...);
   engines::mt19937 narrow(1);
   engines::mt19937_64 wide(2);
@@ -57,7 +57,8 @@ void print(const char* name, Kind... kind) {
   }
   digest.add(narrow() ^ wide());
   std::cout << name << ' ' << sizeof(T);
-  ((std::cout << ' ' << kind), ...) << ": " << digest.value() << '\n';
+  ((std::cout << ' ' << kind), ...);
+  std::cout << ": " << digest.value() << '\n';
 }
 
 template <class T>
@@ -83,6 +84,8 @@ int main() {
     if (kind <= 6) print<rnd::poisson_distribution<>, double>("poisson", kind);
     if (kind == 5 || kind == 6) print<rnd::geometric_distribution<>, double>("geometric", kind);
   }
+  print<rnd::uniform_real_distribution<float>, float>("constant limits");
+  print<rnd::uniform_real_distribution<double>, double>("constant limits");
   rnd::exponential_distribution<> read;
   for (const char* text : {"2", "x"}) std::cout << !(std::istringstream(text) >> read) << '\n';
   std::cout << (read.max() > 1) << '\n';

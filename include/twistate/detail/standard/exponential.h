@@ -30,7 +30,8 @@ class Exponential : public RealLaw<L, T> {
   template <class Rng>
   T draw(Rng& rng, NothingHidden&) const {
     if constexpr (draws_inline<T, Rng>) {
-      if (rounded::is_ordinary_scale(lambda_)) {
+      // Testing a copy keeps the caller's rate out of the integer registers, which are far away.
+      if (rounded::is_ordinary_scale(rounded::sealed(lambda_))) {
         const T complement = rounded::sealed(1 - generate_canonical<L, T>(rng));
         return rounded::quotient(std::log(complement), -lambda_);
       }

@@ -25,6 +25,9 @@ class UniformReal : public WithAAndB<RealLaw<L, T>, 0> {
   T draw(Rng& rng, NothingHidden&) const {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
+      // The compiler folds this for std, but cannot see through sealed arithmetic.
+      const bool is_unit = this->a() == 0 && this->b() == 1;
+      if (__builtin_constant_p(is_unit) && is_unit) return rounded::sealed(u);
       const T value =
           rounded::sum(rounded::product(u, rounded::difference(this->b(), this->a())), this->a());
       if (rounded::is_sound(value)) return value;
