@@ -144,7 +144,8 @@ void convert_batch(Real* HWY_RESTRICT values, std::size_t count, const InverseEr
     auto x = rounded(hn::Sub(tail, margin));
     if (const auto above = rounded(hn::Add(tail, margin));
         HWY_UNLIKELY(!hn::AllTrue(dr, hn::Eq(x, above)))) {
-      Real lanes[2][hn::MaxLanes(decltype(dr)())];
+      // On SVE, Highway 1.0.3 gives 0 as the MaxLanes of a single narrowed lane.
+      Real lanes[2][hn::MaxLanes(hn::ScalableTag<double>())];
       hn::StoreU(x, dr, lanes[0]);
       hn::StoreU(above, dr, lanes[1]);
       for (std::size_t j = 0; j < hn::Lanes(dr); ++j) {
