@@ -1,3 +1,10 @@
+path_to_library = run_command(
+  python,
+  ['-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))'],
+  [prefix / libdir, prefix / python.get_install_dir(subdir: 'twistate')],
+  check: true,
+).stdout().strip()
+
 python.extension_module(
   '_core',
   binding_sources,
@@ -8,6 +15,7 @@ python.extension_module(
   gnu_symbol_visibility: 'inlineshidden',
   override_options: target_options,
   install: true,
+  install_rpath: get_option('default_library') == 'static' ? '' : origin / path_to_library,
   subdir: 'twistate',
 )
 

@@ -104,6 +104,13 @@ def assert_the_notices_cover_what_is_bundled(wheel):
     assert bundled <= set(re.findall(r"\w+", " ".join(headings)))
 
 
+def test_the_package_that_meson_installs_finds_its_library(build_dir, tmp_path):
+    run("meson", "install", "-C", build_dir, "--no-rebuild", "--destdir", tmp_path)
+    (extension,) = tmp_path.rglob("twistate/_core.*.so")
+    listing = run("ldd", extension, env=without("LD_LIBRARY_PATH"))
+    assert Path(re.search(r"libtwistate\S+ => (\S+)", listing)[1]).is_relative_to(tmp_path)
+
+
 # One test a build, since parallel workers would each repeat a shared fixture.
 def test_the_wheel(repository, build, venv, tmp_path):
     build(repository / "tools" / "build_wheel", tmp_path / "dist")
