@@ -17,7 +17,7 @@ COMMON_CALLS = re.compile(r"\S+ (randn float32|normal|gauss|rnorm)")
 
 
 def duration(ns: float) -> str:
-    unit, size = ("ms", 1e6) if ns >= 1e6 else ("µs", 1e3) if ns >= 1e3 else ("ns", 1)
+    unit, size = ("ms", 1e6) if ns >= 999_500 else ("µs", 1e3) if ns >= 999.5 else ("ns", 1)
     return f"{ns / size:.3g} {unit}"
 
 
