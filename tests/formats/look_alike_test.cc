@@ -19,6 +19,10 @@ bool has(const std::string& text, std::string_view part) { return text.find(part
 
 TEST_CASE("Octave's numbers are told from libstdc++'s, or both readings are named") {
   const Snapshot octave = only_stream(state_file("octave_save.txt"));
+  const std::string saved = state_file("octave_save.txt");
+  for (const std::string& text :
+       {"\n" + saved, "Run A\n" + saved, replaced(saved, " by ", "\u00a0by ")})
+    CHECK(only_stream(text) == octave);
   const std::string column = state_file("octave_column.txt");
   CHECK(has(only_warning(column), "two readings"));
   CHECK(has(only_warning("[" + replaced(column + "]", "\n", " ")), "--from octave"));

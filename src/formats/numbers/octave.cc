@@ -6,7 +6,12 @@
 namespace twistate {
 namespace {
 
-constexpr std::string_view heading = "# Created by Octave";
+// Under any title, and however it is spaced.
+bool has_heading(const ByteSource& text) {
+  std::string letters = text.head(1024);
+  std::erase_if(letters, [](char c) { return !is_letter(c); });
+  return letters.find("CreatedbyOctave") != letters.npos;
+}
 
 // Only the heading tells these 625 numbers from libstdc++'s, unless they are fresh from seeding: a
 // block that was never twisted, which libstdc++ does not have at position 1.
@@ -15,7 +20,7 @@ Fit detect(Input& input) {
   if (list.numbers.size() != block_words + 1) return Fit::none;
   const bool is_fresh = list.numbers.front() == top_bit && list.numbers.back() == 1 &&
                         !follows_recurrence(block_from(list, block_words + 1, "octave"));
-  return fit_if(is_fresh || strip_marks(input.text().head(64)).starts_with(heading), Fit::by_shape);
+  return fit_if(is_fresh || has_heading(input.text()), Fit::by_shape);
 }
 
 Findings read(Input& input) {
@@ -32,8 +37,8 @@ Findings read(Input& input) {
 // Octave's load skips the comment, and it tells twistate what the last number means.
 std::string write(const Snapshot& snapshot) {
   const State state = without_position_zero(snapshot.state, "octave");
-  return concat(heading, "'s rand(\"twister\"), or in its form\n", words_text(state.state, "\n"),
-                "\n", state.left, "\n");
+  return concat("# Created by Octave's rand(\"twister\"), or in its form\n",
+                words_text(state.state, "\n"), "\n", state.left, "\n");
 }
 
 }  // namespace
