@@ -63,6 +63,7 @@ put("late", list(columns = cbind(NA, seed(1), 0L, seed(2)), rows = rbind(0L, see
                  wide = cbind(matrix(7L, 626, 700), seed(4)), counts = matrix(0:3, 626, 700)))
 for (k in 1:2) put(paste0("packed", k), c(
   list(good = seed(1), text = memCompress(charToRaw("text"), "xz")),
+  zstd = list(c(as.raw(c(0x28, 0xb5, 0x2f, 0xfd)), serialize(seed(k), NULL))),
   late = list(memCompress(serialize(list(runif(2e5), seed(k)), NULL))),
   sapply(c("gzip", "bzip2", "xz"), function(how) memCompress(serialize(seed(k), NULL), how))))
 put("deep", Reduce(function(inner, i) list(inner), 1:2000, NULL))
@@ -168,7 +169,7 @@ def test_what_was_not_read_is_reported(folder):
 def test_what_memcompress_packed_is_unread(folder):
     one, again, other = (twistate.load(folder / f"packed{k}.rds") for k in (1, 1, 2))
     assert twistate.diff(one, again).identical
-    assert list(twistate.diff(one, other).unread) == ["bzip2", "gzip", "late", "xz"]
+    assert list(twistate.diff(one, other).unread) == ["bzip2", "gzip", "late", "xz", "zstd"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@
 #include "formats/io/text.h"
 #include "formats/r/flags.h"
 #include "formats/r/seeds.h"
-#include "formats/table.h"
+#include "formats/read.h"
+#include "mt/recurrence.h"
 
 namespace twistate::rds {
 namespace {
@@ -34,6 +35,13 @@ Node unread(std::string_view reason, std::string digest = {}) {
               Findings::lone(Finding::of(Finding::Kind::unread, cause, std::move(digest))))};
 }
 
+// Of what gave `digest`, and all that `cursor` has left.
+std::string digest_with_rest(std::string digest, Cursor& cursor) {
+  while (cursor.remaining() > 0)
+    digest = digest_of(MemorySource(concat(digest, cursor.bytes(cursor.ahead(1).size()))));
+  return digest;
+}
+
 // memCompress(serialize(x)) is known by its start, and compared by its bytes.
 Node packed_object(Cursor& cursor, std::string_view codec) {
   constexpr std::uint64_t block_of_bzip2 = 1 << 20;
@@ -45,10 +53,8 @@ Node packed_object(Cursor& cursor, std::string_view codec) {
   } catch (const Error& error) {
     if (error.code() != ErrorCode::unsupported) return {};
   }
-  std::string digest = digest_of(source);
-  while (cursor.remaining() > 0)
-    digest = digest_of(MemorySource(concat(digest, cursor.bytes(cursor.ahead(1).size()))));
-  return unread(concat("it is compressed with ", codec, "; save it without memCompress()"), digest);
+  return unread(concat("it is compressed with ", codec, "; save it without memCompress()"),
+                digest_with_rest(digest_of(source), cursor));
 }
 
 // Methods that give a Node* give null, a symbol, or what leads to a seed. Those that the recursion
@@ -356,6 +362,9 @@ class Walker {
       }
     } else if (const std::string_view codec = compression_of(cursor.ahead(16)); !codec.empty()) {
       node = packed_object(cursor, codec);
+    } else if (const std::string_view advice = foreign_container(cursor.ahead(32));
+               !advice.empty() && bytes.size() >= sizeof(Block)) {
+      node = unread(advice, digest_with_rest({}, cursor));
     }
     bytes.finish();
   }
