@@ -7,6 +7,7 @@
 #include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
+#include "formats/printed/document.h"
 #include "formats/wiped.h"
 #include "jump/search.h"
 #include "mt/window.h"
@@ -86,6 +87,10 @@ Audit detail::audit_file(const Contents& contents, std::optional<std::uint64_t> 
   // A state whose place is not known is a sequence of its own.
   std::map<std::string, std::map<Unsigned128, std::vector<std::string>>> sequences;
   for (const auto& [name, state] : contents.others) {
+    if (state.generator == unknown_generator) {
+      result.unread[name] = "it may hold a state that cannot be read";
+      continue;
+    }
     Place place{state.generator, 0};
     for (const auto& [field, value] : state.fields)
       place.sequence += concat("\n", field, "=", value);

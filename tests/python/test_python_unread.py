@@ -104,6 +104,16 @@ def test_every_row_of_a_stack_counts(diff, run):
     for row in words, cast:
         report = diff(lambda seed, row=row: beside_a_state(rng=np.stack([row(7), row(seed)])))
         assert list(report["unread"]) == ["rng/1"]
+    report = diff(lambda seed: beside_a_state(rng=np.stack([words(7), 0 * words(7), words(seed)])))
+    assert list(report["unread"]) == ["rng/2"]
+
+
+def test_a_transposed_stack_does_not_cost_the_file_its_states(diff):
+    def make(seed):
+        rows = [np.random.RandomState(i).get_state()[1] for i in [*range(3, 300), seed]]
+        return pickle.dumps({"python": PYTHON, "rng": np.asfortranarray(rows)}, protocol=2)
+
+    assert list(diff(make)["unread"]) == ["rng/0"]
 
 
 def test_the_user_data_of_a_checkpoint_inside_a_file(diff, run):
@@ -127,6 +137,27 @@ def test_user_data_that_only_one_side_can_read(diff, run):
         return checkpoint(run, {"rng": [3, [*PYTHON[1][:-1], 400 * seed], None]})
 
     assert list(diff(make)["unread"]) == ["user"]
+
+
+def damaged(position):
+    return [3, [*PYTHON[1][:-1], 700 + position], None]
+
+
+def test_a_damaged_state_beside_the_user_data(diff, run):
+    def make(seed):
+        more = {"format": "twistate", "rng": damaged(seed)}
+        return json.dumps(json.loads(checkpoint(run, 0)) | more).encode()
+
+    assert not diff(make)["others"]["user"]["identical"]
+
+
+def test_unread_user_data_equals_itself_in_any_layout_and_fails_an_audit(run, tmp_path):
+    text = checkpoint(run, {"rng": damaged(0)})
+    (tmp_path / "a").write_bytes(text)
+    (tmp_path / "b").write_text(json.dumps(json.loads(text), indent=2))
+    twistate.save(tmp_path / "c", twistate.load(tmp_path / "a"), format="safetensors")
+    assert [run("diff", "a", other).returncode for other in "bc"] == [0, 0]
+    assert list(json.loads(run("audit", "a", "--json").stdout)["unread"]) == ["a:user"]
 
 
 def test_states_in_user_data_that_have_one_path(diff, run):

@@ -98,11 +98,10 @@ std::size_t start_of_values(std::string_view text) {
   return first != npos && is_one_of(text[first], openers) ? first : npos;
 }
 
-// User data is the user's own, and opens whatever it holds. Its states are only compared. `search`
-// goes through `text`, of which `user` is a part or null.
+// User data is the user's own, and opens whatever it holds. Its states are only compared.
+// `text` has all that `search` goes through.
 template <class Search>
-OtherStates states_to_compare(const ByteSource& text, const SharedSource& user,
-                              const Search& search) {
+OtherStates states_to_compare(const ByteSource& text, const Search& search) {
   OtherStates states;
   std::string whole_digest;
   try {
@@ -118,7 +117,7 @@ OtherStates states_to_compare(const ByteSource& text, const SharedSource& user,
     }
   } catch (const Error& error) {
     if (error.code() == ErrorCode::io) throw;
-    if (user) states["user"] = {unknown_generator, {{"digest", digest_of(*user)}}};
+    states["user"] = {unknown_generator, {{"digest", digest_of(text)}}};
   }
   return states;
 }
@@ -188,16 +187,18 @@ class DocumentReader {
     if (user) check_limit(user->size(), most, "bytes of user data in a file of this size");
     Findings found = read_checkpoint(values_[0], user ? user->head(user->size()) : "");
     if (input_.budget.repair) prepare_repair(found, *input_.budget.repair);
+    // Without other keys, the digests are those of the same data in any layout or format.
+    const MemorySource user_json(found.user_json);
+    found.kept = states_beside_streams(found.holds_more ? text_ : user_json);
     found.holds_more |= reader_.skipped.holds_data();
-    found.kept = states_beside_streams();
     return found;
   }
 
-  OtherStates states_beside_streams() {
+  OtherStates states_beside_streams(const ByteSource& text) {
     std::erase_if(tree::as<tree::Dict>(values_[0])->entries, [](const auto& entry) {
       return text_of(entry.first) == "streams" || text_of(entry.first) == "format";
     });
-    return states_to_compare(text_, reader_.user_text,
+    return states_to_compare(text,
                              [&] { return find_states(heap_, values_[0], false, input_.budget); });
   }
 
@@ -296,8 +297,7 @@ bool looks_like_document(const ByteSource& text) {
 OtherStates states_in_user_data(const std::string& json, Budget& budget) {
   if (json.empty()) return {};
   const SharedSource text = owned_source(concat(R"({"user":)", json, "}"));
-  const MemorySource user(json);
-  return states_to_compare(*text, borrowed(user), [&] {
+  return states_to_compare(MemorySource(json), [&] {
     tree::Heap heap(budget.heap_bytes(max_heap_bytes));
     return find_states(heap, tree::LiteralReader(*text, heap).read_value(), false, budget);
   });

@@ -263,12 +263,16 @@ class Search {
     if (array.outer.empty()) {
       budget_.step(array.length / 2);
       Node row{array};
-      const Findings own = examine(&row, expected || is_in_stack_);
+      Findings own = examine(&row, expected || is_in_stack_);
       const Kind kind = own.named.empty() ? Kind::resemblance : own.named[0].second.kind;
+      // Each row of a transposed stack costs a pass through all of it, so the first stands for all.
+      const bool is_spread = kind == Kind::unread && array.stride != 1 && !is_in_stack_;
+      const ByteSource* whole = is_spread ? array.storage->source() : nullptr;
+      if (whole) own.named[0].second.digest += digest_of(*whole);
       if (kind != Kind::resemblance) record(own, &row);
       found_.holds_more |= kind == Kind::resemblance;
-      is_in_stack_ |= kind == Kind::state || kind == Kind::other;
-      return is_in_stack_ || kind == Kind::unread;
+      is_in_stack_ |= kind != Kind::resemblance && !whole;
+      return is_in_stack_;
     }
     Array part = array;
     part.outer.erase(part.outer.begin());
