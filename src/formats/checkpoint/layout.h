@@ -1,4 +1,4 @@
-// How a binary checkpoint lies in a safetensors file, which docs/formats.md defines.
+// How a binary checkpoint lies in a safetensors file, which docs/checkpoints.md defines.
 #pragma once
 
 #include <bit>
