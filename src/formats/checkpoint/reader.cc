@@ -43,7 +43,8 @@ std::uint64_t rows_of(const Header& header, std::string_view name, std::uint64_t
 Header read_header(const ByteSource& file) {
   if (const std::string head = file.head(checksum_at); !is_ours(head)) {
     if (!safetensors::has_header(head, file.size()))
-      fail(ErrorCode::invalid_format, "these ", file.size(), " bytes are no binary checkpoint");
+      fail(ErrorCode::invalid_format, "these ", file.size(),
+           " bytes are no binary checkpoint; 'twistate inspect' says what they are");
     fail(ErrorCode::unsupported,
          "it is a safetensors file that twistate did not write, or that another program has saved "
          "again, and so no binary checkpoint");
