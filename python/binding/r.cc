@@ -63,8 +63,12 @@ nb::object rmultinom(const Self& self, nb::handle n, double size, nb::handle pro
   const nb::tuple shape(imported("numpy", "shape")(out));
   if (shape.empty() || shape.size() > 2 || !shape[0].equal(nb::int_(weights.size())))
     refuse("out must be a vector or a matrix, with a row for each item of prob");
-  const nb::object rows = nb::getattr(out, "T", out);
-  Array::borrow(rows, "out's transpose", {dtype_of<int64_t>}, false);  // for an error that says so
+  nb::object rows = nb::borrow(out);
+  if (shape.size() == 2) {
+    rows = nb::getattr(out, "T", out);
+    Array::borrow(rows, "out's transpose", {dtype_of<int64_t>},
+                  false);  // for an error that says so
+  }
   draw<int64_t>(self, {n, dtype, rows}, fill);
   return nb::borrow(out);
 }

@@ -164,6 +164,10 @@ class CheckpointReader:
         """Reads all of the file, and raises Error if any of it is damaged."""
         self._file.verify()
 
+    def array(self, name: str) -> ArrayInfo:
+        """Raises Error (not_found), listing the arrays, if there is none of that name."""
+        return self._file.array(name)
+
     def stream(self, name: str) -> AnySnapshot:
         """A named stream, or one of an array, such as "agents/17"."""
         return self._file.stream(name)
@@ -174,7 +178,7 @@ class CheckpointReader:
         `out` is an array of that dtype and shape to fill, or a list of generators to restore.
         Damage may be found when it is partly overwritten.
         """
-        info = self._file.array(name)
+        info = self.array(name)
         rows, out = prepare_read(f"{self._prefix}array {name!r}", info, rows, out)
         if info.type.startswith("mt19937"):
             return self._read_streams(name, rows, out)

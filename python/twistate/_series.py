@@ -58,7 +58,7 @@ class SavedStep:
                 streams += shard.read(name, run, out=part)
             else:
                 view = np.atleast_1d(out)[done : done + count]
-                shard.read(name, run, out=view if shard.arrays[name].shape else view.reshape(()))
+                shard.read(name, run, out=view if shard.array(name).shape else view.reshape(()))
             done += count
         return streams if out is None else out
 
@@ -91,6 +91,9 @@ class Series:
 
     def share(self, rows: int) -> range:
         """This rank's rows, if that many are dealt out evenly and in order."""
+        rows = operator.index(rows)  # NumPy's integers would overflow
+        if rows < 0:
+            raise Error(ErrorCode.invalid_argument, f"rows must not be negative, and is {rows}")
         return range(rows * self._rank // self._ranks, rows * (self._rank + 1) // self._ranks)
 
     def save(self, step: int, checkpoint: Checkpoint) -> None:

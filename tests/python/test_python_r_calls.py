@@ -3,6 +3,8 @@
 import subprocess
 
 import numpy as np
+import pytest
+import torch
 import twistate
 
 
@@ -35,6 +37,15 @@ def test_arguments_are_spelt_as_in_r():
         "runif(1)": g.runif(1),
     }
     assert np.concatenate(list(calls.values())).tolist() == from_r(calls)
+
+
+@pytest.mark.filterwarnings("error")
+def test_rmultinom_fills_tensors():
+    g = twistate.r.Generator(5)
+    vector, matrix = torch.empty(3, dtype=torch.int64), torch.empty(2, 3, dtype=torch.int64).T
+    for out in vector, matrix:
+        assert g.rmultinom(size=9, prob=[1, 2, 3], out=out) is out
+    assert [*vector.tolist(), *matrix.T.ravel().tolist()] == from_r(["rmultinom(3, 9, 1:3)"])
 
 
 def test_refusals_draw_nothing(refused):

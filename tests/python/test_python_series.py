@@ -94,6 +94,13 @@ def test_saved_on_four_ranks_and_resumed_on_three(tmp_path):
     assert [rank.result() for rank in on_ranks(3, tmp_path, check)] == [3, 3, 4]
 
 
+def test_a_share_of_a_numpy_integer_does_not_overflow(tmp_path, refused):
+    series = Series(tmp_path, rank=3999, ranks=4000, all_gather=list)
+    assert series.share(np.int32(10**6)) == range(999_750, 10**6)
+    with refused("invalid_argument", "rows"):
+        series.share(-1)
+
+
 @pytest.mark.parametrize("wrong", [[1.5], [Engine(), Engine64()]], ids=["at once", "while saving"])
 def test_one_rank_s_mistake_stops_all(tmp_path, wrong):
     def job(series):
