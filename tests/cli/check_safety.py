@@ -172,6 +172,15 @@ class Safety(CliCase):
             for _ in range(2):
                 self.call(f"{line} -o result")
 
+    def test_a_file_that_is_reached_by_way_of_dev_is_guarded(self):
+        # As those in /dev/shm are. The shell's own file is only appended to.
+        Path("t").write_bytes(old := fixture("pickle/legacy.pt"))
+        line = "draw words -n 1 --seed 5489 -o"
+        self.refused(f"{line} /dev/..{os.getcwd()}/t", "would take its place")
+        with open("t", "ab") as appended:
+            self.call(f"{line} /dev/stdout", stdout=appended)
+        self.assertEqual(Path("t").read_bytes(), old + b"3499211612\n")
+
     def test_a_changed_state_is_never_identical(self):
         choose = random.Random(14).choice
         for engine, name in [(e, name) for e in ENGINES for name in self.formats(e)]:

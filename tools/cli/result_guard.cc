@@ -53,10 +53,16 @@ bool looks_like_ours(std::string_view head) {
          head.find(R"("format":"twistate")") != head.npos;
 }
 
+// It is written as it stands, and never replaced. Other files under /dev, as in /dev/shm, are.
+bool names_descriptor(std::string_view path) {
+  return path == standard_stream || path == "/dev/stdout" || path == "/dev/stderr" ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 }  // namespace
 
 bool is_more_than_a_result(const std::string& path) {
-  if (path == standard_stream || path.starts_with("/dev/")) return false;
+  if (names_descriptor(path)) return false;
   const std::string head = file_head(path, 256);
   if (head.empty()) return false;
   if (looks_like_safetensors(head) || looks_like_zip(head) || starts_compressed(head) ||
