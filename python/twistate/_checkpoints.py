@@ -78,13 +78,10 @@ def save(
 ) -> None:
     """Replaces the file, whole or not at all, with a Checkpoint, Contents or any one state.
 
-    The default format is "safetensors" if the name ends in .safetensors or there are arrays or
-    labels, and otherwise "json". Without `allow_loss`, a file that holds more than states is not
-    replaced.
+    Whatever the name, the default format is "safetensors" if there are arrays or labels, and
+    otherwise "json". Without `allow_loss`, a file that holds more than states is not replaced.
     """
-    if format is None:
-        is_named = os.fsdecode(path).endswith(".safetensors")
-        format = "safetensors" if is_named else _default_format(source)
+    format = _default_format(source) if format is None else format
     if format == "safetensors" and isinstance(source, Checkpoint):
         writer_for(source).save(path, allow_loss)
     else:

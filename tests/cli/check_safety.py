@@ -224,7 +224,7 @@ class Safety(CliCase):
 
     def test_json_under_a_binary_name_brings_a_warning(self):
         Path("x.pkl").write_bytes(pickle.dumps(reference(1).getstate()))
-        for name in "new.pkl", "new.ckpt", "new.bin":
+        for name in "new.pkl", "new.ckpt", "new.bin", "new.safetensors":
             self.call(f"advance x.pkl --by 1 -o {name}")
             self.assertRegex(self.said, f"warning: {name}.*--to")
         self.call("dump x.pkl -o new.pt")

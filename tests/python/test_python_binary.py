@@ -148,6 +148,9 @@ def test_parts_are_read_alone(refused):
             "field": ("float64", (4, 3)),
             "spare": ("mt19937", (2,)),
         }
+        assert reader.array("field") == ("float64", (4, 3))
+        with refused("not_found", "'field'"):
+            reader.array("feld")
         assert Engine64(reader.stream("a"))() == Model64(1)()
         assert reader.stream("agents/1099") == twistate.snapshot(agents[1099])
         assert reader.read("field", range(1, 3)).tolist() == field[1:3].tolist()
@@ -197,14 +200,18 @@ def test_python_loses_no_array(refused):
     assert not twistate.diff(changed, contents).arrays["field"].identical
 
 
-def test_the_name_safetensors_chooses_the_format():
-    for path in "a.safetensors", b"b.safetensors", Path("c.safetensors"):
-        for source in Engine(1), Checkpoint({"a": Engine(1)}, {"step": 1}):
-            twistate.save(path, source)
-            assert safetensors.numpy.load_file(os.fsdecode(path))
-    twistate.save("d.safetensors", Engine(1), format="json")
-    twistate.save("e.pt", Engine(1))
-    assert twistate.load("d.safetensors").format == twistate.load("e.pt").format == "json"
+def test_what_release_1_wrote_as_json_stays_json_under_any_name(command):
+    twistate.save("a.safetensors", Checkpoint({"a": Engine(1)}))
+    command("seed 1 -o b.safetensors")
+    command("split b.safetensors --count 2 -o c.safetensors")
+    command("draw words -n 1 --state b.safetensors --save d.safetensors")
+    for name in "abcd":
+        assert json.loads(Path(f"{name}.safetensors").read_text())["version"] == 1
+    command("seed 1 --to safetensors -o binary")
+    command("split binary --count 2 -o e.safetensors")
+    command("draw words -n 1 --state binary --save f.safetensors")
+    for name in "ef":
+        assert safetensors.numpy.load_file(f"{name}.safetensors")
 
 
 def test_a_list_of_bookmarks_is_an_array_of_them(refused):
@@ -331,7 +338,7 @@ def test_commands_lose_no_array(command):
 
 def test_split_and_portable_records(command):
     command("seed 1 -o state.json")
-    command("split state.json --count 3 -o parts.safetensors")
+    command("split state.json --count 3 --to safetensors -o parts.safetensors")
     streams = twistate.load_checkpoint("parts.safetensors").streams
     Path("gathered").write_bytes(b"".join(twistate.to_bytes(one) for one in streams.values()))
     assert command("diff gathered parts.safetensors").count("identical") == 3

@@ -26,7 +26,7 @@ bool replaces(const std::string& path, const StateFile& file) {
 
 Format format_for(const std::string& path, const StateFile& file, const Arguments& arguments) {
   if (arguments.has("--to")) return parse_format(arguments.text("--to"));
-  if (!replaces(path, file)) return format_by_name(path);
+  if (!replaces(path, file)) return format_by_name(path, file);
   if (!file.contents.compression.empty()) {
     refuse(printable(path) + ": it is compressed with " + file.contents.compression +
                ", which twistate does not write; write to another file",
@@ -74,8 +74,9 @@ std::string display_name(const std::string& path) {
   return path == standard_stream ? "standard input" : printable(path);
 }
 
-Format format_by_name(const std::string& path) {
-  if (path.ends_with(".safetensors")) return Format::safetensors;
+Format format_by_name(const std::string& path, const StateFile& source) {
+  if (path.ends_with(".safetensors") && source.contents.format == Format::safetensors)
+    return Format::safetensors;
   return path.ends_with(".pt") || path.ends_with(".pth") ? Format::pt : Format::json;
 }
 

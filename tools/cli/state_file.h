@@ -16,9 +16,6 @@ namespace twistate::cli {
 // "standard input", or the path made printable.
 std::string display_name(const std::string& path);
 
-// pt for .pt and .pth, safetensors for .safetensors, and otherwise json.
-Format format_by_name(const std::string& path);
-
 // Whether a --stream may stand for several.
 inline bool has_wildcards(std::string_view name) { return name.find_first_of("*?[") != name.npos; }
 
@@ -56,6 +53,10 @@ struct StateFile {
   std::string left_out{};  // what the file has, or may have, beyond `contents`
   std::shared_ptr<UpdateLock> lock{};
 };
+
+// pt for .pt and .pth, and otherwise json, as in release 1.0. Only what 1.0 could not read, a
+// source in safetensors, stays so under a name that ends in .safetensors.
+Format format_by_name(const std::string& path, const StateFile& source);
 
 // A state file that is yet to be written. Whatever can be refused at once is refused here.
 class StateOutput {

@@ -119,8 +119,8 @@ std::vector<Parameter> with_source_options(std::vector<Parameter> own,
         .value = "FILE",
         .help = "save the state here, once every result is delivered",
         .is_path = true},
-       to_option("the format of --save (default that of --state if it is the same file, else as "
-                 "the name ends in .pt, .pth or .safetensors, else json)"),
+       to_option("the format of --save (default that of --state if it is the same file or both "
+                 "are .safetensors, else pt if the name ends in .pt or .pth, else json)"),
        allow_loss_flag(),
        output_option()});
   return own;

@@ -308,29 +308,28 @@ Command diff_command() {
       "compare this stream alone; given twice, one of A and one of B; with folders, * is a "
       "wildcard");
   stream.repeats = true;
-  return {
-      .name = "diff",
-      .summary = "Tell how many words apart two states are",
-      .details =
-          "Streams are paired by name, unless each file has just one. The distance runs from A "
-          "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
-          "compared where both files have them. A binary checkpoint's arrays count too, and "
-          "labels and user data without states do not. The files of two folders are paired by "
-          "relative path, and those "
-          "without states are passed over. Opposite a file, a folder stands for its file of that "
-          "name. Of two traces, it names the first call at which they part.",
-      .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
-                     within_option("2^40, and fewer in folders once many searches have failed"),
-                     from_option(), json_flag(), output_option()},
-      .tables = {{"Exit status",
-                  {{"0", "no difference"},
-                   {"1",
-                    "a difference, a stream or an array on one side only, a part or a folder's "
-                    "file that could not be compared, or a trace that is cut short"},
-                   {"2", "error, such as A or B that cannot be read"}}}},
-      .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
-                   "twistate diff unbroken resumed"},
-      .run = run_diff};
+  return {.name = "diff",
+          .summary = "Tell how many words apart two states are",
+          .details =
+              "Streams are paired by name, unless each file has just one. The distance runs from A "
+              "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
+              "compared where both files have them. A binary checkpoint's arrays count too, and "
+              "labels and user data without states do not. The files of two folders are paired by "
+              "relative path, and those without states are passed over. Opposite a file, a folder "
+              "stands for its file of that name. Of two traces, it names the first call at which "
+              "they part.",
+          .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
+                         within_option("2^40, and fewer in folders once many searches have failed"),
+                         from_option(), json_flag(), output_option()},
+          .tables = {{"Exit status",
+                      {{"0", "no difference"},
+                       {"1",
+                        "a difference, a stream or an array on one side only, a part or a folder's "
+                        "file that could not be compared, or a trace that is cut short"},
+                       {"2", "error, such as A or B that cannot be read"}}}},
+          .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
+                       "twistate diff unbroken resumed"},
+          .run = run_diff};
 }
 
 }  // namespace twistate::cli

@@ -11,10 +11,11 @@
 namespace twistate::cli {
 namespace {
 
-// `first` is a default that comes before the name's.
-Parameter optional_to_option(std::string_view first = "") {
-  return to_option(concat("the format to write (default ", first,
-                          "as -o ends in .pt, .pth or .safetensors, else json)"));
+// `when` says when the format of FILE is kept, if ever.
+Parameter optional_to_option(std::string_view when = "") {
+  return to_option(concat("the format to write (default ",
+                          when.empty() ? "" : concat("that of FILE if ", when, ", else "),
+                          "pt if -o ends in .pt or .pth, else json)"));
 }
 
 Table seeds_table() {
@@ -136,9 +137,9 @@ Exit run_split(const Arguments& arguments) {
   put_only_stream(file.contents, "0", parent);
   std::visit([&](const auto& stream) { add_substreams(file.contents, stream, count); }, parent);
   const std::string path = arguments.text("--output", standard_stream);
-  open_output(file, arguments,
-              arguments.has("--to") ? parse_format(arguments.text("--to")) : format_by_name(path))
-      .write();
+  const Format format =
+      arguments.has("--to") ? parse_format(arguments.text("--to")) : format_by_name(path, file);
+  open_output(file, arguments, format).write();
   return Exit::done;
 }
 
@@ -150,8 +151,7 @@ Command seed_command() {
       .summary = "Make a fresh state",
       .details =
           "Each dialect takes the seeds that its library takes. In cpython, 1.5 and 1e3 are "
-          "floats, "
-          "a seed that is not a number is a string, and str:42 is the string '42'.",
+          "floats, a seed that is not a number is a string, and str:42 is the string '42'.",
       .parameters = {{.name = "SEED",
                       .help = "a whole number, or random for one from the system",
                       .required = true},
@@ -208,7 +208,7 @@ Command advance_command() {
                       .help =
                           "change the state in FILE, and keep all else in it; not with -o or --to"},
                      from_option(),
-                     optional_to_option("that of FILE if -o replaces it, else "),
+                     optional_to_option("-o replaces it or both are .safetensors"),
                      allow_loss_flag(),
                      output_option()},
       .examples = {"twistate advance state.json --by 1e12 -o later.json",
@@ -239,7 +239,7 @@ Command put_command() {
 }
 
 Command split_command() {
-  Parameter to = optional_to_option();
+  Parameter to = optional_to_option("both it and -o are .safetensors");
   to.choices = {"json", "pt", "safetensors"};
   return {.name = "split",
           .summary = "Make a checkpoint of substreams that cannot overlap",
