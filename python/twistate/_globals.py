@@ -13,11 +13,12 @@ from twistate._core import fingerprint
 from twistate._peers import prepare_restore, snapshot
 from twistate._records import Checkpoint, Contents, Error, ErrorCode
 
-# The three streams' names: ours, those of Hugging Face's Trainer, and those of Accelerate.
+# The three streams' names: ours, Hugging Face's Trainer's, Accelerate's, and the libraries' own.
 _SPELLINGS = (
     ("cpython", "numpy", "pytorch"),
     ("python", "numpy", "cpu"),
     ("random_state", "numpy_random_seed", "torch_manual_seed"),
+    ("python", "numpy", "torch"),
 )
 
 
@@ -36,8 +37,8 @@ def capture_globals(user: Any = None) -> Checkpoint:
 def restore_globals(checkpoint: Checkpoint | Contents | Mapping[str, Any]) -> None:
     """Restores the global generators: all of them or, after an Error, none.
 
-    Takes the streams of capture_globals(), or those that Trainer or Accelerate saves, as loaded by
-    twistate or by torch.load. A GPU's generator is not restored.
+    Takes the streams of capture_globals(), those that Trainer or Accelerate saves, or `python`,
+    `numpy` and `torch`, as loaded by twistate or by torch.load. A GPU's generator is not restored.
     """
     if isinstance(checkpoint, Mapping):
         streams, others = dict(checkpoint), list(checkpoint)
@@ -52,15 +53,13 @@ def restore_globals(checkpoint: Checkpoint | Contents | Mapping[str, Any]) -> No
     names = dict(zip(_SPELLINGS[0], spelling, strict=True))
 
     generators = _generators()
+    lacks_pytorch = names["pytorch"] not in streams and generators.pop("pytorch", None)
     if names["pytorch"] in streams:
         try:
             generators["pytorch"] = importlib.import_module("torch")
         except ImportError as error:
             message = f"stream '{names['pytorch']}' needs PyTorch: {error}"
             raise Error(ErrorCode.unsupported, message) from error
-    elif generators.pop("pytorch", None):
-        message = f"the checkpoint has no stream '{names['pytorch']}', so PyTorch's is not restored"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     steps = []
     for name, module in generators.items():
@@ -71,6 +70,9 @@ def restore_globals(checkpoint: Checkpoint | Contents | Mapping[str, Any]) -> No
             steps.append(prepare_restore(module, streams[names[name]]))
         except Error as error:
             raise Error(error.code, f"stream '{names[name]}': {error}") from None
+    if lacks_pytorch:
+        message = f"the checkpoint has no stream '{names['pytorch']}', so PyTorch's is not restored"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     if spelling != _SPELLINGS[0] and (left := [n for n in others if n not in (*spelling, "step")]):
         message = f"only the CPU's generators are restored, not {', '.join(map(str, left))}"
         warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -6,6 +6,7 @@ The library's own codecs do the reading and writing, so the checks are those mad
 from __future__ import annotations
 
 import json
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -215,7 +216,8 @@ def snapshot(source: Source) -> Snapshot | Snapshot64:
         if source.dtype != np.uint8:
             raise Error(ErrorCode.invalid_state, f"PyTorch's state is uint8, not {source.dtype}")
         return _core._plain_snapshot(source) or _decode(source.tobytes(), "pytorch")
-    raise TypeError(f"expected a generator or its state, not {type(source).__name__}")
+    advice = "; load() reads a file" if isinstance(source, str | os.PathLike) else ""
+    raise TypeError(f"expected a generator or its state, not {type(source).__name__}{advice}")
 
 
 def prepare_restore(target: object, source: Source) -> Callable[[], object]:

@@ -32,6 +32,9 @@ class SavedStep:
         self.step = found.step()
         self.shards = found.shards()
 
+    def __repr__(self) -> str:
+        return f"<twistate.SavedStep step={self.step} shards={self.shards}>"
+
     def path(self, shard: int = 0) -> str:
         """That of one rank's file."""
         return self._found.path(shard)

@@ -246,6 +246,9 @@ class Safety(CliCase):
         Path("bad").write_text(self.text("dump c.json").replace('"format"', '"formbt"', 1))
         self.refused("inspect bad", "damaged", "'format'", "'formbt'")
 
+    def test_a_trace_is_not_taken_for_a_state(self):
+        self.refused(f"inspect {FIXTURES}/trace-v1/resumed.trace", "it is a trace", "diff")
+
     def test_an_unrecorded_seed_is_told_from_zero(self):
         for line, known in ("seed 0", True), ("seed 7 --to gsl", False):
             facts = self.document("inspect - --json", input=self.call(line))["streams"]["default"]

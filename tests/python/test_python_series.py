@@ -94,6 +94,14 @@ def test_saved_on_four_ranks_and_resumed_on_three(tmp_path):
     assert [rank.result() for rank in on_ranks(3, tmp_path, check)] == [3, 3, 4]
 
 
+def test_diff_says_why_shards_are_not_paired(cli_path, tmp_path):
+    for ranks in 1, 2:
+        save_on(ranks, tmp_path / str(ranks), 1, lambda rows: {"x": np.array(rows)})
+    for other, status in ("1", 0), ("2", 1):
+        done = subprocess.run([cli_path, "diff", "1", other], cwd=tmp_path, capture_output=True)
+        assert (done.returncode, b"numbers of ranks" in done.stdout) == (status, status == 1)
+
+
 def test_a_share_of_a_numpy_integer_does_not_overflow(tmp_path, refused):
     series = Series(tmp_path, rank=3999, ranks=4000, all_gather=list)
     assert series.share(np.int32(10**6)) == range(999_750, 10**6)

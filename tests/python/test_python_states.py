@@ -101,6 +101,8 @@ def test_a_bad_state_is_refused_with_its_cause(source, text):
 def test_what_is_no_generator_is_a_type_error():
     with pytest.raises(TypeError, match="not float"):
         Engine(1.5)
+    with pytest.raises(TypeError, match="not str; load"):
+        twistate.diff("a.pt", "b.pt")
     with pytest.raises(TypeError, match="not tuple"):
         twistate.restore(random.getstate(), Engine())
     with pytest.raises(TypeError, match="list of integers"):
@@ -154,7 +156,11 @@ def test_a_refused_restore_changes_no_global_generator(refused):
 
 @pytest.mark.parametrize(
     "names",
-    [("python", "numpy", "cpu"), ("random_state", "numpy_random_seed", "torch_manual_seed")],
+    [
+        ("python", "numpy", "cpu"),
+        ("random_state", "numpy_random_seed", "torch_manual_seed"),
+        ("python", "numpy", "torch"),
+    ],
 )
 def test_globals_come_back_from_the_files_of_trainer_and_accelerate(names, tmp_path, refused):
     draw_from_globals()
@@ -177,6 +183,12 @@ def test_globals_come_back_from_the_files_of_trainer_and_accelerate(names, tmp_p
     del saved[names[1]]
     with refused("not_found", names[1]):
         twistate.restore_globals(saved)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_refused_restore_does_not_warn_first(refused):
+    with refused("not_found", "there are: rng/numpy"):
+        twistate.restore_globals({"rng/numpy": Engine()})
 
 
 def test_a_checkpoint_without_pytorch_warns():

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "messages.h"
+#include "traces.h"
 #include "twistate/files.h"
 
 namespace twistate::cli {
@@ -36,10 +37,11 @@ Format format_for(const std::string& path, const StateFile& file, const Argument
 }
 
 [[noreturn]] void refuse_replacing(const std::string& path, const std::string& loss) {
-  refuse(printable(path) + ": replacing it would lose " + loss +
-             "; write to another file, or pass --allow-loss ('advance --in-place' and 'put' change "
-             "one state and keep the rest)",
-         ErrorCode::would_lose_data);
+  refuse(
+      printable(path) + ": replacing it would lose " + loss +
+          "; 'advance --in-place' and 'put' change one state and keep the rest, or else write to "
+          "another file, or pass --allow-loss",
+      ErrorCode::would_lose_data);
 }
 
 // What is at `path` now, if that has named streams and is not where `file` came from.
@@ -81,6 +83,10 @@ Format format_by_name(const std::string& path, const StateFile& source) {
 }
 
 Contents load_contents(const std::string& path, const Arguments& arguments, LoadOptions options) {
+  if (is_trace(path)) {
+    refuse(printable(path) + ": it is a trace, which holds no state; 'twistate diff' compares two",
+           ErrorCode::invalid_format);
+  }
   if (arguments.has("--from")) options.format = parse_format(arguments.text("--from"));
   options.allow_streams64 = true;
   const std::vector<std::string> streams = arguments.all("--stream");
@@ -192,7 +198,9 @@ StateOutput::StateOutput(const std::string& path, StateFile& file, const Argumen
   }
   if (options_.format == Format::pt && !file.contents.lone_state &&
       file.left_out == all_but_states) {
-    note("only the Mersenne Twister states of " + display_name(file.path) + " are carried over");
+    note(
+        "only the Mersenne Twister states of " + display_name(file.path) +
+        " are carried over; to keep the rest, copy the file and use 'advance --in-place' or 'put'");
   }
   // They have been reported.
   file.contents.unsupported.clear();

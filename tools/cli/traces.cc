@@ -8,6 +8,8 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "file_head.h"
+#include "output.h"
 
 namespace twistate::cli {
 namespace {
@@ -194,6 +196,10 @@ void blame(Parting& parting, const Run& a, const Run& b) {
 }  // namespace
 
 bool starts_as_trace(std::string_view head) { return without_bom(head).starts_with(magic); }
+
+bool is_trace(const std::string& path) {
+  return path != standard_stream && starts_as_trace(file_head(path, 32));
+}
 
 Trace read_trace(std::istream& in) {
   Reader reader;

@@ -14,6 +14,7 @@ namespace twistate::cli {
 
 // Whether a file that begins so is a trace, of any version.
 bool starts_as_trace(std::string_view head);
+bool is_trace(const std::string& path);
 
 // Where a call was made. The texts are printable, and those of places are "file.py:LINE".
 struct Site {

@@ -3,6 +3,7 @@
 
 #include "commands/commands.h"
 #include "folders/folder.h"
+#include "folders/names.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -235,6 +236,16 @@ class FolderDiff {
       const bool is_in_both = a_.names().contains(name) && b_.names().contains(name);
       text += concat(printable(name), is_in_both ? ": has states " : ": ",
                      only_in(side, printable(a_.root()), printable(b_.root())), "\n");
+    }
+    const auto has_lone_shard = [&](Presence side) {
+      return std::ranges::any_of(only_in_, [&](const auto& entry) {
+        return entry.second == side && is_series_shard(entry.first);
+      });
+    };
+    if (has_lone_shard(Presence::only_in_a) && has_lone_shard(Presence::only_in_b)) {
+      text +=
+          "hint: shards of other steps, tries or numbers of ranks are not paired; in Python, "
+          "Series(FOLDER).resume().read(NAME) joins an array, whatever its shards\n";
     }
     return concat(text, failures_.text(), count_of(compared_, "pair"), " of files: ", differing_,
                   " different; ", only_in_.size(), " on one side only, ",

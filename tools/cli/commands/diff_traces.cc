@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "commands/commands.h"
-#include "file_head.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -23,10 +22,6 @@ struct TraceFile {
 };
 using Pair = std::array<TraceFile, 2>;
 using Partings = std::vector<std::pair<std::string, Parting>>;
-
-bool is_trace(const std::string& path) {
-  return path != standard_stream && starts_as_trace(file_head(path, 32));
-}
 
 TraceFile load_trace(const std::string& path) {
   std::ifstream in(path, std::ios::binary);
