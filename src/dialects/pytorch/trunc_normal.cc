@@ -13,7 +13,6 @@
 
 #include "base/fail.h"
 #include "dialects/pytorch/dtypes.h"
-#include "dialects/pytorch/uniform.h"
 #include "kernels/inverse_erf.h"
 #include "twistate/pytorch.h"
 #include "variates/pieces.h"

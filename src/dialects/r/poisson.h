@@ -78,14 +78,7 @@ class LargeMean {
 
   template <class Source>
   [[gnu::always_inline]] double draw(Source& source) const {
-    const double point = point_at(source.normal());
-    if (point < 0) return draw_excess(source.words());
-    const double count = whole_part(point);
-    const bool is_low = point < always_kept_from_;
-    const double uniform = source.uniform_if(is_low);
-    return either(!is_low, is_squeezed(count, uniform)) || keeps_by_masses(count, uniform)
-               ? count
-               : draw_excess(source.words());
+    return draw_from(point_at(source.normal()), source);
   }
 
   [[nodiscard]] double point_at(double normal) const { return mean_ + deviation_ * normal; }
@@ -93,11 +86,13 @@ class LargeMean {
   // The rest of a draw, once its normal has given that point.
   template <class Source>
   [[gnu::always_inline]] double draw_from(double point, Source& source) const {
-    // The branch need not wait for the rounding.
-    if (point >= always_kept_from_) return whole_part(point);
+    if (point < 0) return draw_excess(source.words());
     const double count = whole_part(point);
-    auto& rng = source.words();
-    return count >= 0 && keeps(count, draw_uniform(rng)) ? count : draw_excess(rng);
+    const bool is_low = point < always_kept_from_;
+    const double uniform = source.uniform_if(is_low);
+    return either(!is_low, is_squeezed(count, uniform)) || keeps_by_masses(count, uniform)
+               ? count
+               : draw_excess(source.words());
   }
 
  private:
@@ -152,10 +147,6 @@ class LargeMean {
   [[nodiscard]] bool is_squeezed(double count, double uniform) const {
     const double shortfall = mean_ - count;
     return 6 * mean_ * mean_ * uniform >= shortfall * shortfall * shortfall;
-  }
-
-  [[nodiscard, gnu::always_inline]] bool keeps(double count, double uniform) const {
-    return is_squeezed(count, uniform) || keeps_by_masses(count, uniform);
   }
 
   [[nodiscard]] bool keeps_by_masses(double count, double uniform) const {
