@@ -232,7 +232,8 @@ void fill_broken_sticks(Source source, std::span<double> out, std::span<const do
       share = left * part;
       left *= 1 - part;
     }
-    std::ranges::fill(row.subspan(count), 0.0);
+    // The test spares most rows a call to memset.
+    if (count + 1 < row.size()) std::ranges::fill(row.subspan(count), 0.0);
     row.back() = left;
   };
   fill_by_columns<StickColumn<Source>>(source, out, alpha.size(), sticks, break_off);
