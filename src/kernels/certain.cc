@@ -262,6 +262,10 @@ std::size_t certain_log(double* values, std::size_t count, std::uint64_t* left) 
   return TWISTATE_DISPATCH(certain_log)(values, count, left);
 }
 
+std::size_t certain_log_amid_scalar_code(double* values, std::size_t count, std::uint64_t* left) {
+  return TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), certain_log)(values, count, left);
+}
+
 std::size_t certain_pow(double* values, std::size_t count, double exponent, std::uint64_t* left) {
   return TWISTATE_DISPATCH(certain_pow)(values, count, exponent, left);
 }

@@ -17,6 +17,7 @@ inline constexpr std::size_t most_certain = 512;
 //
 // For positive, normal values.
 std::size_t certain_log(double* values, std::size_t count, std::uint64_t* left);
+std::size_t certain_log_amid_scalar_code(double* values, std::size_t count, std::uint64_t* left);
 // For those and an exponent that is not negative, or for 0 and one of at least 1. The error grows
 // with the exponent, so above 100 or so fewer are certain.
 std::size_t certain_pow(double* values, std::size_t count, double exponent, std::uint64_t* left);

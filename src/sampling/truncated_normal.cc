@@ -202,7 +202,8 @@ template <StandardLaw Law, class Rng>
                                          double stddev) {
   const double gap = std::max(low - mean, mean - high);
   if (detail::is_ordinary(stddev) && 2 * gap >= stddev && gap < 0x1p200 && high - low >= stddev) {
-    return draw_waiting<StandardLaw::exponential>(rng, tail_law(low, high, mean, stddev, gap), mean, stddev);
+    return draw_waiting<StandardLaw::exponential>(rng, tail_law(low, high, mean, stddev, gap), mean,
+                                                  stddev);
   }
   return draw_any(rng, low, high, mean, stddev);
 }
@@ -211,7 +212,8 @@ template <StandardLaw Law, class Rng>
                                                     double stddev) {
   if (low < mean && mean < high && detail::is_ordinary(stddev) &&
       high - low >= wide_span * stddev && std::abs(mean) < 0x1p200) {
-    return draw_waiting<StandardLaw::normal>(rng, {Proposal::normal, mean, stddev, low, high}, mean, stddev);
+    return draw_waiting<StandardLaw::normal>(rng, {Proposal::normal, mean, stddev, low, high}, mean,
+                                             stddev);
   }
   return draw_off_centre(rng, low, high, mean, stddev);
 }

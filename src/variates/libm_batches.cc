@@ -29,6 +29,10 @@ void take_logs(std::span<double> values) {
   predict_or_call(values, kernel::certain_log, libm_log());
 }
 
+void take_logs_amid_scalar_code(std::span<double> values) {
+  predict_or_call(values, kernel::certain_log_amid_scalar_code, libm_log());
+}
+
 void take_logs(std::span<float> values) {
   std::ranges::transform(values, values.begin(), without_stub<float(float)>(::logf));
 }

@@ -50,6 +50,7 @@ void for_each_by_range(std::span<const Real> values, std::initializer_list<Real>
 // Replaces positive, normal values by their logarithms.
 void take_logs(std::span<double> values);
 void take_logs(std::span<float> values);
+void take_logs_amid_scalar_code(std::span<double> values);  // see kernels/dispatch.h
 
 // Replaces such values by their powers. The exponent is not negative, and for a zero at least 1.
 void take_powers(std::span<double> values, double exponent);

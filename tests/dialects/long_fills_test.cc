@@ -120,6 +120,7 @@ TEST_CASE_TEMPLATE("numpy's long fills equal single draws", Generator, numpy::Ra
   for (const double mean : means) {
     CAPTURE(mean);
     CHECK_CALL(std::int64_t, g.poisson(out, mean))
+    if (mean < 1e3) CHECK_CALL(std::int64_t, g.negative_binomial(out, 2, 2 / (2 + mean)))
   }
   for (const auto& trials : binomials) {
     CAPTURE(trials.first);
@@ -159,7 +160,12 @@ TEST_CASE("r's long fills equal single draws") {
   for (const double mean : means) {
     CAPTURE(mean);
     CHECK_CALL(std::int64_t, g.rpois(out, mean))
+    CHECK_CALL(double, g.rgeom(out, 1 / (1 + mean)))
+    CHECK_CALL(double, g.rnbinom(out, 3, r::Mu{mean}))
   }
+  CHECK_CALL(double, out.size() == 1 ? void(out[0] = g.rnorm(1, 2)) : g.rnorm(out, 1, 2))
+  CHECK_CALL(double, g.rt(out, 5))
+  CHECK_CALL(double, g.rchisq(out, 5, 3))
   CHECK_CALL(double, g.rpois(out, 3))
   for (const auto& trials : binomials) {
     CAPTURE(trials.first);

@@ -23,21 +23,20 @@ struct SingleNormals {
 // Whether normals start often enough to work them all out beforehand.
 enum class Normals : bool { sparse, dense };
 
-// For many. It reads the engine's block in place, and works out the normal that would start at each
-// word, since what lies between two normals is not known beforehand.
+// For 8 or more. It reads the engine's block in place, and works out the normal that would start at
+// each word, since what lies between two normals is not known beforehand.
 class NormalsAhead {
  public:
-  NormalsAhead(Engine& rng, Normals normals) : rng_(rng), normals_(normals) {}
+  NormalsAhead(Engine& rng, std::size_t values, Normals normals)
+      : rng_(rng), normals_(normals), stretch_(std::min(block_words, values / 8 * 32)) {}
 
   [[gnu::always_inline]] double normal() {
     if (at_ >= known_ && (normals_ == Normals::sparse || !work_ahead())) {
       const std::uint32_t first = (*this)();
       return normal_of(first, (*this)());
     }
-    const std::size_t start = at_;
     at_ += 2;
-    return may_lie_in_tail(words_[start]) ? normal_of(words_[start], words_[start + 1])
-                                          : middles_[start % 2][start / 2];
+    return ahead_[at_ - 2];
   }
 
   NormalsAhead& words() { return *this; }
@@ -67,9 +66,6 @@ class NormalsAhead {
   void finish() { EngineAccess::consume(rng_, at_); }
 
  private:
-  // Short, for the samplers that seldom need a normal.
-  static constexpr std::size_t stretch = block_words / 3;
-
   [[gnu::noinline]] void next_block() {
     finish();
     words_ = peek_words(rng_);
@@ -80,21 +76,19 @@ class NormalsAhead {
   [[gnu::noinline]] bool work_ahead() {
     if (at_ == words_.size()) next_block();
     if (at_ + 1 == words_.size()) return false;
-    const std::size_t first = at_ / stretch * stretch;
-    known_ = std::min(first + stretch, words_.size() - 1);
-    for (const std::size_t odd : {0, 1}) {
-      kernel::r_middle_normals_ahead(&words_[first + odd], &middles_[odd][first / 2],
-                                     (known_ - first + 1 - odd) / 2);
-    }
+    known_ = std::min(at_ + stretch_, words_.size() - 1);
+    // Unlike 0, minus zero changes nothing that it is added to.
+    convert_normals({&words_[at_], 1, known_ - at_, -0.0, 1}, ahead_ + at_);
     return true;
   }
 
   Engine& rng_;
   Normals normals_;
+  std::size_t stretch_;  // how many to work out at a time: about the words of a short fill
   std::span<const std::uint32_t> words_;
   std::size_t at_ = 0;
   std::size_t known_ = 0;  // where the normals that were worked out end
-  alignas(64) double middles_[2][block_words / 2];
+  alignas(64) double ahead_[block_words];
 };
 
 // Calls `fill(source)` with the quicker of those two for that many values.
@@ -104,7 +98,7 @@ void with_normals(Engine& rng, std::size_t values, Normals normals, const Fill& 
     SingleNormals source{rng};
     fill(source);
   } else {
-    NormalsAhead source(rng, normals);
+    NormalsAhead source(rng, values, normals);
     fill(source);
     source.finish();
   }

@@ -81,18 +81,27 @@ class LargeMean {
     return draw_from(point_at(source.normal()), source);
   }
 
+  // The same for a mean that was drawn a moment ago. The normal alone usually tells whether a
+  // uniform follows, and going by that lets the next draw start before this mean is known.
+  template <class Source>
+  [[gnu::always_inline]] double draw_once(Source& source) const {
+    const double normal = source.normal();
+    const double point = point_at(normal);
+    const bool seems_low = normal < -0.17;  // suits a mean near 100 best
+    const double signs[] = {1, -1};
+    if (point < 0 || !((point - always_kept_from_) * signs[seems_low ? 1 : 0] > 0)) [[unlikely]] {
+      return draw_from(point, source);
+    }
+    return count_at(point, seems_low, source);
+  }
+
   [[nodiscard]] double point_at(double normal) const { return mean_ + deviation_ * normal; }
 
   // The rest of a draw, once its normal has given that point.
   template <class Source>
   [[gnu::always_inline]] double draw_from(double point, Source& source) const {
     if (point < 0) return draw_excess(source.words());
-    const double count = whole_part(point);
-    const bool is_low = point < always_kept_from_;
-    const double uniform = source.uniform_if(is_low);
-    return either(!is_low, is_squeezed(count, uniform)) || keeps_by_masses(count, uniform)
-               ? count
-               : draw_excess(source.words());
+    return count_at(point, point < always_kept_from_, source);
   }
 
  private:
@@ -108,6 +117,16 @@ class LargeMean {
   };
 
   static constexpr double inverse_root_2_pi = 0.3989422804014327;
+
+  // For a point that is not negative. A low one takes a uniform, and may be rejected.
+  template <class Source>
+  [[gnu::always_inline]] double count_at(double point, bool is_low, Source& source) const {
+    const double count = whole_part(point);
+    const double uniform = source.uniform_if(is_low);
+    return either(!is_low, is_squeezed(count, uniform)) || keeps_by_masses(count, uniform)
+               ? count
+               : draw_excess(source.words());
+  }
 
   [[nodiscard]] Mass poisson_mass(double count) const {
     if (count < 10) {

@@ -65,14 +65,19 @@ template <class Count, class Source>
   } else if (mean < least_large_mean) {
     waiting.add(place, source.words()());
   } else {
-    piece[place] = to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw(source)
+    piece[place] = to_count<Count>(std::isfinite(mean) ? LargeMean(mean).draw_once(source)
                                                        : std::numeric_limits<double>::quiet_NaN());
   }
 }
 
+// For means that take no normal themselves. Only the counts of large ones do.
+Normals normals_for(double average_mean) {
+  return average_mean < least_large_mean / 2 ? Normals::sparse : Normals::dense;
+}
+
 template <class Count, class DrawMean>
-void fill_mixture(Engine& rng, std::span<Count> out, const DrawMean& draw_mean) {
-  with_normals(rng, out.size(), Normals::dense, [&](auto& source) {
+void fill_mixture(Engine& rng, std::span<Count> out, Normals normals, const DrawMean& draw_mean) {
+  with_normals(rng, out.size(), normals, [&](auto& source) {
     in_pieces<WaitingCounts::most>(rng, out, [&](std::span<Count> piece) {
       WaitingCounts waiting;
       double means[WaitingCounts::most];
@@ -105,7 +110,7 @@ void fill_small_shape_mixture(Engine& rng, std::span<Count> out, double shape, d
     }
   }
 
-  NormalsAhead source(rng, Normals::dense);
+  NormalsAhead source(rng, out.size(), normals_for(shape * scale));
   in_pieces<most>(rng, out, [&](std::span<Count> piece) {
     std::uint32_t words[most];
     WaitingCounts waiting;
@@ -166,7 +171,7 @@ void fill_geometric(Engine& rng, std::span<Count> out, double prob) {
   constexpr double largest_exponential = 23;
   const double scale = odds_of_failure("rgeom", prob);
   check_scale<Count>(scale, scale * largest_exponential, "rgeom: prob ", prob);
-  fill_mixture(rng, out,
+  fill_mixture(rng, out, normals_for(scale),
                [scale](auto& source) { return draw_exponential(source.words()) * scale; });
 }
 
@@ -192,7 +197,7 @@ struct Spread {
 
 template <class Count>
 void fill_gamma_mixture(Engine& rng, std::span<Count> out, const Gamma& gamma) {
-  fill_mixture(rng, out, [&gamma](auto& source) { return gamma.draw(source); });
+  fill_mixture(rng, out, Normals::dense, [&gamma](auto& source) { return gamma.draw(source); });
 }
 
 template <class Count, class ProbOrMu>

@@ -7,18 +7,14 @@
 
 #include "dialects/r/normal_sources.h"
 #include "engine/words.h"
+#include "variates/libm_batches.h"
 
 namespace twistate::r {
 namespace {
 
 constexpr int coarse_normal_bits = 27;
 
-// The rest of AS 241, in the depth sqrt(-log(tail probability)): up to 5, and beyond.
-constexpr kernel::RationalFunction near_tail{
-    {0.0007745450142783414, 0.022723844989269184, 0.2417807251774506, 1.2704582524523684,
-     3.6478483247632045, 5.769497221460691, 4.630337846156546, 1.4234371107496835},
-    {1.0507500716444169e-09, 0.0005475938084995345, 0.015198666563616457, 0.14810397642748008,
-     0.6897673349851, 1.6763848301838038, 2.053191626637759, 1}};
+// The rest of AS 241, for a depth above 5.
 constexpr kernel::RationalFunction far_tail{
     {2.0103343992922881e-07, 2.7115555687434876e-05, 0.0012426609473880784, 0.026532189526576124,
      0.29656057182850487, 1.7848265399172913, 5.463784911164114, 6.657904643501103},
@@ -69,7 +65,8 @@ double normal_quantile(double p) {
   }
   if (p == 1) return std::numeric_limits<double>::infinity();
   const double depth = std::sqrt(-std::log(std::min(p, 1 - p)));
-  const double size = depth <= 5 ? evaluate(near_tail, depth - 1.6) : evaluate(far_tail, depth - 5);
+  const double size =
+      depth <= 5 ? evaluate(kernel::as241_near_tail, depth - 1.6) : evaluate(far_tail, depth - 5);
   return std::copysign(size, q);
 }
 
@@ -82,21 +79,30 @@ double draw_normal(Engine& rng) {
   return normal_of(first, rng());
 }
 
-// The middle 85% need no logarithm and are done in vectors. The tails must use libm's, as R does.
+// The middle 85% need no logarithm. The tails must use libm's, as R does.
+void convert_normals(const kernel::RNormals& normals, double* out) {
+  constexpr double within_near_tail = 6.6;  // a depth of 5 gives 6.66
+  alignas(64) std::uint64_t places[chunk_words / 2];
+  alignas(64) double sizes[chunk_words / 2];
+  const std::size_t tails = kernel::r_middle_normals(normals, out, places, sizes);
+  take_logs_amid_scalar_code(std::span(sizes, tails));
+  kernel::r_near_tails(sizes, tails);
+  for (std::size_t i = 0; i < tails; ++i) {
+    const std::uint32_t* const words = normals.words + places[i] * normals.step;
+    const double z = sizes[i] < within_near_tail ? std::copysign(sizes[i], words[0] - 0x1p31)
+                                                 : normal_of(words[0], words[1]);
+    out[places[i]] = normals.mean + normals.sd * z;
+  }
+}
+
 void fill_normals(Engine& rng, std::span<double> out, double mean, double sd) {
-  const auto convert = [&](const std::uint32_t* words, std::size_t first, std::size_t count) {
-    kernel::r_middle_normals(words, &out[first], count, mean, sd);
-    std::uint16_t tails[chunk_words / 2];
-    std::size_t found = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      tails[found] = static_cast<std::uint16_t>(i);
-      found += may_lie_in_tail(words[2 * i]) ? 1 : 0;
-    }
-    for (const std::size_t i : std::span(tails, found)) {
-      out[first + i] = mean + sd * normal_of(words[2 * i], words[2 * i + 1]);
-    }
-  };
-  draw_in_chunks<2>(rng, out.size(), convert);
+  if (out.size() < 8) {
+    for (double& value : out) value = mean + sd * draw_normal(rng);
+    return;
+  }
+  draw_in_chunks<2>(rng, out.size(), [&](auto words, std::size_t first, std::size_t count) {
+    convert_normals({words, 2, count, mean, sd}, &out[first]);
+  });
 }
 
 double draw_exponential(Engine& rng) { return exponential_from(rng); }

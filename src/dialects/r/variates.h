@@ -54,11 +54,8 @@ double normal_quantile(double p);
 
 double normal_of(std::uint32_t first, std::uint32_t second);
 
-// Errs only towards true, and by a few words.
-inline bool may_lie_in_tail(std::uint32_t first_word) {
-  constexpr auto tail_words = static_cast<std::uint32_t>((0.5 - kernel::as241_reach) * 0x1p32) + 64;
-  return first_word + tail_words < 2 * tail_words;
-}
+// For at most chunk_words / 2 of them.
+void convert_normals(const kernel::RNormals& normals, double* out);
 
 double draw_normal(Engine& rng);
 void fill_normals(Engine& rng, std::span<double> out, double mean, double sd);
