@@ -16,7 +16,7 @@
 #include <numbers>
 
 #include "kernels/counts.h"
-#include "kernels/math-inl.h"
+#include "kernels/elementary-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
@@ -47,10 +47,9 @@ HWY_INLINE hn::Vec<D> signed_value(D d, Tops<D> words) {
 template <class D, class Word>
 HWY_INLINE hn::Vec<D> load_tops(D d, const Word* words) {
   constexpr bool top_is_first = sizeof(Word) == 4 || std::endian::native == std::endian::big;
-  auto first = hn::Zero(d);
-  auto second = hn::Zero(d);
-  hn::LoadInterleaved2(d, reinterpret_cast<const std::uint32_t*>(words), first, second);
-  return top_is_first ? first : second;
+  const auto* const halves = reinterpret_cast<const std::uint32_t*>(words);
+  const auto load = [&](std::size_t i) HWY_ATTR { return hn::LoadU(d, halves + i); };
+  return one_of_each_pair<(top_is_first ? 0 : 1)>(d, load);
 }
 
 // Within 2^-32 of the draw's uniform, before rounding.
