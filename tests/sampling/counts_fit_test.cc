@@ -114,6 +114,18 @@ TEST_CASE("multinomial fits its joint law") {
       });
 }
 
+TEST_CASE("a multinomial of the most trials is normal, down to the levels that are drawn at once") {
+  // Neighbours covary, but their differences are independent in the limit.
+  check_continuous<std::int64_t>(
+      "differences of neighbours",
+      [](Engine& rng, Out out) {
+        Counts rows(2 * out.size());
+        fill_multinomial(rng, rows, std::int64_t{1} << 52, std::vector(200, 1.0));
+        for (std::size_t i = 0; i < out.size(); ++i) out[i] = rows[2 * i] - rows[2 * i + 1];
+      },
+      [](double k, double nudge) { return normal_cdf(k / std::sqrt(0x1p52 / 100) / nudge); }, 1.01);
+}
+
 TEST_CASE("each of many categories gets its share") {
   std::vector<double> weights(777);
   for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = std::pow(i % 10, 3) * 0x1p-1070;

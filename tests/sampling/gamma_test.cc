@@ -181,6 +181,9 @@ TEST_CASE("Dirichlet's shares, and their ratios, fit beta laws") {
                            [](double x, double nudge) {
                              return std::pow(std::asin(std::sqrt(x)) * 2 / std::numbers::pi, nudge);
                            });
+  check_continuous<double>("1e18 3e18", from_rows({1e18, 3e18}, first), [](double x, double nudge) {
+    return normal_cdf((x - 0.25) / std::sqrt(0.25 * 0.75 / 4e18) / nudge);
+  });
   check_discrete<double>(
       "1e-300 3e-300", 2, from_rows({1e-300, 3e-300}, first),
       [](double k, double nudge) { return k == 1 ? 0.25 * nudge : 1 - 0.25 * nudge; });
