@@ -103,6 +103,12 @@ struct Hat {
   double shift;
   std::int64_t largest;
 
+  // Positive if v is above 0.8998 - 1.61 / deviation, which is below the squeeze of either law. It
+  // waits for no root or quotient, so a mispredicted branch is found sooner.
+  static double beyond_early_squeeze(double v, double variance) {
+    return 1.61 * 1.61 - (0.8998 - v) * std::abs(0.8998 - v) * variance;
+  }
+
   template <class Law>
   [[nodiscard, gnu::always_inline]] std::int64_t attempt(const Law& law, double uniform,
                                                          double v) const {
@@ -115,11 +121,14 @@ struct Hat {
     const auto truncated = static_cast<std::int64_t>(x);
     const std::int64_t k = whole + truncated - (x < static_cast<double>(truncated) ? 1 : 0);
     if (static_cast<std::uint64_t>(k) > static_cast<std::uint64_t>(largest)) return rejected;
-    if (std::max(0.07 - edge, v - squeeze) <= 0) return k;  // one branch for both
+    // Each is one branch for two conditions.
+    if (std::max(0.07 - edge, beyond_early_squeeze(v, law.variance())) <= 0) return k;
+    if (std::max(0.07 - edge, v - squeeze) <= 0) return k;
 
     const double level = v * law.height(*this);
     const double edge2 = edge * edge;
-    const double log_level = rough_log(level * law.estimate_scale(*this) * edge2 / (a + b * edge2));
+    const double log_level =
+        rough_log(level * (law.estimate_scale(*this) * edge2 / (a + b * edge2)));
     const auto settles = [&](const Estimate& estimate) {
       return std::abs(estimate.value - log_level) > estimate.error;
     };

@@ -203,6 +203,19 @@ TEST_CASE("close calls at a binomial count go as the exact arithmetic says") {
   }
 }
 
+TEST_CASE("the early squeeze lies under the real one") {
+  const auto is_under = [](const auto& law) {
+    return counts::Hat::beyond_early_squeeze(law.hat().squeeze - 1e-6, law.variance()) > 0;
+  };
+  for (double mean = 10; mean < 0x1p51; mean *= 1.01) {
+    CAPTURE(mean);
+    REQUIRE(is_under(counts::Poisson{mean}));
+    for (double n = std::ceil(2 * mean); n <= 0x1p52; n = std::ceil(1.5 * n)) {
+      REQUIRE(is_under(counts::Binomial{static_cast<std::int64_t>(n), mean / n}));
+    }
+  }
+}
+
 TEST_CASE("a search that rounding leaves beyond its last chance starts again") {
   int restarts = 0;
   for (int eighths = 1; eighths < 80; ++eighths) {
