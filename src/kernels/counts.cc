@@ -70,20 +70,6 @@ std::size_t drop_rejected(std::int64_t* counts, std::size_t size) {
   return kept;
 }
 
-bool are_from_zero_to(const double* values, std::size_t size, double high) {
-  const hn::ScalableTag<double> d;
-  const hn::RebindToSigned<decltype(d)> di;
-  auto signs = hn::Zero(di);
-  std::size_t i = 0;
-  const auto add = [&](hn::Vec<decltype(d)> some) HWY_ATTR {
-    const auto bits = hn::BitCast(di, some);
-    signs = hn::Or(signs, hn::Or(bits, hn::Sub(hn::BitCast(di, hn::Set(d, high)), bits)));
-  };
-  for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) add(hn::LoadU(d, values + i));
-  for (; i < size; ++i) add(hn::Set(d, values[i]));
-  return hn::AllFalse(di, hn::Lt(signs, hn::Zero(di)));
-}
-
 // Returns the base of the rarer outcome's count.
 template <class D>
 HWY_INLINE auto prepare_mean(D d, hn::Vec<D> mean, CountBatch& batch, std::size_t i) {
@@ -94,7 +80,8 @@ HWY_INLINE auto prepare_mean(D d, hn::Vec<D> mean, CountBatch& batch, std::size_
   return whole_to_integer(d, hn::IfThenZeroElse(is_searched(d, whole), whole));
 }
 
-HWY_INLINE void pad(float* values) { hn::StoreU(hn::Zero(Floats()), Floats(), values); }
+// With the last value, so that the lanes beyond it call for no other method.
+HWY_INLINE void pad(float* end) { hn::StoreU(hn::Set(Floats(), end[-1]), Floats(), end); }
 
 void prepare_poisson(const double* means, std::size_t size, CountBatch& batch) {
   for_each_vector<double>(size, [&](auto d, std::size_t i) HWY_ATTR {
@@ -265,7 +252,6 @@ TWISTATE_EXPORT_FOR_WORDS(void, top_words,
 HWY_EXPORT(judge_poisson);
 HWY_EXPORT(judge_binomial);
 HWY_EXPORT(drop_rejected);
-HWY_EXPORT(are_from_zero_to);
 HWY_EXPORT(prepare_poisson);
 HWY_EXPORT(prepare_binomial);
 HWY_EXPORT(poisson_run);
@@ -281,10 +267,6 @@ std::size_t judge_binomial(std::int64_t trials, double p, const Attempts& attemp
 
 std::size_t drop_rejected(std::int64_t* counts, std::size_t size) {
   return TWISTATE_DISPATCH(drop_rejected)(counts, size);
-}
-
-bool are_from_zero_to(const double* values, std::size_t size, double high) {
-  return TWISTATE_DISPATCH(are_from_zero_to)(values, size, high);
 }
 
 void prepare_poisson(const double* means, std::size_t size, CountBatch& batch) {

@@ -58,10 +58,7 @@ std::size_t judge_binomial(std::int64_t trials, double p, const Attempts& attemp
 // Closes up the counts that are not `rejected`, and returns how many those are.
 std::size_t drop_rejected(std::int64_t* counts, std::size_t size);
 
-// By their bits, so it is false for -0.0.
-bool are_from_zero_to(const double* values, std::size_t size, double high);
-
-// Parameters for each of a run of elements, as the kernels want them.
+// Parameters for each of a run of one or more elements, as the kernels want them.
 struct CountBatch {
   static constexpr std::size_t most = 512;
   using Floats = float[most + count_padding];

@@ -4,8 +4,9 @@
 
 #include <functional>
 
+#include "kernels/elementwise.h"
 #include "sampling/count_table.h"
-#include "twistate/detail/overlap.h"
+#include "sampling/elementwise.h"
 #include "twistate/sampling/counts.h"
 
 namespace twistate {
@@ -64,7 +65,7 @@ namespace {
 }
 
 bool is_short(std::span<std::int64_t> out, const auto& law) {
-  return out.size() < (law.is_searched() ? least_for_table : least_for_lanes);
+  return law.is_searched() ? !repays_table(out.size(), law) : out.size() < least_for_lanes;
 }
 
 void fill_poissons(auto& rng, std::span<std::int64_t> out, double mean) {
@@ -128,17 +129,15 @@ void fill_each(Rng& rng, std::span<std::int64_t> out, const auto& prepare, const
   for (; done < out.size(); ++done) out[done] = draw_at(done);
 }
 
-template <class T>
-void require_one_each(const char* call, std::span<std::int64_t> out, const char* name,
-                      std::span<const T> parameters) {
-  require(parameters.size() == out.size(), call, ": '", name, "' has ", parameters.size(),
-          " elements, but 'out' has ", out.size());
-  detail::require_apart(call, out, name, parameters, std::is_integral_v<T>);
+bool are_from_zero_to(std::span<const double> values, double high) {
+  return with_subnormals(
+      [=] { return kernel::all_within(values.data(), values.size(), 0.0, high); });
 }
 
-void fill_poissons(auto& rng, std::span<std::int64_t> out, std::span<const double> means) {
+[[gnu::noinline]] void poissons_in_lanes(auto& rng, std::span<std::int64_t> out,
+                                         std::span<const double> means) {
   require_one_each("poisson", out, "means", means);
-  if (out.size() < least_for_batch || !kernel::are_from_zero_to(means.data(), out.size(), 0x1p52)) {
+  if (!are_from_zero_to(means, 0x1p52)) {
     for (std::size_t i = 0; i < out.size(); ++i) check_mean(means[i], "'means'", '[', i, ']');
   }
   fill_each(
@@ -149,12 +148,30 @@ void fill_poissons(auto& rng, std::span<std::int64_t> out, std::span<const doubl
       kernel::poisson_run, [&](std::size_t i) { return draw_poisson(rng, means[i]); });
 }
 
-void fill_binomials(auto& rng, std::span<std::int64_t> out, std::span<const std::int64_t> trials,
-                    std::span<const double> p) {
+void fill_poissons(auto& rng, std::span<std::int64_t> out, std::span<const double> means) {
+  if (out.size() >= least_for_batch || !are_matched(out, means)) {
+    return poissons_in_lanes(rng, out, means);
+  }
+  for (std::size_t i = 0; i < out.size(); ++i) check_mean(means[i], "'means'", '[', i, ']');
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = draw_poisson(rng, means[i]);
+}
+
+[[gnu::noinline]] void binomials_in_lanes(auto& rng, std::span<std::int64_t> out,
+                                          std::span<const std::int64_t> trials,
+                                          std::span<const double> p) {
   require_one_each("binomial", out, "trials", trials);
   require_one_each("binomial", out, "p", p);
   for (std::size_t i = 0; i < out.size(); ++i) check_binomial(trials[i], p[i], '[', i, ']');
   fill_valid_binomials(rng, out, trials.data(), p.data());
+}
+
+void fill_binomials(auto& rng, std::span<std::int64_t> out, std::span<const std::int64_t> trials,
+                    std::span<const double> p) {
+  if (out.size() >= least_for_batch || !are_matched(out, trials) || !are_matched(out, p)) {
+    return binomials_in_lanes(rng, out, trials, p);
+  }
+  for (std::size_t i = 0; i < out.size(); ++i) check_binomial(trials[i], p[i], '[', i, ']');
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = draw_binomial(rng, trials[i], p[i]);
 }
 
 }  // namespace

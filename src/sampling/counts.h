@@ -30,8 +30,12 @@ template <class... Parts>
 
 // Shorter fills would not repay the setting up.
 inline constexpr std::size_t least_for_lanes = 8;
-inline constexpr std::size_t least_for_table = 48;
-inline constexpr std::size_t least_for_batch = 32;
+inline constexpr std::size_t least_for_batch = 16;
+
+// The greater the mean, the longer the searches that a table saves.
+bool repays_table(std::size_t size, const auto& law) {
+  return size >= 12 && static_cast<double>(size) * (law.mean() + 1) >= 48;
+}
 
 // The count of the first attempt that gives one.
 [[gnu::always_inline]] inline std::int64_t first_count(const auto& attempt) {

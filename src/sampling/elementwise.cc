@@ -1,15 +1,15 @@
 // Normal and Bernoulli fills with parameters for each element.
-#include "kernels/elementwise.h"
+#include "sampling/elementwise.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/fail.h"
+#include "kernels/elementwise.h"
 #include "kernels/normal.h"
 #include "sampling/look_ahead.h"
 #include "sampling/rows.h"
-#include "twistate/detail/overlap.h"
 #include "twistate/distributions.h"
 
 namespace twistate {
@@ -17,14 +17,6 @@ namespace {
 
 // Below this length, single draws are quicker than the kernel.
 constexpr std::size_t few_flags = 64;
-
-template <class Value, class T>
-void require_one_each(const char* call, std::span<Value> out, const char* name,
-                      std::span<const T> parameters) {
-  require(parameters.size() == out.size(), call, ": '", name, "' has ", parameters.size(),
-          " elements, but 'out' has ", out.size());
-  detail::require_apart(call, out, name, parameters, sizeof(Value) == sizeof(T));
-}
 
 template <class T>
 void check_normal(std::span<const T> means, std::span<const T> stddevs) {
@@ -41,16 +33,6 @@ void check_normal(std::span<const T> means, std::span<const T> stddevs) {
     require(std::isfinite(std::abs(means[i]) + 9 * stddevs[i]), "normal: 'stddevs'[", i, "] is ",
             stddevs[i], ", so large that values could overflow");
   }
-}
-
-// Whether it is certain, at a glance, that `out` and `in` are as long and do not overlap in part.
-template <class Value, class T>
-bool are_matched(std::span<Value> out, std::span<const T> in) {
-  const auto written = reinterpret_cast<std::uintptr_t>(out.data());
-  const auto read = reinterpret_cast<std::uintptr_t>(in.data());
-  return in.size() == out.size() &&
-         ((written - read >= in.size_bytes() && read - written >= out.size_bytes()) ||
-          (written == read && sizeof(Value) == sizeof(T)));
 }
 
 template <class T>

@@ -99,7 +99,8 @@ std::size_t judge_mixture(const kernel::GammaMean& gamma, const auto* words, std
 void fill(auto& rng, std::span<std::int64_t> out, NegativeBinomial law, Threads threads) {
   if (law.successes == 1) {
     fill(rng, out, Geometric{law.p}, threads);
-  } else if (out.size() < (law.is_searched() ? least_for_table : 2 * least_for_lanes)) {
+  } else if (law.is_searched() ? !repays_table(out.size(), law)
+                               : out.size() < 2 * least_for_lanes) {
     for (std::int64_t& value : out) value = draw(rng, law.successes, law.p);
   } else if (law.is_searched()) {
     Table(law).fill(rng, out, std::identity(),

@@ -40,7 +40,7 @@ void check_fills(const Rng& start, std::initializer_list<std::size_t> lengths, c
 }
 
 void check_fills(const auto& single, const auto& fill) {
-  const std::initializer_list<std::size_t> lengths = {0, 1, 7, 8, 17, 32, 49, 312, 3000};
+  const std::initializer_list<std::size_t> lengths = {0, 1, 7, 8, 12, 16, 17, 32, 49, 312, 3000};
   check_fills(engine_after(1, 3), lengths, single, fill);
   check_fills(Engine64(2), lengths, single, fill);
 }
@@ -239,7 +239,7 @@ TEST_CASE("close calls at counts of failures go as the exact arithmetic says") {
     const counts::NegativeBinomial law{scattered(rng, -3, 5.58) * p / (1 - p), p};
     REQUIRE(law.is_searched());
     check_fills(
-        engine_giving(close_searches(rng, law)), {40, scripted_draws},
+        engine_giving(close_searches(rng, law)), {11, 11, 11, 11, scripted_draws},
         [&](Engine& own, std::size_t) { return plain_search(own, law); },
         [&](Engine& own, Out out) { fill_negative_binomial(own, out, law.successes, p); });
 
