@@ -33,7 +33,7 @@ TWISTATE_API void fill_beta(Engine64& rng, std::span<double> out, double a, doub
 
 namespace by_name {
 
-// Chi-squared: gamma(degrees / 2, 2). `degrees` must be positive, and need not be whole.
+// Chi-squared: gamma(degrees / 2, 2). `degrees` is from 1e-300 to 1e300, and need not be whole.
 TWISTATE_API double chi_squared(Engine& rng, double degrees);
 TWISTATE_API double chi_squared(Engine64& rng, double degrees);
 TWISTATE_API void fill_chi_squared(Engine& rng, std::span<double> out, double degrees,
