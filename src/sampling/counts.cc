@@ -161,7 +161,10 @@ void fill_poissons(auto& rng, std::span<std::int64_t> out, std::span<const doubl
                                           std::span<const double> p) {
   require_one_each("binomial", out, "trials", trials);
   require_one_each("binomial", out, "p", p);
-  for (std::size_t i = 0; i < out.size(); ++i) check_binomial(trials[i], p[i], '[', i, ']');
+  const auto is_valid = [](std::int64_t n) { return n >= 0 && n <= most_trials; };
+  if (!are_from_zero_to(p, 1) || !std::ranges::all_of(trials, is_valid)) {
+    for (std::size_t i = 0; i < out.size(); ++i) check_binomial(trials[i], p[i], '[', i, ']');
+  }
   fill_valid_binomials(rng, out, trials.data(), p.data());
 }
 

@@ -336,11 +336,17 @@ TEST_CASE("bad parameters of counts are refused before any word is drawn") {
     refuses("'p' is", [&] { fill_negative_binomial(rng, out, 2, bad); });
     refuses("'means'[3]", [&] { fill_poisson(rng, out, last_bad); });
     for (const std::size_t i : {5, 98}) {
-      std::vector<double> means(99, 0x1p52);
-      Counts many(means.size());
-      means[i] = bad;
-      on_every_kernel(
-          [&] { refuses(std::to_string(i) + "] is", [&] { fill_poisson(rng, many, means); }); });
+      std::vector<double> means(99, 0x1p52), p(99, 1);
+      Counts many(99), trials(99, most_trials);
+      means[i] = p[i] = bad;
+      const std::string place = "'[" + std::to_string(i) + "] is";
+      on_every_kernel([&] {
+        refuses("'means" + place, [&] { fill_poisson(rng, many, means); });
+        refuses("'p" + place, [&] { fill_binomial(rng, many, trials, p); });
+      });
+      p[i] = 1;
+      trials[i] = bad < 0 ? -1 : most_trials + 1;
+      refuses("'trials" + place, [&] { fill_binomial(rng, many, trials, p); });
     }
     refuses("'p'[3]", [&] { fill_binomial(rng, out, out, last_bad); });
     refuses("'weights'[3]", [&] { fill_multinomial(rng, out, 3, last_bad); });
