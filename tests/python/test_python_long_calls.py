@@ -26,6 +26,7 @@ def interrupted():
             keyboard.kill()
             keyboard.wait()
             signal.signal(signal.SIGINT, previous)
+        # A call that ignores Ctrl-C raises it too, on return, and a search leaves no work to count.
         assert time.process_time() - start < after + 1
 
     return check
