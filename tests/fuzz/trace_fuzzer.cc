@@ -20,5 +20,7 @@ void fuzz(std::string_view input) {
     const Parting parting = find_parting(a, b, stream);
     demand(parting.cause == Parting::Cause::none || parting.calls[parting.side].has_value(),
            "a parting names a call");
+    demand(!parting.ending || records.back().position == b.streams.at(stream).back().position,
+           "runs that agree again end at one position");
   }
 }

@@ -308,6 +308,105 @@ def test_nor_does_a_seeding_whose_line_was_edited(line, diff):
         assert "a.py:2 in <module>" in diff(*files)
 
 
+RESUMABLE = """\
+def forward(rows):
+    return torch.nn.functional.dropout(torch.ones(rows)).tolist()
+seed_all()
+if state is not None: torch.set_rng_state(state)
+before = torch.get_rng_state()
+for _ in range(checks):
+    if noise: torch.randn(40)
+    forward(check_rows)
+after = torch.get_rng_state()
+saved, values = {}, []
+for step in range(first, last):
+    saved[step] = torch.get_rng_state()
+    values.append(forward(16))
+    values.append(torch.rand(3).tolist())
+"""
+
+
+def resumable(trace, **changes):
+    names = {"state": None, "first": 0, "last": 6, "checks": 0, "noise": True, "check_rows": 5}
+    return run("run.py", RESUMABLE, trace, **names | changes)
+
+
+def cut_short(trace, records):
+    lines = Path(trace).read_text().splitlines(keepends=True)
+    Path(trace).write_text("".join(lines[: -1 - records]))
+
+
+@pytest.mark.parametrize(
+    ("extra", "count"),
+    [
+        ({"checks": 1}, 2),
+        ({"checks": 1, "check_rows": 16}, 2),  # one of them is just like the loop's next
+        ({"checks": 1, "noise": False}, 1),
+        ({"checks": 300}, 600),
+    ],
+)
+def test_the_extra_words_are_the_repair_and_diff_checks_it(extra, count, diff):
+    whole = resumable("a.trace")
+    resumed = resumable("b.trace", state=whole["saved"][2], first=2, **extra)
+    words = twistate.diff(resumed["before"], resumed["after"]).distance
+    for files, side in [(["a.trace", "b.trace"], "B"), (["b.trace", "a.trace"], "A")]:
+        found = diff(*files, "--json")["streams"]["pytorch"]
+        assert (found["cause"], found["side"], found["agree_again"]) == ("extra_call", side, None)
+        assert found["extra"] == {"calls": count, "words": str(words), "calls_lined_up": 8}
+        assert f", {words} words in all; then the runs line up for 8 calls" in diff(*files)
+
+    one_step = twistate.diff(whole["saved"][0], whole["saved"][1]).distance
+    for error in (1, -1, one_step, -one_step, 0):
+        engine = twistate.Engine(twistate.snapshot(whole["saved"][2]).state)
+        engine.advance(error - words)
+        twistate.restore(torch, engine)
+        moved = resumable("c.trace", state=torch.get_rng_state(), first=2, **extra)
+        assert (moved["values"] == whole["values"][4:]) == (error == 0)
+        assert ("but agree from run.py:2 to the end" in diff("a.trace", "c.trace")) == (error == 0)
+    assert "Spare normals are not in a trace" in diff("a.trace", "c.trace")
+    again = diff("a.trace", "c.trace", "--json")["streams"]["pytorch"]["agree_again"]
+    assert (again["calls_in_common"], again["calls_between"]) == (8, [4, 1 + count])
+    ends = [len(Path(name).read_text().splitlines()) for name in ("a.trace", "c.trace")]
+    assert again["from"] == [end - 8 for end in ends]
+
+    cut_short("c.trace", 0)
+    assert "but agree" not in diff("a.trace", "c.trace")
+
+
+def test_extra_calls_are_not_guessed_from_a_short_match(diff):
+    resumable("a.trace")
+    resumable("b.trace", checks=1)
+    cut_short("b.trace", 3)
+    assert diff("a.trace", "b.trace", "--json")["streams"]["pytorch"]["extra"] is None
+
+
+@pytest.mark.parametrize(
+    ("steps", "killed", "lined_up"), [([2], 0, 4), ([2], 1, 3), ([2, 4], 0, 2)]
+)
+def test_extra_calls_line_up_though_later_ones_draw_other_words(steps, killed, lined_up, diff):
+    code = """\
+np.random.seed(1)
+for step in range(6):
+    if step in steps: np.random.rand(3)
+    if step in steps: np.random.rand(4)
+    np.random.randn(1000)
+"""
+    run("run.py", code, "a.trace", steps=[])
+    run("run.py", code, "b.trace", steps=steps)
+    if killed:
+        cut_short("b.trace", killed)
+    found = diff("a.trace", "b.trace", "--json")["streams"]["numpy"]
+    assert found["extra"] == {"calls": 2, "words": "14", "calls_lined_up": lined_up}
+
+
+def test_smaller_batches_are_not_extra_calls(diff):
+    code = "np.random.seed(1)\nfor _ in range(12 // size): np.random.rand(size)\n"
+    run("run.py", code, "a.trace", size=4)
+    run("run.py", code, "b.trace", size=2)
+    found = diff("a.trace", "b.trace", "--json")["streams"]["numpy"]
+    assert (found["cause"], found["extra"], found["agree_again"]) == ("other_call", None, None)
+
+
 def test_without_calls_the_starts_are_compared(diff):
     for name, seed in ("a", 1), ("b", 1), ("c", 2):
         seed_all()

@@ -79,7 +79,8 @@ class Reader {
 
 // One run's records of a stream, and how far they have been compared.
 struct Run {
-  std::span<const TraceRecord> records;
+  std::span<const Site> sites;
+  std::span<const TraceRecord> records{};
   std::vector<std::size_t> lines{};  // for each site, a number that the other run shares
   std::set<std::size_t> used{};      // of those numbers
   std::vector<bool> seedings{};      // for each site
@@ -87,6 +88,7 @@ struct Run {
   std::size_t at = 0;
 
   [[nodiscard]] bool has(std::size_t index) const { return index < records.size(); }
+  [[nodiscard]] std::size_t left() const { return has(at) ? records.size() - at - 1 : 0; }
   [[nodiscard]] std::size_t line(std::size_t index) const { return lines[records[index].site]; }
   [[nodiscard]] bool seeds(std::size_t index) const { return seedings[records[index].site]; }
   [[nodiscard]] std::optional<TraceRecord> record(std::size_t index) const {
@@ -96,6 +98,13 @@ struct Run {
 
 // How far ahead a choice between two readings looks.
 constexpr std::size_t horizon = 256;
+
+// A package's draws are the same ones, from whichever line it was entered.
+bool same_code(const Run& a, std::size_t i, const Run& b, std::size_t j) {
+  const std::string& package = a.sites[a.records[i].site].package;
+  return a.line(i) == b.line(j) ||
+         (!package.empty() && package == b.sites[b.records[j].site].package);
+}
 
 // Lines that each run has alone may be one line, rewritten.
 bool agree(const Run& a, std::size_t i, const Run& b, std::size_t j) {
@@ -193,6 +202,68 @@ void blame(Parting& parting, const Run& a, const Run& b) {
   }
 }
 
+// Takes the next `count` calls of `run` for extra draws. Later calls are matched by their code,
+// since a sampler that rejects draws other numbers of words from another position.
+std::optional<Parting::Extra> skip(const Run& run, std::size_t count, const Run& other) {
+  Parting::Extra extra{count, 0, 0};
+  for (const TraceRecord& record : run.records.subspan(run.at + 1, count)) {
+    if (record.words == 0 || record.words > UINT64_MAX - extra.words) return std::nullopt;
+    extra.words += record.words;
+  }
+  // If the runs part within one line, only the words tell an extra call from a changed one.
+  const bool by_words = same_code(run, run.at + 1, other, other.at + 1);
+  for (std::size_t i = run.at + 1 + count, j = other.at + 1;
+       run.has(i) && other.has(j) && same_code(run, i, other, j) &&
+       (!by_words || run.records[i].words == other.records[j].words);
+       ++i, ++j) {
+    ++extra.lined_up;
+  }
+  return extra.lined_up == 0 ? std::nullopt : std::optional(extra);
+}
+
+void count_extra(Parting& parting, const Run& a, const Run& b, bool are_complete) {
+  using Cause = Parting::Cause;
+  if (a.left() == 0 || b.left() == 0 || parting.cause == Cause::other_start) return;
+  // Extra calls may share lines with the loop. Runs that end together show how many there are.
+  if (are_complete && a.left() != b.left()) {
+    const bool side = b.left() > a.left();
+    const Run &run = side ? b : a, &other = side ? a : b;
+    const auto extra = skip(run, run.left() - other.left(), other);
+    if (extra && extra->lined_up == other.left()) {
+      parting.cause = Cause::extra_call;
+      parting.side = side;
+      parting.extra = extra;
+      return;
+    }
+  }
+  const Run &run = parting.side ? b : a, &other = parting.side ? a : b;
+  if (parting.cause != Cause::extra_call && other.used.contains(run.line(run.at + 1))) return;
+  std::size_t count = 1;
+  while (count < run.left() && !same_code(run, run.at + 1 + count, other, other.at + 1)) ++count;
+  const auto extra = skip(run, count, other);
+  if (!extra) return;
+  // A short match is chance, unless a run's end or the same extra call is what stops it.
+  const std::size_t next = run.at + 1 + count + extra->lined_up;
+  if (extra->lined_up >= std::min(horizon, other.left()) || !run.has(next) ||
+      run.line(next) == run.line(run.at + 1)) {
+    parting.cause = Cause::extra_call;
+    parting.extra = extra;
+  }
+}
+
+// Both ends must match: a run that is a whole step ahead also repeats the other's records.
+std::optional<Parting::Ending> common_ending(const Run& a, const Run& b) {
+  std::size_t calls = 0, i = a.records.size(), j = b.records.size();
+  bool draws = false;
+  while (calls < std::min(a.left(), b.left()) && agree(a, i - 1, b, j - 1) &&
+         (a.records[i - 1].words == 0 || same_code(a, i - 1, b, j - 1))) {
+    ++calls, --i, --j;
+    draws = draws || a.records[i].words != 0;
+  }
+  if (!draws) return std::nullopt;
+  return Parting::Ending{calls, {a.records[i], b.records[j]}, {a.left() - calls, b.left() - calls}};
+}
+
 }  // namespace
 
 bool starts_as_trace(std::string_view head) { return without_bom(head).starts_with(magic); }
@@ -226,7 +297,7 @@ Parting find_parting(const Trace& trace_a, const Trace& trace_b, const std::stri
   using Cause = Parting::Cause;
   std::map<std::string, std::size_t> numbers;
   const auto run_of = [&](const Trace& trace) {
-    Run run{};
+    Run run{trace.sites};
     if (trace.streams.contains(stream)) run.records = trace.streams.at(stream);
     for (const Site& site : trace.sites) {
       run.lines.push_back(numbers.emplace(site.identity(), numbers.size()).first->second);
@@ -242,12 +313,7 @@ Parting find_parting(const Trace& trace_a, const Trace& trace_b, const std::stri
   for (;;) {
     for (; agree(a, a.at + 1, b, b.at + 1); ++a.at, ++b.at, ++parting.agreed) {
       const TraceRecord &in_a = a.records[a.at + 1], &in_b = b.records[b.at + 1];
-      // A package's draws are the same ones, from whichever line it was entered.
-      const std::string& package = trace_a.sites[in_a.site].package;
-      if (rewritten || in_a.words == 0 || a.line(a.at + 1) == b.line(b.at + 1) ||
-          (!package.empty() && package == trace_b.sites[in_b.site].package)) {
-        continue;
-      }
+      if (rewritten || in_a.words == 0 || same_code(a, a.at + 1, b, b.at + 1)) continue;
       rewritten = parting;
       rewritten->cause = Cause::other_line;
       rewritten->calls[0] = in_a;
@@ -266,6 +332,9 @@ Parting find_parting(const Trace& trace_a, const Trace& trace_b, const std::stri
   if (!parting.calls[1 - parting.side] && !(parting.side ? trace_a : trace_b).is_complete) {
     parting.cause = Cause::cut_short;
   }
+  const bool are_complete = trace_a.is_complete && trace_b.is_complete;
+  count_extra(parting, a, b, are_complete);
+  if (are_complete) parting.ending = common_ending(a, b);
   return parting;
 }
 

@@ -52,6 +52,22 @@ struct Parting {
   std::size_t agreed = 0;  // calls
   // The last records from which the two were compared, after calls that a restore made void.
   std::optional<TraceRecord> joined[2];
+
+  // The draws that `side` alone makes here, after which both make calls from the same lines.
+  struct Extra {
+    std::size_t calls;
+    std::uint64_t words;
+    std::size_t lined_up;  // calls
+  };
+  std::optional<Extra> extra;
+
+  // The last calls of two complete traces, where they agree in lines, words and positions.
+  struct Ending {
+    std::size_t calls;
+    TraceRecord first[2];
+    std::size_t between[2];  // calls since the parting
+  };
+  std::optional<Ending> ending;
 };
 
 Parting find_parting(const Trace& a, const Trace& b, const std::string& stream);

@@ -59,6 +59,16 @@ const std::string& place_of(const Parting& parting, const Pair& files) {
   return files[parting.side].trace.sites[record ? record->site : 0].place;
 }
 
+const std::string& place_of_ending(const Parting& parting, const Pair& files) {
+  const auto& ending = parting.ending;
+  return files[parting.side].trace.sites[ending ? ending->first[parting.side].site : 0].place;
+}
+
+std::string lines_text(const TraceRecord& a, const TraceRecord& b, const Pair& files) {
+  return concat("line ", a.line, " of ", files[0].name, " and line ", b.line, " of ",
+                files[1].name);
+}
+
 std::string verdict(const Parting& parting, const Pair& files) {
   std::string at = "the runs part at " + place_of(parting, files);
   switch (parting.cause) {
@@ -82,19 +92,33 @@ std::string verdict(const Parting& parting, const Pair& files) {
 std::string report_text(const Partings& partings, const Pair& files) {
   std::string text;
   for (const auto& [stream, parting] : partings) {
-    text += concat(stream, ": ", verdict(parting, files), "\n");
+    text += concat(stream, ": ", verdict(parting, files));
+    if (parting.ending)
+      text += ", but agree from " + place_of_ending(parting, files) + " to the end";
+    text += "\n";
     if (has_place(parting)) {
       text += call_text(files[parting.side], parting.calls[parting.side]);
       text += call_text(files[1 - parting.side], parting.calls[1 - parting.side]);
     }
-    if (parting.agreed == 0 && (parting.cause == Cause::none || !parting.joined[0])) continue;
-    text += concat("  ", count_of(parting.agreed, "call"), " in common");
-    if (const auto& a = parting.joined[0], &b = parting.joined[1]; a && b) {
-      text += concat(" since the runs met, at line ", a->line, " of ", files[0].name, " and line ",
-                     b->line, " of ", files[1].name);
+    if (parting.agreed != 0 || (parting.cause != Cause::none && parting.joined[0])) {
+      text += concat("  ", count_of(parting.agreed, "call"), " in common");
+      if (const auto& a = parting.joined[0], &b = parting.joined[1]; a && b)
+        text += " since the runs met, at " + lines_text(*a, *b, files);
+      text += "\n";
     }
-    text += "\n";
+    if (const auto& extra = parting.extra) {
+      text +=
+          concat("  ", count_of(extra->calls, "extra call"), ", ", count_of(extra->words, "word"),
+                 " in all; then the runs line up for ", count_of(extra->lined_up, "call"), "\n");
+    }
+    if (const auto& ending = parting.ending) {
+      text += concat("  ", count_of(ending->calls, "call"), " in common from ",
+                     lines_text(ending->first[0], ending->first[1], files), ", ",
+                     ending->between[0], " and ", ending->between[1], " calls after they parted\n");
+    }
   }
+  if (std::ranges::any_of(partings, [](const auto& one) { return one.second.ending.has_value(); }))
+    text += "Spare normals are not in a trace; compare later checkpoints to check them\n";
   for (const TraceFile& file : files) {
     if (!file.trace.is_complete) text += file.name + " is cut short\n";
   }
@@ -118,6 +142,22 @@ std::string call_json(const TraceFile& file, const std::optional<TraceRecord>& r
                       {"trace_line", concat(record->line)}});
 }
 
+std::string extra_json(const std::optional<Parting::Extra>& extra) {
+  if (!extra) return json_null;
+  return json_object({{"calls", concat(extra->calls)},
+                      {"words", json_string(concat(extra->words))},
+                      {"calls_lined_up", concat(extra->lined_up)}});
+}
+
+std::string ending_json(const Parting& parting, const Pair& files) {
+  if (!parting.ending) return json_null;
+  const auto& [calls, first, between] = *parting.ending;
+  return json_object({{"place", json_string(place_of_ending(parting, files))},
+                      {"calls_in_common", concat(calls)},
+                      {"from", json_array({concat(first[0].line), concat(first[1].line)})},
+                      {"calls_between", json_array({concat(between[0]), concat(between[1])})}});
+}
+
 std::string report_json(const Partings& partings, const Pair& files, bool is_identical) {
   constexpr std::array causes = {"",           "extra_call",  "other_call",
                                  "other_line", "other_start", "cut_short"};
@@ -134,7 +174,9 @@ std::string report_json(const Partings& partings, const Pair& files, bool is_ide
              {"A", call_json(files[0], parting.calls[0])},
              {"B", call_json(files[1], parting.calls[1])},
              {"calls_in_common", concat(parting.agreed)},
-             {"met_at", a && b ? json_array({concat(a->line), concat(b->line)}) : json_null}}));
+             {"met_at", a && b ? json_array({concat(a->line), concat(b->line)}) : json_null},
+             {"extra", extra_json(parting.extra)},
+             {"agree_again", ending_json(parting, files)}}));
   }
   std::vector<std::string> cut_short;
   if (!files[0].trace.is_complete) cut_short.emplace_back("A");
