@@ -17,7 +17,7 @@ PUBLIC_HEADERS = {
     "sampling": "detail/partners detail/single_draws distributions shuffle threads",
     "augment": "batches crop json log_transform",
     "dialects": "cpython dialects numpy numpy_arguments pytorch pytorch_dtypes r seed_search",
-    "formats": "arrays formats",
+    "formats": "arrays detail/bindings formats",
     "files": "binary_checkpoint checkpoint detail/elements files random repair series",
     "standard": "libcxx libstdcxx",
     "compare": "compare",

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "twistate/detail/bindings.h"
 #include "twistate/export.h"
 #include "twistate/files.h"
 #include "twistate/json.h"
@@ -43,3 +44,5 @@ TWISTATE_API void to_json(nlohmann::json& json, const Checkpoint& checkpoint);
 TWISTATE_API void from_json(const nlohmann::json& json, Checkpoint& checkpoint);
 
 }  // namespace twistate
+
+TWISTATE_DETAIL_BINDS(Checkpoint, &Checkpoint::streams, &Checkpoint::user);

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "twistate/detail/bindings.h"
 #include "twistate/export.h"
 #include "twistate/formats.h"
 #include "twistate/jump.h"
@@ -153,3 +154,9 @@ template <class File, std::enable_if_t<std::is_same_v<File, Contents>, int> = 0>
 }
 
 }  // namespace twistate
+
+TWISTATE_DETAIL_BINDS(StreamDiff, &StreamDiff::presence, &StreamDiff::distance,
+                      &StreamDiff::spare_differs, &StreamDiff::sample_kind_differs,
+                      &StreamDiff::hint);
+TWISTATE_DETAIL_BINDS(Diff, &Diff::within, &Diff::streams);
+TWISTATE_DETAIL_BINDS(Audit, &Audit::within, &Audit::duplicates, &Audit::overlaps);

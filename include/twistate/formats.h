@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "twistate/arrays.h"
+#include "twistate/detail/bindings.h"
 #include "twistate/export.h"
 #include "twistate/snapshot.h"
 
@@ -181,3 +182,7 @@ using PortableBytes = std::array<std::byte, portable_size>;
 #endif
 
 }  // namespace twistate
+
+TWISTATE_DETAIL_BINDS(LoadOptions, &LoadOptions::format);
+TWISTATE_DETAIL_BINDS(Contents, &Contents::format, &Contents::streams, &Contents::unsupported,
+                      &Contents::warnings, &Contents::lone_state, &Contents::user_json);
