@@ -237,7 +237,7 @@ contains
     close (unit)
     call rng%save(path, allow_loss=.false., stat=stat)
     call check(stat == twistate_error_would_lose_data, 'the guard')
-    call rng%save(path, format='libstdc++', allow_loss=.true.)
+    call rng%save(path, 'libstdc++', .true.)
     call other%load(path)
     call check(other%fingerprint() == rng%fingerprint(), 'fingerprints')
     call check_words(other, words(9, 700), 'text')

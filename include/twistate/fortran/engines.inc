@@ -223,13 +223,13 @@ end subroutine
 
 ! Replaces the file whole or not at all, with JSON unless `format` names another. A file that
 ! holds more than states is refused without `allow_loss`.
-subroutine save(rng, path, format, stat, errmsg, allow_loss)
+subroutine save(rng, path, format, allow_loss, stat, errmsg)
   class(twistate_any_engine), intent(in) :: rng
   character(*), intent(in) :: path
   character(*), intent(in), optional :: format
+  logical, intent(in), optional :: allow_loss
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  logical, intent(in), optional :: allow_loss
   integer(i64) :: state(state_length)
   procedure(c_file), pointer :: write_file
   if (.not. took_snapshot(rng, state, stat, errmsg)) return
