@@ -21,6 +21,7 @@ BLOCK = re.compile(
     r"^(?:<!-- run by (\S+) -->\n+)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL
 )
 STANDARD_HEADERS = "algorithm cassert cstdint fstream iostream random span sstream string vector"
+PRELUDE = "".join(f"#include <{h}>\n" for h in ["twistate/twistate.h", *STANDARD_HEADERS.split()])
 # The flags of a block that has this text in it.
 NEEDS = {
     "#pragma omp": lambda: "-fopenmp",
@@ -33,15 +34,14 @@ def as_program(code):
     if re.search(r"\bmain\(", code):
         return code
     lines = code.splitlines()
-    includes = [f"#include <{name}>" for name in ["twistate/twistate.h", *STANDARD_HEADERS.split()]]
-    includes += [line for line in lines if line.startswith("#include")]
+    includes = [line for line in lines if line.startswith("#include")]
     body = [line for line in lines if not line.startswith("#include")]
-    return "\n".join([*includes, "int main() {", *body, "}"])
+    return PRELUDE + "\n".join([*includes, "int main() {", *body, "}"])
 
 
 class Page:
-    def __init__(self, folder, build_dir):
-        self.folder = folder
+    def __init__(self, folder, build_dir, headers=ROOT / "include"):
+        self.folder, self.headers = folder, headers
         self.library = build_dir / "src"
         path = [build_dir / "tools" / "cli", Path(sys.executable).parent, os.environ["PATH"]]
         self.environment = os.environ | {
@@ -55,6 +55,7 @@ class Page:
             command, cwd=self.folder, env=self.environment, capture_output=True, errors="replace"
         )
         assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-4000:]
+        self.printed = result.stdout
 
     def write(self, name, code):
         (self.folder / name).write_text(code)
@@ -64,7 +65,7 @@ class Page:
         link = [f"-L{self.library}", "-ltwistate", "-lgsl", "-pthread"]
         code = (self.folder / sources[-1]).read_text()
         link += [flag for mark, flags in NEEDS.items() if mark in code for flag in flags().split()]
-        self.call(compiler, standard, f"-I{ROOT / 'include'}", *sources, *link, "-o", "snippet")
+        self.call(compiler, standard, f"-I{self.headers}", *sources, *link, "-o", "snippet")
         self.call("./snippet")
 
     def run(self, language, code):
@@ -81,7 +82,7 @@ class Page:
             case "c":
                 self.compile_and_run("cc", "-std=c99", self.write("snippet.c", code))
             case "fortran":
-                module = ROOT / "include" / "twistate" / "fortran" / "twistate.f90"
+                module = self.headers / "twistate" / "fortran" / "twistate.f90"
                 self.compile_and_run("gfortran", "-std=f2008", module, self.write("s.f90", code))
             case "json":
                 json.loads(code)

@@ -9,7 +9,7 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from test_docs import BLOCK, Page
+from test_docs import BLOCK, PRELUDE, Page
 
 PROSE = re.compile(r"^(?![\[{]).*\b[A-Za-z]{2,}\b")
 VALUE = re.compile(r"(?<![\w.])(?:[0-9a-f]{16}|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b")
@@ -51,17 +51,18 @@ def promised_in(language, lines):
     ]
 
 
-class WatchedPage(Page):
-    def __init__(self, folder, build_dir, headers):
-        super().__init__(folder, build_dir)
-        self.environment |= {"CPATH": str(headers), "LIBRARY_PATH": str(self.library)}
+def precompile_prelude(folder, headers):
+    """Most C++ examples begin with it, and take a fraction of the time once GCC has read it."""
+    (path := folder / "prelude.h").write_text(PRELUDE)
+    subprocess.run(["c++", "-std=c++20", "-pthread", f"-I{headers}", path], check=True)
+    return path
 
-    def call(self, *command):
-        result = subprocess.run(
-            command, cwd=self.folder, env=self.environment, capture_output=True, errors="replace"
-        )
-        assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-4000:]
-        self.printed = result.stdout
+
+class WatchedPage(Page):
+    def __init__(self, folder, build_dir, headers, prelude):
+        super().__init__(folder, build_dir, headers)
+        self.prelude = prelude
+        self.environment |= {"CPATH": str(headers), "LIBRARY_PATH": str(self.library)}
 
     def digests(self):
         return [
@@ -72,6 +73,6 @@ class WatchedPage(Page):
 
     def watch(self, language, code):
         before = self.digests()
-        self.run(language, code)
+        self.run(language, code.replace(PRELUDE, f'#include "{self.prelude}"\n'))
         written = [line for line in self.digests() if line not in before]
         return Example(language, code, self.printed.splitlines(), written)

@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 import pytest
-from examples import WatchedPage, promised_in, read_page
+from examples import WatchedPage, precompile_prelude, promised_in, read_page
 from interfaces import command_lines, describe
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,9 +26,14 @@ def first_missing(wanted, found):
     return next((item for item in wanted if item not in rest), None)
 
 
+@pytest.fixture(scope="module")
+def prelude(tmp_path_factory):
+    return precompile_prelude(tmp_path_factory.mktemp("prelude"), ROOT / "include")
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: "/".join(path.parts[-3:]))
-def test_examples(path, tmp_path, build_dir):
-    page = WatchedPage(tmp_path, build_dir, ROOT / "include")
+def test_examples(path, tmp_path, build_dir, prelude):
+    page = WatchedPage(tmp_path, build_dir, ROOT / "include", prelude)
     examples = read_page(path)
     assert examples
     for language, code, printed, written in examples:
@@ -98,12 +103,11 @@ def breaks(name, old, new):
 
 
 def test_the_default_format_is_still_json(twistate, tmp_path):
-    state = twistate.snapshot(twistate.Engine(1))
+    state, path = twistate.snapshot(twistate.Engine(1)), tmp_path / "state.safetensors"
     for source in state, twistate.Checkpoint({"a": state}), twistate.Contents("pt", {"a": state}):
-        twistate.save(path := tmp_path / "state.safetensors", source)
-        assert (
-            path.read_bytes() == twistate.encode(source) == twistate.encode(source, format="json")
-        )
+        twistate.save(path, source)
+        assert path.read_bytes() == twistate.encode(source)
+        assert json.loads(path.read_bytes())["version"] == 1
 
 
 @each_release

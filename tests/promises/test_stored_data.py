@@ -187,7 +187,7 @@ def test_standard_distributions():
     """Only C++ reads these. tests/standard opens each line, and checks that it is still written."""
     names = {
         name
-        for header in (ROOT / "include" / "twistate" / "standard").iterdir()
+        for header in (ROOT / "include" / "twistate" / "detail" / "standard").iterdir()
         for name in re.findall(r'"(\w+_distribution)"', header.read_text())
     }
     lines = (FIXTURES / "standard" / "distributions.jsonl").read_text().splitlines()

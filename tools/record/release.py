@@ -21,13 +21,11 @@ import release_programs
 
 TESTS = Path(__file__).resolve().parents[2] / "tests"
 sys.path += [str(TESTS), str(TESTS / "promises")]
-examples, interfaces, pickled, test_docs = map(
-    importlib.import_module, ["examples", "interfaces", "pickled", "test_docs"]
-)
+examples, interfaces, pickled = map(importlib.import_module, ["examples", "interfaces", "pickled"])
 Blocks = list[tuple[str, str]]  # each one's language and code
 
 # Programs and archives, whose bytes depend on a compiler or a library.
-UNSTABLE_FILE = re.compile(r" (snippet.*|[^.]*|.*\.(cc?|f90|sh|mod|pth?))$")
+UNSTABLE_FILE = re.compile(r" (snippet.*|[^.]*|.*\.(cc?|f90|sh|mod|out|pth?))$")
 
 
 def pages_of_manual(source: Path) -> dict[str, Blocks]:
@@ -36,7 +34,7 @@ def pages_of_manual(source: Path) -> dict[str, Blocks]:
     pages = {}
     for path in runner["PAGES"]:
         blocks = [
-            (language, runner["as_program"](code) if language == "cpp" else code)
+            (language, runner["as_program"](code).rstrip() + "\n" if language == "cpp" else code)
             for other_runner, language, code in runner["BLOCK"].findall(path.read_text())
             if not other_runner and language not in ("text", "json")
         ]
@@ -51,19 +49,20 @@ def pages_of_manual(source: Path) -> dict[str, Blocks]:
     return pages
 
 
-def record_page(source: Path, blocks: Blocks) -> str:
+def record_page(source: Path, prelude: Path, blocks: Blocks) -> str:
     """Runs them twice, and keeps the results that are the same both times."""
     runs = []
     for _ in range(2):
         with tempfile.TemporaryDirectory() as folder:
-            page = examples.WatchedPage(Path(folder), source / "build", source / "include")
+            page = examples.WatchedPage(Path(folder), source / "build", source / "include", prelude)
             runs.append([page.watch(*block) for block in blocks])
-    kept = []
+    kept, was_killed = [], False
     for first, second in zip(*runs, strict=True):
         is_peer = first.language in ("python", "r") and "twistate" not in first.code
-        is_listing = "twistate kernels" in first.code  # which depends on the CPU
-        printed = [line for line in first.printed if line in second.printed and not is_listing]
-        written = [line for line in first.written if line in second.written and not is_peer]
+        was_killed = was_killed or "timeout -s KILL" in first.code  # so two runs agree only by luck
+        varies = was_killed or "twistate kernels" in first.code
+        printed = [line for line in first.printed if line in second.printed and not varies]
+        written = [] if is_peer or varies else [x for x in first.written if x in second.written]
         written = [line for line in written if not UNSTABLE_FILE.search(line)]
         kept.append(first._replace(printed=printed, written=written))
     text: str = examples.page_text(kept)
@@ -88,7 +87,6 @@ def main() -> None:
     sys.path.insert(0, str(source / "build" / "python"))
     twistate = importlib.import_module("twistate")
     assert Path(str(twistate.__file__)).is_relative_to(source), "SOURCE/build has no Python package"
-    vars(test_docs)["ROOT"] = source  # for the release's headers
 
     folder = TESTS / "fixtures" / f"release-{twistate.version().rpartition('.')[0]}"
     folder.mkdir()
@@ -115,11 +113,12 @@ def main() -> None:
     (folder / "records.pickle").write_bytes(pickle.dumps(records, 4))
 
     programs = release_programs.pages(source, twistate, names)
+    prelude = examples.precompile_prelude(source / "build", source / "include")
     for kind, pages in ("programs", programs), ("manual", pages_of_manual(source)):
         (folder / kind).mkdir()
         for name, blocks in pages.items():
             print(f"running {kind}/{name}", flush=True)
-            (folder / kind / f"{name}.txt").write_text(record_page(source, blocks))
+            (folder / kind / f"{name}.txt").write_text(record_page(source, prelude, blocks))
 
 
 if __name__ == "__main__":

@@ -38,6 +38,39 @@ report audit a.json b.json d.json --within 2^20
 report crop --height 480 --width 640 --box 0.1,0.2,0.7,0.9 -n 2 --seed 1
 """
 
+# Names every member of the structs that are likely to grow. A later release must bind as many.
+BINDINGS = """\
+#include <twistate/checkpoint.h>
+#include <twistate/compare.h>
+
+#include <iostream>
+
+int main() {
+  twistate::Engine rng(1);
+  twistate::Checkpoint checkpoint;
+  auto& [streams, user] = checkpoint;
+  streams["a"] = {rng.snapshot()};
+  user = {{"step", 7}};
+  twistate::save("a.json", checkpoint);
+
+  auto [wanted] = twistate::LoadOptions{twistate::Format::json};
+  auto [format, loaded, unsupported, warnings, lone, text] = twistate::load("a.json", {wanted});
+  std::cout << to_string(format) << ' ' << loaded.size() << ' ' << unsupported.size() << ' '
+            << warnings.size() << ' ' << lone << ' ' << text << '\\n';
+
+  rng.discard(5);
+  loaded["a"] = streams["b"] = {rng.snapshot()};
+  const auto [searched, diffs] = twistate::diff(streams, loaded, 100);
+  const auto& [presence, distance, spare_differs, kind_differs, hint] = diffs.at("a");
+  std::cout << searched << ' ' << (presence == twistate::Presence::both) << ' ' << *distance << ' '
+            << spare_differs << ' ' << kind_differs << '\\n';
+
+  const auto [within, duplicates, overlaps] = twistate::audit(streams, 200);
+  const auto [behind, ahead, words] = overlaps.at(0);
+  std::cout << within << ' ' << duplicates.size() << ' ' << behind << ahead << words << '\\n';
+}
+"""
+
 # These methods sort out their arguments themselves, and no signature says what they take. So they
 # are called instead, with these arguments.
 CALLED = re.compile(r"twistate\.(numpy\.(RandomState|Generator)\.\w+|pytorch\.Generator\.randn?)")
@@ -184,6 +217,7 @@ def pages(source: Path, twistate: Any, names: Iterable[str]) -> dict[str, list[t
     files = {path.name for path in folder.iterdir()} - {"meson.build"}
     assert files <= EXAMPLES.keys(), f"EXAMPLES lacks {files - EXAMPLES.keys()}"
     return {
+        "bindings": [("cpp", BINDINGS)],
         "c": [("c", c_interface(source))],
         "examples": [
             ("sh", f"cat > {name} <<'END'\n{(folder / name).read_text()}END\n{commands}\n")
