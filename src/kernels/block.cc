@@ -3,7 +3,6 @@
 #include <hwy/cache_control.h>
 
 #include "kernels/dispatch.h"
-#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/block.cc"
@@ -166,9 +165,9 @@ TWISTATE_EXPORT_FOR_WORDS(void, generate_blocks, (Word * block, Word* words, std
 template <class Word>
 void generate_lone_block(Word* block, Word* words) {
   if constexpr (sizeof(Word) == 4) {
-    TWISTATE_DISPATCH_BY_COUNT(generate_blocks_32, 1)(block, words, 1);
+    TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), generate_blocks_32)(block, words, 1);
   } else {
-    TWISTATE_DISPATCH_BY_COUNT(generate_blocks_64, 1)(block, words, 1);
+    TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), generate_blocks_64)(block, words, 1);
   }
 }
 TWISTATE_FOR_WORDS(generate_lone_block);

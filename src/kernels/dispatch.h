@@ -24,6 +24,13 @@ inline std::size_t active_slot() {
 // lower their clock for a millisecond or two after any use of it, so there this is AVX2's slot.
 std::size_t slot_amid_scalar_code();
 
+// Up to this many values, the time goes to the scalar code around a kernel.
+inline constexpr std::size_t most_short_values = 80;
+
+inline std::size_t slot_for(std::size_t values) {
+  return values <= most_short_values ? slot_amid_scalar_code() : active_slot();
+}
+
 }  // namespace twistate::kernel
 
 // A build for a single target has tables of one entry.

@@ -1,7 +1,6 @@
 #include "kernels/logarithm.h"
 
 #include "kernels/dispatch.h"
-#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/logarithm.cc"
@@ -126,11 +125,11 @@ HWY_EXPORT(log_uniform_floats);
 HWY_EXPORT(log_uniform_doubles);
 
 void exponential(const std::uint32_t* words, float* out, std::size_t count, float scale) {
-  TWISTATE_DISPATCH_BY_COUNT(exponential_floats, count)(words, out, count, scale);
+  TWISTATE_DISPATCH_TO(slot_for(count), exponential_floats)(words, out, count, scale);
 }
 
 void exponential(const std::uint32_t* words, double* out, std::size_t count, double scale) {
-  TWISTATE_DISPATCH_BY_COUNT(exponential_doubles, count)(words, out, count, scale);
+  TWISTATE_DISPATCH_TO(slot_for(count), exponential_doubles)(words, out, count, scale);
 }
 
 void scaled_log(const float* in, float* out, std::size_t count, float scale, float shift,

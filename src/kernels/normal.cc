@@ -8,7 +8,6 @@
 #include <type_traits>
 
 #include "kernels/dispatch.h"
-#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/normal.cc"
@@ -224,12 +223,12 @@ TWISTATE_EXPORT_FOR_REALS(void, normal_each,
                           words, out, count, means, stddevs);
 
 void normal(const std::uint32_t* words, float* out, std::size_t count, float mean, float stddev) {
-  TWISTATE_DISPATCH_BY_COUNT(normal_floats, count)(words, out, count, mean, stddev);
+  TWISTATE_DISPATCH_TO(slot_for(count), normal_floats)(words, out, count, mean, stddev);
 }
 
 void normal(const std::uint32_t* words, double* out, std::size_t count, double mean,
             double stddev) {
-  TWISTATE_DISPATCH_BY_COUNT(normal_doubles, count)(words, out, count, mean, stddev);
+  TWISTATE_DISPATCH_TO(slot_for(count), normal_doubles)(words, out, count, mean, stddev);
 }
 
 }  // namespace twistate::kernel

@@ -1,7 +1,6 @@
 #include "kernels/powers.h"
 
 #include "kernels/dispatch.h"
-#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/powers.cc"
@@ -154,11 +153,11 @@ HWY_EXPORT(student_t);
 HWY_EXPORT(one_student_t);
 
 void scaled_exp2(double* values, std::size_t count, double scale, Underflow underflow) {
-  TWISTATE_DISPATCH_BY_COUNT(scaled_exp2, count)(values, count, scale, underflow);
+  TWISTATE_DISPATCH_TO(slot_for(count), scaled_exp2)(values, count, scale, underflow);
 }
 
 void scaled_log2(double* values, std::size_t count, double factor) {
-  TWISTATE_DISPATCH_BY_COUNT(scaled_log2, count)(values, count, factor);
+  TWISTATE_DISPATCH_TO(slot_for(count), scaled_log2)(values, count, factor);
 }
 
 void student_t(const std::uint32_t* words, double* out, std::size_t count, double degrees) {

@@ -2,7 +2,6 @@
 
 #include "base/unsigned128.h"
 #include "kernels/dispatch.h"
-#include "kernels/short_calls.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/uniform.cc"
@@ -245,11 +244,11 @@ std::size_t scale_words(const std::uint64_t* words, std::uint32_t* out, std::siz
 }
 
 void high_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count) {
-  TWISTATE_DISPATCH_BY_COUNT(high_halves, count)(words, out, count);
+  TWISTATE_DISPATCH_TO(slot_for(count), high_halves)(words, out, count);
 }
 
 void both_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count) {
-  TWISTATE_DISPATCH_BY_COUNT(both_halves, count)(words, out, count);
+  TWISTATE_DISPATCH_TO(slot_for(count), both_halves)(words, out, count);
 }
 
 void widen_words(const std::uint32_t* values, std::uint64_t* out, std::size_t count,

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "engine/words.h"
+#include "kernels/dispatch.h"
 #include "kernels/logarithm.h"
 #include "kernels/normal.h"
 #include "kernels/powers.h"
-#include "kernels/short_calls.h"
 #include "kernels/uniform.h"
 #include "sampling/scalar_math.h"
 
