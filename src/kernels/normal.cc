@@ -1,10 +1,9 @@
 // Nearly all values need only a rational function. So every lane takes that path, and the few that
-// lie in a tail are then gathered into full vectors, computed with a logarithm, and put back.
+// lie in a tail are gathered into full vectors, computed with a logarithm, and put back.
 #include "kernels/normal.h"
 
 #include <algorithm>
-#include <bit>
-#include <span>
+#include <cstring>
 #include <type_traits>
 
 #include "kernels/dispatch.h"
@@ -14,25 +13,35 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/compress-inl.h"
+#include "kernels/elementary-inl.h"
 #include "kernels/normal-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twistate::kernel::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t batch_values = 1280;
-constexpr std::size_t most_tails = 128;  // at a time, to spare the stack
+constexpr std::size_t most_lanes = 16;
+constexpr std::size_t enough_tails = 128;  // for one batch, to spare the stack
+constexpr std::size_t tail_group = 8;
+constexpr std::size_t tail_room = enough_tails + most_lanes + tail_group;
 
 template <class Real>
 constexpr std::size_t words_per_value = sizeof(Real) / sizeof(std::uint32_t);
 
-// The probability that a value's words stand for, exactly.
+// Copies a value's words to `pair`. A float's one word is followed by a zero.
 template <class Real>
-HWY_INLINE double probability(const std::uint32_t* words) {
-  const std::uint64_t bits =
-      std::uint64_t{words[0]} << 32 | (sizeof(Real) == 8 ? words[words_per_value<Real> - 1] : 0);
-  const double one_to_two = std::bit_cast<double>(bits >> 12 | std::bit_cast<std::uint64_t>(1.0));
-  return one_to_two - (sizeof(Real) == 8 ? 1 - 0x1p-53 : 1 - 0x1p-33);
+HWY_INLINE void copy_as_pair(const std::uint32_t* words, std::uint32_t* pair) {
+  std::uint64_t both = 0;
+  std::memcpy(&both, words, sizeof(Real));
+  std::memcpy(pair, &both, sizeof both);
+}
+
+// The probabilities that such pairs stand for, exactly.
+template <class Real, class D>
+HWY_INLINE hn::Vec<D> probability(D d, const std::uint32_t* pairs) {
+  const auto p = load_probability(d, pairs);
+  return sizeof(Real) == 8 ? p : hn::Add(p, hn::Set(d, 0x1p-33 - 0x1p-53));
 }
 
 template <class Real>
@@ -44,46 +53,44 @@ HWY_INLINE Real one_quantile(const std::uint32_t* words) {
     return hn::GetLane(centre_quantile(d, q, centre_fraction(d, v)));
   }
   const hn::CappedTag<double, 1> wide;
-  const auto radius = tail_radius(wide, hn::Set(wide, probability<Real>(words)));
+  std::uint32_t pair[2];
+  copy_as_pair<Real>(words, pair);
+  const auto radius = tail_radius(wide, probability<Real>(wide, pair));
   return static_cast<Real>(hn::GetLane(tail_quantile(wide, radius)));
 }
 
-// A vector with lanes in a tail is marked by its first index, above a bit for each such lane.
-template <class D>
-HWY_INLINE std::uint32_t* append_mark(D d, hn::Mask<D> mask, std::size_t first,
-                                      std::uint32_t* end) {
-  std::uint8_t bytes[8] = {};
-  hn::StoreMaskBits(d, mask, bytes);
-  const unsigned lanes = bytes[0] | unsigned{bytes[1]} << 8;
-  *end = static_cast<std::uint32_t>(first << 16) + lanes;
-  return end + (lanes != 0 ? 1 : 0);
-}
-
-// Lists the marked lanes, and returns how many. Each round takes one from every mark that is left,
-// so no branch depends on a single mark.
-HWY_INLINE std::size_t list_lanes(std::uint32_t* marks, const std::uint32_t* end,
-                                  std::uint16_t* indices) {
-  std::size_t count = 0;
-  while (end != marks) {
-    std::uint32_t* left = marks;
-    for (const std::uint32_t mark : std::span<const std::uint32_t>(marks, end)) {
-      indices[count++] = static_cast<std::uint16_t>((mark >> 16) + std::countr_zero(mark));
-      const std::uint32_t rest = mark & (mark - 1);
-      *left = rest;
-      left += (rest & 0xffff) != 0 ? 1 : 0;
-    }
-    end = left;
+// Lists the values for which is_tail holds, and returns how many. Once it has enough, it cuts
+// `count` short.
+template <class Real>
+HWY_INLINE std::size_t list_tails(const std::uint32_t* HWY_RESTRICT words, std::size_t& count,
+                                  std::uint32_t* HWY_RESTRICT indices) {
+  // They are those whose first word, read as signed, is from -below to above. A float rounds the
+  // size edge - 1 up to the edge.
+  constexpr std::uint32_t edge = 1U << (32 - Coefficients<Real>::tail_bits);
+  constexpr std::uint32_t below = sizeof(Real) == 8 ? edge : edge - 2;
+  constexpr std::uint32_t above = sizeof(Real) == 8 ? edge - 1 : edge - 2;
+  const hn::CappedTag<std::uint32_t, most_lanes> d;
+  const std::size_t lanes = hn::Lanes(d);
+  auto places = hn::Iota(d, 0);
+  std::size_t tails = 0, i = 0;
+  for (; i + lanes <= count && tails < enough_tails; i += lanes) {
+    const auto load = [&](std::size_t offset) HWY_ATTR {
+      return hn::LoadU(d, words + i * words_per_value<Real> + offset);
+    };
+    const auto first = sizeof(Real) == 8 ? one_of_each_pair<0>(d, load) : load(0);
+    const auto is_wanted = hn::Lt(hn::Add(first, hn::Set(d, below)), hn::Set(d, below + above + 1));
+    tails += store_kept(d, places, is_wanted, indices + tails);
+    places = hn::Add(places, hn::Set(d, static_cast<std::uint32_t>(lanes)));
   }
-  return count;
+  if (tails >= enough_tails) count = i;
+  for (; i < count; ++i) {
+    indices[tails] = static_cast<std::uint32_t>(i);
+    tails += words[i * words_per_value<Real>] + below <= below + above ? 1 : 0;
+  }
+  return tails;
 }
 
 // A parameter is one number for all values, or points to one for each.
-template <class Parameter>
-HWY_INLINE Parameter from(Parameter parameter, std::size_t first) {
-  if constexpr (std::is_pointer_v<Parameter>) parameter += first;
-  return parameter;
-}
-
 template <class D, class Parameter>
 HWY_INLINE hn::Vec<D> scaled(D d, hn::Vec<D> z, Parameter mean, Parameter stddev, std::size_t i) {
   if constexpr (std::is_pointer_v<Parameter>) {
@@ -99,41 +106,15 @@ HWY_INLINE Real one_scaled(Real z, Parameter mean, Parameter stddev, std::size_t
   return hn::GetLane(scaled(d, hn::Set(d, z), mean, stddev, i));
 }
 
-template <class Real, class Parameter>
-HWY_NOINLINE void replace_tails(const std::uint32_t* HWY_RESTRICT words, Real* HWY_RESTRICT out,
-                                const std::uint16_t* indices, std::size_t tails, Parameter mean,
-                                Parameter stddev) {
-  const hn::CappedTag<double, 8> d;
-  HWY_ALIGN_MAX double values[most_tails + 8];
-  for (std::size_t i = 0; i < tails; ++i) {
-    values[i] = probability<Real>(words + indices[i] * words_per_value<Real>);
-  }
-  std::fill_n(values + tails, hn::Lanes(d), 0.01);
-  // Two short loops overlap better than one long one.
-  for (std::size_t i = 0; i < tails; i += hn::Lanes(d)) {
-    hn::Store(tail_radius(d, hn::Load(d, values + i)), d, values + i);
-  }
-  for (std::size_t i = 0; i < tails; i += hn::Lanes(d)) {
-    hn::Store(tail_quantile(d, hn::Load(d, values + i)), d, values + i);
-  }
-  for (std::size_t i = 0; i < tails; ++i) {
-    out[indices[i]] = one_scaled(static_cast<Real>(values[i]), mean, stddev, indices[i]);
-  }
-}
-
 // Writes `scale(quantile, index)` for `count` values, at least a vector of them, as if none were in
-// a tail. Lists those that are, and returns how many. The last vector may overlap the one before.
-// Each turn of the loop runs the stages on different vectors: in a single chain, the processor
-// would mostly be waiting.
+// a tail. The last vector may overlap the one before. Each turn of the loop runs the stages on
+// different vectors: in a single chain, the processor would mostly be waiting.
 template <class D, class Scale>
-HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words,
-                                    hn::TFromD<D>* HWY_RESTRICT out, std::size_t count,
-                                    std::uint16_t* HWY_RESTRICT tails, const Scale& scale) {
+HWY_INLINE void write_centre(D d, const std::uint32_t* HWY_RESTRICT words,
+                             hn::TFromD<D>* HWY_RESTRICT out, std::size_t count,
+                             const Scale& scale) {
   constexpr std::size_t stride = words_per_value<hn::TFromD<D>>;
   const std::size_t lanes = hn::Lanes(d);
-  constexpr std::size_t least_lanes = std::min(hn::MaxLanes(D()), 16 / sizeof(hn::TFromD<D>));
-  std::uint32_t marks[batch_values / least_lanes];
-  std::uint32_t* marks_end = marks;
   hn::Vec<D> q, v;
   read_probability(d, words, q, v);
   // The first turn has nothing to finish, and writes zeros that the second overwrites.
@@ -144,7 +125,6 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     const std::size_t i = std::min(next, count - lanes);
     hn::Vec<D> later_q, later_v;
     read_probability(d, words + std::min(i + lanes, count - lanes) * stride, later_q, later_v);
-    marks_end = append_mark(d, is_tail(d, v), i, marks_end);
     const auto fraction = centre_fraction(d, v);
     hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
     earlier = i;
@@ -154,13 +134,12 @@ HWY_INLINE std::size_t write_centre(D d, const std::uint32_t* HWY_RESTRICT words
     v = later_v;
   }
   hn::StoreU(scale(centre_quantile(d, earlier_q, earlier_fraction), earlier), d, out + earlier);
-  return list_lanes(marks, marks_end, tails);
 }
 
 template <class Real, class Parameter>
 HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count, Parameter mean,
                        Parameter stddev) {
-  const hn::CappedTag<Real, 16> d;
+  const hn::CappedTag<Real, most_lanes> d;
   using V = hn::Vec<decltype(d)>;
   const auto keep = [](V z, std::size_t) HWY_ATTR { return z; };
   bool is_standard = false;
@@ -172,19 +151,41 @@ HWY_INLINE void normal(const std::uint32_t* words, Real* out, std::size_t count,
     }
     return;
   }
+  const hn::CappedTag<double, tail_group> wide;
   for (std::size_t done = 0; done < count;) {
     const std::size_t first = std::min(done, count - lanes);
-    const std::size_t batch = std::min(count - first, batch_values);
     const std::uint32_t* source = words + first * words_per_value<Real>;
-    std::uint16_t tails[batch_values];
-    const auto scale = [&](V z, std::size_t i)
-                           HWY_ATTR { return scaled(d, z, mean, stddev, first + i); };
-    const std::size_t tail_count = is_standard
-                                       ? write_centre(d, source, out + first, batch, tails, keep)
-                                       : write_centre(d, source, out + first, batch, tails, scale);
-    for (std::size_t i = 0; i < tail_count; i += most_tails) {
-      replace_tails(source, out + first, tails + i, std::min(tail_count - i, most_tails),
-                    from(mean, first), from(stddev, first));
+    std::size_t batch = count - first;
+    std::uint32_t indices[tail_room];
+    const std::size_t tails = list_tails<Real>(source, batch, indices);
+    // The last tail is repeated up to a whole group.
+    if (tails > 0) std::fill_n(indices + tails, tail_group, std::uint32_t{indices[tails - 1]});
+    HWY_ALIGN_MAX std::uint32_t pairs[2 * tail_room];
+    HWY_ALIGN_MAX double values[tail_room];
+    for (std::size_t group = 0; group < tails; group += tail_group) {
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i < tail_group; ++i) {
+        copy_as_pair<Real>(source + indices[group + i] * words_per_value<Real>,
+                           pairs + 2 * (group + i));
+      }
+    }
+    for (std::size_t i = 0; i < tails; i += hn::Lanes(wide)) {
+      hn::Store(tail_radius(wide, probability<Real>(wide, pairs + 2 * i)), wide, values + i);
+    }
+    // Here, the centre hides how long the logarithms and roots take.
+    if (is_standard) {
+      write_centre(d, source, out + first, batch, keep);
+    } else {
+      write_centre(d, source, out + first, batch, [&](V z, std::size_t i) HWY_ATTR {
+        return scaled(d, z, mean, stddev, first + i);
+      });
+    }
+    for (std::size_t i = 0; i < tails; i += hn::Lanes(wide)) {
+      hn::Store(tail_quantile(wide, hn::Load(wide, values + i)), wide, values + i);
+    }
+    for (std::size_t i = 0; i < tails; ++i) {
+      const std::size_t index = first + indices[i];
+      out[index] = one_scaled(static_cast<Real>(values[i]), mean, stddev, index);
     }
     done = first + batch;
   }

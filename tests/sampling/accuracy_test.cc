@@ -111,6 +111,33 @@ TEST_CASE_TEMPLATE("normal, exponential and log are within 4 ulp", T, float, dou
   for (const double base : {-1.0, 2.0, 10.0, 0.3}) CHECK(worst_log<T>(30'000, base) <= 4);
 }
 
+TEST_CASE_TEMPLATE("every kernel parts the normal's tails from its centre as single draws do", T,
+                   float, double) {
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  constexpr std::uint32_t edge = 1U << (32 - kernel::Coefficients<T>::tail_bits);
+  std::vector<std::uint32_t> words;
+  std::vector<T> expected;
+  for (std::uint32_t size = edge - 600; size < edge + 600; ++size) {
+    for (const std::uint32_t first : {size, 0 - size}) {
+      for (const std::uint32_t second : {0U, ~0U}) {
+        words.push_back(first);
+        if (sizeof(T) == 8) words.push_back(second);
+        const std::uint64_t bits = std::uint64_t{first} << 32 | second;
+        expected.push_back(scalar::normal(static_cast<Bits>(bits >> (64 - 8 * sizeof(T)))));
+      }
+    }
+  }
+  on_every_kernel([&] {
+    for (const std::size_t length : {3, 15, 30, 150, 4800}) {
+      std::vector<T> values(expected.size());
+      for (std::size_t i = 0; i < values.size(); i += length) {
+        kernel::normal(&words[i * sizeof(T) / 4], &values[i], length, 0, 1);
+      }
+      CHECK(values == expected);
+    }
+  });
+}
+
 TEST_CASE("the exponential function is within 2 ulp down to the subnormals") {
   for (int step = -74400; step < 70970; step += 7) {
     const double x = step / 100.0;
