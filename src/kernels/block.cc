@@ -23,19 +23,23 @@ using Words = hn::Vec<Tag<Word>>;
 template <class Word>
 HWY_INLINE Words<Word> matrix_where_odd(Words<Word> words) {
   constexpr Word matrix = Mt<Word>::twist_matrix;
+  const Tag<Word> d;
 #if HWY_TARGET == HWY_AVX2
   // One shuffle instead of three operations. Highway has no look-up within 128-bit blocks by lane.
   if constexpr (sizeof(Word) == 4) {
     const __m256 table = _mm256_castsi256_ps(
         _mm256_set1_epi64x(static_cast<std::int64_t>(std::uint64_t{matrix} << 32)));
     return Words<Word>{_mm256_castps_si256(_mm256_permutevar_ps(table, words.raw))};
+  } else {
+    const __m256d table = _mm256_castsi256_pd(hn::OddEven(hn::Set(d, matrix), hn::Zero(d)).raw);
+    // This shuffle goes by each lane's second bit.
+    return Words<Word>{_mm256_castpd_si256(_mm256_permutevar_pd(table, hn::Add(words, words).raw))};
   }
 #elif HWY_TARGET == HWY_AVX3
-  const auto table = hn::OddEven(hn::Set(Tag<Word>(), matrix), hn::Zero(Tag<Word>())).raw;
+  const auto table = hn::OddEven(hn::Set(d, matrix), hn::Zero(d)).raw;
   return Words<Word>{sizeof(Word) == 4 ? _mm512_maskz_permutexvar_epi32(0xffff, words.raw, table)
                                        : _mm512_maskz_permutexvar_epi64(0xff, words.raw, table)};
 #endif
-  const Tag<Word> d;
   return hn::IfThenElseZero(hn::TestBit(words, hn::Set(d, Word{1})), hn::Set(d, matrix));
 }
 
