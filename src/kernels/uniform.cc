@@ -1,5 +1,7 @@
 #include "kernels/uniform.h"
 
+#include <algorithm>
+
 #include "base/unsigned128.h"
 #include "kernels/dispatch.h"
 
@@ -81,6 +83,18 @@ void uniform_53_bits_wide(const std::uint64_t* words, double* out, std::size_t c
   uniform(words, out, count, offset, scale, largest);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// The high half of each lane's product.
+template <class D>
+HWY_INLINE hn::Vec<D> high_product(D d, hn::Vec<D> a, hn::Vec<D> b) {
+  const auto odd = [&](hn::Vec<D> v) HWY_ATTR {
+    return hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(hn::RepartitionToWide<D>(), v)));
+  };
+  return hn::OddEven(hn::BitCast(d, hn::MulEven(odd(a), odd(b))),
+                     odd(hn::BitCast(d, hn::MulEven(a, b))));
+}
+#endif
+
 std::size_t scale_words(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT out,
                         std::size_t count, std::uint32_t range, std::uint32_t offset) {
   const std::uint32_t threshold = (0U - range) % range;
@@ -88,15 +102,11 @@ std::size_t scale_words(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* 
   std::size_t kept = 0;
 #if HWY_TARGET != HWY_SCALAR
   const hn::ScalableTag<std::uint32_t> d;
-  const hn::RepartitionToWide<decltype(d)> wide;
   const std::size_t lanes = hn::Lanes(d);
   const std::size_t whole = count - count % lanes;
   const auto factor = hn::Set(d, range);
   const auto scaled = [&](auto drawn) HWY_ATTR {
-    const auto odd_words = hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, drawn)));
-    const auto odd = hn::BitCast(d, hn::MulEven(odd_words, factor));
-    const auto even = hn::BitCast(d, hn::ShiftRight<32>(hn::MulEven(drawn, factor)));
-    return hn::Add(hn::OddEven(odd, even), hn::Set(d, offset));
+    return hn::Add(high_product(d, drawn, factor), hn::Set(d, offset));
   };
   // Small ranges seldom reject, so first assume that nothing is, and check once at the end.
   if (threshold < (1U << 19)) {
@@ -153,6 +163,31 @@ std::size_t scale_wide_words(const std::uint64_t* HWY_RESTRICT words,
     kept += static_cast<std::uint64_t>(whole) >= threshold ? 1 : 0;
   }
   return kept;
+}
+
+std::size_t partners(const std::uint32_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT out,
+                     std::size_t count, std::uint32_t first, std::uint32_t size) {
+  std::size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::uint32_t> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto steps = hn::Iota(d, 0);
+  for (; i < count && count >= lanes; i += lanes) {
+    const std::size_t at = std::min(i, count - lanes);  // the last may overlap the one before
+    const auto drawn = hn::LoadU(d, words + at);
+    const auto places = hn::Add(steps, hn::Set(d, static_cast<std::uint32_t>(first + at)));
+    const auto ranges = hn::Sub(hn::Set(d, size), places);
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Lt(hn::Mul(drawn, ranges), ranges)))) break;
+    hn::StoreU(hn::Add(places, high_product(d, drawn, ranges)), d, out + at);
+  }
+#endif
+  for (; i < count; ++i) {
+    const auto place = static_cast<std::uint32_t>(first + i);
+    const std::uint64_t product = std::uint64_t{words[i]} * (size - place);
+    if (static_cast<std::uint32_t>(product) < size - place) break;
+    out[i] = place + static_cast<std::uint32_t>(product >> 32);
+  }
+  return std::min(i, count);
 }
 
 void high_halves(const std::uint64_t* HWY_RESTRICT words, std::uint32_t* HWY_RESTRICT out,
@@ -212,6 +247,7 @@ HWY_EXPORT(uniform_53_bits);
 HWY_EXPORT(uniform_53_bits_wide);
 HWY_EXPORT(scale_words);
 HWY_EXPORT(scale_wide_words);
+HWY_EXPORT(partners);
 HWY_EXPORT(high_halves);
 HWY_EXPORT(both_halves);
 HWY_EXPORT(widen_words);
@@ -241,6 +277,11 @@ std::size_t scale_words(const std::uint32_t* words, std::uint32_t* out, std::siz
 std::size_t scale_words(const std::uint64_t* words, std::uint32_t* out, std::size_t count,
                         std::uint32_t range, std::uint32_t offset) {
   return TWISTATE_DISPATCH(scale_wide_words)(words, out, count, range, offset);
+}
+
+std::size_t partners(const std::uint32_t* words, std::uint32_t* out, std::size_t count,
+                     std::uint32_t first, std::uint32_t size) {
+  return TWISTATE_DISPATCH_TO(slot_amid_scalar_code(), partners)(words, out, count, first, size);
 }
 
 void high_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count) {

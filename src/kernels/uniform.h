@@ -29,6 +29,11 @@ std::size_t scale_words(const std::uint32_t* words, std::uint32_t* out, std::siz
 std::size_t scale_words(const std::uint64_t* words, std::uint32_t* out, std::size_t count,
                         std::uint32_t range, std::uint32_t offset);
 
+// out[i] = Lemire's integer from first + i up to size - 1, for a shuffle. Stops before a word that
+// the method might reject, and returns how many it wrote.
+std::size_t partners(const std::uint32_t* words, std::uint32_t* out, std::size_t count,
+                     std::uint32_t first, std::uint32_t size);
+
 // 64-bit words as the other kernels take them: their high halves, or both halves, the high first.
 void high_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count);
 void both_halves(const std::uint64_t* words, std::uint32_t* out, std::size_t count);

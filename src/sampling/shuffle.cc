@@ -10,6 +10,7 @@
 
 #include "base/fail.h"
 #include "engine/words.h"
+#include "kernels/uniform.h"
 
 namespace twistate {
 namespace {
@@ -138,6 +139,19 @@ void take_without_replacement(auto& rng, std::span<std::uint64_t> out, std::uint
 }
 
 }  // namespace
+
+void detail::compiled::draw_partners(Engine& rng, std::span<std::uint32_t> out, std::uint32_t first,
+                                     std::uint32_t size) {
+  while (!out.empty()) {
+    const auto words = peek_words(rng);
+    const std::size_t count = std::min(words.size(), out.size());
+    std::size_t done = kernel::partners(words.data(), out.data(), count, first, size);
+    EngineAccess::consume(rng, done);
+    first += static_cast<std::uint32_t>(done);
+    if (done < count) out[done++] = detail::integer<High::excluded>(rng, first++, size);
+    out = out.subspan(done);
+  }
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWISTATE_DEFINE_SHUFFLES(Rng)                                                             \

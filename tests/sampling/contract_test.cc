@@ -178,6 +178,26 @@ TEST_CASE("shuffle, permutation and sampling without replacement are one algorit
   CHECK(sampled.back() > UINT64_MAX / 2);
 }
 
+TEST_CASE("a shuffle draws again where an integer does, at any place in a vector") {
+  constexpr std::uint32_t size = 300;
+  for (std::size_t at = 0; at < size - 1; at += 7) {
+    Engine source(at);
+    std::vector<std::uint32_t> words = next_words(source, 400);
+    words[at] = 0;  // rejected, unless the range is a power of two
+    Engine single = scripted_engine(words);
+    std::vector<std::uint32_t> expected(size), values(size);
+    std::iota(expected.begin(), expected.end(), 0);
+    for (std::uint32_t i = 0; i < size; ++i)
+      std::swap(expected[i], expected[integer(single, i, size)]);
+    on_every_kernel([&] {
+      Engine rng = scripted_engine(words);
+      fill_permutation(rng, values);
+      CHECK(values == expected);
+      CHECK(same_fields(rng.snapshot(), single.snapshot()));
+    });
+  }
+}
+
 TEST_CASE_TEMPLATE("a sample is the start of a shuffle of any population", Rng, Engine, Engine64) {
   for (const std::uint64_t count : {511, 512, 3000, 140'000}) {
     for (const std::uint64_t population : {5 * count, 100 * count, count << 32}) {

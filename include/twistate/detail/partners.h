@@ -7,10 +7,17 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "twistate/detail/single_draws.h"
 
 namespace twistate::detail {
+
+namespace compiled {
+// out[k] = integer(rng, first + k, size), where at least two values are left for each.
+TWISTATE_API void draw_partners(Engine& rng, std::span<std::uint32_t> out, std::uint32_t first,
+                                std::uint32_t size);
+}  // namespace compiled
 
 // Calls `visit(i, integer(rng, i, size))` for i from `first` up to `end`, which is below `size`.
 // The engine is brought up to date once a block, so `visit` must neither use it nor throw.
@@ -23,6 +30,18 @@ template <class Rng, class Visit>
   std::uint64_t i = first;
   for (; i < end && size - i > Rng::max(); ++i) {
     visit(i, detail::integer<High::excluded>(rng, i, size));
+  }
+  if constexpr (sizeof(Word) == 4) {
+    // A kernel finds them where there are many, and few words come near being rejected.
+    while (end - i >= 64 && size < (1U << 24)) {
+      std::uint32_t partners[1024];
+      const std::size_t count = std::min<std::uint64_t>(std::size(partners), end - i);
+      compiled::draw_partners(rng, {partners, count}, static_cast<Word>(i),
+                              static_cast<Word>(size));
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < count; ++k) visit(i + k, std::uint64_t{partners[k]});
+      i += count;
+    }
   }
   while (i < end) {
     const Word* const words = EngineAccess::peek(rng);
