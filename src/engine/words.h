@@ -106,10 +106,10 @@ void number_from(int first, Indices& out) {
     const std::size_t count = std::min(bulk_stride, out.size() - done);
     Index next = static_cast<Index>(done) + static_cast<Index>(first);
     std::size_t i = 0;
-    // The compiler vectorises only loops of a fixed length.
-    for (; i + 8 <= count; i += 8, next += 8) {
-#pragma GCC unroll 8
-      for (unsigned lane = 0; lane < 8; ++lane) start[i + lane] = next + static_cast<Index>(lane);
+    // GCC vectorises only loops of a fixed length, and only if it has not unrolled them whole.
+    for (; i + 32 <= count; i += 32) {
+#pragma GCC unroll 4
+      for (std::size_t lane = 0; lane < 32; ++lane) start[i + lane] = next++;
     }
     std::iota(start + i, start + count, next);
   }
