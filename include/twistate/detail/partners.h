@@ -38,7 +38,6 @@ template <class Rng, class Visit>
       const std::size_t count = std::min<std::uint64_t>(std::size(partners), end - i);
       compiled::draw_partners(rng, {partners, count}, static_cast<Word>(i),
                               static_cast<Word>(size));
-#pragma GCC unroll 4
       for (std::size_t k = 0; k < count; ++k) visit(i + k, std::uint64_t{partners[k]});
       i += count;
     }
