@@ -1,5 +1,6 @@
 // Prints what the inline draws give for zero, subnormal, huge, infinite and NaN parameters: those
 // of twistate::TWISTATE_NAMESPACE if that is defined, or else std's.
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <iostream>
@@ -74,6 +75,24 @@ void print_reals(int first) {
   }
 }
 
+struct Zeros {
+  using result_type = std::uint32_t;
+  template <class Iterator>
+  void generate(Iterator first, Iterator last) {
+    std::fill(first, last, 0);
+  }
+};
+
+// Only a word of 0 shows a subnormal lower limit, which the compiler can see here.
+[[gnu::flatten]] void print_constant_subnormal() {
+  Zeros zeros;
+  engines::mt19937 engine(zeros);
+  engine.discard(1);
+  script::Digest digest("subnormal");
+  digest.add(rnd::uniform_real_distribution<float>(0x1p-140F, 1)(engine));
+  std::cout << "constant subnormal: " << digest.value() << '\n';
+}
+
 }  // namespace
 
 int main() {
@@ -86,6 +105,7 @@ int main() {
   }
   print<rnd::uniform_real_distribution<float>, float>("constant limits");
   print<rnd::uniform_real_distribution<double>, double>("constant limits");
+  print_constant_subnormal();
   rnd::exponential_distribution<> read;
   for (const char* text : {"2", "x"}) std::cout << !(std::istringstream(text) >> read) << '\n';
   std::cout << (read.max() > 1) << '\n';

@@ -7,6 +7,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 REAL = {"libstdcxx": "g++", "libcxx": "clang++-19 -stdlib=libc++"}
+FLUSH = "-fdenormal-fp-math=preserve-sign"
 
 
 def output_of(program, command, *more):
@@ -18,7 +19,7 @@ def output_of(program, command, *more):
 @pytest.mark.parametrize(
     ("library", "caller"),
     [
-        ("libstdcxx", "clang++-19 -O3 -ffast-math -march=native -fno-exceptions"),
+        ("libstdcxx", f"clang++-19 -O3 -ffast-math {FLUSH} -march=native -fno-exceptions"),
         ("libcxx", "g++ -Ofast -march=native -flto -fno-exceptions"),
     ],
 )

@@ -26,7 +26,8 @@ class UniformReal : public WithAAndB<RealLaw<L, T>, 0> {
     const T u = generate_canonical<L, T>(rng);
     if constexpr (rounded::rounds_inline<T>) {
       // The compiler folds this for std, but cannot see through sealed arithmetic.
-      const bool is_unit = this->a() == 0 && this->b() == 1;
+      // By its bits, since a compiler that is told to flush takes a subnormal limit for 0.
+      const bool is_unit = rounded::bits_of(this->a()) == 0 && this->b() == 1;
       if (__builtin_constant_p(is_unit) && is_unit) return rounded::sealed(u);
       const T value =
           rounded::sum(rounded::product(u, rounded::difference(this->b(), this->a())), this->a());
