@@ -1,5 +1,6 @@
 #include "json_text.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "messages.h"
@@ -37,6 +38,19 @@ std::string json_object(const JsonMembers& members, JsonLayout layout) {
   items.reserve(members.size());
   for (const auto& [key, value] : members) items.push_back(json_string(key) + ": " + value);
   return enclose('{', items, '}', layout);
+}
+
+std::string json_ascii(std::string_view json) {
+  const auto is_plain = [](unsigned char c) { return c < 0x7f; };
+  std::string text;
+  for (auto at = json.begin(); at != json.end();) {
+    const auto start = std::find_if_not(at, json.end(), is_plain);
+    text.append(at, start);
+    at = std::find_if(start, json.end(), is_plain);
+    const std::string quoted = json_string({start, at});  // it can only be part of a string
+    text.append(quoted, 1, quoted.size() - 2);
+  }
+  return text;
 }
 
 std::string json_inner(std::string_view outermost) {

@@ -25,6 +25,9 @@ std::string json_array(const std::vector<std::string>& values,
                        JsonLayout layout = JsonLayout::one_line);
 std::string json_object(const JsonMembers& members, JsonLayout layout = JsonLayout::one_line);
 
+// JSON text with the escapes of json_string. Parsing it would round its largest numbers.
+std::string json_ascii(std::string_view json);
+
 // An outermost value, indented to be a member of a nested one.
 std::string json_inner(std::string_view outermost);
 

@@ -26,6 +26,17 @@ std::size_t stream_count(const Contents& contents) {
   return contents.streams.size() + contents.streams64.size();
 }
 
+std::uint64_t bookmark_count(const Contents& contents) {
+  std::uint64_t count = 0;
+  for (const auto& [name, array] : contents.arrays)
+    count += array.type == ElementType::bookmark ? array.rows() : 0;
+  return count;
+}
+
+std::string and_bookmarks(std::uint64_t count) {
+  return count == 0 ? "" : " and " + count_of(count, "bookmark");
+}
+
 bool has_stream(const Contents& contents, std::string_view name) {
   return contents.streams.contains(name) || contents.streams64.contains(name);
 }

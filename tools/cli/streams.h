@@ -37,6 +37,9 @@ Dialect dialect_of(const AnySnapshot& stream);
 [[noreturn]] void refuse_mt19937_64(const std::string& what, const std::string& path = {});
 
 std::size_t stream_count(const Contents& contents);
+std::uint64_t bookmark_count(const Contents& contents);
+// " and 5 bookmarks", to follow a count of streams; empty if there are none.
+std::string and_bookmarks(std::uint64_t count);
 bool has_stream(const Contents& contents, std::string_view name);
 // Whether it names a stream of an array, which may have been left in the file.
 bool has_row(const Contents& contents, std::string_view name);

@@ -46,7 +46,7 @@ std::string summary_text(const Survey& survey, const Audit& found) {
   const std::size_t wide = survey.streams64, steps = survey.moments.size();
   return concat(count_of(survey.streams + wide, "stream"),
                 wide == 0 ? "" : concat(" (", wide, " of ", EngineOf<Snapshot64>::name, ")"),
-                survey.bookmarks == 0 ? "" : " and " + count_of(survey.bookmarks, "bookmark"),
+                and_bookmarks(survey.bookmarks),
                 survey.others == 0 ? "" : " and " + count_of(survey.others, "other generator"),
                 " in ", count_of(survey.files, "file"),
                 steps < 2 ? "" : concat(" of ", steps, " steps, each audited alone"), ": ",

@@ -48,8 +48,7 @@ void add_file(Survey& survey, StateFile file, const std::string& step) {
     const StoredArray& array = entry.second;
     return array.type != ElementType::bookmark && !(is_stream(array.type) && array.bytes);
   });
-  for (const auto& [name, array] : file.contents.arrays)
-    survey.bookmarks += array.type == ElementType::bookmark ? array.rows() : 0;
+  survey.bookmarks += bookmark_count(file.contents);
   move_entries(file, true, &Contents::arrays, moment, needs_owners);
   moment.paths.push_back(file.path);
 }

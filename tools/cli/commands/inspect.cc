@@ -120,13 +120,22 @@ std::string stream_text(const StreamFacts& facts) {
   return text;
 }
 
+// That of a JSON checkpoint is there for any tool to read.
+bool shows_user(const Contents& contents) { return contents.format == Format::safetensors; }
+
 std::string report_text(const StateFile& file, const std::vector<StreamFacts>& streams) {
   const Contents& contents = file.contents;
   std::string text = display_name(file.path) + ": format " +
                      std::string(to_string(contents.format)) + ", " +
-                     count_of(streams.size(), "stream") +
+                     count_of(streams.size(), "stream") + and_bookmarks(bookmark_count(contents)) +
                      (contents.user_json.empty() ? "\n" : ", with user data\n");
-  if (!contents.arrays.empty() || !contents.labels.empty()) text += "\n";
+  const bool has_user = shows_user(contents) && !contents.user_json.empty();
+  if (has_user || !contents.arrays.empty() || !contents.labels.empty()) text += "\n";
+  if (has_user) {
+    constexpr std::size_t columns = 100;
+    const std::string line = "user data: " + json_ascii(contents.user_json);
+    text += (line.size() > columns ? line.substr(0, columns - 3) + "..." : line) + "\n";
+  }
   for (const auto& [name, array] : contents.arrays)
     text += "array " + printable(name) + ": " + to_string(array) + "\n";
   for (const auto& [key, value] : contents.labels)
@@ -196,17 +205,20 @@ std::string report_json(const StateFile& file, const std::vector<StreamFacts>& s
     arrays.emplace_back(name, json_object({{"type", json_string(to_string(array.type))},
                                            {"shape", json_array(shape)}}));
   }
-  return json_object({{"file", json_string(file.path)},
-                      {"format", json_string(to_string(contents.format))},
-                      {"streams", json_object(described, JsonLayout::nested)},
-                      {"arrays", json_object(arrays, JsonLayout::nested)},
-                      {"labels", json_texts(contents.labels)},
-                      {"unsupported", json_texts(contents.unsupported)},
-                      {"unread", json_object(unread, JsonLayout::nested)},
-                      {"holds_more", json_bool(contents.holds_more)},
-                      {"has_user_data", json_bool(!contents.user_json.empty())},
-                      {"warnings", json_strings(contents.warnings)}},
-                     JsonLayout::outermost);
+  JsonMembers report = {{"file", json_string(file.path)},
+                        {"format", json_string(to_string(contents.format))},
+                        {"streams", json_object(described, JsonLayout::nested)},
+                        {"arrays", json_object(arrays, JsonLayout::nested)},
+                        {"labels", json_texts(contents.labels)},
+                        {"unsupported", json_texts(contents.unsupported)},
+                        {"unread", json_object(unread, JsonLayout::nested)},
+                        {"holds_more", json_bool(contents.holds_more)},
+                        {"has_user_data", json_bool(!contents.user_json.empty())},
+                        {"warnings", json_strings(contents.warnings)}};
+  if (shows_user(contents))
+    report.emplace_back("user",
+                        contents.user_json.empty() ? json_null : json_ascii(contents.user_json));
+  return json_object(report, JsonLayout::outermost);
 }
 
 Exit inspect_folder(const Arguments& arguments) {
@@ -214,12 +226,14 @@ Exit inspect_folder(const Arguments& arguments) {
   Folder folder(arguments.text("FILE"), arguments);
   std::map<std::string, StateFile> files;
   std::size_t streams = 0, done = 0;
+  std::uint64_t bookmarks = 0;
   for (const std::string& name : folder.names()) {
     show_task({"reading files", done++, folder.names().size()});
     std::optional<StateFile> file = folder.read(name);
     if (!file) continue;
     for (auto& entry : file->contents.arrays) entry.second.bytes.reset();  // or it stays open
     streams += stream_count(file->contents);
+    bookmarks += bookmark_count(file->contents);
     files.emplace(name, std::move(*file));
   }
   Failures failures;
@@ -239,7 +253,7 @@ Exit inspect_folder(const Arguments& arguments) {
     }
   }
   const std::vector<std::string> passed_over = folder.passed_over();
-  text += concat(failures.text(), count_of(streams, "stream"), " in ",
+  text += concat(failures.text(), count_of(streams, "stream"), and_bookmarks(bookmarks), " in ",
                  count_of(files.size(), "file"), "; ", passed_over.size(), " passed over\n");
   print_result(arguments, !arguments.has("--json")
                               ? text
