@@ -1,5 +1,6 @@
 """Puts the package of the Meson build tree (-Dpython=true) on the path."""
 
+import json
 import os
 import random
 import subprocess
@@ -24,6 +25,19 @@ def run_python(tmp_path):
         environment = {**os.environ, "PYTHONPATH": str(PACKAGE_PATH)}
         command = [sys.executable, "-W", "error", "-c", script]
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    return run
+
+
+@pytest.fixture
+def command(cli_path, tmp_path, monkeypatch):
+    """Runs `twistate` in a new folder, and returns its report in JSON, or all that it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        done = subprocess.run([cli_path, *line.split()], capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return json.loads(done.stdout) if "--json" in line else done.stdout + done.stderr
 
     return run
 

@@ -250,18 +250,6 @@ def test_other_bit_generators_are_compared(kind):
     assert twistate.audit(both).duplicates == [["0", "1"]]
 
 
-@pytest.fixture
-def command(cli_path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status):
-        done = subprocess.run([cli_path, *line.split()], capture_output=True, text=True)
-        assert done.returncode == status, done.stderr
-        return done.stdout + done.stderr
-
-    return run
-
-
 def test_the_command_compares_gpu_states(command):
     torch.save({"cpu": FIXED, "cuda": gpu(7, 1000)}, "a")
     torch.save({"cpu": FIXED, "cuda": gpu(7, 1040)}, "b")
@@ -270,7 +258,7 @@ def test_the_command_compares_gpu_states(command):
     torch.save({"cpu": torch_state(), "cuda": [gpu(8, 1000)]}, "healthy")
     torch.save(gpu(7, 1000), "lone")
     assert "1000 and 1040" in command("diff a b", 1)
-    found = json.loads(command("diff a b --json", 1))
+    found = command("diff a b --json", 1)
     assert (found["identical"], found["others"]["cuda"]["distance"]) == (False, "40")
     assert "only in a" in command("diff a no_gpu", 0)
     command("diff a b --stream cpu", 0)
@@ -285,8 +273,8 @@ def test_the_command_compares_gpu_states(command):
     assert not twistate.audit(weights[0]).clean
     command("diff lone a", 1)
     audit = "audit --json --within 1e6 a"
-    assert json.loads(command(f"{audit} rank1", 1))["duplicates"] == [["a:cuda", "rank1:cuda/0"]]
-    assert json.loads(command(f"{audit} healthy", 0))["others"] == 2
+    assert command(f"{audit} rank1", 1)["duplicates"] == [["a:cuda", "rank1:cuda/0"]]
+    assert command(f"{audit} healthy", 0)["others"] == 2
 
 
 def test_sound_files_are_not_called_damaged_and_are_not_replaced(command, refused, tmp_path):
@@ -296,7 +284,7 @@ def test_sound_files_are_not_called_damaged_and_are_not_replaced(command, refuse
     np.savez("states.npz", FIXED.numpy())
     torch.save({"w": torch.ones(5)}, "weights.pt")
     names = sorted(path.name for path in tmp_path.iterdir())
-    found = json.loads(command(f"audit --json {' '.join(names)}", 1))
+    found = command(f"audit --json {' '.join(names)}", 1)
     assert (found["damaged"], list(found["unread"])) == ({}, ["weights.pt"])
 
     torch.save({"w": torch.ones(5), "rng": FIXED}, "model.ckpt")

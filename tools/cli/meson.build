@@ -32,6 +32,7 @@ twistate_cli = executable(
   'folders/folder.cc',
   'folders/names.cc',
   'folders/ranks.cc',
+  'folders/steps.cc',
   'help.cc',
   'json_text.cc',
   'main.cc',

@@ -3,7 +3,7 @@
 
 #include "commands/commands.h"
 #include "folders/folder.h"
-#include "folders/names.h"
+#include "folders/steps.h"
 #include "json_text.h"
 #include "messages.h"
 #include "state_file.h"
@@ -152,7 +152,7 @@ std::string report_json(const Diff& difference, const Contents& a, const Content
                      JsonLayout::outermost);
 }
 
-// Holds one pair of files at a time.
+// Holds one pair of files, or of a series' steps, at a time.
 class FolderDiff {
  public:
   explicit FolderDiff(const Arguments& arguments)
@@ -161,6 +161,7 @@ class FolderDiff {
         b_(arguments.text("B"), arguments) {}
 
   Exit run() {
+    static_cast<void>(search_bound(arguments_));  // a bad one is no fault of a step
     if (arguments_.all("--stream").size() > 1)
       refuse("with folders, --stream may be given once; it may have wildcards");
     const std::size_t files = compare_all();
@@ -169,7 +170,8 @@ class FolderDiff {
     std::erase_if(only_in_, [&](const auto& entry) {
       return a_.has_failed(entry.first) || b_.has_failed(entry.first);
     });
-    if (a_.lacks_selection() && b_.lacks_selection()) require_streams(arguments_, {});
+    if (steps_ == 0 && a_.lacks_selection() && b_.lacks_selection())
+      require_streams(arguments_, {});
     if (compared_ == 0 && only_in_.empty() && failures_.empty())
       refuse_stateless(a_.root() + " and " + b_.root(), files);
     print_result(arguments_, arguments_.has("--json") ? json() : text());
@@ -180,12 +182,24 @@ class FolderDiff {
   std::size_t compare_all() {
     std::set<std::string> names = a_.names();
     names.insert(b_.names().begin(), b_.names().end());
+    std::map<std::string, std::uint64_t> steps = steps_in(a_);
+    steps.merge(steps_in(b_));
+    std::set<std::string> shards_a, shards_b;
+    for (const auto& [name, number] : steps) {
+      FoundStep a = find_step(a_, name, number, failures_),
+                b = find_step(b_, name, number, failures_);
+      if (!compare_step(name, a, b)) continue;
+      shards_a.merge(a.files);
+      shards_b.merge(b.files);
+    }
     Progress progress(names.size(), "files", false);
     std::size_t done = 0;
     for (const std::string& name : names) {
-      std::optional<StateFile> a = a_.read(name), b = b_.read(name);
+      std::optional<StateFile> a = shards_a.contains(name) ? std::nullopt : a_.read(name);
+      std::optional<StateFile> b = shards_b.contains(name) ? std::nullopt : b_.read(name);
       if (a && b) {
-        compare(name, *a, *b);
+        if (!arguments_.has("--stream")) pair_up(*a, *b, {});
+        report(name, compare(a->contents, b->contents), a->contents, b->contents);
       } else if (a || b) {
         only_in_[name] = a ? Presence::only_in_a : Presence::only_in_b;
       }
@@ -194,16 +208,42 @@ class FolderDiff {
     return a_.names().size() + b_.names().size();
   }
 
-  void compare(const std::string& name, StateFile& a, StateFile& b) {
-    if (!arguments_.has("--stream")) pair_up(a, b, {});
+  // Returns whether that accounts for their shards.
+  bool compare_step(const std::string& name, const FoundStep& a, const FoundStep& b) {
+    if (!a.saved || !b.saved) {
+      if ((a.saved && !b.has_failed) || (b.saved && !a.has_failed))
+        only_in_[name] = a.saved ? Presence::only_in_a : Presence::only_in_b;
+      return true;
+    }
+    try {
+      std::optional<StepPair> pair = pair_steps(*a.saved, *b.saved, arguments_.all("--stream"));
+      if (!pair) return false;
+      Diff difference = compare(pair->a, pair->b);
+      difference.arrays = std::move(pair->arrays);
+      if (a.saved->shard().user_json() != b.saved->shard().user_json())
+        note(printable(name) + ": the user data differ, but only states in them count");
+      report(name, difference, pair->a, pair->b);
+      ++steps_;
+    } catch (const Error& error) {
+      failures_.unread.emplace_back(name, concat(printable(name), ": ", error.what()));
+    }
+    return true;
+  }
+
+  Diff compare(const Contents& a, const Contents& b) {
     // A search that finds nothing is the slow one, so they get shorter as more fail.
-    const Diff difference = diff(
-        a.contents, b.contents, search_bound(arguments_).value_or(default_audit_words(unrelated_)));
+    Diff difference =
+        diff(a, b, search_bound(arguments_).value_or(default_audit_words(unrelated_)));
     for (const auto& entry : difference.streams) unrelated_ += entry.second.distance ? 0 : 1;
+    return difference;
+  }
+
+  void report(const std::string& name, const Diff& difference, const Contents& a,
+              const Contents& b) {
     ++compared_;
     differing_ += difference.identical() ? 0 : 1;
     if (arguments_.has("--json")) {
-      reports_.emplace_back(name, json_inner(report_json(difference, a.contents, b.contents)));
+      reports_.emplace_back(name, json_inner(report_json(difference, a, b)));
       return;
     }
     const auto is_shared = [](const auto& entry) {
@@ -214,8 +254,7 @@ class FolderDiff {
       return;
     }
     text_ += printable(name) + ":\n";
-    for (const char c : report_text(difference, a.contents, b.contents, printable(a_.root()),
-                                    printable(b_.root()))) {
+    for (const char c : report_text(difference, a, b, printable(a_.root()), printable(b_.root()))) {
       text_.append(text_.ends_with('\n') ? 2 : 0, ' ').append(1, c);
     }
   }
@@ -237,18 +276,12 @@ class FolderDiff {
       text += concat(printable(name), is_in_both ? ": has states " : ": ",
                      only_in(side, printable(a_.root()), printable(b_.root())), "\n");
     }
-    const auto has_lone_shard = [&](Presence side) {
-      return std::ranges::any_of(only_in_, [&](const auto& entry) {
-        return entry.second == side && is_series_shard(entry.first);
-      });
-    };
-    if (has_lone_shard(Presence::only_in_a) && has_lone_shard(Presence::only_in_b)) {
-      text +=
-          "hint: shards of other steps, tries or numbers of ranks are not paired; in Python, "
-          "Series(FOLDER).resume().read(NAME) joins an array, whatever its shards\n";
-    }
-    return concat(text, failures_.text(), count_of(compared_, "pair"), " of files: ", differing_,
-                  " different; ", only_in_.size(), " on one side only, ",
+    std::vector<std::string> pairs;
+    if (steps_ > 0) pairs.push_back(count_of(steps_, "pair") + " of steps");
+    if (steps_ == 0 || compared_ > steps_)
+      pairs.push_back(count_of(compared_ - steps_, "pair") + " of files");
+    return concat(text, failures_.text(), join(pairs, " and "), ": ", differing_, " different; ",
+                  only_in_.size(), " on one side only, ",
                   failures_.damaged.size() + failures_.unread.size(), " not read, ",
                   passed_over().size(), " passed over\n");
   }
@@ -267,7 +300,7 @@ class FolderDiff {
 
   const Arguments& arguments_;
   Folder a_, b_;
-  std::size_t compared_ = 0, differing_ = 0, unrelated_ = 0;
+  std::size_t compared_ = 0, steps_ = 0, differing_ = 0, unrelated_ = 0;
   std::string text_;
   JsonMembers reports_;
   std::map<std::string, Presence> only_in_;
@@ -319,28 +352,31 @@ Command diff_command() {
       "compare this stream alone; given twice, one of A and one of B; with folders, * is a "
       "wildcard");
   stream.repeats = true;
-  return {.name = "diff",
-          .summary = "Tell how many words apart two states are",
-          .details =
-              "Streams are paired by name, unless each file has just one. The distance runs from A "
-              "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
-              "compared where both files have them. A binary checkpoint's arrays count too, and "
-              "labels and user data without states do not. The files of two folders are paired by "
-              "relative path, and those without states are passed over. Opposite a file, a folder "
-              "stands for its file of that name. Of two traces, it names the first call at which "
-              "they part.",
-          .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
-                         within_option("2^40, and fewer in folders once many searches have failed"),
-                         from_option(), json_flag(), output_option()},
-          .tables = {{"Exit status",
-                      {{"0", "no difference"},
-                       {"1",
-                        "a difference, a stream or an array on one side only, a part or a folder's "
-                        "file that could not be compared, or a trace that is cut short"},
-                       {"2", "error, such as A or B that cannot be read"}}}},
-          .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
-                       "twistate diff unbroken resumed"},
-          .run = run_diff};
+  return {
+      .name = "diff",
+      .summary = "Tell how many words apart two states are",
+      .details =
+          "Streams are paired by name, unless each file has just one. The distance runs from A "
+          "to B, so advancing A by it gives B. GPU states and NumPy's other generators are "
+          "compared where both files have them. A binary checkpoint's arrays count too, and "
+          "labels and user data without states do not. The files of two folders are paired by "
+          "relative path, and those without states are passed over. The steps of a series are "
+          "paired by "
+          "number, with their shards joined, whatever ranks saved them. Opposite a file, a folder "
+          "stands for its file of that name. Of two traces, it names the first call at which "
+          "they part.",
+      .parameters = {file_or_folder_parameter("A"), file_or_folder_parameter("B"), stream,
+                     within_option("2^40, and fewer in folders once many searches have failed"),
+                     from_option(), json_flag(), output_option()},
+      .tables = {{"Exit status",
+                  {{"0", "no difference"},
+                   {"1",
+                    "a difference, a stream or an array on one side only, a part or a folder's "
+                    "file that could not be compared, or a trace that is cut short"},
+                   {"2", "error, such as A or B that cannot be read"}}}},
+      .examples = {"twistate diff unbroken/rng_state.pth resumed/rng_state.pth",
+                   "twistate diff unbroken resumed"},
+      .run = run_diff};
 }
 
 }  // namespace twistate::cli

@@ -32,6 +32,10 @@ bool has_random_words(const auto& streams) {
   });
 }
 
+bool matches(const std::string& name, const std::string& pattern) {
+  return pattern == name || ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
 bool may_be_sound(const Error& error) {
   return error.code() == ErrorCode::unsupported || error.code() == ErrorCode::limit_exceeded;
 }
@@ -60,6 +64,12 @@ bool is_folder(const std::string& path) {
   return path != standard_stream && fs::is_directory(path, ignored);
 }
 
+bool is_selected(const std::string& name, const std::vector<std::string>& patterns) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return matches(name, pattern);
+         });
+}
+
 bool select_streams(Contents& contents, const std::vector<std::string>& patterns,
                     std::set<std::string>& used) {
   if (patterns.empty() || contents.lone_state) {
@@ -69,8 +79,7 @@ bool select_streams(Contents& contents, const std::vector<std::string>& patterns
   const auto is_unwanted = [&](const auto& entry) {
     bool is_wanted = false;
     for (const std::string& pattern : patterns) {
-      if (pattern != entry.first && ::fnmatch(pattern.c_str(), entry.first.c_str(), 0) != 0)
-        continue;
+      if (!matches(entry.first, pattern)) continue;
       used.insert(pattern);
       is_wanted = true;
     }

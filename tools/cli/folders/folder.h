@@ -16,6 +16,9 @@ namespace twistate::cli {
 
 bool is_folder(const std::string& path);
 
+// Whether one of `patterns` names it, exactly or with wildcards, or there are none.
+bool is_selected(const std::string& name, const std::vector<std::string>& patterns);
+
 // Leaves the generators that `patterns` name, exactly or with wildcards, and tells `used` which
 // patterns did. A lone state needs no name. Returns whether any is left.
 bool select_streams(Contents& contents, const std::vector<std::string>& patterns,
