@@ -71,6 +71,13 @@ def test_packed_states_are_read_under_any_name(diff, pack):
     assert not report["streams"]["blob"]["identical"]
 
 
+def test_a_million_unread_parts_do_not_cost_the_file_its_states(diff):
+    frames = [[zstd(bytes([i]) * 1200)] for i in range(3)]
+    report = diff(lambda i: beside_a_state(buffer=[*frames[0] * 10**6, *frames, frames[i]]))
+    assert report["streams"]["python"]["identical"]
+    assert list(report["unread"]) == ["other parts"]
+
+
 def five_times(data):
     for _ in range(5):
         data = zlib.compress(data)

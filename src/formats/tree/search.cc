@@ -18,6 +18,8 @@ using Kind = Finding::Kind;
 
 // Objects that point to each other nest more deeply than any data that people write.
 constexpr std::size_t max_depth = 1000;
+// A replay buffer may hold more compressed frames than a file may have streams.
+constexpr std::size_t max_named_unread = 100'000;
 
 bool suggests_state(std::string_view key) {
   if (key == "cpu" || key == "cuda" || key == "torch" || key == "torch.cuda") return true;
@@ -52,6 +54,12 @@ class Search {
       visit_under(concat("side effect ", i), heap_.side_effects[i], false);
     }
     forbid_futile_repairs();
+    if (unread_ > max_named_unread) {
+      const Error cause(
+          ErrorCode::unsupported,
+          concat("it stands for the unread parts after the first ", max_named_unread));
+      found_.add("other parts", Finding::of(Kind::unread, cause, unnamed_digest_));
+    }
     return std::move(found_);
   }
 
@@ -123,11 +131,23 @@ class Search {
     }
   }
 
+  // One part without a digest leaves the rest without one too.
+  void add_unnamed(const std::string& name, const std::string& digest) {
+    const bool is_known = !unnamed_digest_.empty() && !digest.empty();
+    unnamed_digest_ =
+        is_known ? digest_of(MemorySource(concat(unnamed_digest_, digest, name))) : "";
+    found_.holds_more = true;
+  }
+
   void record(const Findings& own, const Value& value) {
     const std::string name = path();
     for (const auto& entry : own.named) {
       budget_.step(name.size() + keys_.size());
       budget_.count_name(entry.second.kind == Kind::state);
+    }
+    if (own.named.size() == 1 && own.named[0].second.kind == Kind::unread &&
+        ++unread_ > max_named_unread) {
+      return add_unnamed(name, own.named[0].second.digest);
     }
     found_.add(name, own);
     prepare_repair(value, own.named.size());
@@ -149,7 +169,7 @@ class Search {
       Findings own = examine(value, expected);
       if (!own.named.empty()) seen.own = std::make_unique<Findings>(std::move(own));
     }
-    const std::size_t found_before = found_.named.size();
+    const std::size_t found_before = found_.named.size() + unread_;
     if (seen.own) record(*seen.own, value);
 
     check_limit(++depth_, max_depth, "levels of nesting");
@@ -162,7 +182,7 @@ class Search {
     seen.is_open = false;
     checkpoints_open_ -= has_checksum;
     seen.is_on_cycle = cycles_met_ != cycles_before;
-    seen.is_barren[expected] = found_.named.size() == found_before;
+    seen.is_barren[expected] = found_.named.size() + unread_ == found_before;
     --depth_;
   }
 
@@ -294,6 +314,8 @@ class Search {
   std::uint64_t cycles_met_ = 0;
   std::size_t depth_ = 0;
   std::size_t checkpoints_open_ = 0;
+  std::size_t unread_ = 0;
+  std::string unnamed_digest_ = "0";
   bool skips_seen_ = false;
   bool is_in_stack_ = false;
   std::vector<std::string> keys_;
