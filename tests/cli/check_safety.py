@@ -177,9 +177,11 @@ class Safety(CliCase):
         Path("t").write_bytes(old := fixture("pickle/legacy.pt"))
         line = "draw words -n 1 --seed 5489 -o"
         self.refused(f"{line} /dev/..{os.getcwd()}/t", "would take its place")
+        self.refused(f"{line} /dev/fd/../cwd/t", "would take its place")
         with open("t", "ab") as appended:
-            self.call(f"{line} /dev/stdout", stdout=appended)
-        self.assertEqual(Path("t").read_bytes(), old + b"3499211612\n")
+            for path in "/dev/stdout", "/dev/fd/1":
+                self.call(f"{line} {path}", stdout=appended)
+        self.assertEqual(Path("t").read_bytes(), old + b"3499211612\n" * 2)
 
     def test_a_changed_state_is_never_identical(self):
         choose = random.Random(14).choice

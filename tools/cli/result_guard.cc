@@ -55,8 +55,9 @@ bool looks_like_ours(std::string_view head) {
 
 // It is written as it stands, and never replaced. Other files under /dev, as in /dev/shm, are.
 bool names_descriptor(std::string_view path) {
+  const std::string_view folder = path.substr(0, path.find_last_not_of("0123456789") + 1);
   return path == standard_stream || path == "/dev/stdout" || path == "/dev/stderr" ||
-         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+         folder == "/dev/fd/" || folder == "/proc/self/fd/";
 }
 
 }  // namespace
