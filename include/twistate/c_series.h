@@ -16,10 +16,10 @@ typedef struct twistate_ranks {
   void* context;
 } twistate_ranks;
 
-/* This rank's `count` rows from `first_row`, if that many are dealt out evenly and in order. Here
- * and below, `ranks` is null for one process. */
-TWISTATE_API twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t rows,
-                                                  uint64_t* first_row, uint64_t* count);
+/* This rank's `rows` from `first_row`, if `total_rows` are dealt out evenly and in order. Here and
+ * below, `ranks` is null for one process. */
+TWISTATE_API twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t total_rows,
+                                                  uint64_t* first_row, uint64_t* rows);
 
 typedef struct twistate_series twistate_series;
 typedef struct twistate_step twistate_step;
@@ -32,17 +32,19 @@ TWISTATE_API twistate_status twistate_series_save(twistate_series* series, uint6
                                                   const twistate_writer* writer);
 
 /* Sets `saved` to the newest whole step up to `latest`, which is UINT64_MAX for any, or to null if
- * no save ever finished. `on_skip` hears of every newer one, with `context`, which may be null. */
-TWISTATE_API twistate_status twistate_series_resume(
-    twistate_series* series, twistate_step** saved, uint64_t latest,
-    void (*on_skip)(uint64_t step, const char* reason, void* context), void* context);
+ * no save ever finished. `on_skip` is required. It hears of every newer one, with `context`. */
+TWISTATE_API twistate_status twistate_series_resume(twistate_step** saved, twistate_series* series,
+                                                    void (*on_skip)(uint64_t step,
+                                                                    const char* reason,
+                                                                    void* context),
+                                                    void* context, uint64_t latest);
 TWISTATE_API void twistate_step_destroy(twistate_step* saved);
 
 TWISTATE_API twistate_status twistate_step_info(const twistate_step* saved, uint64_t* step,
                                                 int* shards);
 /* Opens one rank's file. */
-TWISTATE_API twistate_status twistate_step_shard(const twistate_step* saved, int shard,
-                                                 twistate_reader** reader);
+TWISTATE_API twistate_status twistate_step_shard(twistate_reader** reader,
+                                                 const twistate_step* saved, int shard);
 
 /* These take the shards' arrays as one, joined in the order of the ranks. */
 TWISTATE_API twistate_status twistate_step_rows(const twistate_step* saved, const char* name,

@@ -37,13 +37,13 @@ const SavedStep& step_of(const twistate_step* saved) { return given(saved, "save
 
 }  // namespace
 
-twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t rows,
-                                     uint64_t* first_row, uint64_t* count) {
+twistate_status twistate_ranks_share(const twistate_ranks* ranks, uint64_t total_rows,
+                                     uint64_t* first_row, uint64_t* rows) {
   return guard([&] {
-    given(count, "count");
-    const twistate::Rows share = read_ranks(ranks).share(rows);
+    given(rows, "rows");
+    const twistate::Rows share = read_ranks(ranks).share(total_rows);
     *given(first_row, "first_row") = share.first;
-    *count = share.count;
+    *rows = share.count;
   });
 }
 
@@ -62,10 +62,9 @@ twistate_status twistate_series_save(twistate_series* series, uint64_t step,
       [&] { given(series, "series")->series.save(step, given(writer, "writer")->writer); });
 }
 
-twistate_status twistate_series_resume(twistate_series* series, twistate_step** saved,
-                                       uint64_t latest,
-                                       void (*on_skip)(uint64_t, const char*, void*),
-                                       void* context) {
+twistate_status twistate_series_resume(twistate_step** saved, twistate_series* series,
+                                       void (*on_skip)(uint64_t, const char*, void*), void* context,
+                                       uint64_t latest) {
   return guard([&] {
     given(saved, "saved");
     twistate::Series::OnSkip tell;  // if it stays empty, all ranks fail together
@@ -89,8 +88,8 @@ twistate_status twistate_step_info(const twistate_step* saved, uint64_t* step, i
   });
 }
 
-twistate_status twistate_step_shard(const twistate_step* saved, int shard,
-                                    twistate_reader** reader) {
+twistate_status twistate_step_shard(twistate_reader** reader, const twistate_step* saved,
+                                    int shard) {
   return create(reader, "reader", [&] { return step_of(saved).shard(shard); });
 }
 

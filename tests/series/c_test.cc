@@ -22,7 +22,7 @@ TEST_CASE("C saves on three ranks and resumes on one") {
   twistate_step* saved = nullptr;
   std::string heard;
   REQUIRE(twistate_series_create(&series, folder.path.c_str(), 2, nullptr) == TWISTATE_OK);
-  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) == TWISTATE_OK);
+  CHECK(twistate_series_resume(&saved, series, note_skip, &heard, UINT64_MAX) == TWISTATE_OK);
   CHECK(saved == nullptr);
 
   check_ranks(3, [&](Ranks ranks) {
@@ -38,19 +38,25 @@ TEST_CASE("C saves on three ranks and resumes on one") {
     twistate_writer_create(&writer);
     twistate_writer_add_array(writer, "x", TWISTATE_TYPE_UINT64, x.data(), shape, 2);
     twistate_writer_add_engines(writer, "streams", &rng, 1);
+    const twistate_bookmark mark{42, share.first, 5};
+    twistate_engine64* wide = nullptr;
+    twistate_engine64_create(&wide, share.first);
+    twistate_writer_add_array(writer, "marks", TWISTATE_TYPE_BOOKMARK, &mark, shape, 1);
+    twistate_writer_add_engines64(writer, "wide", &wide, 1);
     twistate_series_create(&own, folder.path.c_str(), 2, &c_ranks);
     for (const std::uint64_t step : {1U, 2U})
       CHECK(twistate_series_save(own, step, writer) == TWISTATE_OK);
     twistate_series_destroy(own);
     twistate_writer_destroy(writer);
     twistate_engine_destroy(rng);
+    twistate_engine64_destroy(wide);
   });
-  CHECK(twistate_series_resume(series, &saved, 0, note_skip, &heard) == TWISTATE_ERROR_NOT_FOUND);
+  CHECK(twistate_series_resume(&saved, series, note_skip, &heard, 0) == TWISTATE_ERROR_NOT_FOUND);
   fs::remove(folder.path / shard_name(2, 1, 3));
 
-  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, nullptr, nullptr) ==
+  CHECK(twistate_series_resume(&saved, series, nullptr, nullptr, UINT64_MAX) ==
         TWISTATE_ERROR_INVALID_ARGUMENT);
-  REQUIRE(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) == TWISTATE_OK);
+  REQUIRE(twistate_series_resume(&saved, series, note_skip, &heard, UINT64_MAX) == TWISTATE_OK);
   CHECK(heard == "2: " + (folder.path / shard_name(2, 1, 3)).string() + " is missing");
   std::uint64_t step = 0;
   std::uint64_t rows = 0;
@@ -84,15 +90,22 @@ TEST_CASE("C saves on three ranks and resumes on one") {
     CHECK(word == std::mt19937(row)());
     twistate_engine_destroy(engines[row - 1]);
   }
+  std::uint64_t wide_word = 0;
+  twistate_step_read_engines64(saved, "wide", 2, &wide, 1);
+  twistate_fill_words64(wide, &wide_word, 1, 1);
+  CHECK(wide_word == std::mt19937_64(4)());
   twistate_engine64_destroy(wide);
+  twistate_bookmark marks[2] = {};
+  twistate_step_read_rows(saved, "marks", 1, 2, TWISTATE_TYPE_BOOKMARK, marks, 2);
+  CHECK((marks[0].id == 2 && marks[1].seed == 42 && marks[1].id == 4 && marks[1].words == 5));
   twistate_reader* shard = nullptr;
-  twistate_step_shard(saved, 2, &shard);
+  twistate_step_shard(&shard, saved, 2);
   twistate_reader_stream(shard, "streams/0", &states[0]);
   CHECK(states[0].seed == 2);
   twistate_reader_destroy(shard);
 
   damage(folder.path / shard_name(1, 2, 3));
-  CHECK(twistate_series_resume(series, &saved, UINT64_MAX, note_skip, &heard) ==
+  CHECK(twistate_series_resume(&saved, series, note_skip, &heard, UINT64_MAX) ==
         TWISTATE_ERROR_INVALID_FORMAT);
   twistate_step_destroy(saved);
   twistate_series_destroy(series);
@@ -112,6 +125,9 @@ TEST_CASE("C goes to a bookmark and gives it back") {
   CHECK(word == Engine(Bookmark{42, 7, 1000})());
   CHECK(wide_word == Engine64(Bookmark{42, 7, 1000})());
   twistate_engine64_bookmark(wide, &end);
+  CHECK((end.seed == 42 && end.id == 7 && end.words == 1001));
+  end = {};
+  twistate_engine_bookmark(rng, &end);
   CHECK((end.seed == 42 && end.id == 7 && end.words == 1001));
   twistate_seed(rng, 1);
   CHECK(twistate_engine_bookmark(rng, &end) == TWISTATE_ERROR_WOULD_LOSE_DATA);
