@@ -53,7 +53,8 @@ TEST_CASE_FIXTURE(ScratchFile, "C writes what C++ reads") {
   CHECK(reader.read<double>("field", {1, 1}) == std::vector<double>{4, 5, 6});
   CHECK(reader.read<Engine>("states") == std::vector{Engine(2), Engine(1)});
   CHECK(reader.read<Engine>("engines") == std::vector{Engine(1), Engine(2)});
-  CHECK(reader.read<Engine64>("states64") == reader.read<Engine64>("engines64"));
+  CHECK(reader.read<Engine64>("states64") == std::vector{Engine64(3)});
+  CHECK(reader.read<Engine64>("engines64") == std::vector{Engine64(3)});
   CHECK(reader.user_json() == "[2]");
   CHECK(reader.labels().at("k") == "v");
 }

@@ -89,7 +89,7 @@ TEST_CASE("files and bytes say which engine they hold") {
   OK(twistate_load64(path, &read64, nullptr));
   check_words(make(twistate_engine64_from_state, &read64).get(), standard_after(8, 500));
   OK(twistate_save64(path, &wide, nullptr));
-  CHECK(twistate_save64(path, &wide, "pytorch") != TWISTATE_OK);
+  check_failure(twistate_save64(path, &wide, "pytorch"), TWISTATE_ERROR_UNSUPPORTED, "pytorch");
   OK(twistate_load64(path, &read64, nullptr));
   CHECK(holds(read64, Engine64(2)));
   check_failure(twistate_load(path, &read, nullptr), TWISTATE_ERROR_UNSUPPORTED, path);

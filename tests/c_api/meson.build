@@ -38,5 +38,10 @@ if has_fortran
     override_options: 'fortran_std=f2008',
   )
   test('fortran', program, args: meson.current_build_dir() / 'fortran.state', suite: 'unit')
-  test('fortran_stops_without_stat', program, args: 'stop', should_fail: true, suite: 'unit')
+  test(
+    'fortran_stops_without_stat',
+    find_program('sh'),
+    args: ['-c', 'said=$("$0" stop 2>&1); [ $? = 2 ] && echo "$said" | grep absent.json', program],
+    suite: 'unit',
+  )
 endif

@@ -1,5 +1,6 @@
 """The command in docs/standard.md, with a new seed and few values."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ def test_replay_notices_a_difference(build_dir, fixtures_dir, tmp_path):
     (tmp_path / "libcxx.txt").write_text(f"{text}{name} 0\n")
     result = subprocess.run(
         [build_dir / "tests" / "standard" / "libcxx_test"],
-        env={"TWISTATE_TRANSCRIPTS": str(tmp_path)},
+        env=os.environ | {"TWISTATE_TRANSCRIPTS": str(tmp_path)},
         capture_output=True,
         text=True,
     )
