@@ -10,6 +10,14 @@
 #include "twistate/progress.h"
 
 namespace twistate {
+namespace {
+
+struct Share {
+  std::size_t first;
+  std::size_t size;
+};
+
+}  // namespace
 
 template <class Rng>
 void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threads threads,
@@ -25,20 +33,23 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
   std::atomic<std::size_t> taken{0};
   Rng end = rng;
 
-  const auto work = [&] {
-    std::size_t first = taken;
-    while (first < count) {
+  const auto take = [&] {
+    for (std::size_t first = taken;;) {
       const std::size_t left = count - first;
-      const std::size_t share = std::min(left, std::max(least_share, left / (2 * workers)));
-      if (!taken.compare_exchange_weak(first, first + share)) continue;
-      Rng own = rng;
-      own.discard(first * words_per_value);
-      fill(own, first, share);
-      if (share == left) end = own;
-      first = taken;
+      const std::size_t size = std::min(left, std::max(least_share, left / (2 * workers)));
+      if (taken.compare_exchange_weak(first, first + size)) return Share{first, size};
     }
   };
-  // Only this thread reports. The others watch for its being stopped.
+  const auto work = [&](Share share) {
+    for (; share.size != 0; share = take()) {
+      Rng own = rng;
+      own.discard(share.first * words_per_value);
+      fill(own, share.first, share.size);
+      if (share.first + share.size == count) end = own;
+    }
+  };
+  // Only this thread reports, so it makes sure of a share. The others watch for its being stopped.
+  const Share first_share = take();
   std::atomic<bool> stopped{false};
   const auto help = [&] {
     const ProgressWatcher watcher(
@@ -46,7 +57,7 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
           if (stopped) throw std::exception();
         },
         std::chrono::milliseconds(0));
-    work();
+    work(take());
   };
   // With both policies, a thread that cannot be started is no error: the others do its work.
   std::vector<std::future<void>> others(workers - 1);
@@ -54,7 +65,7 @@ void fill_shares(Rng& rng, std::size_t count, std::size_t words_per_value, Threa
     other = std::async(std::launch::async | std::launch::deferred, help);
   }
   try {
-    work();
+    work(first_share);
   } catch (...) {
     stopped = true;
     throw;
