@@ -52,11 +52,20 @@ bool has_no_controls(std::string_view text) {
   });
 }
 
+// Nearly every binary file has one, and so opens even where iconv lacks its modules.
+bool has_null_unit(std::string_view head, std::string_view encoding) {
+  const std::string_view null = "\0\0\0\0"sv.substr(0, encoding.starts_with("UTF-32") ? 4 : 2);
+  for (std::size_t at = 0; at < head.size(); at += null.size())
+    if (head.substr(at).starts_with(null)) return true;
+  return false;
+}
+
 }  // namespace
 
 SharedSource as_utf8(const ByteSource& source, std::string_view head) {
   const char* encoding = wide_encoding(head);
   if (encoding == nullptr) return has_no_controls(head) ? borrowed(source) : nullptr;
+  if (has_null_unit(head, encoding)) return nullptr;
   Cursor start(owned_source(std::string(head)));
   if (!has_no_controls(convert(start, encoding)) || start.remaining() >= 4) return nullptr;
 
