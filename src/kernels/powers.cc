@@ -2,6 +2,10 @@
 
 #include "kernels/dispatch.h"
 
+#ifdef __clang__  // It cannot unroll one loop of student_t, and need not.
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/powers.cc"
 #include <hwy/foreach_target.h>
