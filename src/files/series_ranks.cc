@@ -32,11 +32,11 @@ std::vector<json> gather(const Ranks& ranks, const json& message) {
             "all_gather did not put the bytes of rank ", rank, " in its place");
     mine.resize(std::max(mine.size(), static_cast<std::size_t>(announced[rank].bytes)));
   }
-  std::vector<std::uint8_t> all(count * mine.size());
+  std::vector<char> all(count * mine.size());  // libc++ has no char_traits for unsigned bytes
   ranks.all_gather(mine.data(), all.data(), mine.size());
   std::vector<json> messages(count);
   for (std::size_t rank = 0; rank < count; ++rank) {
-    const std::uint8_t* start = all.data() + rank * mine.size();
+    const char* start = all.data() + rank * mine.size();
     messages[rank] = json::from_cbor(start, start + announced[rank].bytes);
   }
   return messages;
