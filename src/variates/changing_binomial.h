@@ -97,7 +97,7 @@ class ChangingBinomial {
     // The mass at 0 is at least 1 - n p, but for the rounding of 1 - p.
     if (guide == nullptr && u < 1 - 1e-12 - left * (rarer_ + 1e-15)) return 0;
     const double margin = 1e-12 + left * Peer::power_error;
-    const auto steps = static_cast<std::size_t>(9 + static_cast<int>(2 * rarer_ * left));
+    const auto steps = 9 + static_cast<std::size_t>(static_cast<int>(2 * rarer_ * left));
     double mass = std::exp(left * log_of_rest_);
     double beyond = u - mass;
     std::size_t count = 0;
