@@ -207,11 +207,13 @@ TEST_CASE("the early squeeze lies under the real one") {
   const auto is_under = [](const auto& law) {
     return counts::Hat::beyond_early_squeeze(law.hat().squeeze - 1e-6, law.variance()) > 0;
   };
-  for (double mean = 10; mean < 0x1p51; mean *= 1.01) {
+  for (int step = 0; step < 3322; ++step) {
+    const double mean = 10 * std::pow(1.01, step);  // up to 2^51
     CAPTURE(mean);
     REQUIRE(is_under(counts::Poisson{mean}));
-    for (double n = std::ceil(2 * mean); n <= 0x1p52; n = std::ceil(1.5 * n)) {
-      REQUIRE(is_under(counts::Binomial{static_cast<std::int64_t>(n), mean / n}));
+    for (std::int64_t n = std::llround(std::ceil(2 * mean)); n <= std::int64_t{1} << 52;
+         n += (n + 1) / 2) {
+      REQUIRE(is_under(counts::Binomial{n, mean / static_cast<double>(n)}));
     }
   }
 }

@@ -52,7 +52,9 @@ TEST_CASE("streams are read one by one across shards, by their rows in the joine
                       [&](std::size_t i) { return Engine64(mine.first + i); });
     Series(folder.path, {.ranks = ranks}).save(1, shard);
   });
-  const SavedStep saved = Series(folder.path).resume(ignore_skip).value();
+  const std::optional<SavedStep> found = Series(folder.path).resume(ignore_skip);
+  if (!found) throw std::runtime_error("no step");
+  const SavedStep& saved = *found;
   std::vector<std::uint64_t> rows;
   saved.read_streams<Snapshot64>("agents", {2, 6}, [&](std::uint64_t row, const Snapshot64& one) {
     CHECK(one.state == Engine64(row).snapshot());
