@@ -194,6 +194,7 @@ class Search {
   }
 
   // Those that `own`, which is what the value itself is, has not used up.
+  // Each kind has a frame of its own, or the deepest nesting would overflow a stack under ASan.
   void visit_parts(const Value& value, bool expected, const Finding* own) {
     if (own && (own->kind == Kind::unread || own->kind == Kind::resemblance)) own = nullptr;
     // The root is expected to be a state, but that says nothing of what it contains.
@@ -219,7 +220,7 @@ class Search {
     found_.holds_more |= visited < items.size;
   }
 
-  void visit_entries(const Dict& dict, bool inherited, const Finding* own) {
+  [[gnu::noinline]] void visit_entries(const Dict& dict, bool inherited, const Finding* own) {
     budget_.step(dict.entries.size());
     for (std::size_t i = 0; i < dict.entries.size(); ++i) {
       const auto& [key, value] = dict.entries[i];
@@ -234,7 +235,7 @@ class Search {
   }
 
   // The objects that are a generator and no more. False for any other.
-  bool visit_generator(const Object& object) {
+  [[gnu::noinline]] bool visit_generator(const Object& object) {
     const std::string_view name = name_of(object.callable);
     const Sequence* arguments = as<Sequence>(object.arguments);
     const Sequence* parts = as<Sequence>(object.state);
@@ -264,7 +265,7 @@ class Search {
   }
 
   // An object's attributes and items are named as if they were its keys.
-  void visit_object(const Object& object, bool expected) {
+  [[gnu::noinline]] void visit_object(const Object& object, bool expected) {
     if (visit_generator(object)) return;
     found_.holds_more |= name_of(object.callable) != "collections.OrderedDict";
     // A class with __slots__ has two dictionaries of attributes.
