@@ -119,17 +119,6 @@ void falling_remainders(const std::uint32_t* HWY_RESTRICT words, std::int32_t* H
 }
 
 template <class Real>
-bool all_up_to(const Real* values, std::size_t count, Real largest) {
-  bool all = true;
-  for_each_vector<Real>(count, [&](auto d, std::size_t i) HWY_ATTR {
-    const auto x = hn::LoadU(d, values + i);
-    all &= hn::AllTrue(d, hn::And(hn::Ge(x, hn::Zero(d)), hn::Le(x, hn::Set(d, largest))));
-  });
-  return all;
-}
-TWISTATE_NAME_FOR_REALS(all_up_to);
-
-template <class Real>
 void scale_by_radius(const Real* logs, Real* sines, Real* cosines, std::size_t count) {
   for_each_vector<Real>(count, [=](auto d, std::size_t i) HWY_ATTR {
     const auto radius = hn::Sqrt(hn::Mul(hn::Set(d, -2), hn::LoadU(d, logs + i)));
@@ -279,8 +268,6 @@ HWY_EXPORT(remainders_32);
 HWY_EXPORT(falling_remainders);
 HWY_EXPORT(float_normal_groups);
 
-TWISTATE_EXPORT_FOR_REALS(bool, all_up_to, (const Real* values, std::size_t count, Real largest),
-                          values, count, largest);
 TWISTATE_EXPORT_FOR_REALS(void, scale_by_radius,
                           (const Real* logs, Real* sines, Real* cosines, std::size_t count), logs,
                           sines, cosines, count);

@@ -24,10 +24,6 @@ void word_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t 
 void falling_remainders(const std::uint32_t* words, std::int32_t* out, std::size_t count,
                         std::uint32_t range);
 
-// Whether every value is from 0 to `largest`.
-template <class Real>
-bool all_up_to(const Real* values, std::size_t count, Real largest);
-
 // Multiplies sines[i] and cosines[i] by sqrt(-2 * logs[i]). CPython's gauss shares it.
 template <class Real>
 void scale_by_radius(const Real* logs, Real* sines, Real* cosines, std::size_t count);

@@ -9,6 +9,7 @@
 
 #include "dialects/pytorch/dtypes.h"
 #include "engine/words.h"
+#include "kernels/elementwise.h"
 #include "kernels/pytorch_variates.h"
 
 namespace twistate::pytorch {
@@ -25,7 +26,7 @@ Real draw_uniform(Engine& rng) noexcept {
 // A quick first check that many values are all from 0 to `largest`. False proves nothing.
 template <class Real>
 bool surely_up_to(std::span<const Real> values, Real largest) {
-  return values.size() >= 32 && kernel::all_up_to(values.data(), values.size(), largest);
+  return values.size() >= 32 && kernel::all_within<Real>(values.data(), values.size(), 0, largest);
 }
 
 // Calls `use(const Real* uniforms, std::size_t first, std::size_t count)` on each chunk.
