@@ -130,14 +130,19 @@ OtherState summary_of(const EitherSnapshot& snapshot) {
 }
 
 // No CRC, which would be the same for all bytes that end in their own, as portable records do.
-std::string digest_of(const ByteSource& bytes) {
+std::string digest_of(Cursor& cursor) {
   std::uint64_t digest = 0;
-  for (Cursor cursor(borrowed(bytes)); cursor.remaining() > 0;) {
+  while (cursor.remaining() > 0) {
     const std::string_view piece = cursor.ahead(1);
     digest = digest * 0x100000001b3 + std::hash<std::string_view>()(piece);
     cursor.drop(piece.size());
   }
   return hex_digits(digest);
+}
+
+std::string digest_of(const ByteSource& bytes) {
+  Cursor cursor(borrowed(bytes));
+  return digest_of(cursor);
 }
 
 std::string join_names(const std::string& outer, const std::string& inner) {

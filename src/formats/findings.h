@@ -12,6 +12,7 @@
 
 namespace twistate {
 
+class Cursor;
 struct Patch;
 
 // What is evidently a state, but not a valid one, is no finding but an Error.
@@ -70,6 +71,7 @@ OtherState summary_of(const EitherSnapshot& snapshot);
 
 // For Finding::digest.
 std::string digest_of(const ByteSource& bytes);
+std::string digest_of(Cursor& cursor);  // of all that it has left
 
 // "a/b", or the one that is not empty.
 std::string join_names(const std::string& outer, const std::string& inner);

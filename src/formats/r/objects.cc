@@ -35,13 +35,6 @@ Node unread(std::string_view reason, std::string digest = {}) {
               Findings::lone(Finding::of(Finding::Kind::unread, cause, std::move(digest))))};
 }
 
-// Of what gave `digest`, and all that `cursor` has left.
-std::string digest_with_rest(std::string digest, Cursor& cursor) {
-  while (cursor.remaining() > 0)
-    digest = digest_of(MemorySource(concat(digest, cursor.bytes(cursor.ahead(1).size()))));
-  return digest;
-}
-
 // memCompress(serialize(x)) is known by its start, and compared by its bytes.
 Node packed_object(Cursor& cursor, std::string_view codec) {
   constexpr std::uint64_t block_of_bzip2 = 1 << 20;
@@ -54,7 +47,7 @@ Node packed_object(Cursor& cursor, std::string_view codec) {
     if (error.code() != ErrorCode::unsupported) return {};
   }
   return unread(concat("it is compressed with ", codec, "; save it without memCompress()"),
-                digest_with_rest(digest_of(source), cursor));
+                digest_of(source) + digest_of(cursor));
 }
 
 // Methods that give a Node* give null, a symbol, or what leads to a seed. Those that the recursion
@@ -364,7 +357,7 @@ class Walker {
       node = packed_object(cursor, codec);
     } else if (const std::string_view advice = foreign_container(cursor.ahead(32));
                !advice.empty() && bytes.size() >= sizeof(Block)) {
-      node = unread(advice, digest_with_rest({}, cursor));
+      node = unread(advice, digest_of(cursor));
     }
     bytes.finish();
   }
