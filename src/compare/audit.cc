@@ -7,7 +7,7 @@
 #include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
-#include "formats/printed/document.h"
+#include "formats/findings.h"
 #include "formats/wiped.h"
 #include "jump/search.h"
 #include "mt/window.h"

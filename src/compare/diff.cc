@@ -4,7 +4,7 @@
 #include "compare/arrays.h"
 #include "compare/others.h"
 #include "compare/validate_streams.h"
-#include "formats/printed/document.h"
+#include "formats/findings.h"
 #include "jump/search.h"
 #include "twistate/compare.h"
 

@@ -18,6 +18,10 @@ namespace {
 
 using Kind = Finding::Kind;
 
+std::string join_names(const std::string& outer, const std::string& inner) {
+  return concat(outer, outer.empty() || inner.empty() ? "" : "/", inner);
+}
+
 void refuse_if_no_streams(const Findings& findings) {
   if (findings.has(Kind::state)) return;
   ErrorCode code =
@@ -143,10 +147,6 @@ std::string digest_of(Cursor& cursor) {
 std::string digest_of(const ByteSource& bytes) {
   Cursor cursor(borrowed(bytes));
   return digest_of(cursor);
-}
-
-std::string join_names(const std::string& outer, const std::string& inner) {
-  return concat(outer, outer.empty() || inner.empty() ? "" : "/", inner);
 }
 
 void withhold_doubtful_states(Findings& findings) {

@@ -66,15 +66,15 @@ struct Findings {
   std::string_view compression{};  // of the outermost wrapper
 };
 
+// The generator of a part of the user data that may be a state, but cannot be read.
+inline constexpr const char* unknown_generator = "unknown";
+
 // All that decides the values to come, for a state that is compared but is no stream.
 OtherState summary_of(const EitherSnapshot& snapshot);
 
 // For Finding::digest.
 std::string digest_of(const ByteSource& bytes);
 std::string digest_of(Cursor& cursor);  // of all that it has left
-
-// "a/b", or the one that is not empty.
-std::string join_names(const std::string& outer, const std::string& inner);
 
 // For a caller that gets no warnings: a state that may have been misread is an error instead.
 void withhold_doubtful_states(Findings& findings);

@@ -1,12 +1,15 @@
 #include "variates/libm_batches.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "kernels/certain.h"
 
 namespace twistate {
 namespace {
+
+auto libm_log() { return without_stub<double(double)>(std::log); }
 
 // `predict(values, count, left)` is a kernel of certain.h. It gets only whole vectors.
 template <class Predict, class Call>

@@ -28,8 +28,6 @@ Function* without_stub(Function* function) {
 
 inline auto libm_exp() { return without_stub<double(double)>(std::exp); }
 
-inline auto libm_log() { return without_stub<double(double)>(std::log); }
-
 // Calls `use(i)` for each of `values`, which lie within the cuts, one range after another. That
 // makes the C library's branches on them predictable.
 template <class Real, class Use>

@@ -7,7 +7,6 @@
 #include "base/naming.h"
 #include "base/progress.h"
 #include "formats/binary/portable.h"
-#include "formats/io/text.h"
 #include "formats/json/state.h"
 #include "formats/json/user_data.h"
 #include "formats/printed/document.h"

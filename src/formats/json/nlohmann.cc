@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "base/names.h"
-#include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/json/state.h"
 #include "twistate/json.h"

@@ -7,7 +7,6 @@
 #include "base/progress.h"
 #include "formats/binary/pytorch.h"
 #include "formats/io/archive.h"
-#include "formats/io/text.h"
 #include "formats/pickle/opcodes.h"
 #include "formats/pickle/torch_save.h"
 #include "mt/window.h"

@@ -14,9 +14,6 @@ Findings read_document(Input& input);
 
 using OtherStates = decltype(Findings::kept);
 
-// The generator of a part of the user data that may be a state, but cannot be read.
-inline constexpr const char* unknown_generator = "unknown";
-
 // Those that a JSON checkpoint with this user data would have.
 OtherStates states_in_user_data(const std::string& json, Budget& budget);
 

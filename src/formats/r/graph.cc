@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "formats/io/text.h"
-
 namespace twistate::rds {
 namespace {
 

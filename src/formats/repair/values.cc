@@ -2,7 +2,6 @@
 // written, and each keeps its type.
 #include "formats/binary/portable.h"
 #include "formats/binary/pytorch.h"
-#include "formats/io/text.h"
 #include "formats/json/state.h"
 #include "formats/repair/repair.h"
 #include "formats/table.h"

@@ -6,7 +6,6 @@
 
 #include "base/names.h"
 #include "base/progress.h"
-#include "formats/io/text.h"
 #include "formats/json/checkpoint.h"
 #include "formats/repair/repair.h"
 #include "formats/tree/forms.h"
