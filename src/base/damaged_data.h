@@ -12,7 +12,7 @@ struct DamagedData : Error {
   using Error::Error;
 };
 
-// The shared library hides the type, and libc++ then does not catch it by its name.
+// The shared library hides the type, so under libc++ a `catch` would miss it.
 inline bool is_damaged_data(const Error& error) {
   return std::string_view(typeid(error).name()) == typeid(DamagedData).name();
 }

@@ -1,7 +1,7 @@
 // The frame of a sampler that spends 32 bits on a float and 64 on a double.
 //
 // Each is a small struct whose constructor checks the parameters, with `convert` for arrays of
-// words and `draw` for a single value.
+// words and, if draw_one takes it, `draw` for a single value.
 #pragma once
 
 #include <bit>

@@ -68,7 +68,7 @@ class GammaWalk {
     return kernel::keep_gammas(normals, uniform_words, places / 2, shapes);
   }
 
-  // Here most are not, so they are judged roughly, and only those that are kept get it.
+  // Most places start no attempt, so all are judged roughly, and the kept get their exact normal.
   kernel::KeptGammas keep_screened(const std::uint32_t* words, std::size_t places) {
     const std::size_t attempts = places - 2;
     alignas(64) Verdicts verdicts;
