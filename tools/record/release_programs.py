@@ -1,6 +1,7 @@
 """Programs for release.py that use what a release's manual does not show."""
 
 import contextlib
+import inspect
 import re
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ import numpy as np
 EXAMPLES = {
     "augmentation.cc": "c++ -std=c++20 augmentation.cc -ltwistate\n./a.out augmentation.json",
     "monte_carlo_mpi.cc": "mpicxx -std=c++20 -DOMPI_SKIP_MPICXX monte_carlo_mpi.cc -ltwistate",
+    "restart.cc": "c++ -std=c++17 restart.cc -ltwistate\n./a.out restart.json",
     "resume.cc": "c++ -std=c++20 resume.cc -ltwistate -o resume",
     "resume.sh": 'bash resume.sh resume "$(command -v twistate)"',
     "walk.c": "cc -std=c99 walk.c -ltwistate\n./a.out walk_c.json",
@@ -76,20 +78,26 @@ int main() {
 CALLED = re.compile(r"twistate\.(numpy\.(RandomState|Generator)\.\w+|pytorch\.Generator\.randn?)")
 ARGUMENTS = {
     "a": "5",
+    "alpha": "[0.5, 2]",
     "b": "2.5",
+    "df": "3.5",
     "endpoint": "True",
     "high": "9",
     "jumps": "2",
     "key": "[1, 2]",
     "lam": "3.5",
+    "left": "1",
     "loc": "1.5",
     "low": "2",
     "mean": "0.5",
     "method": "'inv'",
+    "mode": "2",
     "n": "20",
     "n_children": "2",
     "p": "0.25",
+    "pvals": "[0.25, 0.75]",
     "replace": "False",
+    "right": "4",
     "scale": "2.5",
     "seed": "3",
     "shape": "1.5",
@@ -124,7 +132,11 @@ def show(kind, call):
 
 
 def parameters_of(method: Any) -> list[str]:
-    text = method.__nb_signature__[0][0] if hasattr(method, "__nb_signature__") else ""
+    if not hasattr(method, "__nb_signature__"):
+        return [
+            name for name in inspect.signature(method).parameters if name not in ("self", "args")
+        ]
+    text = method.__nb_signature__[0][0]
     return [name for name in re.findall(r"[(,] ?(\w+|\*)(?=:|,)", text) if name != "self"]
 
 
@@ -149,7 +161,7 @@ def method_calls(twistate: Any, names: Iterable[str]) -> str:
         generator = getattr(getattr(twistate, module), kind)
         if not callable(method := getattr(generator, name)):
             continue
-        # Since 1.1, NumPy's stand-ins leave the signatures to the dialect behind them.
+        # NumPy's stand-ins leave most signatures to the dialect behind them.
         method = getattr(type(getattr(generator(7), "_dialect", None)), name, method)
         for call in dict.fromkeys(calls_of(name, parameters_of(method))):
             with contextlib.suppress(TypeError, twistate.Error):
