@@ -34,10 +34,11 @@ def command(cli_path, tmp_path, monkeypatch):
     """Runs `twistate` in a new folder, and returns its report in JSON, or all that it prints."""
     monkeypatch.chdir(tmp_path)
 
-    def run(line, status=0):
-        done = subprocess.run([cli_path, *line.split()], capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout) if "--json" in line else done.stdout + done.stderr
+    def run(line, status=0, **options):
+        done = subprocess.run([cli_path, *line.split()], capture_output=True, **options)
+        said = (done.stdout + done.stderr).decode()
+        assert done.returncode == status, said
+        return json.loads(done.stdout) if "--json" in line else said
 
     return run
 

@@ -5,8 +5,6 @@ import lzma
 import os
 import pickle
 import random
-import shlex
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -23,16 +21,6 @@ DTYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def command(cli_path):
-    def run(line, status=0, **options):
-        done = subprocess.run([cli_path, *shlex.split(line)], capture_output=True, **options)
-        assert done.returncode == status, done.stderr
-        return (done.stderr if status == 2 else done.stdout).decode()
-
-    return run
 
 
 def sample():
@@ -242,7 +230,7 @@ def test_states_in_the_user_data_are_compared(command):
         checkpoint.user = {"pcg": state, "python": random.Random(name).getstate()}
         twistate.save(name, checkpoint)
         rng.random(5)
-    found = json.loads(command("diff a b --json", 1))["others"]
+    found = command("diff a b --json", 1)["others"]
     assert found["user/pcg"]["distance"] == "5"
     assert not found["user/python"]["identical"]
     assert "5 steps ahead" in command("diff a b --stream user/pcg", 1)
@@ -289,7 +277,7 @@ def test_commands_change_one_stream_and_keep_the_rest(command):
     assert "field (array): identical" in command("diff run piped")
     assert "and 2 bookmarks in 1 file" in command("audit run --within 1000")
 
-    report = json.loads(command("inspect run --json --within 0"))
+    report = command("inspect run --json --within 0")
     assert list(report["streams"]) == ["agents/0", "agents/1", "agents64/0", "main", "wide"]
     assert report["arrays"]["field"] == {"type": "float64", "shape": [2, 3]}
     assert "array walkers: bookmark[2]" in command("inspect run --within 0")
@@ -321,7 +309,8 @@ def test_commands_lose_no_array(command):
     ):
         assert "--allow-loss" in command(line, 2), line
         assert Path("run").read_bytes() == old
-    moved = json.loads(command("advance run --stream agents/0 --by 1 --allow-loss"))
+    command("advance run --stream agents/0 --by 1 --allow-loss -o moved.json")
+    moved = json.loads(Path("moved.json").read_text())
     assert "agents/1" in moved["streams"]
     command("dump run --allow-loss -o run.json")
     assert "field (array): only in run" in command("diff run run.json", 1)
@@ -329,11 +318,11 @@ def test_commands_lose_no_array(command):
     changed = sample()
     changed.arrays["walkers"][1]["words"] = 5
     twistate.save("other", changed)
-    found = json.loads(command("diff run other --json", 1))["arrays"]
+    found = command("diff run other --json", 1)["arrays"]
     assert [name for name in found if not found[name]["identical"]] == ["walkers"]
     Path("other").write_bytes(old.replace(np.float64(1.5).tobytes(), bytes(8)))
     assert "array 'field'" in command("diff run other", 2)
-    assert list(json.loads(command("audit other --json", 1))["damaged"]) == ["other"]
+    assert list(command("audit other --json", 1)["damaged"]) == ["other"]
 
 
 def test_split_and_portable_records(command):
@@ -353,4 +342,4 @@ def test_a_file_that_another_program_saved_again_is_left_alone(command, refused)
     safetensors.numpy.save_file(tensors, "model", metadata)
     with refused("would_lose_data", "twistate did not write"):
         twistate.save("model", sample())
-    assert list(json.loads(command("audit model --json", 1))["unread"]) == ["model"]
+    assert list(command("audit model --json", 1)["unread"]) == ["model"]

@@ -8,7 +8,6 @@ import lzma
 import pickle
 import random
 import resource
-import subprocess
 import zlib
 from functools import partial
 from pathlib import Path
@@ -47,23 +46,11 @@ CLUTTER = {
 
 
 @pytest.fixture
-def command(cli_path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0, **options):
-        done = subprocess.run([cli_path, *line.split()], capture_output=True, text=True, **options)
-        assert done.returncode == status, done.stderr
-        return done.stderr if status == 2 else done.stdout
-
-    return run
-
-
-@pytest.fixture
 def holds(command):
     """The file has just these states, and nothing replaces it."""
 
     def check(path, **streams):
-        assert len(json.loads(command(f"inspect --json {path}"))["streams"]) == len(streams)
+        assert len(command(f"inspect --json {path}")["streams"]) == len(streams)
         for name, state in streams.items():
             Path("plain").write_bytes(pickle.dumps(state))
             assert command(f"dump {path} --stream {name}") == command("dump plain --stream default")
@@ -113,7 +100,7 @@ def test_a_seed_or_a_length_that_equals_a_magic_number(command, holds):
     for seed in (0x088B1F, 0x9C78, 0x5D):
         state = torch.Generator().manual_seed(seed).get_state()
         Path("raw").write_bytes(state.numpy().tobytes())
-        assert json.loads(command("inspect --json raw"))["format"] == "pytorch"
+        assert command("inspect --json raw")["format"] == "pytorch"
     header = json.dumps({"rng": {"dtype": "U8", "shape": [5056], "data_offsets": [0, 5056]}})
     data = (0x178).to_bytes(8, "little") + header.ljust(0x178).encode() + TORCH.numpy().tobytes()
     Path("model").write_bytes(data)
@@ -254,7 +241,7 @@ def test_a_result_replaces_only_what_may_be_a_result(command, fixtures_dir):
 def test_strings_that_are_too_costly_to_search_do_not_hide_a_state(command):
     for name, text in ("a", "x"), ("b", "x"), ("c", "y"):
         np.savez_compressed(name, texts=np.full(9000, text, "U1000"), rng=TORCH.numpy())
-    report = json.loads(command("inspect --json a.npz"))
+    report = command("inspect --json a.npz")
     assert (list(report["streams"]), list(report["unread"])) == (["rng"], ["texts"])
     command("diff a.npz b.npz")
     command("diff a.npz c.npz", 1)
