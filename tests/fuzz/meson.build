@@ -11,7 +11,7 @@ foreach name : ['checkpoint', 'compressed', 'decode', 'pickle', 'rds', 'text', '
   fuzzer = executable(
     name + '_fuzzer',
     name + '_fuzzer.cc',
-    name == 'trace' ? '../../tools/cli/traces.cc' : [],
+    name == 'trace' ? ['../../tools/cli/parting.cc', '../../tools/cli/traces.cc'] : [],
     for_libfuzzer ? 'entry.cc' : 'replay.cc',
     cpp_args: for_libfuzzer ? [] : ['-O0'],
     link_args: for_libfuzzer ? ['-fsanitize=fuzzer'] : [],

@@ -1,7 +1,7 @@
 // The reading and comparing of traces. An input is two of them, with a zero byte between.
 #include <sstream>
 
-#include "../../tools/cli/traces.h"
+#include "../../tools/cli/parting.h"
 #include "fuzz.h"
 
 void fuzz(std::string_view input) {

@@ -38,6 +38,7 @@ twistate_cli = executable(
   'main.cc',
   'messages.cc',
   'output.cc',
+  'parting.cc',
   'result_guard.cc',
   'seeds.cc',
   'source.cc',

@@ -8,8 +8,8 @@
 #include "commands/commands.h"
 #include "json_text.h"
 #include "messages.h"
+#include "parting.h"
 #include "state_file.h"
-#include "traces.h"
 
 namespace twistate::cli {
 namespace {
