@@ -66,8 +66,8 @@ nb::object rmultinom(const Self& self, nb::handle n, double size, nb::handle pro
   nb::object rows = nb::borrow(out);
   if (shape.size() == 2) {
     rows = nb::getattr(out, "T", out);
-    Array::borrow(rows, "out's transpose", {dtype_of<int64_t>},
-                  false);  // for an error that says so
+    // draw() would refuse it too, but would call it "out".
+    Array::borrow(rows, "out's transpose", {dtype_of<int64_t>}, false);
   }
   draw<int64_t>(self, {n, dtype, rows}, fill);
   return nb::borrow(out);

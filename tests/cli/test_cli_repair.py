@@ -103,7 +103,7 @@ def test_torch_save(twistate, tmp_path, stream, protocol):
 
 
 @pytest.mark.parametrize("has_crc", [True, False])
-def test_torch_save_with_pages_for_alignment(twistate, tmp_path, has_crc):
+def test_torch_save_with_pages_for_alignment(twistate, has_crc):
     from torch.utils.serialization import config
 
     settings = {"save.storage_alignment": 4096, "save.compute_crc32": has_crc}

@@ -299,7 +299,7 @@ def test_sound_files_are_not_called_damaged_and_are_not_replaced(command, refuse
     twistate.save("model.ckpt", own_engine(), format="pt")
 
 
-def test_r_lists_and_tables(command, tmp_path):
+def test_r_lists_and_tables(command):
     script = """
         set.seed(1); a <- .Random.seed; a[9] <- NA; .Random.seed <- a
         x <- runif(7); b <- .Random.seed

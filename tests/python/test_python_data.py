@@ -8,7 +8,7 @@ from twistate import BatchOptions, CropOptions, Engine
 BOXES = [(0.1, 0.2, 0.6, 0.9)]
 
 
-def test_options_have_the_librarys_defaults_and_checks(refused):
+def test_options_have_the_librarys_defaults_and_checks():
     assert CropOptions().max_attempts == 100
     assert CropOptions(area_range=(0.5, np.float32(1))).area_range == [0.5, 1]
     assert BatchOptions(**BatchOptions(rank=1).to_json()) == BatchOptions(rank=1) != BatchOptions()

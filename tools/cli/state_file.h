@@ -54,8 +54,8 @@ struct StateFile {
   std::shared_ptr<UpdateLock> lock{};
 };
 
-// pt for .pt and .pth, and otherwise json, as in release 1.0. Only what 1.0 could not read, a
-// source in safetensors, stays so under a name that ends in .safetensors.
+// pt for .pt and .pth, and otherwise json, which is promised even for .safetensors. Only a source
+// in safetensors stays so under that name.
 Format format_by_name(const std::string& path, const StateFile& source);
 
 // A state file that is yet to be written. Whatever can be refused at once is refused here.
