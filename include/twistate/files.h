@@ -18,6 +18,7 @@ namespace twistate {
 
 // The stream with that name or, if `stream` is empty, the engine's only one. The file may hold both
 // engines, whatever the options. Of a binary checkpoint, only a stream that is named is read.
+// These drop the warnings, so open a file that another program wrote with load.
 [[nodiscard]] TWISTATE_API Snapshot load_snapshot(const std::string& path,
                                                   std::string_view stream = {},
                                                   const LoadOptions& options = {});
@@ -25,8 +26,8 @@ namespace twistate {
                                                       std::string_view stream = {},
                                                       const LoadOptions& options = {});
 
-// Not part of the API: load and decode for a binding that drops the warnings. Like load_snapshot,
-// they refuse a state that has two readings.
+// Not part of the API: load and decode for a binding whose result has no place for warnings. They
+// refuse what load_snapshot refuses.
 namespace detail {
 [[nodiscard]] TWISTATE_API Contents load_unheard(const std::string& path,
                                                  const LoadOptions& options);

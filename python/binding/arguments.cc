@@ -39,6 +39,10 @@ bool is_instance(nb::handle value, const char* module, const char* type) {
   return nb::cast<bool>(imported("builtins", "isinstance")(value, imported(module, type).object));
 }
 
+void warn(std::string_view message) {
+  imported("warnings", "warn")(to_python(message), nb::handle(PyExc_RuntimeWarning));
+}
+
 bool is_integer(nb::handle value) {
   return PyLong_Check(value.ptr()) || is_instance(value, "numbers", "Integral");
 }

@@ -28,6 +28,7 @@ using namespace nb::literals;
 
 Callable imported(const char* module, const char* name);
 bool is_instance(nb::handle value, const char* module, const char* type);
+void warn(std::string_view message);  // as a RuntimeWarning
 
 // One of the plain Python classes that results come in.
 inline Callable record(const char* name) { return imported("twistate._records", name); }

@@ -191,7 +191,7 @@ void change_in_place(nb::handle path, nb::handle stream, FormatName format, bool
   without_gil([&] { change(file, name, options); }, Handlers::wait);
   for (const std::string& note : notes) {
     if (note.starts_with("waiting for another update of ")) continue;  // That is over now.
-    imported("warnings", "warn")(to_python(note), nb::handle(PyExc_RuntimeWarning));
+    warn(note);
   }
 }
 

@@ -275,6 +275,7 @@ void bind_reading(nb::module_& module) {
         if (const auto stream = without_gil([&] { return stream_alone(file, name, options); }))
           return to_object(*stream);
         const Contents contents = without_gil([&] { return detail::load_unheard(file, options); });
+        for (const std::string& warning : contents.warnings) warn(warning);
         try {
           return to_object(pick_any(contents, name));
         } catch (const Error& error) {

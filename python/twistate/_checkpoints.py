@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -97,6 +98,8 @@ def encode(source: Source, *, format: Format | None = None, allow_loss: bool = F
 
 
 def _checkpoint(contents: Contents) -> Checkpoint:
+    for warning in contents.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=3)
     if contents.arrays or contents.labels:
         return whole_checkpoint(_core._Reader.decode(encode(contents)))
     checkpoint = Checkpoint(contents.streams, contents.user)

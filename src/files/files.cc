@@ -58,13 +58,14 @@ AnySnapshot load_one(const std::string& path, std::string_view stream, LoadOptio
 }  // namespace
 
 Contents read_file(const std::string& path, const LoadOptions& options, Warnings warnings) {
-  return naming_file(path, [&] { return decode(*open_source(path), options, warnings); });
+  Contents contents =
+      naming_file(path, [&] { return decode(*open_source(path), options, warnings); });
+  for (std::string& warning : contents.warnings) warning = concat(printable(path), ": ", warning);
+  return contents;
 }
 
 Contents load(const std::string& path, const LoadOptions& options) {
-  Contents contents = read_file(path, options, Warnings::heard);
-  for (std::string& warning : contents.warnings) warning = concat(printable(path), ": ", warning);
-  return contents;
+  return read_file(path, options, Warnings::heard);
 }
 
 Snapshot load_snapshot(const std::string& path, std::string_view stream,

@@ -7,7 +7,7 @@
 
 namespace twistate {
 
-// Errors name the file; warnings do not yet.
+// Errors and warnings name the file.
 Contents read_file(const std::string& path, const LoadOptions& options, Warnings warnings);
 
 }  // namespace twistate

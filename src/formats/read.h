@@ -20,7 +20,7 @@ std::string_view foreign_container(std::string_view head);
 // Looks inside gzip and the like, whatever format is declared.
 Findings read_findings(Input& input);
 
-// Whether they reach the caller.
+// Whether they are sure to reach the caller.
 enum class Warnings { heard, unheard };
 
 Contents decode(const ByteSource& source, const LoadOptions& options,

@@ -6,6 +6,7 @@ import io
 import json
 import pickle
 import random
+import re
 import subprocess
 import zipfile
 import zlib
@@ -322,6 +323,35 @@ def test_octave_continues_from_what_we_write(command):
     rng = np.random.RandomState(5)
     rng.bytes(4 * 700)
     assert [float(word) for word in printed.split()] == rng.random_sample(400).tolist()
+
+
+@pytest.mark.parametrize("doubt", ["two readings", "in a row"])
+def test_calls_that_return_no_warnings_raise_them(doubt, tmp_path):
+    rng = random.Random(1)
+    rng.random()
+    numbers = list(rng.getstate()[1])
+    if doubt == "in a row":
+        numbers[100:200] = [0] * 100
+    path = tmp_path / "column.txt"
+    path.write_text("\n".join(map(str, numbers)))
+    for load in twistate.load_snapshot, twistate.load_checkpoint:
+        with pytest.warns(RuntimeWarning) as heard:
+            load(path)
+        assert any(re.match(f"{re.escape(str(path))}: .*{doubt}", str(w.message)) for w in heard)
+        assert {w.filename for w in heard} == {__file__}
+    with pytest.warns(RuntimeWarning) as heard:
+        twistate.decode_checkpoint(path.read_bytes())
+    assert any(doubt in str(w.message) for w in heard)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_file_without_doubt_loads_in_silence(tmp_path):
+    rng = random.Random(1)
+    rng.random()
+    path = tmp_path / "column.txt"
+    path.write_text("\n".join(map(str, rng.getstate()[1])))
+    state = twistate.load_snapshot(path, format="libstdc++").state
+    assert twistate.Engine(state)() == rng.getrandbits(32)
 
 
 def test_records_pickled_without_their_newer_fields_load():
