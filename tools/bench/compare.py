@@ -155,7 +155,7 @@ class Run:
         boost = self.context["boost"].replace("_", ".")
         return (
             f"Measured on {cpu_name()}, with {self.context['num_cpus']} cores and the "
-            f"`{self.context['kernel']}` kernel, in {rounds} rounds. Compiler "
+            f"`{self.context['kernel']}` kernel, in {rounds} rounds. "
             f"{self.context['compiler']}, Boost {boost}, {', '.join(self.peers.versions)}."
         )
 

@@ -14,7 +14,11 @@ int main(int argc, char** argv) {
   }
   benchmark::AddCustomContext("kernels", supported);
   benchmark::AddCustomContext("kernel", std::string(twistate::active_kernel().name));
+#ifdef __clang__
   benchmark::AddCustomContext("compiler", __VERSION__);
+#else
+  benchmark::AddCustomContext("compiler", "GCC " __VERSION__);
+#endif
   benchmark::AddCustomContext("boost", BOOST_LIB_VERSION);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

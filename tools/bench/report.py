@@ -80,7 +80,7 @@ def approximation_note(times: Times) -> str:
     few, many = (speed_up(row, times) for row in rows.APPROXIMATION_ROWS)
     if not (few and many):
         return ""
-    return f"\nAgainst MKL's approximate Poisson method, the fills are {few} and {many}.\n"
+    return f"\nAgainst MKL's approximate Poisson, means of 4 and 100 fill at {few} and {many}.\n"
 
 
 def state_note(times: Times) -> str:
