@@ -325,12 +325,12 @@ def test_octave_continues_from_what_we_write(command):
     assert [float(word) for word in printed.split()] == rng.random_sample(400).tolist()
 
 
-@pytest.mark.parametrize("doubt", ["two readings", "in a row"])
+@pytest.mark.parametrize("doubt", ["two readings", "overwritten"])
 def test_calls_that_return_no_warnings_raise_them(doubt, tmp_path):
     rng = random.Random(1)
     rng.random()
     numbers = list(rng.getstate()[1])
-    if doubt == "in a row":
+    if doubt == "overwritten":
         numbers[100:200] = [0] * 100
     path = tmp_path / "column.txt"
     path.write_text("\n".join(map(str, numbers)))
