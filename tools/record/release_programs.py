@@ -19,7 +19,10 @@ EXAMPLES = {
     "resume.cc": "c++ -std=c++20 resume.cc -ltwistate -o resume",
     "resume.sh": 'bash resume.sh resume "$(command -v twistate)"',
     "walk.c": "cc -std=c99 walk.c -ltwistate\n./a.out walk_c.json",
-    "walk.f90": "gfortran -std=f2008 walk.f90 -ltwistate\n./a.out walk_fortran.json",
+    "walk.f90": (
+        'gfortran -std=f2008 $(find "$CPATH" -name twistate.f90) walk.f90 -ltwistate\n'
+        "./a.out walk_fortran.json"
+    ),
 }
 
 # One line for each value of a report, so that a report may gain keys. Messages may change.
