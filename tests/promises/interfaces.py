@@ -19,7 +19,8 @@ KINDS = {
 
 def shown(default):
     """Options may gain fields, so the examples hold their defaults instead."""
-    return type(default).__name__ if hasattr(default, "to_json") else repr(default)
+    has_no_stable_text = hasattr(default, "to_json") or inspect.isfunction(default)
+    return type(default).__name__ if has_no_stable_text else repr(default)
 
 
 def nanobind_parameters(text, _doc, defaults):
